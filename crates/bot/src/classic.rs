@@ -1,0 +1,46 @@
+//! The four-feature search: try every placement, score the board, take the best.
+
+use twinwell_sim::{Board, Piece, Placement, Player};
+
+use crate::Mover;
+
+// In thousandths, so that every machine plays alike. The weights are those that Yiyuan Lee's
+// genetic search found for these features.
+const AGGREGATE_HEIGHT: i32 = -510;
+const LINES: i32 = 761;
+const HOLES: i32 = -357;
+const BUMPINESS: i32 = -184;
+
+/// The best resting place for the piece in play or, if hold is allowed, the one that it would bring.
+pub(crate) fn choose(player: &Player, mover: &Mover) -> Option<(Placement, bool)> {
+    let swapped =
+        player.hold().or(player.previews().first().copied()).filter(|_| player.can_hold());
+    let starts =
+        [player.piece().map(|at| (at, false)), swapped.map(|it| (Placement::spawn(it), true))];
+    let mut best = None;
+    for (start, holds) in starts.into_iter().flatten() {
+        for landing in mover.reach(start).landings() {
+            let score = score(*player.board(), landing);
+            if best.is_none_or(|(best_score, _)| score > best_score) {
+                best = Some((score, (landing, holds)));
+            }
+        }
+    }
+    best.map(|(_, choice)| choice)
+}
+
+fn score(mut board: Board, landing: Placement) -> i32 {
+    let lines = board.place(landing).count_ones() as i32;
+    let blocks_spawn = |piece| board.drop_distance(Placement::spawn(piece)).is_none();
+    if blocks_spawn(Piece::I) || blocks_spawn(Piece::O) {
+        return i32::MIN;
+    }
+    let heights = board.columns().map(|column| 64 - column.leading_zeros() as i32);
+    let aggregate_height: i32 = heights.iter().sum();
+    let cells: u32 = board.columns().iter().map(|column| column.count_ones()).sum();
+    let bumpiness: i32 = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum();
+    AGGREGATE_HEIGHT * aggregate_height
+        + LINES * lines
+        + HOLES * (aggregate_height - cells as i32)
+        + BUMPINESS * bumpiness
+}

@@ -1,0 +1,15 @@
+//! What every Twinwell game shares: the [`Simulation`] trait, a seeded random generator and checksums.
+//!
+//! Implement [`Simulation`] and `twinwell-replay` records, seeks and verifies your game, while
+//! `twinwell-netplay` plays it online with rollback.
+
+#![no_std]
+#![warn(missing_docs)]
+
+mod checksum;
+mod random;
+mod simulation;
+
+pub use checksum::Checksum;
+pub use random::Mulberry32;
+pub use simulation::{Prediction, Simulation};

@@ -1,0 +1,91 @@
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::Checksum;
+
+/// A game's whole changing state, and the pure function that advances it.
+///
+/// The same setup, seed and inputs must give the same state on every machine. A clone is a
+/// snapshot, so nothing that [`step`](Self::step) changes may live outside `Self`.
+pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
+    /// What never changes during a match: rules, level, each player's options.
+    type Setup: Clone + Serialize + DeserializeOwned;
+    /// What one player does in one frame. The default means "nothing".
+    type Input: Copy + Default + PartialEq + Serialize + DeserializeOwned;
+    /// Something worth drawing or playing a sound for. Use `()` if there is none.
+    type Event: Clone;
+
+    /// Tells this game's replays and peers from another game's.
+    const NAME: &'static str;
+    /// Raise it whenever the same inputs would give another result.
+    const VERSION: u32 = 1;
+    /// How many times a second [`step`](Self::step) runs.
+    const FRAMES_PER_SECOND: u32 = 60;
+    /// The guess for an input that has not arrived. Replays store only the inputs that differ from it.
+    const PREDICTION: Prediction = Prediction::RepeatLast;
+    /// How far online play may run ahead of confirmed inputs before it waits: 2 to 32.
+    const WINDOW_FRAMES: u32 = 8;
+    /// How long online play holds local inputs back, trading response for fewer rollbacks: 0 to 8.
+    const INPUT_DELAY_FRAMES: u32 = 0;
+
+    /// How many players this setup seats: 1 to 8.
+    fn players(setup: &Self::Setup) -> usize;
+
+    /// The state before the first frame.
+    fn start(setup: &Self::Setup, seed: u32) -> Self;
+
+    /// Plays one frame, with one input for each seat. Inputs come from files and strangers, so
+    /// none may cause a panic.
+    fn step(
+        &mut self,
+        setup: &Self::Setup,
+        inputs: &[Self::Input],
+        events: &mut dyn FnMut(Self::Event),
+    );
+
+    /// Whether the match has ended. No further frames are played or recorded.
+    fn is_over(&self) -> bool;
+
+    /// Refuses a setup that [`start`](Self::start) or [`step`](Self::step) could not cope with.
+    /// Every setup from a file or a peer passes through here first.
+    fn check(_setup: &Self::Setup) -> Result<(), &'static str> {
+        Ok(())
+    }
+
+    /// Makes an online match's setup from those that its players proposed, in seat order.
+    /// By default the room's creator decides everything.
+    fn agree(proposals: &[Self::Setup]) -> Result<Self::Setup, &'static str> {
+        proposals.first().cloned().ok_or("nobody proposed a setup")
+    }
+
+    /// The number that replays store and peers compare. By default it covers all that serde sees;
+    /// write your own to keep old replays valid when you add caches or reorder fields.
+    fn checksum(&self) -> u64 {
+        Checksum::of(self)
+    }
+
+    /// A checksum of whatever the game promises that a rollback never changes for this seat.
+    /// Online play counts the frames on which the promise broke. By default there is no promise.
+    fn own_checksum(&self, _seat: usize) -> u64 {
+        0
+    }
+}
+
+/// How to guess a player's next input from their last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Prediction {
+    /// The same again. Suits inputs that say which buttons are held.
+    RepeatLast,
+    /// The default input. Suits inputs that list presses and releases.
+    Nothing,
+}
+
+impl Prediction {
+    /// The guess for the input that follows `last`.
+    pub fn after<I: Default>(self, last: I) -> I {
+        match self {
+            Self::RepeatLast => last,
+            Self::Nothing => I::default(),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+/// Why online play cannot go on. Each message says what to try.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A room code, relay address or ICE server is malformed.
+    #[error("{0}")]
+    BadAddress(String),
+    /// WebRTC needs a network interface with a route, even to reach this same machine.
+    #[error(
+        "WebRTC cannot start, because this machine has no network; connect to one and try again"
+    )]
+    NoNetwork,
+    /// The relay did not answer.
+    #[error(
+        "cannot reach the relay at {relay} ({cause}); check the address, and that a relay is running there"
+    )]
+    #[non_exhaustive]
+    RelayUnreachable {
+        /// Its address.
+        relay: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The relay closed the connection before the players met.
+    #[error("the relay closed the connection ({0}); try again, or use another room or relay")]
+    RelayClosed(String),
+    /// Every seat is taken.
+    #[error("the room is full; pick another room, or join this one as a spectator")]
+    RoomFull,
+    /// The other side runs something incompatible.
+    #[error(
+        "the other side runs {0}; everyone needs the same game and version, so update and try again"
+    )]
+    Incompatible(String),
+    /// The relay introduced a peer, but no route to it was found.
+    #[error(
+        "found the other player, but could not connect: a firewall or NAT is in the way; add a STUN or TURN server to the ICE settings"
+    )]
+    NoRoute,
+    /// The setup was refused.
+    #[error("the match cannot be played: {0}; check the settings on both sides")]
+    BadSetup(String),
+    /// A peer broke the protocol while the match was being agreed.
+    #[error("the other side {0}; try again, or play someone else")]
+    Protocol(&'static str),
+}

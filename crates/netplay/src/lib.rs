@@ -1,0 +1,29 @@
+//! Online play with rollback for any [`Simulation`](twinwell_core::Simulation).
+//!
+//! A [`Room`] meets the other players over a [`Transport`] (usually [`WebRtc`]), agrees on a setup
+//! and a seed, and then runs a [`Session`]: ggrs rollback, time sync, and a replay that comes out
+//! the same on every peer. Only transports do I/O, and nothing here reads a clock, so [`soak`] can
+//! play whole matches over a simulated network at full speed.
+
+#![warn(missing_docs)]
+
+mod error;
+mod room;
+mod session;
+pub mod soak;
+mod transport;
+mod wire;
+
+pub use error::Error;
+pub use room::{Broadcast, Member, Profile, Room};
+pub use session::{Certainty, Session, Stats, Turn};
+pub use transport::{
+    Address, Channel, Conditions, Impaired, Incoming, Loopback, PeerId, Transport, WebRtc,
+};
+
+/// Bytes from the operating system, for what an opponent must not foresee.
+fn secret<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system provides randomness");
+    bytes
+}

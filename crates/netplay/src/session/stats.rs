@@ -1,0 +1,31 @@
+/// How a session's connection has behaved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The recent round trip to the furthest player.
+    pub ping_ms: u32,
+    /// How often a wrong prediction was corrected.
+    pub rollbacks: u32,
+    /// The most frames that one correction played again.
+    pub deepest_rollback: u32,
+    /// The mean depth of recent corrections, in frames.
+    pub mean_rollback: f64,
+    /// Frames spent waiting because the window was full.
+    pub stalled_frames: u32,
+    /// Frames on which [`own_checksum`](twinwell_core::Simulation::own_checksum) as first shown
+    /// differed from the confirmed game's.
+    pub own_well_rewrites: u32,
+    /// 1 if the peers' states diverged, which ends the match.
+    pub desyncs: u32,
+    /// Bytes of inputs and timing sent, without WebRTC's own.
+    pub bytes_sent: u64,
+}
+
+impl Stats {
+    pub(super) fn note_rollback(&mut self, frames: u32) {
+        self.rollbacks += 1;
+        self.deepest_rollback = self.deepest_rollback.max(frames);
+        self.mean_rollback +=
+            (f64::from(frames) - self.mean_rollback) / f64::from(self.rollbacks.min(64));
+    }
+}

@@ -1,0 +1,103 @@
+//! Whole matches through real rooms and ggrs sessions, over a seeded, simulated network and on a
+//! simulated clock. The same trial gives the same match, at full speed.
+
+use std::time::Duration;
+
+use twinwell_core::{Mulberry32, Simulation};
+use twinwell_replay::{Ending, Replay};
+
+use crate::{Conditions, Error, Impaired, Profile, Room, Stats, Turn, transport::Memory};
+
+/// How far each peer's clock may run from true.
+const MAX_SKEW: f64 = 0.001;
+/// Fine enough that a packet waits little for the next update.
+const UPDATES_A_FRAME: u32 = 4;
+
+/// One match to simulate.
+#[non_exhaustive]
+pub struct Trial<G: Simulation> {
+    /// What every player proposes.
+    pub setup: G::Setup,
+    /// Seeds the game, the network's faults and the clocks' skew.
+    pub seed: u32,
+    /// What happens to each seat's outgoing packets.
+    pub conditions: Vec<Conditions>,
+    /// The first seat resigns after this many frames, in case the game never ends.
+    pub frame_limit: u32,
+}
+
+/// What one seat ended with.
+#[non_exhaustive]
+pub struct Outcome<G: Simulation> {
+    /// Its replay.
+    pub replay: Replay<G>,
+    /// Its last state.
+    pub state: G,
+    /// Its connection's figures.
+    pub stats: Stats,
+}
+
+impl<G: Simulation> Trial<G> {
+    /// The same conditions in every direction, and a limit of one hour.
+    pub fn new(setup: G::Setup, seed: u32, conditions: &Conditions) -> Self {
+        let conditions = vec![conditions.clone(); G::players(&setup)];
+        Self { setup, seed, conditions, frame_limit: 3600 * G::FRAMES_PER_SECOND }
+    }
+
+    /// Plays the match, asking `input` for every seat's. Returns each seat's outcome.
+    pub fn play(
+        &self,
+        mut input: impl FnMut(Turn<G>) -> G::Input,
+    ) -> Result<Vec<Outcome<G>>, Error> {
+        let mut rng = Mulberry32::new(self.seed);
+        let mut peers = Vec::new();
+        for (seat, memory) in Memory::mesh(G::players(&self.setup)).into_iter().enumerate() {
+            let mut profile = Profile::new(format!("Seat {seat}"), self.setup.clone());
+            profile.seed = Some(self.seed);
+            let conditions = self.conditions.get(seat).cloned().unwrap_or_default();
+            let mut room = Room::join(Impaired::new(memory, conditions, rng.next_u32()), &profile)?;
+            room.set_ready(true);
+            peers.push((room, 1.0 + MAX_SKEW * (2.0 * rng.next_f64() - 1.0)));
+        }
+
+        let mut now = Duration::ZERO;
+        while !peers.iter().all(|(room, _)| room.session().is_some() && room.can_leave()) {
+            now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
+            for (room, clock_rate) in &mut peers {
+                room.update(now.mul_f64(*clock_rate), &mut input)?;
+                match room.session() {
+                    Some(it) if it.seat() == 0 && it.replay().frames() >= self.frame_limit => {
+                        room.resign()
+                    }
+                    None if now > Duration::from_secs(120) => return Err(Error::NoRoute),
+                    _ => {}
+                }
+            }
+        }
+        let sessions = peers.iter().filter_map(|(room, _)| room.session());
+        let outcome = |session: &crate::Session<G>| Outcome {
+            replay: session.replay().clone(),
+            state: session.confirmed_state().clone(),
+            stats: session.stats(),
+        };
+        Ok(sessions.map(outcome).collect())
+    }
+}
+
+/// What went wrong in a trial that should have run to its end, if anything did.
+pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<String> {
+    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().ok();
+    let rewrites: u32 = outcomes.iter().map(|outcome| outcome.stats.own_well_rewrites).sum();
+    let first = outcomes.first()?;
+    if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
+        Some("the peers desynced".into())
+    } else if rewrites > 0 {
+        Some(format!("rollbacks rewrote a player's own state on {rewrites} frames"))
+    } else if first.replay.ending() == Some(Ending::Interrupted) {
+        Some("the match was interrupted".into())
+    } else if outcomes[1..].iter().any(|outcome| file(outcome) != file(first)) {
+        Some("the peers' replays differ".into())
+    } else {
+        first.replay.verify().err().map(|failure| format!("its replay fails to verify: {failure}"))
+    }
+}

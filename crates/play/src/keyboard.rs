@@ -1,0 +1,122 @@
+//! From timed presses and releases to each frame's input.
+
+use std::{collections::VecDeque, ops::Range, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use twinwell_sim::{Action, Edge, HeldKeys, Input, TICKS_PER_FRAME};
+
+/// Far more than hands produce while the longest cut is waited out.
+const MAX_QUEUED_EDGES: usize = 4096;
+
+/// A control of the game, whatever is bound to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Key {
+    Left,
+    Right,
+    Soft,
+    Hard,
+    Cw,
+    Ccw,
+    Flip,
+    Hold,
+}
+
+impl Key {
+    pub const ALL: [Self; 8] = [
+        Self::Left,
+        Self::Right,
+        Self::Soft,
+        Self::Hard,
+        Self::Cw,
+        Self::Ccw,
+        Self::Flip,
+        Self::Hold,
+    ];
+
+    /// `None` for the releases that don't matter.
+    pub fn action(self, is_down: bool) -> Option<Action> {
+        let (press, release) = match self {
+            Self::Left => (Action::PressLeft, Some(Action::ReleaseLeft)),
+            Self::Right => (Action::PressRight, Some(Action::ReleaseRight)),
+            Self::Soft => (Action::PressSoftDrop, Some(Action::ReleaseSoftDrop)),
+            Self::Hard => (Action::HardDrop, None),
+            Self::Cw => (Action::Clockwise, None),
+            Self::Ccw => (Action::CounterClockwise, None),
+            Self::Flip => (Action::Flip, None),
+            Self::Hold => (Action::Hold, None),
+        };
+        if is_down { Some(press) } else { release }
+    }
+
+    /// The key that an action presses or releases.
+    pub fn of(action: Action) -> Option<Self> {
+        Self::ALL.into_iter().find(|key| key.action(action.is_press()) == Some(action))
+    }
+}
+
+/// One player's keys. Edges wait here, in order, until a frame takes them.
+#[derive(Clone, Default)]
+pub struct Keyboard {
+    queue: VecDeque<(Duration, Action)>,
+    /// How the keys stand once the whole queue is played.
+    held: HeldKeys,
+}
+
+impl Keyboard {
+    pub fn key(&mut self, key: Key, is_down: bool, time: Duration) {
+        let Some(action) = key.action(is_down) else { return };
+        self.held.apply(action);
+        if self.queue.len() < MAX_QUEUED_EDGES {
+            self.queue.push_back((time, action));
+        }
+    }
+
+    /// Forgets the edges that no frame has taken, as after a pause. Keys that are down stay down.
+    pub fn discard_edges(&mut self) {
+        self.queue.clear();
+    }
+
+    /// The input for the frame that covers `span`. Edges that missed their frame come first.
+    pub fn take(&mut self, span: &Range<Duration>, in_game: HeldKeys) -> Input {
+        let (input, taken) = self.input(span, in_game);
+        self.queue.drain(..taken);
+        input
+    }
+
+    /// What `take` would give so far, for drawing a press before its frame is played.
+    pub fn peek(&self, span: &Range<Duration>, in_game: HeldKeys) -> Input {
+        self.input(span, in_game).0
+    }
+
+    fn input(&self, span: &Range<Duration>, in_game: HeldKeys) -> (Input, usize) {
+        let mut input = Input::default();
+        if self.queue.is_empty() {
+            // The game may not know of a key: it was down before a restart, or let go in a pause.
+            for action in corrections(in_game, self.held) {
+                input.push(Edge::new(0, action));
+            }
+        }
+        let length = (span.end - span.start).as_nanos().max(1);
+        let due = self.queue.iter().take_while(|(time, _)| *time < span.end);
+        let fitting = due.take_while(|&&(time, action)| {
+            let tick =
+                time.saturating_sub(span.start).as_nanos() * u128::from(TICKS_PER_FRAME) / length;
+            input.push(Edge::new(tick as u32, action))
+        });
+        let taken = fitting.count();
+        (input, taken)
+    }
+}
+
+fn corrections(in_game: HeldKeys, real: HeldKeys) -> impl Iterator<Item = Action> {
+    let mut sides = [
+        (Key::Left, in_game.left.is_some(), real.left.is_some()),
+        (Key::Right, in_game.right.is_some(), real.right.is_some()),
+    ];
+    if !real.right_active {
+        sides.reverse();
+    }
+    let keys = sides.into_iter().chain([(Key::Soft, in_game.soft, real.soft)]);
+    keys.filter(|(_, in_game, real)| in_game != real).filter_map(|(key, _, real)| key.action(real))
+}

@@ -1,0 +1,34 @@
+//! Replays of any [`Simulation`](twinwell_core::Simulation): a header plus confirmed inputs, with
+//! checksums along the way.
+//!
+//! [`Replay`] records, stores, shares and verifies them. [`Journal`] keeps one on disk while it is
+//! played, and [`Playhead`] seeks in one. [`tool`] gives a game its own `verify` and `diff` commands.
+
+#![warn(missing_docs)]
+
+mod container;
+mod error;
+mod fields;
+mod format;
+mod header;
+#[doc(hidden)]
+pub mod internal;
+mod journal;
+mod link;
+mod packing;
+mod playhead;
+mod probe;
+mod range_coder;
+mod replay;
+#[cfg(feature = "tool")]
+pub mod tool;
+#[allow(missing_docs, reason = "its public items are internal")]
+mod trace;
+mod verify;
+
+pub use error::Error;
+pub use header::{Ending, Header, Origin};
+pub use journal::Journal;
+pub use playhead::Playhead;
+pub use replay::Replay;
+pub use verify::Failure;

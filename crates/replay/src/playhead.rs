@@ -1,0 +1,107 @@
+use twinwell_core::Simulation;
+
+use crate::Replay;
+
+const SNAPSHOT_FRAMES: u32 = 1024;
+
+/// A position in a replay, which plays forwards and seeks both ways.
+///
+/// Every call takes the replay that it was made from. That replay may grow meanwhile, as a
+/// spectator's does.
+#[derive(Clone)]
+pub struct Playhead<G: Simulation> {
+    cursor: Cursor<G>,
+    /// The state at each multiple of `SNAPSHOT_FRAMES` reached so far.
+    snapshots: Vec<G>,
+}
+
+impl<G: Simulation> Playhead<G> {
+    /// Starts before the first frame.
+    pub fn new(replay: &Replay<G>) -> Self {
+        let cursor = Cursor::new(replay);
+        Self { snapshots: vec![cursor.state.clone()], cursor }
+    }
+
+    /// How many frames have been played.
+    pub fn frame(&self) -> u32 {
+        self.cursor.frame
+    }
+
+    /// The state after those frames.
+    pub fn state(&self) -> &G {
+        &self.cursor.state
+    }
+
+    /// Plays one frame. Returns its inputs, or `None` at the end.
+    pub fn step(
+        &mut self,
+        replay: &Replay<G>,
+        events: &mut dyn FnMut(G::Event),
+    ) -> Option<&[G::Input]> {
+        if !self.cursor.step(replay, events) {
+            return None;
+        }
+        if self.cursor.frame == self.snapshots.len() as u32 * SNAPSHOT_FRAMES {
+            self.snapshots.push(self.cursor.state.clone());
+        }
+        Some(&self.cursor.inputs)
+    }
+
+    /// Moves to the state after `frame` frames, or to the end. Within what has been played
+    /// before, that takes at most 1,024 steps.
+    pub fn seek(&mut self, replay: &Replay<G>, frame: u32) {
+        let index = ((frame / SNAPSHOT_FRAMES) as usize).min(self.snapshots.len() - 1);
+        let snapshot_frame = index as u32 * SNAPSHOT_FRAMES;
+        if !(snapshot_frame..=frame).contains(&self.cursor.frame) {
+            self.cursor = Cursor::at(replay, snapshot_frame, self.snapshots[index].clone());
+        }
+        while self.cursor.frame < frame && self.step(replay, &mut |_| {}).is_some() {}
+    }
+}
+
+/// Forward-only playback, which keeps no history.
+#[derive(Clone)]
+pub(crate) struct Cursor<G: Simulation> {
+    pub(crate) frame: u32,
+    pub(crate) state: G,
+    /// Those of the frame last played.
+    pub(crate) inputs: Vec<G::Input>,
+    next_change: Vec<usize>,
+}
+
+impl<G: Simulation> Cursor<G> {
+    pub(crate) fn new(replay: &Replay<G>) -> Self {
+        Self::at(replay, 0, replay.header.start())
+    }
+
+    fn at(replay: &Replay<G>, frame: u32, state: G) -> Self {
+        let last_input = |seat| frame.checked_sub(1).map(|last| replay.input(seat, last));
+        let seats = replay.changes.iter();
+        Self {
+            frame,
+            state,
+            inputs: (0..seats.len()).map(|seat| last_input(seat).unwrap_or_default()).collect(),
+            next_change: seats.map(|all| all.partition_point(|&(at, _)| at < frame)).collect(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn step(&mut self, replay: &Replay<G>, events: &mut dyn FnMut(G::Event)) -> bool {
+        if self.frame >= replay.frames {
+            return false;
+        }
+        let seats = self.inputs.iter_mut().zip(&mut self.next_change).zip(&replay.changes);
+        for ((input, next), changes) in seats {
+            *input = match changes.get(*next) {
+                Some(&(at, changed)) if at == self.frame => {
+                    *next += 1;
+                    changed
+                }
+                _ => G::PREDICTION.after(*input),
+            };
+        }
+        self.state.step(&replay.header.setup, &self.inputs, events);
+        self.frame += 1;
+        true
+    }
+}

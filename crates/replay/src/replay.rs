@@ -1,0 +1,131 @@
+use twinwell_core::Simulation;
+
+use crate::{Ending, Error, Header};
+
+/// An input that differs from its prediction, and its frame.
+pub(crate) type Change<I> = (u32, I);
+
+pub(crate) const MAX_FRAMES: u32 = 8_000_000;
+pub(crate) const MAX_UNPACKED_BYTES: usize = 32 << 20;
+
+/// A recorded game, finished or not.
+///
+/// To record, [`push`](Self::push) every frame and then [`finish`](Self::finish).
+#[derive(Clone)]
+pub struct Replay<G: Simulation> {
+    pub(crate) header: Header<G>,
+    pub(crate) frames: u32,
+    /// For each seat, in frame order.
+    pub(crate) changes: Vec<Vec<Change<G::Input>>>,
+    pub(crate) checkpoint_frames: u32,
+    /// The low half of the checksum after each multiple of `checkpoint_frames`.
+    pub(crate) checkpoints: Vec<u32>,
+    /// The ending, and the last state's checksum.
+    pub(crate) end: Option<(Ending, u64)>,
+    /// Tagged sections that this version does not know, kept for those that do.
+    pub(crate) extras: Vec<(u8, Vec<u8>)>,
+}
+
+impl<G: Simulation> Replay<G> {
+    /// The most frames that a replay holds: 37 hours at 60 a second.
+    pub const MAX_FRAMES: u32 = MAX_FRAMES;
+
+    /// An empty replay that stores a checksum every ten seconds.
+    pub fn new(header: Header<G>) -> Result<Self, Error> {
+        Self::with_checkpoints(header, 10 * G::FRAMES_PER_SECOND)
+    }
+
+    /// An empty replay that stores a checksum every so many frames. With 1, a failed verification
+    /// names the exact frame.
+    pub fn with_checkpoints(header: Header<G>, every_frames: u32) -> Result<Self, Error> {
+        header.check()?;
+        Ok(Self {
+            changes: vec![Vec::new(); header.names.len()],
+            header,
+            frames: 0,
+            checkpoint_frames: every_frames.max(1),
+            checkpoints: Vec::new(),
+            end: None,
+            extras: Vec::new(),
+        })
+    }
+
+    /// The setup, seed and names.
+    pub fn header(&self) -> &Header<G> {
+        &self.header
+    }
+
+    /// How many frames it holds.
+    pub fn frames(&self) -> u32 {
+        self.frames
+    }
+
+    /// Why it stops; `None` if it is unfinished.
+    pub fn ending(&self) -> Option<Ending> {
+        self.end.map(|(ending, _)| ending)
+    }
+
+    /// Appends a frame: each seat's input, and the state that they led to.
+    ///
+    /// A replay that reaches a limit of the format finishes by itself, as
+    /// [`Ending::FrameLimit`]. A finished replay ignores further frames.
+    pub fn push(&mut self, inputs: &[G::Input], after: &G) {
+        if self.end.is_some() {
+            return;
+        }
+        for (changes, &input) in self.changes.iter_mut().zip(inputs) {
+            let last = changes.last().map_or_else(G::Input::default, |&(_, last)| last);
+            if input != G::PREDICTION.after(last) {
+                changes.push((self.frames, input));
+            }
+        }
+        self.frames += 1;
+        if self.frames.is_multiple_of(self.checkpoint_frames) {
+            self.checkpoints.push(after.checksum() as u32);
+        }
+        let next_changes = self.changes.iter().map(|changes| changes.len() + 1).sum();
+        if self.frames == MAX_FRAMES || !Self::fits(next_changes, self.checkpoints.len() + 1) {
+            self.finish(Ending::FrameLimit, after);
+        }
+    }
+
+    /// Closes the replay at its last state. If the game is over, the ending is
+    /// [`Finished`](Ending::Finished) whatever is given. Only the first call counts.
+    pub fn finish(&mut self, ending: Ending, last: &G) {
+        let ending = if last.is_over() { Ending::Finished } else { ending };
+        self.end.get_or_insert((ending, last.checksum()));
+    }
+
+    /// One seat's input in one frame. Past the end it is the prediction.
+    pub fn input(&self, seat: usize, frame: u32) -> G::Input {
+        let changes = self.changes.get(seat).map_or(&[][..], Vec::as_slice);
+        match changes[..changes.partition_point(|&(at, _)| at <= frame)].last() {
+            Some(&(at, input)) if at == frame => input,
+            Some(&(_, earlier)) => G::PREDICTION.after(earlier),
+            None => G::Input::default(),
+        }
+    }
+
+    /// The first `frames` frames, unfinished and with another origin, ready to be played on.
+    #[must_use]
+    pub fn branch(&self, frames: u32, origin: crate::Origin) -> Self {
+        let frames = frames.min(self.frames);
+        let before = |changes: &Vec<Change<G::Input>>| {
+            changes[..changes.partition_point(|&(at, _)| at < frames)].to_vec()
+        };
+        Self {
+            header: Header { origin, ..self.header.clone() },
+            frames,
+            changes: self.changes.iter().map(before).collect(),
+            checkpoint_frames: self.checkpoint_frames,
+            checkpoints: self.checkpoints[..(frames / self.checkpoint_frames) as usize].to_vec(),
+            end: None,
+            extras: Vec::new(),
+        }
+    }
+
+    pub(crate) fn fits(changes: usize, checkpoints: usize) -> bool {
+        let change_bytes = changes.saturating_mul(size_of::<Change<G::Input>>());
+        change_bytes.saturating_add(checkpoints.saturating_mul(4)) <= MAX_UNPACKED_BYTES
+    }
+}

@@ -1,0 +1,91 @@
+//! Ready-made `verify`, `diff` and `trace` commands, and a helper for `cargo test`.
+
+mod diff;
+mod junit;
+mod verify;
+
+use std::{
+    ffi::OsString,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, FromArgMatches};
+#[doc(hidden)]
+pub use diff::DiffCommand;
+use twinwell_core::Simulation;
+#[doc(hidden)]
+pub use verify::VerifyCommand;
+
+use crate::{
+    Replay,
+    internal::{label, printable},
+};
+
+#[derive(clap::Parser)]
+#[command(about = "Check and compare replays")]
+enum Command {
+    Verify(VerifyCommand),
+    Diff(DiffCommand),
+    /// Print each frame's state, to compare with another build's or machine's
+    Trace {
+        /// A replay or a link
+        file: PathBuf,
+    },
+}
+
+/// Runs `verify`, `diff` or `trace` for your game. Pass it `std::env::args_os()`.
+///
+/// The exit code is 0 when all is well, 1 when a check failed, and 2 for bad usage or unreadable input.
+pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let matches = Command::command().try_get_matches_from(arguments.into_iter().map(Into::into));
+    match matches.and_then(|matches| Command::from_arg_matches(&matches)) {
+        Ok(Command::Verify(command)) => command.run::<G>(),
+        Ok(Command::Diff(command)) => command.run::<G>(),
+        Ok(Command::Trace { file }) => exit_code(trace::<G>(&file)),
+        Err(usage) => {
+            let _ = usage.print();
+            ExitCode::from(usage.exit_code() as u8)
+        }
+    }
+}
+
+/// A whole determinism test: verifies every replay under `path`, with rollback.
+///
+/// # Panics
+/// If any fails, or there are none.
+#[track_caller]
+pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
+    let command = VerifyCommand::with_rollback(path.as_ref());
+    let verdicts = command.verdicts::<G>().unwrap_or_else(|problem| panic!("{problem}"));
+    let failed = verdicts.iter().filter(|verdict| !verdict.ok);
+    let report: Vec<_> = failed.map(verify::Verdict::line).collect();
+    assert!(report.is_empty(), "replays failed to verify:\n{}", report.join("\n"));
+}
+
+fn trace<G: Simulation>(file: &Path) -> Result<u8, String> {
+    let replay = Replay::<G>::open(file).map_err(|error| format!("{}: {error}", label(file)))?;
+    quiet_if_closed(replay.write_trace(.., BufWriter::new(io::stdout().lock()))).map(|()| 0)
+}
+
+fn exit_code(result: Result<u8, String>) -> ExitCode {
+    ExitCode::from(result.unwrap_or_else(|problem| {
+        let _ = writeln!(io::stderr(), "error: {}", printable(&problem));
+        2
+    }))
+}
+
+fn print(text: &str) -> Result<(), String> {
+    quiet_if_closed(writeln!(io::stdout(), "{text}"))
+}
+
+/// A reader such as `head` may leave early, which changes no verdict.
+fn quiet_if_closed(written: io::Result<()>) -> Result<(), String> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write to standard output: {error}"))
+        }
+        _ => Ok(()),
+    }
+}

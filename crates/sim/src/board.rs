@@ -1,0 +1,240 @@
+use core::fmt::{self, Write};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use crate::{Kicks, Piece, Placement, Spin, Turn};
+
+/// What fills a square of the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cell {
+    /// Part of a locked piece.
+    Piece(Piece),
+    /// Garbage.
+    Garbage,
+}
+
+impl Cell {
+    /// The piece's letter, or `G`.
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Piece(piece) => piece.letter(),
+            Self::Garbage => 'G',
+        }
+    }
+
+    /// The cell with this letter, in either case.
+    pub fn from_letter(letter: char) -> Option<Self> {
+        match letter {
+            'G' | 'g' => Some(Self::Garbage),
+            _ => Piece::from_letter(letter).map(Self::Piece),
+        }
+    }
+
+    const fn code(self) -> u32 {
+        match self {
+            Self::Piece(piece) => piece as u32,
+            Self::Garbage => 7,
+        }
+    }
+}
+
+/// The locked cells of one well. Column 0 is on the left and row 0 at the bottom.
+///
+/// It displays as rows of letters and dots, from the highest that holds a cell to the floor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Board {
+    /// Bit y is set where row y is filled, which makes a drop one count of leading zeros.
+    columns: [u64; Self::WIDTH],
+    /// Three bits a cell, 0 where it is empty. The rules never read them.
+    kinds: [u32; Self::HEIGHT],
+}
+
+const ALL_ROWS: u64 = (1 << Board::HEIGHT) - 1;
+/// A piece's box can hang below the floor, so collision masks are raised by this many rows.
+const FLOOR: i8 = 8;
+const OUTSIDE: u64 = !(ALL_ROWS << FLOOR);
+
+impl Default for Board {
+    fn default() -> Self {
+        Self { columns: [0; Self::WIDTH], kinds: [0; Self::HEIGHT] }
+    }
+}
+
+impl Board {
+    /// Columns in a well.
+    pub const WIDTH: usize = 10;
+    /// Rows in all, of which the lower 20 are the well.
+    pub const HEIGHT: usize = 40;
+
+    /// What fills a square; nothing outside the grid.
+    pub fn cell(&self, x: usize, y: usize) -> Option<Cell> {
+        if y >= Self::HEIGHT || self.columns.get(x)? >> y & 1 == 0 {
+            return None;
+        }
+        let code = (self.kinds[y] >> (3 * x) & 7) as usize;
+        Some(Piece::ALL.get(code).map_or(Cell::Garbage, |&piece| Cell::Piece(piece)))
+    }
+
+    /// Fills a square. Squares outside the grid are ignored.
+    #[inline]
+    pub fn fill(&mut self, x: usize, y: usize, cell: Cell) {
+        if x < Self::WIDTH && y < Self::HEIGHT {
+            self.columns[x] |= 1 << y;
+            self.kinds[y] = self.kinds[y] & !(7 << (3 * x)) | cell.code() << (3 * x);
+        }
+    }
+
+    /// Each column as a bitboard: bit y is set where row y is filled.
+    #[inline]
+    pub fn columns(&self) -> &[u64; Self::WIDTH] {
+        &self.columns
+    }
+
+    /// How many rows reach up to the highest filled square.
+    #[inline]
+    pub fn height(&self) -> usize {
+        (64 - self.columns.iter().fold(0, |any, column| any | column).leading_zeros()) as usize
+    }
+
+    /// How many rows a piece can fall, or `None` if it does not fit where it is.
+    #[inline]
+    pub fn drop_distance(&self, placement: Placement) -> Option<u8> {
+        let row = placement.y.wrapping_add(FLOOR) as u8;
+        if row >= 56 {
+            return None;
+        }
+        let mut blocked = 0;
+        for (dx, dy) in placement.shape() {
+            let column = self.columns.get(placement.x.wrapping_add(dx) as usize)?;
+            blocked |= (column << FLOOR | OUTSIDE) >> dy;
+        }
+        ((blocked << (63 - row)).leading_zeros() as u8).checked_sub(1)
+    }
+
+    /// Where a turn takes a piece, and the spin that it would be if the piece locked there.
+    #[inline]
+    pub fn turn(&self, from: Placement, turn: Turn, kicks: Kicks) -> Option<(Placement, Spin)> {
+        let turned = Placement { rotation: from.rotation.wrapping_add(turn as u8) & 3, ..from };
+        from.kicks(turn, kicks).iter().find_map(|&(dx, dy)| {
+            let to = turned.moved(dx, dy);
+            self.drop_distance(to)?;
+            let far_kick = turn != Turn::Half && dx.abs() == 1 && dy.abs() == 2;
+            Some((to, self.spin(to, far_kick)))
+        })
+    }
+
+    fn spin(&self, at: Placement, far_kick: bool) -> Spin {
+        if at.piece != Piece::T {
+            return Spin::None;
+        }
+        // Clockwise from the top left, so rotation r points between corners r and r + 1.
+        let solid = [(0, 2), (2, 2), (2, 0), (0, 0)].map(|(dx, dy)| {
+            let column = self.columns.get((at.x + dx) as usize);
+            column.is_none_or(|column| (column << FLOOR | OUTSIDE) >> (at.y + dy + FLOOR) & 1 == 1)
+        });
+        let front = usize::from(at.rotation);
+        if solid.iter().filter(|&&corner| corner).count() < 3 {
+            Spin::None
+        } else if far_kick || solid[front] && solid[(front + 1) % 4] {
+            Spin::Full
+        } else {
+            Spin::Mini
+        }
+    }
+
+    /// Locks a piece and removes full rows. Returns those rows as a bitboard.
+    #[inline]
+    pub fn place(&mut self, placement: Placement) -> u64 {
+        self.place_counting_garbage(placement).0
+    }
+
+    /// Also returns how many of the cleared rows held garbage.
+    #[inline]
+    pub(crate) fn place_counting_garbage(&mut self, placement: Placement) -> (u64, u32) {
+        for (x, y) in placement.cells() {
+            self.fill(x as usize, y as usize, Cell::Piece(placement.piece));
+        }
+        let full = self.full_rows();
+        let (mut left, mut garbage_rows) = (full, 0);
+        while left != 0 {
+            let row = left.ilog2() as usize;
+            let below = (1 << row) - 1;
+            left &= below;
+            for column in &mut self.columns {
+                *column = *column & below | *column >> 1 & !below;
+            }
+            let kinds = self.kinds[row];
+            garbage_rows += u32::from(kinds & kinds >> 1 & kinds >> 2 & 0o11_1111_1111 != 0);
+            self.kinds.copy_within(row + 1.., row);
+            self.kinds[Self::HEIGHT - 1] = 0;
+        }
+        (full, garbage_rows)
+    }
+
+    #[inline]
+    pub(crate) fn full_rows(&self) -> u64 {
+        self.columns.iter().fold(ALL_ROWS, |all, column| all & column)
+    }
+
+    /// Pushes garbage in from below. Returns whether the stack still fits.
+    pub(crate) fn raise(&mut self, rows: u8, hole: u8) -> bool {
+        let rows = usize::from(rows).min(Self::HEIGHT);
+        let fits = self.height() + rows <= Self::HEIGHT;
+        for (x, column) in self.columns.iter_mut().enumerate() {
+            let garbage = if x == usize::from(hole) { 0 } else { (1 << rows) - 1 };
+            *column = (*column << rows | garbage) & ALL_ROWS;
+        }
+        self.kinds.copy_within(..Self::HEIGHT - rows, rows);
+        self.kinds[..rows].fill(0o77_7777_7777 & !(7 << (3 * hole.min(9))));
+        fits
+    }
+
+    /// Row y's cells: bit x says that column x is filled, and bits 10 + 3x hold its kind.
+    pub(crate) fn canonical_row(&self, y: usize) -> u64 {
+        let filled = self.columns.iter().rev().fold(0, |row, column| row << 1 | column >> y & 1);
+        filled | u64::from(self.kinds[y]) << Self::WIDTH
+    }
+
+    fn row_letters(&self, y: usize) -> impl Iterator<Item = char> {
+        (0..Self::WIDTH).map(move |x| self.cell(x, y).map_or('.', Cell::letter))
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for y in (0..self.height()).rev() {
+            self.row_letters(y).try_for_each(|letter| out.write_char(letter))?;
+            out.write_char('\n')?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "\n{self}")
+    }
+}
+
+/// Rows of letters from the floor up, so that a state diff reads `board[3]: "GG.." != "G..."`.
+type Rows = heapless::Vec<heapless::String<{ Board::WIDTH }>, { Board::HEIGHT }>;
+
+impl Serialize for Board {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rows: Rows = (0..self.height()).map(|y| self.row_letters(y).collect()).collect();
+        rows.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Board {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut board = Self::default();
+        for (y, row) in Rows::deserialize(deserializer)?.iter().enumerate() {
+            for (x, letter) in row.chars().enumerate().filter(|&(_, letter)| letter != '.') {
+                let cell = Cell::from_letter(letter).ok_or_else(|| D::Error::custom("bad cell"))?;
+                board.fill(x, y, cell);
+            }
+        }
+        Ok(board)
+    }
+}

@@ -1,0 +1,59 @@
+//! The bytes that checksums cover. `docs/replay-format.md` specifies them, and stored replays
+//! depend on them: timers, caches and layout stay out, so that tuning breaks no file.
+
+use twinwell_core::Checksum;
+
+use crate::{Game, Outcome, Player};
+
+const NONE: u8 = 255;
+
+pub(crate) fn game(game: &Game) -> u64 {
+    let mut sum = Checksum::default();
+    sum.write(&game.frame().to_le_bytes());
+    sum.write(&game.round().to_le_bytes());
+    sum.write(&[match game.outcome() {
+        None => NONE,
+        Some(Outcome::Won(seat)) => seat,
+        Some(Outcome::Drawn) => 2,
+        Some(Outcome::Finished) => 3,
+        Some(Outcome::ToppedOut) => 4,
+    }]);
+    for player in game.players() {
+        write_well(&mut sum, player);
+        sum.write(&[player.garbage().len() as u8]);
+        for garbage in player.garbage() {
+            sum.write(&garbage.ripe_frame.to_le_bytes());
+            sum.write(&[garbage.lines, garbage.hole]);
+        }
+    }
+    sum.finish()
+}
+
+/// All of a player but the garbage queue, which is the one thing that a rollback may correct.
+pub(crate) fn well(player: &Player) -> u64 {
+    let mut sum = Checksum::default();
+    write_well(&mut sum, player);
+    sum.finish()
+}
+
+fn write_well(sum: &mut Checksum, player: &Player) {
+    let height = player.board.height();
+    sum.write(&[height as u8]);
+    for y in 0..height {
+        sum.write(&player.board.canonical_row(y).to_le_bytes()[..5]);
+    }
+    sum.write(
+        &player
+            .piece()
+            .map_or([NONE; 4], |at| [at.piece as u8, at.rotation, at.x as u8, at.y as u8]),
+    );
+    sum.write(&[player.hold.map_or(NONE, |piece| piece as u8), player.hold_used.into()]);
+    sum.write(&player.previews.map(|piece| piece as u8));
+    sum.write(&[player.combo, player.back_to_back, player.out.into(), player.rounds]);
+    let stats = &player.stats;
+    let finish_tick = player.finish_tick.unwrap_or(u32::MAX);
+    for number in [player.rng.state(), stats.pieces, stats.lines, stats.attack, finish_tick] {
+        sum.write(&number.to_le_bytes());
+    }
+    sum.write(&stats.score.to_le_bytes());
+}

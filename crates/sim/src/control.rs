@@ -1,0 +1,233 @@
+//! Keys, auto-shift, gravity and lock delay: all that moves the piece in play.
+
+use crate::{
+    Action, Happening, Input, Placement, Player, Spin, TICKS_PER_FRAME, Turn,
+    keys::ticks_to_repeat,
+    player::{Falling, Frame},
+    scoring::{self, FASTEST_FALL, ROW},
+};
+
+/// Soft drop multiplies at least this fall a tick.
+const SOFT_DROP_BASE: u32 = 5000;
+
+impl Player {
+    /// Plays one frame, jumping from edge to edge.
+    #[inline]
+    pub(crate) fn play(&mut self, input: &Input, frame: &mut Frame) {
+        let first_tick = frame.tick;
+        for edge in input.edges() {
+            self.run_until(first_tick + edge.tick(), frame);
+            self.act(edge.action(), frame);
+        }
+        self.run_until(first_tick + TICKS_PER_FRAME, frame);
+    }
+
+    fn act(&mut self, action: Action, frame: &mut Frame) {
+        self.keys.apply(action);
+        if self.falling.is_none() {
+            return;
+        }
+        self.stats.presses += u32::from(action.is_press());
+        match action {
+            Action::PressLeft => self.shift(-1, 1, frame),
+            Action::PressRight => self.shift(1, 1, frame),
+            Action::Clockwise => self.turn(Turn::Clockwise, frame),
+            Action::CounterClockwise => self.turn(Turn::CounterClockwise, frame),
+            Action::Flip => self.turn(Turn::Half, frame),
+            Action::Hold => self.swap_hold(frame),
+            Action::HardDrop if frame.tick >= self.guarded_until_tick => {
+                self.drop_and_lock(frame.tick, frame);
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs ticks that have no edges. Those that only advance timers are skipped in one jump.
+    #[inline]
+    fn run_until(&mut self, end_tick: u32, frame: &mut Frame) {
+        while frame.tick < end_tick {
+            let rate = self.fall_rate(frame);
+            let quiet = self.quiet_ticks(end_tick - frame.tick, rate, frame);
+            self.keys.charge(quiet, frame.handling());
+            match &mut self.falling {
+                Some(falling) if falling.clearance > 0 => falling.fall += quiet * rate,
+                Some(falling) if quiet > 0 => {
+                    falling.fall = 0;
+                    falling.rest_ticks += quiet as u16;
+                }
+                _ => {}
+            }
+            frame.tick += quiet;
+            if frame.tick < end_tick {
+                self.eventful_tick(rate, frame);
+                frame.tick += 1;
+            }
+        }
+    }
+
+    /// How many of the next `most` ticks neither move nor lock the piece.
+    #[inline]
+    fn quiet_ticks(&self, most: u32, rate: u32, frame: &Frame) -> u32 {
+        let Some(falling) = &self.falling else {
+            return most;
+        };
+        #[cfg(test)]
+        if tests::STEP_EVERY_TICK.get() {
+            return 0;
+        }
+        let mut quiet = most.min(falling.forced_drop_tick.saturating_sub(frame.tick));
+        if falling.clearance == 0 {
+            let rest_left = frame.setup.rules.lock_delay_ticks.saturating_sub(falling.rest_ticks);
+            quiet = quiet.min(u32::from(rest_left).saturating_sub(1));
+        } else if falling.fall + quiet * rate >= ROW {
+            quiet = (ROW - 1).saturating_sub(falling.fall) / rate.max(1);
+        }
+        if let Some((dx, charge)) = self.keys.active() {
+            let paused = self.repeat_paused_until_tick.saturating_sub(frame.tick);
+            let wait = (ticks_to_repeat(charge, frame.handling()) - 1).max(paused);
+            if wait < quiet && self.board.drop_distance(falling.at.moved(dx, 0)).is_some() {
+                quiet = wait;
+            }
+        }
+        quiet
+    }
+
+    fn eventful_tick(&mut self, rate: u32, frame: &mut Frame) {
+        let handling = *frame.handling();
+        self.keys.charge(1, &handling);
+        if let Some((dx, charge)) = self.keys.active()
+            && charge == handling.das_ticks
+            && frame.tick >= self.repeat_paused_until_tick
+        {
+            self.shift(dx, if handling.arr_ticks == 0 { u8::MAX } else { 1 }, frame);
+        }
+
+        let Some(falling) = &mut self.falling else { return };
+        falling.fall += rate;
+        let rows = (falling.fall / ROW).min(u32::from(falling.clearance)) as u8;
+        falling.fall %= ROW;
+        if rows > 0 {
+            falling.at.y -= rows as i8;
+            falling.clearance -= rows;
+            falling.spin = Spin::None;
+            falling.note_depth();
+            self.stats.score += if self.keys.soft { u64::from(rows) } else { 0 };
+        }
+
+        if falling.clearance == 0 {
+            falling.fall = 0;
+            falling.rest_ticks += 1;
+        }
+        if falling.rest_ticks >= frame.setup.rules.lock_delay_ticks
+            || frame.tick >= falling.forced_drop_tick
+        {
+            // This tick's auto-shift is past, so the next piece's timers start with the next tick.
+            self.guarded_until_tick = frame.tick + 1 + u32::from(handling.guard_ticks);
+            self.drop_and_lock(frame.tick + 1, frame);
+        }
+    }
+
+    /// Millionths of a row a tick.
+    #[inline]
+    fn fall_rate(&self, frame: &Frame) -> u32 {
+        let gravity = scoring::gravity(frame.setup, self.stats.lines, frame.round_seconds);
+        if !self.keys.soft {
+            return gravity;
+        }
+        frame.handling().sdf_tenths.map_or(FASTEST_FALL, |tenths| {
+            let rate = u64::from(gravity.max(SOFT_DROP_BASE)) * u64::from(tenths) / 10;
+            rate.min(u64::from(FASTEST_FALL)) as u32
+        })
+    }
+
+    fn shift(&mut self, dx: i8, most_cells: u8, frame: &mut Frame) {
+        let Some(falling) = &mut self.falling else { return };
+        let start = falling.at.x;
+        for _ in 0..most_cells {
+            let to = falling.at.moved(dx, 0);
+            let Some(clearance) = self.board.drop_distance(to) else { break };
+            falling.move_to(to, clearance, Spin::None, frame);
+        }
+        if falling.at.x != start {
+            frame.emit(Happening::Shifted);
+        }
+    }
+
+    fn turn(&mut self, turn: Turn, frame: &mut Frame) {
+        if let Some(falling) = &mut self.falling
+            && let Some((to, spin)) = self.board.turn(falling.at, turn, frame.setup.kicks)
+            && let Some(clearance) = self.board.drop_distance(to)
+        {
+            falling.move_to(to, clearance, spin, frame);
+            self.repeat_paused_until_tick = frame.tick + u32::from(frame.handling().dcd_ticks);
+            frame.emit(Happening::Turned(spin));
+        }
+    }
+}
+
+impl Falling {
+    #[inline]
+    fn move_to(&mut self, at: Placement, clearance: u8, spin: Spin, frame: &Frame) {
+        (self.at, self.clearance, self.spin) = (at, clearance, spin);
+        self.note_depth();
+        if self.rest_ticks > 0 && self.resets < frame.setup.rules.lock_resets {
+            self.rest_ticks = 0;
+            self.resets += 1;
+        }
+    }
+
+    #[inline]
+    fn note_depth(&mut self) {
+        if self.at.y < self.lowest_row {
+            (self.lowest_row, self.rest_ticks, self.resets) = (self.at.y, 0, 0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+
+    use twinwell_core::{Mulberry32, Simulation};
+
+    use crate::{Action, Edge, Game, Input, Mode, Setup};
+
+    std::thread_local!(pub(super) static STEP_EVERY_TICK: core::cell::Cell<bool> = const {
+        core::cell::Cell::new(false)
+    });
+
+    #[test]
+    fn jumping_between_events_equals_stepping_every_tick() {
+        let mut pieces = 0;
+        for seed in 0..300 {
+            let mut rng = Mulberry32::new(seed);
+            let mut setup = Setup::new(Mode::ALL[seed as usize % Mode::ALL.len()]);
+            setup.rules.gravity = [0, 2000, 70_000, 3_000_000][rng.below(4) as usize];
+            setup.countdown_frames = rng.below(20) as u16;
+            for handling in &mut setup.handling {
+                handling.das_ticks = (rng.below(3) * rng.below(60)) as u16;
+                handling.arr_ticks = (rng.below(3) * rng.below(20)) as u16;
+                handling.dcd_ticks = (rng.below(2) * rng.below(40)) as u16;
+                handling.sdf_tenths = (rng.below(3) > 0).then(|| 10 + rng.below(400) as u16);
+            }
+            let calm = 2 + rng.below(40);
+            let mut jumped = Game::start(&setup, seed);
+            while !jumped.is_over() && jumped.frame() < 2500 {
+                let mut inputs = [Input::default(); 2];
+                for input in &mut inputs {
+                    while rng.below(calm) == 0 {
+                        input.push(Edge::new(rng.below(10), Action::ALL[rng.below(11) as usize]));
+                    }
+                }
+                let mut stepped = jumped;
+                for (game, every_tick) in [(&mut stepped, true), (&mut jumped, false)] {
+                    STEP_EVERY_TICK.set(every_tick);
+                    game.step(&setup, &inputs, &mut |_| {});
+                }
+                assert_eq!(jumped, stepped, "seed {seed}");
+            }
+            pieces += jumped.player(0).stats().pieces;
+        }
+        assert!(pieces > 2000, "only {pieces} pieces were played");
+    }
+}

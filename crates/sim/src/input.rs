@@ -1,0 +1,154 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+use crate::TICKS_PER_FRAME;
+
+/// A key press, or one of the three releases that matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Action {
+    PressLeft,
+    ReleaseLeft,
+    PressRight,
+    ReleaseRight,
+    PressSoftDrop,
+    ReleaseSoftDrop,
+    HardDrop,
+    Clockwise,
+    CounterClockwise,
+    Flip,
+    Hold,
+}
+
+impl Action {
+    /// Every action.
+    pub const ALL: &[Self] = &[
+        Self::PressLeft,
+        Self::ReleaseLeft,
+        Self::PressRight,
+        Self::ReleaseRight,
+        Self::PressSoftDrop,
+        Self::ReleaseSoftDrop,
+        Self::HardDrop,
+        Self::Clockwise,
+        Self::CounterClockwise,
+        Self::Flip,
+        Self::Hold,
+    ];
+
+    /// Whether a key goes down rather than up.
+    pub const fn is_press(self) -> bool {
+        !matches!(self, Self::ReleaseLeft | Self::ReleaseRight | Self::ReleaseSoftDrop)
+    }
+}
+
+/// An action at a tick of a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Edge(u8);
+
+impl Edge {
+    /// An action at a tick from 0 to 9. Later ticks count as 9.
+    pub fn new(tick: u32, action: Action) -> Self {
+        Self((action as u8) << 4 | tick.min(TICKS_PER_FRAME - 1) as u8)
+    }
+
+    /// When in the frame, from 0 to 9.
+    #[inline]
+    pub const fn tick(self) -> u32 {
+        (self.0 & 15) as u32
+    }
+
+    /// What the player did.
+    #[inline]
+    pub const fn action(self) -> Action {
+        Action::ALL[(self.0 >> 4) as usize]
+    }
+}
+
+/// All that one player does in one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Input {
+    edges: [Edge; Self::MAX_EDGES],
+    count: u8,
+    hole: u8,
+    received: (u8, u8),
+}
+
+const HOLE_CODE: u8 = 11;
+const RECEIVED_CODE: u8 = 12;
+const LAST_COLUMN: u8 = 9;
+
+impl Input {
+    /// How many edges fit in one frame.
+    pub const MAX_EDGES: usize = 8;
+
+    /// Appends an edge, no earlier than the one before it. Returns `false` if the input is full:
+    /// keep the edge for the next frame.
+    pub fn push(&mut self, edge: Edge) -> bool {
+        let earliest = self.edges().last().map_or(0, |last| last.tick());
+        let Some(slot) = self.edges.get_mut(usize::from(self.count)) else {
+            return false;
+        };
+        *slot = Edge::new(edge.tick().max(earliest), edge.action());
+        self.count += 1;
+        true
+    }
+
+    /// The frame's edges, in order.
+    #[inline]
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges[..usize::from(self.count)]
+    }
+
+    /// The column left open in the garbage that this frame sends.
+    pub const fn hole(&self) -> u8 {
+        self.hole
+    }
+
+    /// Sets the [`hole`](Self::hole), from 0 to 9. Later columns count as 9.
+    pub fn set_hole(&mut self, column: u8) {
+        self.hole = column.min(LAST_COLUMN);
+    }
+
+    /// For a [`Recorded`](crate::Recorded) seat only: the lines and hole of the garbage that
+    /// joined its queue in this frame of the recording.
+    pub const fn received(&self) -> Option<(u8, u8)> {
+        if self.received.0 == 0 { None } else { Some(self.received) }
+    }
+
+    /// Sets what is [`received`](Self::received).
+    pub fn set_received(&mut self, lines: u8, hole: u8) {
+        self.received = (lines, if lines == 0 { 0 } else { hole.min(LAST_COLUMN) });
+    }
+}
+
+/// A code in the high nibble and a tick or column in the low one, which replays pack well.
+type Codes = heapless::Vec<u8, { Input::MAX_EDGES + 3 }>;
+
+impl Serialize for Input {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let edges = self.edges().iter().map(|edge| edge.0);
+        let hole = (self.hole != 0).then_some(HOLE_CODE << 4 | self.hole);
+        let received = self.received().map(|(lines, hole)| [RECEIVED_CODE << 4 | hole, lines]);
+        let codes: Codes = edges.chain(hole).chain(received.into_iter().flatten()).collect();
+        codes.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Input {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut input = Self::default();
+        let mut codes = Codes::deserialize(deserializer)?.into_iter();
+        while let Some(byte) = codes.next() {
+            match (byte >> 4, byte & 15) {
+                (HOLE_CODE, column @ ..=LAST_COLUMN) => input.set_hole(column),
+                (RECEIVED_CODE, column @ ..=LAST_COLUMN) => {
+                    input.set_received(codes.next().unwrap_or(0), column);
+                }
+                (..HOLE_CODE, ..=9) if input.push(Edge(byte)) => {}
+                _ => return Err(D::Error::custom("an input is out of range")),
+            }
+        }
+        Ok(input)
+    }
+}

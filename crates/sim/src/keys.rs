@@ -1,0 +1,62 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Handling};
+
+/// The keys that are down, and how far each side has charged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeldKeys {
+    /// The left key's charge in ticks, if it is down.
+    pub left: Option<u16>,
+    /// The right key's charge in ticks, if it is down.
+    pub right: Option<u16>,
+    /// Whether right is the active side. With both down, the one pressed last is.
+    pub right_active: bool,
+    /// Whether soft drop is down.
+    pub soft: bool,
+}
+
+impl HeldKeys {
+    /// Notes a key going down or up.
+    #[inline]
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::PressLeft => (self.left, self.right_active) = (Some(0), false),
+            Action::PressRight => (self.right, self.right_active) = (Some(0), true),
+            Action::ReleaseLeft => (self.left, self.right_active) = (None, self.right.is_some()),
+            Action::ReleaseRight => (self.right, self.right_active) = (None, false),
+            Action::PressSoftDrop => self.soft = true,
+            Action::ReleaseSoftDrop => self.soft = false,
+            _ => {}
+        }
+    }
+
+    /// The active side's direction and charge.
+    #[inline]
+    pub(crate) fn active(&self) -> Option<(i8, u16)> {
+        if self.right_active { Some((1, self.right?)) } else { Some((-1, self.left?)) }
+    }
+
+    /// Charges the active side. A full charge wraps back to DAS every ARR, so that it never
+    /// overflows, and a repeat is due exactly when it equals DAS.
+    #[inline]
+    pub(crate) fn charge(&mut self, ticks: u32, handling: &Handling) {
+        if let Some(charge) = if self.right_active { &mut self.right } else { &mut self.left } {
+            let (das, period) =
+                (u32::from(handling.das_ticks), u32::from(handling.arr_ticks).max(1));
+            let total = u32::from(*charge) + ticks;
+            *charge =
+                if total < das + period { total } else { das + (total - das) % period } as u16;
+        }
+    }
+}
+
+/// How many ticks from now a side with this charge next repeats: 1 for the coming tick.
+#[inline]
+pub(crate) fn ticks_to_repeat(charge: u16, handling: &Handling) -> u32 {
+    let (charge, das) = (u32::from(charge), u32::from(handling.das_ticks));
+    if charge < das {
+        das - charge
+    } else {
+        (das + u32::from(handling.arr_ticks)).saturating_sub(charge).max(1)
+    }
+}
