@@ -1,0 +1,10 @@
+//! The soundtrack: a [`Mood`] sets the level, and the sequencer plays that level's arrangement.
+
+mod arrangement;
+mod mood;
+pub(crate) mod score;
+mod sequencer;
+
+pub use mood::Mood;
+pub(crate) use mood::Scene;
+pub(crate) use sequencer::Sequencer;
