@@ -1,1 +1,7 @@
+//! Twinwell's WGSL, as a crate so that it is packaged with the renderer.
+//!
+//! Internal to Twinwell; it may change in any release.
 
+pub const BACKDROP: &str =
+    concat!(include_str!("../screen.wgsl"), include_str!("../backdrop.wgsl"));
+pub const QUADS: &str = concat!(include_str!("../screen.wgsl"), include_str!("../quads.wgsl"));

@@ -72,6 +72,20 @@ impl Keyboard {
         }
     }
 
+    /// Notes a key that changed while this keyboard was not listening. The game learns of it
+    /// in the next frame that has no other edges.
+    pub fn assume(&mut self, key: Key, is_down: bool) {
+        let was_down = match key {
+            Key::Left => self.held.left.is_some(),
+            Key::Right => self.held.right.is_some(),
+            _ => self.held.soft,
+        };
+        key.action(is_down)
+            .filter(|_| is_down != was_down)
+            .into_iter()
+            .for_each(|it| self.held.apply(it));
+    }
+
     /// Forgets the edges that no frame has taken, as after a pause. Keys that are down stay down.
     pub fn discard_edges(&mut self) {
         self.queue.clear();

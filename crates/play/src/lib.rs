@@ -3,6 +3,7 @@
 //! Internal to Twinwell; it may change in any release.
 
 mod analysis;
+mod finesse;
 pub mod folders;
 pub mod fumen;
 mod keyboard;
@@ -15,6 +16,7 @@ mod summary;
 mod takeover;
 
 pub use analysis::{Analysis, Mark, MarkKind, Rates, Round};
+pub use finesse::finesse_faults;
 pub use keyboard::{Key, Keyboard};
 pub use local::LocalMatch;
 pub use online::{Entrant, Online};

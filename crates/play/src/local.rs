@@ -1,10 +1,10 @@
 use std::{ops::Range, time::Duration};
 
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Error, Playhead};
+use twinwell_replay::{Ending, Error, Origin, Playhead};
 use twinwell_sim::{Event, Game, Input, Setup};
 
-use crate::{Destination, Header, Holes, Replay, Saver, Seat, seat::preview};
+use crate::{Analysis, Destination, Header, Holes, Replay, Saver, Seat, seat::preview};
 
 /// A longer gap between updates is a suspended machine, and is skipped rather than played.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);
@@ -110,6 +110,22 @@ impl LocalMatch {
             self.step(&(Duration::ZERO..Duration::ZERO), &mut |_| {});
         }
         self.stop(Ending::FrameLimit);
+    }
+
+    /// Takes back the last piece of a solo game, even one that ended it.
+    pub fn undo(&mut self) {
+        let (mut playhead, mut analysis) = (Playhead::new(&self.replay), Analysis::default());
+        analysis.catch_up(&self.replay, &mut playhead);
+        let Some((&last, earlier)) = analysis.locks[0].split_last() else { return };
+        let first_spawn = self.setup().countdown_frames.into();
+        playhead.seek(
+            &self.replay,
+            earlier.iter().copied().rfind(|&it| it < last).unwrap_or(first_spawn),
+        );
+        self.game = *playhead.state();
+        self.replay = self.replay.branch(playhead.frame(), Origin::Takeover);
+        self.saver.restart(&self.replay);
+        self.pause();
     }
 
     pub fn stop(&mut self, ending: Ending) {

@@ -62,9 +62,16 @@ impl Saver {
         }
     }
 
-    /// Where the finished replay is.
+    /// Starts the same file again, for a replay that has been rewound.
+    pub(crate) fn restart(&mut self, replay: &Replay) {
+        let destination =
+            self.path().map_or(self.destination.clone(), |it| Destination::File(it.into()));
+        *self = Self::start(destination, replay);
+    }
+
+    /// Where the replay is, finished or not.
     pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
+        self.path.as_deref().or(self.journal.as_ref().map(Journal::path))
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {

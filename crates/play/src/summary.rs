@@ -102,6 +102,11 @@ impl Summary {
         Self { ended: "playing", ..Self::of(&replay.branch(frames, replay.header().origin)) }
     }
 
+    /// A finished sprint's time, as `1:02.345`.
+    pub fn time(&self) -> Option<String> {
+        self.time_ms.map(format_ms)
+    }
+
     /// By the rules, or by the other's forfeit.
     pub fn winner(replay: &Replay, last: &Game) -> Option<usize> {
         match replay.ending() {
@@ -152,7 +157,7 @@ fn timestamp(date: u64) -> Option<Timestamp> {
 }
 
 pub(crate) fn format_date(date: u64, pattern: &str) -> Option<String> {
-    Some(jiff::Zoned::new(timestamp(date)?, TimeZone::system()).strftime(pattern).to_string())
+    Some(timestamp(date)?.to_zoned_datetime(TimeZone::system()).strftime(pattern).to_string())
 }
 
 /// A replay's date in this machine's time zone.

@@ -56,7 +56,8 @@ impl Cue {
 
     pub(crate) fn of(event: &Event, listener: Option<usize>, is_duel: bool) -> Option<Self> {
         let effect = effect(event.what)?;
-        let side = if event.seat == 0 { -1.0 } else { 1.0 };
+        // A listener's own well is drawn on the left.
+        let side = if event.seat == listener.unwrap_or(0) { -1.0 } else { 1.0 };
         match (listener, effect) {
             // The countdown comes from seat 0, but is everybody's.
             (_, Effect::Count | Effect::Go) => Some(Self::centred(effect)),

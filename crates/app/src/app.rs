@@ -1,0 +1,276 @@
+//! The whole game, with no window: buttons and time go in, pictures come out.
+
+use std::{collections::VecDeque, path::Path, time::Duration};
+
+use egui::{Context, Event, Key as MenuKey, PlatformOutput, RawInput, Rect, vec2};
+use twinwell_audio::Speaker;
+use twinwell_play::{Key, Replay};
+use twinwell_render::{Picture, Text, theme};
+use winit::keyboard::KeyCode;
+
+use crate::{
+    Button, PadButton, Plan, RoomPlan,
+    controls::{self, Controls},
+    screen::{Go, Screen, View},
+    screens,
+    services::Services,
+};
+
+/// Where the game opens. Going back from there leads to the title.
+pub enum Start {
+    Title,
+    Play(Box<Plan>),
+    Room(Box<RoomPlan>),
+    Watch(Box<Replay>),
+}
+
+pub struct App {
+    services: Services,
+    controls: Controls,
+    stack: Vec<Box<dyn Screen>>,
+    /// Screens that have left the stack but still have a goodbye to finish.
+    closing: Vec<Box<dyn Screen>>,
+    context: Context,
+    menu_events: VecDeque<Event>,
+}
+
+impl App {
+    pub fn new(start: Start, config_folder: &Path, data_folder: &Path, speaker: Speaker) -> Self {
+        let mut app = Self {
+            services: Services::new(config_folder, data_folder, speaker),
+            controls: Controls::default(),
+            stack: vec![Box::new(screens::Title::default())],
+            closing: Vec::new(),
+            context: theme::context(),
+            menu_events: VecDeque::new(),
+        };
+        let go = match start {
+            Start::Title => None,
+            Start::Play(plan) => screens::Playing::start(*plan, &mut app.services),
+            Start::Room(plan) => screens::enter_room(*plan, &mut app.services),
+            Start::Watch(replay) => Go::to(screens::Viewer::new(*replay)),
+        };
+        app.go(go);
+        app
+    }
+
+    /// A button changed at `time`. Returns whether the game took it; if not, menus may have it.
+    pub fn button(&mut self, button: Button, pad: usize, is_down: bool, time: Duration) -> bool {
+        let changed = self.controls.set(button, pad, is_down);
+        let Some(screen) = self.stack.last_mut() else { return true };
+        if changed && is_down && screen.capture(button, &mut self.services) {
+            return true;
+        } else if changed && is_down && button == Button::Key(KeyCode::F11) {
+            self.services.settings.display.fullscreen ^= true;
+        }
+        let (players, settings) = (screen.keyboards().len(), &self.services.settings);
+        let meaning = match is_down {
+            true => self.controls.pressed(settings, players, button, pad),
+            false => controls::meaning(settings, players, button, pad),
+        };
+        match meaning.filter(|_| changed).map(|(player, control)| (player, control, control.key()))
+        {
+            // With two buttons down for one key, letting go of one releases nothing.
+            Some((player, _, Some(key)))
+                if !is_down && self.controls.is_held(settings, players, player, key) => {}
+            Some((player, _, Some(key))) if players > 0 => {
+                screen.keyboards()[player].key(key, is_down, time)
+            }
+            Some((_, control, None)) if is_down => screen.shortcut(control, &mut self.services),
+            _ => {}
+        }
+        let pauses = matches!(button, Button::Key(KeyCode::Escape) | Button::Pad(PadButton::Start));
+        let is_taken = players > 0 && is_down && !pauses;
+        if let (Button::Pad(button), true) = (button, is_down && !is_taken) {
+            self.menu_events.extend(menu_key(button).map(key_press));
+        }
+        is_taken
+    }
+
+    /// Typing, pasting, pointing and menu keys, in points.
+    pub fn menu_event(&mut self, event: Event) {
+        let is_motion = |event: &Event| matches!(event, Event::PointerMoved(_));
+        if is_motion(&event) && self.menu_events.back().is_some_and(is_motion) {
+            self.menu_events.pop_back();
+        }
+        self.menu_events.push_back(event);
+    }
+
+    /// No release will come for the keys that are down, so they are let go now.
+    pub fn lose_focus(&mut self, time: Duration) {
+        for (button, pad) in self.controls.down().to_vec() {
+            self.button(button, pad, false, time);
+        }
+        self.stack.last_mut().into_iter().for_each(|screen| screen.lose_attention());
+    }
+
+    /// Opens a replay file, a link or a fumen.
+    pub fn open(&mut self, what: &Path) {
+        if self.stack.last_mut().is_some_and(|screen| screen.keyboards().is_empty()) {
+            let go = screens::open(what, &mut self.services);
+            self.go(go);
+        }
+    }
+
+    pub fn update(&mut self, now: Duration) {
+        let services = &mut self.services;
+        services.now = now;
+        services.notices.retain(|&(_, until, _)| now < until);
+        if let Some(screen) = self.stack.last_mut() {
+            let keyboards = screen.keyboards();
+            let players = keyboards.len();
+            for (player, keyboard) in keyboards.into_iter().enumerate() {
+                for key in [Key::Left, Key::Right, Key::Soft] {
+                    keyboard.assume(
+                        key,
+                        self.controls.is_held(&services.settings, players, player, key),
+                    );
+                }
+            }
+        }
+        self.stack.iter_mut().chain(&mut self.closing).for_each(|screen| screen.update(services));
+        self.closing.retain_mut(|screen| !screen.close(services));
+    }
+
+    /// Draws the top screen, which also acts on its menus.
+    pub fn draw(&mut self, size_px: [u32; 2]) -> (Picture, PlatformOutput) {
+        let (events, mut key) = self.take_menu_events();
+        let input = RawInput {
+            events,
+            time: Some(self.services.seconds()),
+            focused: true,
+            ..Default::default()
+        };
+        let (mut go, look) = (None, self.services.settings.look());
+        let drawn = Picture::draw(&self.context, input, size_px, look, |ui, canvas| {
+            let mut view = View {
+                area: ui.max_rect(),
+                ui,
+                canvas,
+                services: &mut self.services,
+                key: key.take(),
+            };
+            go = go.take().or_else(|| self.stack.last_mut()?.draw(&mut view));
+            draw_notices(&mut view);
+        });
+        self.go(go);
+        let Services { speaker, settings, .. } = &mut self.services;
+        speaker.set_volumes(
+            f32::from(settings.sound.effects.0) / 100.0,
+            f32::from(settings.sound.music.0) / 100.0,
+        );
+        speaker.set_music(self.stack.last().and_then(|screen| screen.music()));
+        drawn
+    }
+
+    /// Starts to end every game in progress. Keep updating until `has_quit`.
+    pub fn quit(&mut self) {
+        while !self.stack.is_empty() {
+            self.go(Some(Go::Back));
+        }
+    }
+
+    pub fn is_quitting(&self) -> bool {
+        self.stack.is_empty()
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.stack.is_empty() && self.closing.is_empty()
+    }
+
+    pub(crate) fn wants_fullscreen(&self) -> bool {
+        self.services.settings.display.fullscreen
+    }
+
+    /// A new renderer has none of the old one's glyphs.
+    pub(crate) fn forget_textures(&mut self) {
+        self.context = theme::context();
+    }
+
+    fn go(&mut self, go: Option<Go>) {
+        let Some(go) = go else { return };
+        match go {
+            Go::Push(_) => {
+                self.stack.last_mut().into_iter().for_each(|screen| screen.lose_attention())
+            }
+            _ => self.closing.extend(self.stack.pop()),
+        }
+        self.closing.retain_mut(|screen| !screen.close(&mut self.services));
+        if let Go::Push(screen) | Go::Replace(screen) = go {
+            self.stack.push(screen);
+        }
+        self.services.save_settings();
+    }
+
+    /// Events up to one key press or click, so that however slowly frames come, each acts on the
+    /// screen that the one before led to.
+    fn take_menu_events(&mut self) -> (Vec<Event>, Option<MenuKey>) {
+        let mut events = Vec::new();
+        while let Some(event) = self.menu_events.pop_front() {
+            match event {
+                Event::Key { key: MenuKey::Enter | MenuKey::Escape, repeat: true, .. } => {}
+                Event::Key { key, pressed: true, .. } => {
+                    // egui would use these to move its own focus.
+                    let is_ours = matches!(
+                        key,
+                        MenuKey::Enter
+                            | MenuKey::Escape
+                            | MenuKey::Tab
+                            | MenuKey::ArrowUp
+                            | MenuKey::ArrowDown
+                    );
+                    events.extend((!is_ours).then_some(event));
+                    return (events, Some(key));
+                }
+                Event::PointerButton { .. } => {
+                    events.push(event);
+                    break;
+                }
+                _ => events.push(event),
+            }
+        }
+        (events, None)
+    }
+}
+
+fn menu_key(button: PadButton) -> Option<MenuKey> {
+    Some(match button {
+        PadButton::Left => MenuKey::ArrowLeft,
+        PadButton::Right => MenuKey::ArrowRight,
+        PadButton::Up => MenuKey::ArrowUp,
+        PadButton::Down => MenuKey::ArrowDown,
+        PadButton::South => MenuKey::Enter,
+        PadButton::East | PadButton::Start => MenuKey::Escape,
+        PadButton::North => MenuKey::Space,
+        PadButton::ShoulderLeft => MenuKey::Comma,
+        PadButton::ShoulderRight => MenuKey::Period,
+        PadButton::TriggerLeft => MenuKey::PageUp,
+        PadButton::TriggerRight => MenuKey::PageDown,
+        PadButton::West => MenuKey::Delete,
+        PadButton::Select => return None,
+    })
+}
+
+fn key_press(key: MenuKey) -> Event {
+    Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Default::default(),
+    }
+}
+
+fn draw_notices(view: &mut View) {
+    let mut top = view.area.top() + 10.0;
+    for (text, _, is_bad) in &view.services.notices {
+        let style = Text::regular(18.0, theme::TEXT).centered().within(900.0, 3);
+        let size = view.canvas.measure(text, &style) + vec2(36.0, 18.0);
+        let rect =
+            Rect::from_center_size(egui::pos2(view.area.center().x, top + size.y / 2.0), size);
+        let edge = (1.5, if *is_bad { theme::DANGER } else { theme::TIDE });
+        view.canvas.painter.rect(rect, 10.0, theme::PANEL, edge, egui::StrokeKind::Inside);
+        view.canvas.text(rect.center(), text, &style);
+        top += size.y + 6.0;
+    }
+}

@@ -1,0 +1,196 @@
+//! From physical buttons to the game's controls.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize, de::IntoDeserializer};
+use twinwell_play::Key;
+use winit::keyboard::KeyCode;
+
+use crate::settings::{Bindings, Settings};
+
+/// Something that can be bound: a key by its place on the keyboard, or a gamepad's button.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Button {
+    Key(KeyCode),
+    Pad(PadButton),
+}
+
+/// The left stick counts as the d-pad. Face buttons go by position, since makers letter them differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum PadButton {
+    Left,
+    Right,
+    Up,
+    Down,
+    South,
+    East,
+    West,
+    North,
+    ShoulderLeft,
+    ShoulderRight,
+    TriggerLeft,
+    TriggerRight,
+    Select,
+    Start,
+}
+
+impl From<Button> for String {
+    fn from(button: Button) -> Self {
+        match button {
+            Button::Key(code) => format!("{code:?}"),
+            Button::Pad(button) => format!("Pad{button:?}"),
+        }
+    }
+}
+
+impl TryFrom<String> for Button {
+    type Error = String;
+
+    /// Takes `z`, `up` and `shiftleft` as well as `KeyZ`, `ArrowUp` and `ShiftLeft`.
+    fn try_from(written: String) -> Result<Self, String> {
+        let name: String =
+            written.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+        let button = match name.strip_prefix("pad") {
+            Some(button) => variant_named(button).map(Self::Pad),
+            None => [("", ""), ("key", ""), ("digit", ""), ("arrow", ""), ("", "left")]
+                .into_iter()
+                .find_map(|(before, after)| variant_named(&format!("{before}{name}{after}")))
+                .filter(|_| !name.is_empty())
+                .map(Self::Key),
+        };
+        button.ok_or(format!(
+            "no key is named {written:?}; names are like KeyZ, ArrowUp, Space or PadSouth"
+        ))
+    }
+}
+
+/// The variant of a plain enum with this name, in any letter case.
+fn variant_named<T: fmt::Debug + for<'de> Deserialize<'de>>(name: &str) -> Option<T> {
+    let variant = |index: u32| {
+        T::deserialize(index.into_deserializer()).map_err(|_: serde::de::value::Error| ())
+    };
+    (0..)
+        .map_while(|index| variant(index).ok())
+        .find(|it| format!("{it:?}").eq_ignore_ascii_case(name))
+}
+
+impl fmt::Display for Button {
+    /// `ShiftLeft` as "Shift Left", and `KeyZ` as "Z".
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let name = String::from(*self);
+        let name =
+            ["Key", "Digit", "Arrow"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(&name);
+        let name = name.replace("Control", "Ctrl").replace("Shoulder", "Bumper");
+        name.char_indices().try_for_each(|(index, letter)| {
+            write!(out, "{}{letter}", if index > 0 && letter.is_uppercase() { " " } else { "" })
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Control {
+    Left,
+    Right,
+    Soft,
+    Hard,
+    Cw,
+    Ccw,
+    Flip,
+    Hold,
+    Restart,
+    Undo,
+}
+
+impl Control {
+    pub(crate) fn key(self) -> Option<Key> {
+        Key::ALL.get(self as usize).copied()
+    }
+
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Left => "Move left",
+            Self::Right => "Move right",
+            Self::Soft => "Soft drop",
+            Self::Hard => "Hard drop",
+            Self::Cw => "Turn right",
+            Self::Ccw => "Turn left",
+            Self::Flip => "Half turn",
+            Self::Hold => "Hold",
+            Self::Restart => "Restart",
+            Self::Undo => "Undo",
+        }
+    }
+}
+
+/// Which buttons are down, each with the number of its gamepad (0 for keys).
+#[derive(Default)]
+pub(crate) struct Controls {
+    down: Vec<(Button, usize)>,
+}
+
+impl Controls {
+    /// Returns whether that changes anything, which the OS's key repeat does not.
+    pub(crate) fn set(&mut self, button: Button, pad: usize, is_down: bool) -> bool {
+        let was_down = self.down.contains(&(button, pad));
+        if is_down != was_down {
+            self.down.retain(|&held| held != (button, pad));
+            self.down.extend(is_down.then_some((button, pad)));
+        }
+        is_down != was_down
+    }
+
+    pub(crate) fn down(&self) -> &[(Button, usize)] {
+        &self.down
+    }
+
+    /// The player and control that a press means. A thumb that rolls onto a diagonal means no hard drop.
+    pub(crate) fn pressed(
+        &self,
+        settings: &Settings,
+        players: usize,
+        button: Button,
+        pad: usize,
+    ) -> Option<(usize, Control)> {
+        let is_sideways = [PadButton::Left, PadButton::Right]
+            .iter()
+            .any(|&side| self.down.contains(&(Button::Pad(side), pad)));
+        let is_diagonal =
+            is_sideways && matches!(button, Button::Pad(PadButton::Up | PadButton::Down));
+        meaning(settings, players, button, pad)
+            .filter(|&(_, control)| !(is_diagonal && control == Control::Hard))
+    }
+
+    pub(crate) fn is_held(
+        &self,
+        settings: &Settings,
+        players: usize,
+        player: usize,
+        key: Key,
+    ) -> bool {
+        let meanings =
+            self.down.iter().filter_map(|&(button, pad)| meaning(settings, players, button, pad));
+        meanings.into_iter().any(|(who, control)| who == player && control.key() == Some(key))
+    }
+}
+
+/// With two players, the first gamepad is the right-hand one's, so one pad and a keyboard make a pair.
+pub(crate) fn meaning(
+    settings: &Settings,
+    players: usize,
+    button: Button,
+    pad: usize,
+) -> Option<(usize, Control)> {
+    let control = |bindings: &Bindings| {
+        bindings.iter().find(|(_, it)| it.contains(&button)).map(|(&it, _)| it)
+    };
+    match button {
+        _ if players < 2 => Some((0, control(&settings.keys)?)),
+        Button::Pad(_) => Some((1 - pad % 2, control(&settings.keys)?)),
+        Button::Key(_) => {
+            let sides = [&settings.left_player, &settings.right_player].into_iter().enumerate();
+            sides.into_iter().find_map(|(player, bindings)| Some((player, control(bindings)?)))
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What is about to be played, from a menu or from the command line.
+
+use std::{path::PathBuf, rc::Rc, time::Duration};
+
+use twinwell_bot::{Bot, Cpu};
+use twinwell_netplay::{Address, Conditions, Error, Impaired, Transport, WebRtc};
+use twinwell_play::{
+    Destination, Entrant, Header, Holes, Keyboard, LocalMatch, Online, Replay, Seat, now_date,
+    random,
+};
+use twinwell_replay::Origin;
+use twinwell_sim::{Game, Mode, Setup};
+
+use crate::Settings;
+
+/// A game on this machine.
+#[derive(Clone)]
+pub struct Plan {
+    pub setup: Setup,
+    /// `None` draws a fresh one for each game.
+    pub seed: Option<u32>,
+    pub rival: Rival,
+    /// A bot that plays the first seat, and its pieces a second.
+    pub pilot: Option<(Bot, f64)>,
+}
+
+#[derive(Clone)]
+pub enum Rival {
+    Nobody,
+    /// With its pieces a second.
+    Cpu(Bot, f64),
+    SecondPlayer,
+    /// A sprint to race, on the same pieces.
+    Replay(Rc<Replay>),
+}
+
+impl Plan {
+    pub fn new(mode: Mode) -> Self {
+        let rival = if mode == Mode::Duel { Rival::Cpu(Bot::Classic, 1.5) } else { Rival::Nobody };
+        Self { setup: Setup::new(mode), seed: None, rival, pilot: None }
+    }
+
+    pub(crate) fn race(sprint: &Replay) -> Self {
+        let mut setup = sprint.header().setup.clone();
+        setup.held = Default::default();
+        Self {
+            setup,
+            seed: Some(sprint.header().seed),
+            rival: Rival::Replay(sprint.clone().into()),
+            pilot: None,
+        }
+    }
+
+    pub(crate) fn start(
+        &self,
+        settings: &Settings,
+        destination: Destination,
+    ) -> Result<LocalMatch, twinwell_replay::Error> {
+        let mut header = Header::new(self.setup.clone(), self.seed.unwrap_or_else(random));
+        header.setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
+        (header.seed_chosen, header.date) = (self.seed.is_some(), now_date());
+        header.origin = if self.pilot.is_some() { Origin::Cpu } else { Origin::Live };
+        let rival = if let Rival::Cpu(bot, pps) = self.rival { Some((bot, pps)) } else { None };
+        let mut seats = Vec::new();
+        for (index, cpu) in [self.pilot, rival].into_iter().enumerate().take(header.names.len()) {
+            let (seat, handling, name) = match cpu {
+                Some((bot, pps)) => {
+                    (Seat::Cpu(Cpu::new(bot, pps, random())), Cpu::handling(), format!("CPU {bot}"))
+                }
+                None => {
+                    let name = if index == 0 { settings.name() } else { "Guest" };
+                    (Seat::Keys(Keyboard::default()), settings.handling(), name.into())
+                }
+            };
+            (header.setup.handling[index], header.names[index]) = (handling, name);
+            seats.push(seat);
+        }
+        LocalMatch::new(header, seats, Holes::Secret, destination)
+    }
+}
+
+/// A room to enter. What is `None` comes from the settings.
+#[derive(Clone)]
+pub struct RoomPlan {
+    pub address: Address,
+    /// `None` for a quick match.
+    pub code: Option<String>,
+    /// What a friend types to join.
+    pub invitation: Option<String>,
+    pub spectates: bool,
+    pub starts_ready: bool,
+    pub name: Option<String>,
+    pub seed: Option<u32>,
+    pub first_to: Option<u8>,
+    pub pilot: Option<(Bot, f64)>,
+    pub conditions: Conditions,
+    pub file: Option<PathBuf>,
+}
+
+impl RoomPlan {
+    /// With no code, a quick match. An empty `ice` leaves the choice to the relay's address.
+    pub fn new(relay: &str, ice: &[String], code: Option<&str>) -> Result<Self, Error> {
+        let address = match code {
+            Some(code) => Address::room(relay, code)?,
+            None => Address::quick_match::<Game>(relay, 2)?,
+        };
+        Ok(Self {
+            address: if ice.is_empty() { address } else { address.with_ice(ice)? },
+            code: code.map(Into::into),
+            invitation: None,
+            spectates: false,
+            starts_ready: false,
+            name: None,
+            seed: None,
+            first_to: None,
+            pilot: None,
+            conditions: Conditions::default(),
+            file: None,
+        })
+    }
+
+    pub fn entrant(&self, settings: &Settings) -> Entrant {
+        let default_name = || self.pilot.map_or(settings.name().into(), |(bot, _)| bot.to_string());
+        Entrant {
+            name: self.name.clone().unwrap_or_else(default_name),
+            handling: if self.pilot.is_some() { Cpu::handling() } else { settings.handling() },
+            first_to: self.first_to.unwrap_or(settings.first_to()),
+            seed: self.seed,
+        }
+    }
+
+    /// Starts to connect. `now` is on the clock that the room will be updated with.
+    pub fn enter(
+        &self,
+        settings: &Settings,
+        destination: Destination,
+        now: Duration,
+    ) -> Result<Online, Error> {
+        let transport = WebRtc::join(&self.address)?;
+        self.enter_by(transport, settings, destination, now)
+    }
+
+    pub fn enter_by(
+        &self,
+        transport: impl Transport + 'static,
+        settings: &Settings,
+        destination: Destination,
+        now: Duration,
+    ) -> Result<Online, Error> {
+        let transport = Impaired::new(transport, self.conditions.clone(), random());
+        let destination = self.file.clone().map_or(destination, Destination::File);
+        if self.spectates {
+            return Ok(Online::spectate(transport, destination));
+        }
+        let cpu = self.pilot.map(|(bot, pps)| Seat::Cpu(Cpu::new(bot, pps, random())));
+        let (seat, profile) =
+            (cpu.unwrap_or(Seat::Keys(Keyboard::default())), self.entrant(settings).profile(now));
+        let mut online = Online::join(transport, &profile, seat, destination)?;
+        online.room.set_ready(self.starts_ready);
+        Ok(online)
+    }
+}

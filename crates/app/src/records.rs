@@ -1,0 +1,100 @@
+//! Personal bests, and the solo game that can be resumed.
+
+use std::{
+    collections::BTreeMap,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use twinwell_core::Simulation;
+use twinwell_play::{Replay, clock_time};
+use twinwell_replay::{
+    Origin,
+    internal::{label, read_at_most, write_atomically},
+};
+use twinwell_sim::{Game, Mode};
+
+const FORMAT: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Records {
+    format: u32,
+    /// By the mode's name.
+    bests: BTreeMap<String, Best>,
+    pub(crate) unfinished: Option<PathBuf>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Best {
+    /// Ticks in a sprint, and otherwise points.
+    result: u64,
+    pub(crate) replay: Option<PathBuf>,
+}
+
+impl Best {
+    pub(crate) fn text(&self, mode: Mode) -> String {
+        if mode == Mode::Sprint {
+            clock_time(self.result as u32)
+        } else {
+            format!("{} points", self.result)
+        }
+    }
+}
+
+impl Records {
+    pub(crate) fn load(path: &Path) -> Result<Self, String> {
+        let records = match read_at_most(path, 1 << 20) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Ok(Self { format: FORMAT, ..Self::default() })
+            }
+            Err(error) => Err(error.to_string()),
+            Ok(bytes) => serde_json::from_slice::<Self>(&bytes.unwrap_or_default())
+                .map_err(|it| it.to_string()),
+        };
+        let known = |records: Self| {
+            if records.format > FORMAT {
+                Err("made by a newer version".into())
+            } else {
+                Ok(records)
+            }
+        };
+        records.and_then(known).map_err(|problem| format!("Cannot read {}: {problem}", label(path)))
+    }
+
+    /// Changes the file as it is now, since another window may have written it. One that cannot be
+    /// read is left alone.
+    pub(crate) fn update(path: &Path, change: impl FnOnce(&mut Self)) -> Result<Self, String> {
+        let mut records = Self::load(path)?;
+        change(&mut records);
+        std::fs::create_dir_all(path.parent().unwrap_or(path))
+            .and_then(|()| write_atomically(path, &serde_json::to_vec_pretty(&records)?))
+            .map_err(|error| format!("Cannot write {}: {error}", label(path)))?;
+        Ok(records)
+    }
+
+    pub(crate) fn best(&self, mode: Mode) -> Option<&Best> {
+        self.bests.get(mode.name())
+    }
+
+    /// Returns whether the game is a new best. One that could be rehearsed or undone never is.
+    pub(crate) fn submit(&mut self, replay: &Replay, game: &Game, path: Option<&Path>) -> bool {
+        let (header, player) = (replay.header(), game.player(0));
+        let (mode, best) =
+            (header.setup.mode, self.best(header.setup.mode).map(|best| best.result));
+        let improved = match mode {
+            _ if header.origin != Origin::Live || header.seed_chosen || !game.is_over() => None,
+            Mode::Sprint => {
+                player.finish_tick().map(u64::from).filter(|&it| best.is_none_or(|best| it < best))
+            }
+            Mode::Marathon | Mode::Ultra => {
+                Some(player.stats().score).filter(|&it| it > best.unwrap_or(0))
+            }
+            _ => None,
+        };
+        let new_best = improved
+            .map(|result| (mode.name().into(), Best { result, replay: path.map(Into::into) }));
+        self.bests.extend(new_best);
+        improved.is_some()
+    }
+}

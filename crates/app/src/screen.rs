@@ -1,0 +1,120 @@
+//! The contract between the app and its screens, which form a stack.
+
+use egui::{Pos2, Rect, Ui, pos2, vec2};
+use twinwell_audio::Mood;
+use twinwell_play::{Keyboard, Replay};
+use twinwell_render::{Canvas, Text, theme};
+
+use crate::{Button, controls::Control, services::Services};
+
+pub(crate) trait Screen {
+    /// Only the top screen is drawn, and only as often as the display allows.
+    fn draw(&mut self, view: &mut View) -> Option<Go>;
+
+    /// Runs for every screen in the stack, every few milliseconds, whether or not anything is drawn.
+    fn update(&mut self, _services: &mut Services) {}
+
+    /// The local players' keyboards, while keys belong to the game rather than to a menu.
+    fn keyboards(&mut self) -> Vec<&mut Keyboard> {
+        Vec::new()
+    }
+
+    /// A press of a control that is not one of the game's keys.
+    fn shortcut(&mut self, _control: Control, _services: &mut Services) {}
+
+    /// Offers a press before it means anything. Returns whether the screen took it.
+    fn capture(&mut self, _button: Button, _services: &mut Services) -> bool {
+        false
+    }
+
+    /// The window lost focus, or another screen has covered this one.
+    fn lose_attention(&mut self) {}
+
+    fn music(&self) -> Option<Mood> {
+        Some(Mood::menu())
+    }
+
+    /// Ends whatever is running. Called with `update` until it returns true, and the screen goes.
+    fn close(&mut self, _services: &mut Services) -> bool {
+        true
+    }
+}
+
+pub(crate) enum Go {
+    Push(Box<dyn Screen>),
+    Replace(Box<dyn Screen>),
+    Back,
+}
+
+impl Go {
+    pub(crate) fn to(screen: impl Screen + 'static) -> Option<Self> {
+        Some(Self::Push(Box::new(screen)))
+    }
+}
+
+/// What a screen draws with.
+pub(crate) struct View<'a> {
+    pub(crate) ui: &'a mut Ui,
+    pub(crate) canvas: &'a mut Canvas,
+    pub(crate) services: &'a mut Services,
+    pub(crate) area: Rect,
+    /// The one key pressed for this frame. Gamepads press arrows, Enter and Escape.
+    pub(crate) key: Option<egui::Key>,
+}
+
+impl View<'_> {
+    /// Whether this key was pressed, which nothing else will then see.
+    pub(crate) fn took(&mut self, key: egui::Key) -> bool {
+        self.key.take_if(|pressed| *pressed == key).is_some()
+    }
+
+    pub(crate) fn went_back(&mut self) -> bool {
+        let went_back = self.took(egui::Key::Escape);
+        if went_back {
+            self.services.speaker.play(twinwell_audio::Sound::MenuBack);
+        }
+        went_back
+    }
+
+    /// Heads a page, and returns the space under the heading.
+    pub(crate) fn page(&mut self, title: &str, subtitle: &str) -> Rect {
+        let page = Rect::from_center_size(self.area.center(), vec2(1000.0, 640.0));
+        self.canvas.text(page.left_top() + vec2(0.0, 24.0), title, &Text::bold(44.0, theme::TEXT));
+        let style = Text::regular(19.0, theme::MUTED).within(page.width(), 1);
+        self.canvas.text(page.left_top() + vec2(0.0, 68.0), subtitle, &style);
+        page.with_min_y(page.top() + 108.0)
+    }
+
+    /// Dims the game, and returns the inside of a card over it.
+    pub(crate) fn card(&mut self, width: f32, height: f32) -> Rect {
+        let (card, painter) =
+            (Rect::from_center_size(self.area.center(), vec2(width, height)), &self.canvas.painter);
+        painter.rect_filled(self.area, 0.0, theme::INK.gamma_multiply(0.66));
+        painter.rect(card, 16.0, theme::PANEL, (1.0, theme::LINE), egui::StrokeKind::Inside);
+        card.shrink(32.0)
+    }
+
+    /// A label over a value.
+    pub(crate) fn figure(&mut self, at: Pos2, label: &str, value: &str) {
+        self.canvas.text(at, label, &Text::caption(14.0, theme::MUTED));
+        self.canvas.text(pos2(at.x, at.y + 27.0), value, &Text::bold(26.0, theme::TEXT));
+    }
+
+    pub(crate) fn paragraph(&mut self, rect: Rect, text: &str, color: egui::Color32) {
+        let style =
+            Text::regular(19.0, color).anchored(egui::Align2::LEFT_TOP).within(rect.width(), 8);
+        self.canvas.text(rect.left_top(), text, &style);
+    }
+
+    pub(crate) fn copy(&mut self, text: String, what: &str) {
+        self.ui.ctx().copy_text(text);
+        self.services.tell(format!("{what} copied"));
+    }
+
+    pub(crate) fn copy_link(&mut self, replay: &Replay) {
+        match replay.to_link(self.services.settings.link_base()) {
+            Ok(link) => self.copy(link, "Replay link"),
+            Err(error) => self.services.warn(error),
+        }
+    }
+}

@@ -1,0 +1,217 @@
+use std::{
+    fs,
+    io::{self, Write},
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use clap::ValueEnum;
+use twinwell_app::{Film, Settings};
+use twinwell_play::{Analysis, Replay, fumen, script};
+use twinwell_replay::{Playhead, internal::label};
+use twinwell_sim::Mode;
+
+use crate::{
+    offline::frame_within,
+    output::{Outcome, bad_input, cannot_write, failed, open_replay, progress_bar, to_stdout},
+    values, video,
+};
+
+/// How long sound and video run on after a game ends, so that its ending is heard and seen.
+const CLOSING_FRAMES: u32 = 120;
+
+/// Turn a replay into a link, a script, a picture, a video and more
+#[derive(clap::Args)]
+pub(crate) struct Export {
+    /// A replay or a link
+    file: PathBuf,
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Target,
+    /// For png, the frame to draw [default: the last]
+    #[arg(long, value_name = "N", conflicts_with = "frames")]
+    frame: Option<u32>,
+    /// For gif, mp4, wav, fumen and trace: from frame A up to frame B
+    #[arg(long, value_name = "A..B", value_parser = values::frames)]
+    frames: Option<Range<u32>>,
+    /// Only this round of a duel, counting from 1; frames then count from its start
+    #[arg(long, value_name = "N")]
+    round: Option<usize>,
+    /// For fumen, whose well: 0 or 1
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seat: usize,
+    /// For png, gif and mp4 [default: 1280x720 for a duel, and 768x432 as a gif]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// For replay and link: store a checksum this often; 1 names the exact frame of a failure
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..))]
+    checksum_every: Option<u32>,
+    /// Where to write [default: standard output for text; otherwise a new file in this folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Target {
+    Link,
+    Script,
+    Fumen,
+    Trace,
+    #[value(alias = "twr")]
+    Replay,
+    Png,
+    Gif,
+    Mp4,
+    Wav,
+}
+
+impl Export {
+    pub(crate) fn run(self) -> Outcome {
+        let replay = self.select(open_replay(&self.file)?)?;
+        let frames = self.frame_range(&replay)?;
+        let out =
+            self.out.clone().or_else(|| self.new_file()).filter(|path| path != Path::new("-"));
+        if out
+            .as_ref()
+            .is_some_and(|out| self.to != Target::Replay && is_same_file(out, &self.file))
+        {
+            return Err(bad_input("--out names the replay itself; choose another file"));
+        }
+        // Everything goes to a draft first, so that a failure leaves no half of a file.
+        let folder = out
+            .as_ref()
+            .filter(|path| !path.exists() || path.is_file())
+            .and_then(|path| path.parent());
+        let draft = match folder {
+            Some(folder) => tempfile::Builder::new()
+                .make_in(Path::new(".").join(folder), |it| fs::File::create_new(it)),
+            None => tempfile::NamedTempFile::new(),
+        };
+        let draft = draft.map_err(|error| {
+            cannot_write(out.as_deref().unwrap_or(&std::env::temp_dir()), error)
+        })?;
+        self.write(&replay, frames, draft.path())?;
+
+        let copy = |to: &mut dyn Write| io::copy(&mut fs::File::open(draft.path())?, to).map(drop);
+        let Some(path) = &out else { return to_stdout(copy) };
+        let written = match folder.is_some() && !path.is_symlink() {
+            true => draft.persist(path).map(drop).map_err(|failure| failure.error),
+            false => fs::File::create(path).and_then(|mut file| copy(&mut file)),
+        };
+        written
+            .map(|()| log::info!("Wrote {}", label(path)))
+            .map_err(|error| cannot_write(path, error))
+    }
+
+    fn select(&self, mut replay: Replay) -> Outcome<Replay> {
+        if let Some(number) = self.round {
+            let rounds = Analysis::of(&replay).rounds;
+            let missing = || {
+                bad_input(format!(
+                    "there is no round {number}: the replay has rounds 1 to {}",
+                    rounds.len()
+                ))
+            };
+            replay = rounds.get(number.wrapping_sub(1)).ok_or_else(missing)?.extract(&replay)?;
+        }
+        if self.seat >= replay.header().names.len() {
+            return Err(bad_input(format!("this replay has no seat {}", self.seat)));
+        }
+        self.checksum_every.map_or(Ok(replay.clone()), |every| with_checksums(&replay, every))
+    }
+
+    fn frame_range(&self, replay: &Replay) -> Outcome<Range<u32>> {
+        let frame = frame_within(replay, self.frame)?;
+        match (self.to, &self.frames, self.frame) {
+            (Target::Png, None, _) => Ok(frame..frame),
+            (Target::Fumen | Target::Trace, None, Some(_)) => Ok(frame..frame),
+            (Target::Png, Some(_), _) => {
+                Err(bad_input("a png shows one frame; choose it with --frame N"))
+            }
+            (Target::Link | Target::Script | Target::Replay, None, None) => Ok(0..frame),
+            (Target::Link | Target::Script | Target::Replay, ..) => Err(bad_input(
+                "a link, script or replay holds a whole game, or one round with --round N",
+            )),
+            (_, _, Some(_)) => Err(bad_input("choose a stretch with --frames A..B")),
+            (_, Some(asked), _) => {
+                Ok(frame_within(replay, Some(asked.start))?..asked.end.min(frame))
+            }
+            (_, None, _) => Ok(0..frame),
+        }
+    }
+
+    /// A name that is not taken, for the formats that are not text.
+    fn new_file(&self) -> Option<PathBuf> {
+        let extension = match self.to {
+            Target::Replay => "twr",
+            Target::Png => "png",
+            Target::Gif => "gif",
+            Target::Mp4 => "mp4",
+            Target::Wav => "wav",
+            _ => return None,
+        };
+        let stem = self
+            .file
+            .file_stem()
+            .filter(|_| self.file.is_file())
+            .map_or("replay".into(), |it| it.to_string_lossy());
+        let stem = self.round.map_or(stem.to_string(), |round| format!("{stem}-round-{round}"));
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let names = std::iter::once(stem.clone()).chain(numbered);
+        names.map(|stem| PathBuf::from(format!("{stem}.{extension}"))).find(|path| !path.exists())
+    }
+
+    fn write(&self, replay: &Replay, frames: Range<u32>, path: &Path) -> Outcome {
+        let settings = Settings::load();
+        let [width, height] = if self.to == Target::Gif { [768, 432] } else { [1280, 720] };
+        let size = self.size.unwrap_or([
+            if replay.header().setup.mode == Mode::Duel { width } else { height },
+            height,
+        ]);
+        let film = |size| Film::new(replay, size, settings.look());
+        // A stretch that was asked for by number gets exactly that length.
+        let closing =
+            if self.frames.is_none() && replay.ending().is_some() { CLOSING_FRAMES } else { 0 };
+        let with_closing = frames.start..frames.end + closing;
+
+        let mut out = io::BufWriter::new(fs::File::create(path)?);
+        match self.to {
+            Target::Link => writeln!(out, "{}", replay.to_link(settings.link_base())?)?,
+            Target::Script => writeln!(out, "{}", script::from_replay(replay))?,
+            Target::Fumen => writeln!(out, "{}", fumen::from_replay(replay, self.seat, frames))?,
+            Target::Trace => replay.write_trace(frames.start..=frames.end, &mut out)?,
+            Target::Replay => out.write_all(&replay.to_bytes()?)?,
+            Target::Png => out.write_all(&film(size)?.image(frames.end)?.to_png()?)?,
+            Target::Gif => video::write_gif(&mut film(size)?, frames, &mut out)?,
+            Target::Wav => write_wav(replay, with_closing, &mut out)?,
+            Target::Mp4 => {
+                video::require_ffmpeg()?;
+                let mut film = film(size.map(|side| side.next_multiple_of(2)))?;
+                let mut sound = tempfile::NamedTempFile::new()?;
+                write_wav(replay, with_closing.clone(), io::BufWriter::new(&mut sound))?;
+                video::write_mp4(&mut film, with_closing, sound.path(), path)?;
+            }
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn write_wav(replay: &Replay, frames: Range<u32>, out: impl Write) -> io::Result<()> {
+    let bar = progress_bar(frames.len() as u64, "Sound");
+    twinwell_audio::write_wav(replay, frames, out, &mut |done| bar.set_position(done.into()))
+}
+
+fn with_checksums(replay: &Replay, every_frames: u32) -> Outcome<Replay> {
+    // New checksums would otherwise vouch for a replay that no longer plays as it did.
+    replay.verify().map_err(|failure| failed(format!("the replay does not verify: {failure}")))?;
+    let (mut playhead, mut copy) =
+        (Playhead::new(replay), Replay::with_checkpoints(replay.header().clone(), every_frames)?);
+    while let Some(inputs) = playhead.step(replay, &mut |_| {}).map(<[_]>::to_vec) {
+        copy.push(&inputs, playhead.state());
+    }
+    replay.ending().into_iter().for_each(|ending| copy.finish(ending, playhead.state()));
+    Ok(copy)
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.is_file() && fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+}

@@ -1,0 +1,372 @@
+//! Duels, spectating and the relay.
+
+use std::{
+    fmt,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde::Serialize;
+use twinwell_app::{RoomPlan, Settings, Start};
+use twinwell_bot::{Bot, Cpu};
+use twinwell_netplay::{Address, Stats};
+use twinwell_play::{Destination, Online, Summary};
+use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
+use twinwell_replay::{
+    Ending,
+    internal::{label, printable},
+};
+
+use crate::{
+    output::{Format, Outcome, bad_input, failed},
+    values,
+};
+
+pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(2);
+const ANY_ADDRESS: &str = "0.0.0.0:3536";
+
+/// Play an online duel. The first to arrive sets the seed and the rounds
+#[derive(clap::Args)]
+pub(crate) struct Duel {
+    /// Any code that you both agree on; letter case, dashes and spaces don't matter
+    #[arg(required_unless_present = "quick")]
+    room: Option<String>,
+    /// Play whoever else asks this relay for a quick match
+    #[arg(long, conflicts_with = "room")]
+    quick: bool,
+    /// The relay that introduces you [default: from the settings]
+    #[arg(long, value_name = "URL")]
+    relay: Option<String>,
+    #[command(flatten)]
+    player: Player,
+    #[command(flatten)]
+    presence: Presence,
+}
+
+/// Play an online duel with a relay built in, for a friend on this network
+#[derive(clap::Args)]
+pub(crate) struct Host {
+    /// The room's code [default: a random one]
+    room: Option<String>,
+    /// Where the relay listens
+    #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    player: Player,
+    #[command(flatten)]
+    presence: Presence,
+}
+
+/// Watch an online duel, from any moment
+#[derive(clap::Args)]
+pub(crate) struct Spectate {
+    room: String,
+    /// The players' relay [default: from the settings]
+    #[arg(long, value_name = "URL")]
+    relay: Option<String>,
+    #[command(flatten)]
+    presence: Presence,
+}
+
+#[derive(clap::Args)]
+struct Player {
+    /// What the other player sees [default: from the settings]
+    #[arg(long, value_parser = values::name)]
+    name: Option<String>,
+    /// Play this seed; the other player is told that it was chosen [default: drawn by both]
+    #[arg(long, value_name = "N", value_parser = values::seed, allow_negative_numbers = true)]
+    seed: Option<u32>,
+    /// The rounds that win [default: from the settings, at first 2]
+    #[arg(long, value_name = "N", value_parser = values::first_to())]
+    first_to: Option<u8>,
+    /// Let a bot play: classic, which --headless implies
+    #[arg(long)]
+    bot: Option<Bot>,
+    /// The bot's pieces a second
+    #[arg(long, value_name = "X", value_parser = values::pps, default_value_t = Cpu::DEFAULT_PPS)]
+    pps: f64,
+    /// Delay what this peer sends
+    #[arg(long, value_name = "MS", value_parser = values::milliseconds, default_value = "0")]
+    lag: Duration,
+    /// Vary that delay by up to this much either way
+    #[arg(long, value_name = "MS", value_parser = values::milliseconds, default_value = "0")]
+    jitter: Duration,
+    /// Lose this share of what this peer sends
+    #[arg(long, value_name = "PERCENT", value_parser = values::percent, default_value = "0")]
+    loss: f64,
+}
+
+#[derive(clap::Args)]
+struct Presence {
+    /// stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT or none [default: public STUN, unless the relay is local]
+    #[arg(long, value_name = "URL")]
+    ice: Vec<String>,
+    /// Open no window, and exit after one match
+    #[arg(long)]
+    headless: bool,
+    /// Run this peer's clock fast or slow, to try time sync
+    #[arg(long, value_name = "PERCENT", value_parser = values::skew, requires = "headless", allow_negative_numbers = true)]
+    clock_skew: Option<f64>,
+    /// Save the replay here [default: the replay folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Duel {
+    pub(crate) fn run(self) -> Outcome {
+        let settings = Settings::load();
+        let plan = self.presence.plan(&settings, self.relay.as_deref(), self.room.as_deref())?;
+        self.presence.attend(self.player.seat(plan, &self.presence), &settings)
+    }
+}
+
+impl Spectate {
+    pub(crate) fn run(self) -> Outcome {
+        let settings = Settings::load();
+        let plan = self.presence.plan(&settings, self.relay.as_deref(), Some(&self.room))?;
+        self.presence.attend(RoomPlan { spectates: true, ..plan }, &settings)
+    }
+}
+
+impl Host {
+    pub(crate) fn run(self) -> Outcome {
+        let (settings, relay) = (Settings::load(), start_relay(self.listen, Options::default())?);
+        let (code, bound) = (self.room.unwrap_or_else(Address::new_code), relay.address());
+        let own = if bound.ip().is_unspecified() {
+            (Ipv4Addr::LOCALHOST, bound.port()).into()
+        } else {
+            bound
+        };
+        let plan = self.presence.plan(&settings, Some(&format!("ws://{own}")), Some(&code))?;
+        let typed_code: String = code.split_whitespace().collect();
+        let command = |ip| {
+            format!("twinwell duel {typed_code} --relay ws://{}", SocketAddr::new(ip, bound.port()))
+        };
+        let commands: Vec<_> = reachable_addresses(bound.ip()).into_iter().map(command).collect();
+        self.presence
+            .format
+            .announce(format!("Your friend types:\n  {}", commands.join("\nor\n  ")))?;
+        let invitation = commands.first().map(|command| format!("Your friend types:  {command}"));
+        self.presence
+            .attend(self.player.seat(RoomPlan { invitation, ..plan }, &self.presence), &settings)
+    }
+}
+
+/// Home networks first, since the rest are more often containers and VPNs.
+fn reachable_addresses(bound: IpAddr) -> Vec<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let mut found: Vec<_> = interfaces
+        .iter()
+        .map(|it| it.ip())
+        .filter(|ip| ip.is_ipv4() && !ip.is_loopback())
+        .collect();
+    found.sort_by_key(|ip| !ip.to_string().starts_with("192.168."));
+    match bound.is_unspecified() {
+        true if found.is_empty() => vec![Ipv4Addr::LOCALHOST.into()],
+        true => found,
+        false => vec![bound],
+    }
+}
+
+impl Player {
+    fn seat(self, mut plan: RoomPlan, presence: &Presence) -> RoomPlan {
+        (plan.conditions.delay, plan.conditions.jitter, plan.conditions.loss) =
+            (self.lag, self.jitter, self.loss);
+        let pilot =
+            self.bot.or(presence.headless.then_some(Bot::Classic)).map(|bot| (bot, self.pps));
+        RoomPlan {
+            name: self.name,
+            seed: self.seed,
+            first_to: self.first_to,
+            pilot,
+            starts_ready: true,
+            ..plan
+        }
+    }
+}
+
+impl Presence {
+    fn plan(
+        &self,
+        settings: &Settings,
+        relay: Option<&str>,
+        room: Option<&str>,
+    ) -> Outcome<RoomPlan> {
+        let ice = if self.ice.is_empty() { settings.ice() } else { &self.ice };
+        let plan =
+            RoomPlan::new(relay.unwrap_or(settings.relay()), ice, room).map_err(bad_input)?;
+        Ok(RoomPlan { file: self.out.clone(), ..plan })
+    }
+
+    fn attend(&self, plan: RoomPlan, settings: &Settings) -> Outcome {
+        if !self.headless {
+            if self.format.json {
+                return Err(bad_input(
+                    "--json needs --headless, since a window can play many matches",
+                ));
+            }
+            return crate::window::open(
+                Start::Room(plan.into()),
+                "add --headless to do without one",
+            );
+        }
+        crate::catch_interrupts();
+        let mut online =
+            plan.enter(settings, Destination::file_or_library(None), Duration::ZERO)?;
+        log::info!(
+            "Waiting in {}",
+            plan.code.as_ref().map_or("quick match".into(), |it| format!("room {}", printable(it)))
+        );
+        play_one_match(&mut online, &plan, 1.0 + self.clock_skew.unwrap_or(0.0))?;
+        online.saver.path().into_iter().for_each(|path| log::info!("Saved {}", label(path)));
+        let report = Report::of(&online).ok_or_else(|| failed("stopped before a match began"))?;
+        self.format.print(&report)?;
+        match online.confirmed().and_then(|(replay, _)| replay.ending()) {
+            Some(Ending::Desync) => Err(failed("the two games diverged, so the match was stopped")),
+            Some(Ending::Interrupted) if !crate::is_interrupted() => {
+                Err(failed("the connection was lost, so the match was interrupted with no winner"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outcome {
+    let (started, mut has_begun, mut was_paused) = (Instant::now(), false, false);
+    loop {
+        if crate::is_interrupted() {
+            online.room.resign();
+        }
+        let updated = online.update(started.elapsed().mul_f64(clock_rate));
+        online.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        match online.confirmed() {
+            None if crate::is_interrupted() => return Ok(()),
+            None => updated?,
+            Some(_) if !online.is_in_match() && online.room.can_leave() => return Ok(()),
+            Some((replay, _)) if !std::mem::replace(&mut has_begun, true) => {
+                announce(replay.header(), plan)
+            }
+            Some(_) => {}
+        }
+        let paused = online.room.session().and_then(|session| session.paused());
+        match (std::mem::replace(&mut was_paused, paused.is_some()), paused) {
+            (false, Some(left)) => {
+                log::info!("The link is cut; waiting {} more seconds", left.as_secs())
+            }
+            (true, None) if online.is_in_match() => log::info!("The match resumes"),
+            _ => {}
+        }
+        thread::sleep(UPDATE_INTERVAL);
+    }
+}
+
+fn announce(header: &twinwell_play::Header, plan: &RoomPlan) {
+    let (names, first_to) = (printable(&header.names.join(" against ")), header.setup.first_to);
+    let chosen =
+        if header.seed_chosen { "chosen by the room's creator" } else { "drawn by both players" };
+    log::info!("The match begins: {names}, first to {first_to}, seed {} ({chosen})", header.seed);
+    if plan.seed.is_some_and(|seed| seed != header.seed)
+        || plan.first_to.is_some_and(|it| it != first_to)
+    {
+        log::warn!("the other player arrived first, so their --seed and --first-to apply");
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    #[serde(flatten)]
+    pub(crate) summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) net: Option<Net>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Net {
+    seat: usize,
+    #[serde(flatten)]
+    stats: Stats,
+}
+
+impl Report {
+    pub(crate) fn of(online: &Online) -> Option<Self> {
+        let net = online
+            .room
+            .session()
+            .map(|session| Net { seat: session.seat(), stats: session.stats() });
+        Some(Self { summary: Summary::of(online.confirmed()?.0), net })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.summary)?;
+        self.net.iter().try_for_each(|net| write!(out, "\n{net}"))
+    }
+}
+
+impl fmt::Display for Net {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Stats {
+            ping_ms,
+            rollbacks,
+            deepest_rollback,
+            stalled_frames,
+            own_well_rewrites,
+            desyncs,
+            ..
+        } = self.stats;
+        write!(
+            out,
+            "seat {}: ping {ping_ms} ms, {rollbacks} rollbacks (deepest {deepest_rollback}), ",
+            self.seat
+        )?;
+        write!(
+            out,
+            "{stalled_frames} stalled frames, {own_well_rewrites} own-well rewrites, {desyncs} desyncs"
+        )
+    }
+}
+
+/// Run the signalling server that introduces players to each other
+#[derive(clap::Args)]
+pub(crate) struct Serve {
+    /// Where to listen
+    #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
+    listen: SocketAddr,
+    /// Also serve this folder's files
+    #[arg(long, value_name = "DIR")]
+    web: Option<PathBuf>,
+    /// Refuse connections past this many
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CONNECTIONS, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    max_connections: u32,
+}
+
+impl Serve {
+    pub(crate) fn run(self) -> Outcome {
+        if let Some(folder) = self.web.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(bad_input(format!("--web {} is not a folder", label(folder))));
+        }
+        crate::catch_interrupts();
+        let relay = start_relay(
+            self.listen,
+            Options { max_connections: self.max_connections, web: self.web },
+        )?;
+        crate::output::print(format!("Listening on ws://{}", relay.address()))?;
+        while !crate::is_interrupted() {
+            thread::sleep(Duration::from_millis(100));
+        }
+        log::info!("Shutting down");
+        Ok(())
+    }
+}
+
+pub(crate) fn start_relay(address: SocketAddr, options: Options) -> Outcome<Relay> {
+    let refused = |error| {
+        failed(format!("cannot listen on {address}: {error}; choose another with --listen"))
+    };
+    Relay::start(address, options).map_err(refused)
+}
