@@ -2,7 +2,7 @@
 
 use twinwell_sim::{Board, Piece, Placement, Player};
 
-use crate::Mover;
+use crate::{landing::Choice, moves::Mover};
 
 // In thousandths, so that every machine plays alike. The weights are those that Yiyuan Lee's
 // genetic search found for these features.
@@ -12,7 +12,7 @@ const HOLES: i32 = -357;
 const BUMPINESS: i32 = -184;
 
 /// The best resting place for the piece in play or, if hold is allowed, the one that it would bring.
-pub(crate) fn choose(player: &Player, mover: &Mover) -> Option<(Placement, bool)> {
+pub(crate) fn choose(player: &Player, mover: &Mover) -> Option<Choice> {
     let swapped =
         player.hold().or(player.previews().first().copied()).filter(|_| player.can_hold());
     let starts =
@@ -20,9 +20,9 @@ pub(crate) fn choose(player: &Player, mover: &Mover) -> Option<(Placement, bool)
     let mut best = None;
     for (start, holds) in starts.into_iter().flatten() {
         for landing in mover.reach(start).landings() {
-            let score = score(*player.board(), landing);
+            let score = score(*player.board(), landing.at);
             if best.is_none_or(|(best_score, _)| score > best_score) {
-                best = Some((score, (landing, holds)));
+                best = Some((score, Choice { holds, landing }));
             }
         }
     }

@@ -1,79 +1,71 @@
 //! Turns a bot's choices into key presses, at a steady pace.
 
-use std::{collections::VecDeque, fmt, str::FromStr};
-
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_sim::{
-    Action, Edge, Game, Handling, Input, Placement, Player, Setup, TICKS_PER_FRAME, Turn,
+use twinwell_sim::{Game, Handling, Input, Player, Setup, TICKS_PER_FRAME};
+
+use crate::{
+    Bot, Style, classic,
+    keys::Keys,
+    landing::Choice,
+    moves::Mover,
+    plan::Plan,
+    search::{Search, View},
 };
 
-use crate::{Move, Mover, classic};
-
 const TICKS_PER_SECOND: u32 = TICKS_PER_FRAME * Game::FRAMES_PER_SECOND;
-/// The slowest that keys follow each other, so that a tuck finishes well within the lock delay.
-const KEY_INTERVAL_TICKS: u32 = 50;
-/// Past this much of the lock delay, the remaining keys go at once.
+/// Past this much of the lock delay, thinking stops and the remaining keys go at once.
 const HURRY_AFTER_REST_TICKS: u16 = 120;
-
-/// A way of choosing placements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bot {
-    Classic,
-}
-
-impl FromStr for Bot {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match &name.to_ascii_lowercase()[..] {
-            "classic" => Ok(Self::Classic),
-            _ => Err("the bots are: classic".into()),
-        }
-    }
-}
-
-impl fmt::Display for Bot {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::Classic => "classic",
-        })
-    }
-}
+/// What a live CPU searches in one frame: about a millisecond's worth.
+const LIVE_SLICE_NODES: u32 = 6_000;
 
 /// A bot in a seat.
 pub struct Cpu {
-    bot: Bot,
-    /// Varies the pace. Twins dealt the same pieces would otherwise mirror each other for ever.
+    /// `None` plays as `classic`.
+    style: Option<Style>,
+    slice_nodes: u32,
+    /// Varies the pace and close choices. Twins dealt the same pieces would otherwise mirror each
+    /// other for ever.
     rng: Mulberry32,
     piece_ticks: u32,
     /// When the last piece was due to drop, in ticks since the match began.
     drop_tick: u32,
+    /// The round and the count of locked pieces that the search or plan is for.
+    turn: Option<(u32, u32)>,
+    /// Whether gravity has already put a choice for this piece out of reach.
+    was_thwarted: bool,
+    search: Option<Box<Search>>,
     plan: Option<Plan>,
-}
-
-struct Plan {
-    /// The round and the count of locked pieces that it was made for.
-    turn: (u32, u32),
-    holds: bool,
-    target: Placement,
-    moves: VecDeque<Move>,
-    key_tick: u32,
-    key_interval_ticks: u32,
 }
 
 impl Cpu {
     pub const DEFAULT_PPS: f64 = 2.5;
 
-    /// Its keys go as fast as `pieces_per_second` needs, up to the eight edges that a frame holds.
+    /// A CPU that does all of a piece's thinking in one call of [`input`](Self::input). Its keys go
+    /// as fast as `pieces_per_second` needs, up to the eight edges that a frame holds.
     pub fn new(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
+        #[allow(clippy::float_arithmetic, reason = "one division rounds alike on every machine")]
         let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second).round().clamp(1.0, 1e5);
         Self {
-            bot,
+            style: bot.style(),
+            slice_nodes: u32::MAX,
             rng: Mulberry32::new(seed),
             piece_ticks: piece_ticks as u32,
             drop_tick: 0,
+            turn: None,
+            was_thwarted: false,
+            search: None,
             plan: None,
         }
+    }
+
+    /// A CPU that thinks a little in each frame, so that a long search delays only its own keys.
+    pub fn live(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
+        Self { slice_nodes: LIVE_SLICE_NODES, ..Self::new(bot, pieces_per_second, seed) }
+    }
+
+    /// A CPU that is none of the named bots, for tuning.
+    pub fn with_style(style: Style, pieces_per_second: f64, seed: u32) -> Self {
+        Self { style: Some(style), ..Self::new(Bot::Classic, pieces_per_second, seed) }
     }
 
     /// The handling that it plays best with: an instant soft drop lets it tuck.
@@ -88,127 +80,66 @@ impl Cpu {
         let (player, now) = (game.player(seat), game.frame() * TICKS_PER_FRAME);
         let mut keys = Keys::releasing(player);
         let Some(piece) = player.piece() else {
-            (self.plan, self.drop_tick) = (None, now + TICKS_PER_FRAME);
+            (self.turn, self.drop_tick) = (None, now + TICKS_PER_FRAME);
             return keys.input;
         };
-        let mover = Mover::new(player.board(), setup, seat);
-        let turn = (game.round(), player.stats().pieces);
-        if self.plan.as_ref().is_none_or(|plan| plan.turn != turn) {
-            // A piece that ran late is made up for, but only by the next.
-            let jitter = self.piece_ticks / 4;
-            self.drop_tick = self.drop_tick.max(now.saturating_sub(self.piece_ticks))
-                + (self.piece_ticks - jitter + self.rng.below(2 * jitter + 1));
-            self.plan = self.make_plan(player, &mover, turn, now);
+        let turn = Some((game.round(), player.stats().pieces));
+        if self.turn != turn {
+            (self.turn, self.search, self.plan, self.was_thwarted) = (turn, None, None, false);
+            self.schedule_drop(now, seat);
         }
-        if !self.plan.as_mut().is_some_and(|plan| plan.still_works(piece, &mover)) {
-            self.plan = self.make_plan(player, &mover, turn, now);
-        }
-        let Some(plan) = &mut self.plan else { return keys.input };
 
+        let mover = Mover::new(player.board(), setup, seat);
         let hurry = player.rest_ticks() > HURRY_AFTER_REST_TICKS;
-        let is_due = |tick: u32| hurry || tick < now + TICKS_PER_FRAME;
-        while is_due(plan.key_tick) && plan.press_next(&mut keys) {
-            plan.key_tick += plan.key_interval_ticks;
+        if self.plan.as_mut().is_some_and(|plan| !plan.still_works(piece, &mover)) {
+            (self.plan, self.was_thwarted) = (None, true);
         }
-        if !plan.holds && plan.moves.is_empty() && is_due(self.drop_tick) {
-            keys.tick = keys.tick.max(self.drop_tick.saturating_sub(now) % TICKS_PER_FRAME);
-            keys.tap(&[Action::HardDrop]);
+        if self.plan.is_none()
+            && let Some(choice) = self.think(setup, player, seat, hurry || self.was_thwarted)
+        {
+            self.plan = Plan::new(choice, piece, &mover, now, self.drop_tick);
+            self.was_thwarted |= self.plan.is_none();
+        }
+
+        let is_ready = self.plan.as_mut().is_some_and(|it| it.press(piece, now, hurry, &mut keys));
+        if is_ready && (hurry || self.drop_tick < now + TICKS_PER_FRAME) {
+            keys.hard_drop(self.drop_tick.saturating_sub(now) % TICKS_PER_FRAME);
         }
         keys.input
     }
 
-    fn make_plan(
-        &self,
+    fn schedule_drop(&mut self, now: u32, seat: usize) {
+        // Even twins given one seed draw differently.
+        self.rng.jump((seat as u64) << 16);
+        // A piece that ran late or early is made up for, but only by the next.
+        let last_tick =
+            self.drop_tick.clamp(now.saturating_sub(self.piece_ticks), now + self.piece_ticks);
+        let jitter = self.piece_ticks / 4;
+        self.drop_tick = last_tick + self.piece_ticks - jitter + self.rng.below(2 * jitter + 1);
+    }
+
+    /// One frame's thinking. If `is_urgent`, the best choice so far is taken.
+    fn think(
+        &mut self,
+        setup: &Setup,
         player: &Player,
-        mover: &Mover,
-        turn: (u32, u32),
-        now: u32,
-    ) -> Option<Plan> {
-        let (target, holds) = match self.bot {
-            Bot::Classic => classic::choose(player, mover)?,
+        seat: usize,
+        is_urgent: bool,
+    ) -> Option<Choice> {
+        let Some(style) = &self.style else {
+            return classic::choose(player, &Mover::new(player.board(), setup, seat));
         };
-        let start = if holds { Placement::spawn(target.piece) } else { player.piece()? };
-        let moves: VecDeque<_> = mover.reach(start).path_to(target)?.into();
-        let keys = moves.len() as u32 + u32::from(holds);
-        let key_interval_ticks =
-            (self.drop_tick.saturating_sub(now) / (keys + 2)).min(KEY_INTERVAL_TICKS);
-        Some(Plan {
-            turn,
-            holds,
-            target,
-            moves,
-            key_tick: now + key_interval_ticks,
-            key_interval_ticks,
-        })
-    }
-}
-
-impl Plan {
-    /// Gravity may have moved the piece since the path was found; then another is looked for.
-    fn still_works(&mut self, piece: Placement, mover: &Mover) -> bool {
-        let start = if self.holds { Placement::spawn(self.target.piece) } else { piece };
-        let end = self.moves.iter().try_fold(start, |at, &step| mover.apply(at, step));
-        end.and_then(|end| mover.landing(end)) == Some(self.target)
-            || mover
-                .reach(start)
-                .path_to(self.target)
-                .map(|path| self.moves = path.into())
-                .is_some()
-    }
-
-    fn press_next(&mut self, keys: &mut Keys) -> bool {
-        if self.holds {
-            self.holds = !keys.tap(&[Action::Hold]);
-            return !self.holds;
-        }
-        let pressed = self.moves.front().is_some_and(|&step| keys.press(step));
-        pressed && self.moves.pop_front().is_some()
-    }
-}
-
-/// A frame's input in the making.
-struct Keys {
-    input: Input,
-    tick: u32,
-}
-
-impl Keys {
-    /// Lets go of whatever a player was holding when the CPU took the seat.
-    fn releasing(player: &Player) -> Self {
-        let (held, mut keys) = (player.keys(), Self { input: Input::default(), tick: 0 });
-        for (is_down, release) in [
-            (held.left.is_some(), Action::ReleaseLeft),
-            (held.right.is_some(), Action::ReleaseRight),
-            (held.soft, Action::ReleaseSoftDrop),
-        ] {
-            if is_down {
-                keys.tap(&[release]);
+        let mut search = match self.search.take() {
+            Some(search) => search,
+            None => {
+                let view = View::new(setup, player, seat, self.drop_tick / TICKS_PER_FRAME)?;
+                Box::new(Search::new(view, *style, self.rng.next_u32()))
             }
+        };
+        if search.advance(self.slice_nodes) || is_urgent {
+            return search.best();
         }
-        keys
-    }
-
-    fn press(&mut self, step: Move) -> bool {
-        self.tap(match step {
-            Move::Left => &[Action::PressLeft, Action::ReleaseLeft],
-            Move::Right => &[Action::PressRight, Action::ReleaseRight],
-            Move::Turn(Turn::Clockwise) => &[Action::Clockwise],
-            Move::Turn(Turn::CounterClockwise) => &[Action::CounterClockwise],
-            Move::Turn(Turn::Half) => &[Action::Flip],
-            Move::Sink => &[Action::PressSoftDrop, Action::ReleaseSoftDrop],
-        })
-    }
-
-    /// Adds all of these edges, or none if the frame has no room.
-    fn tap(&mut self, actions: &[Action]) -> bool {
-        if self.input.edges().len() + actions.len() > Input::MAX_EDGES {
-            return false;
-        }
-        for &action in actions {
-            // Soft drop acts only once a tick has passed.
-            self.tick += u32::from(action == Action::ReleaseSoftDrop);
-            self.input.push(Edge::new(self.tick, action));
-        }
-        true
+        self.search = Some(search);
+        None
     }
 }

@@ -1,0 +1,56 @@
+use twinwell_sim::{Action, Edge, Input, Player, Turn};
+
+use crate::moves::Move;
+
+/// A frame's input in the making.
+pub(crate) struct Keys {
+    pub(crate) input: Input,
+    tick: u32,
+}
+
+impl Keys {
+    /// Lets go of whatever a player was holding when the CPU took the seat.
+    pub(crate) fn releasing(player: &Player) -> Self {
+        let (held, mut keys) = (player.keys(), Self { input: Input::default(), tick: 0 });
+        for (is_down, release) in [
+            (held.left.is_some(), Action::ReleaseLeft),
+            (held.right.is_some(), Action::ReleaseRight),
+            (held.soft, Action::ReleaseSoftDrop),
+        ] {
+            if is_down {
+                keys.tap(&[release]);
+            }
+        }
+        keys
+    }
+
+    pub(crate) fn press(&mut self, step: Move) -> bool {
+        self.tap(match step {
+            Move::Left => &[Action::PressLeft, Action::ReleaseLeft],
+            Move::Right => &[Action::PressRight, Action::ReleaseRight],
+            Move::Turn(Turn::Clockwise) => &[Action::Clockwise],
+            Move::Turn(Turn::CounterClockwise) => &[Action::CounterClockwise],
+            Move::Turn(Turn::Half) => &[Action::Flip],
+            Move::Sink => &[Action::PressSoftDrop, Action::ReleaseSoftDrop],
+        })
+    }
+
+    /// Drops at this tick of the frame, or after the keys before it.
+    pub(crate) fn hard_drop(&mut self, tick: u32) {
+        self.tick = self.tick.max(tick);
+        self.tap(&[Action::HardDrop]);
+    }
+
+    /// Adds all of these edges, or none if the frame has no room.
+    pub(crate) fn tap(&mut self, actions: &[Action]) -> bool {
+        if self.input.edges().len() + actions.len() > Input::MAX_EDGES {
+            return false;
+        }
+        for &action in actions {
+            // Soft drop acts only once a tick has passed.
+            self.tick += u32::from(action == Action::ReleaseSoftDrop);
+            self.input.push(Edge::new(self.tick, action));
+        }
+        true
+    }
+}
