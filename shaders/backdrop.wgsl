@@ -2,7 +2,7 @@
 
 const DEEP = vec3f(0.020, 0.035, 0.070);
 const SHALLOW = vec3f(0.040, 0.085, 0.140);
-const WARM = vec3f(1.00, 0.62, 0.28);
+const WARM = vec3f(1.35, 0.55, 0.20);
 const COOL = vec3f(0.22, 0.80, 0.90);
 
 @vertex
@@ -15,7 +15,7 @@ fn ripples(offset: vec2f) -> f32 {
     let phase = abs(fract(sqrt(radius) * 11.0 - screen.seconds * 0.125) - 0.5) * 2.0;
     let crest = phase * phase * phase * phase;
     let reach = 1.0 / (1.0 + 9.0 * radius * radius);
-    return reach * (0.085 + 0.050 * crest * crest);
+    return reach * (0.11 + 0.07 * crest * crest);
 }
 
 @fragment

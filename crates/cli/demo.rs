@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Unequal, so that the duel is decided in seconds.
-const PEERS: [(&str, f64); 2] = [("Ember", 25.0), ("Tide", 3.0)];
+const PEERS: [(&str, f64); 2] = [("Ember", 9.0), ("Tide", 3.0)];
 const CONNECT_LIMIT: Duration = Duration::from_secs(6);
 /// Then the slower peer resigns, so that the demo always ends within half a minute.
 const PLAY_LIMIT: Duration = Duration::from_secs(22);
@@ -118,7 +118,7 @@ impl Duel {
         for (transport, (name, pps)) in transports.into_iter().zip(PEERS) {
             let mut plan = self.plan.clone();
             (plan.name, plan.pilot, plan.first_to) =
-                (Some(name.into()), Some((Bot::Classic, pps)), Some(1));
+                (Some(name.into()), Some((Bot::Medium, pps)), Some(1));
             (plan.conditions.delay, plan.conditions.jitter) =
                 (Duration::from_millis(75), Duration::from_millis(15));
             (plan.conditions.loss, plan.starts_ready) = (0.05, true);

@@ -30,8 +30,9 @@ use crate::{
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 fn main() -> ExitCode {
+    quieten_wayland();
     let command = Arguments::parse().command;
-    start_logging();
+    start_logging(matches!(command, Some(Command::Relay(_))));
     let result = match command {
         None => window::open_or_demo(),
         Some(Command::Verify(command)) => return command.run::<Game>(),
@@ -53,10 +54,22 @@ fn main() -> ExitCode {
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
+/// Graphics drivers look for a Wayland display even when drawing offscreen, and libwayland prints
+/// an `error:` line if this variable is missing, as it is on servers and in CI.
+#[allow(unsafe_code)]
+fn quieten_wayland() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: this is the first thing that `main` does, so no other thread exists.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
+}
+
 /// Libraries stay quiet unless `TWINWELL_LOG` asks for them: their news reaches the user in our words.
-fn start_logging() {
+fn start_logging(is_relay: bool) {
+    let usual =
+        if is_relay { "off,twinwell=info" } else { "off,twinwell=info,twinwell_relay=warn" };
     env_logger::Builder::new()
-        .parse_filters(&std::env::var("TWINWELL_LOG").unwrap_or("off,twinwell=info".into()))
+        .parse_filters(&std::env::var("TWINWELL_LOG").unwrap_or(usual.into()))
         .format(|out, record| match record.level() {
             log::Level::Info => writeln!(out, "{}", record.args()),
             log::Level::Warn => writeln!(out, "warning: {}", record.args()),

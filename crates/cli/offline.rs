@@ -41,7 +41,7 @@ impl Run {
 /// Let bots play at full speed, with no window
 #[derive(clap::Args)]
 pub(crate) struct Match {
-    /// A bot for each seat: classic
+    /// A bot for each seat: easy, medium, hard, expert or classic
     #[arg(long = "bot", value_name = "BOT", required = true)]
     bots: Vec<Bot>,
     /// duel, sprint, marathon, ultra or practice [default: duel for two bots, sprint for one]

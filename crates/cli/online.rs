@@ -81,7 +81,7 @@ struct Player {
     /// The rounds that win [default: from the settings, at first 2]
     #[arg(long, value_name = "N", value_parser = values::first_to())]
     first_to: Option<u8>,
-    /// Let a bot play: classic, which --headless implies
+    /// Let a bot play: easy, medium, hard, expert or classic [default with --headless: medium]
     #[arg(long)]
     bot: Option<Bot>,
     /// The bot's pieces a second
@@ -177,7 +177,7 @@ impl Player {
         (plan.conditions.delay, plan.conditions.jitter, plan.conditions.loss) =
             (self.lag, self.jitter, self.loss);
         let pilot =
-            self.bot.or(presence.headless.then_some(Bot::Classic)).map(|bot| (bot, self.pps));
+            self.bot.or(presence.headless.then_some(Bot::Medium)).map(|bot| (bot, self.pps));
         RoomPlan {
             name: self.name,
             seed: self.seed,

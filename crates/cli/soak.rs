@@ -146,7 +146,7 @@ impl Soak {
         let mut seats = [0, 1].map(|seat| {
             let pps = self.pps * if seat == faster { 1.0 + 2.0 * rng.next_f64() } else { 1.0 };
             (
-                Seat::Cpu(Cpu::new(Bot::Classic, pps, rng.next_u32())),
+                Seat::Cpu(Cpu::new(Bot::Medium, pps, rng.next_u32())),
                 Holes::Seeded(Mulberry32::new(rng.next_u32())),
             )
         });

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use twinwell_app::{NoWindow, Plan, Rival, Start};
-use twinwell_bot::{Bot, Cpu};
+use twinwell_bot::Bot;
 use twinwell_play::fumen;
 use twinwell_sim::Mode;
 
@@ -22,10 +22,10 @@ pub(crate) struct Play {
     /// Deals the pieces [default: a fresh one each game]
     #[arg(long, value_name = "N", value_parser = values::seed, allow_negative_numbers = true)]
     seed: Option<u32>,
-    /// The opponent in a duel; in other modes, a bot to watch
+    /// The opponent in a duel: easy, medium, hard, expert or classic. In other modes, a bot to watch
     #[arg(long)]
     bot: Option<Bot>,
-    /// The bot's pieces a second [default: 1.5 in a duel, otherwise 2.5]
+    /// The bot's pieces a second [default: what suits its level]
     #[arg(long, value_name = "X", value_parser = values::pps)]
     pps: Option<f64>,
     /// The rounds that win a duel
@@ -39,11 +39,11 @@ pub(crate) struct Play {
 impl Play {
     pub(crate) fn run(self) -> Outcome {
         let mut plan = Plan { seed: self.seed, ..Plan::new(self.mode) };
+        let paced = |bot: Bot| (bot, self.pps.unwrap_or(bot.usual_pps()));
         if let Rival::Cpu(bot, pps) = &mut plan.rival {
-            (*bot, *pps, plan.setup.first_to) =
-                (self.bot.unwrap_or(*bot), self.pps.unwrap_or(*pps), self.first_to);
+            ((*bot, *pps), plan.setup.first_to) = (paced(self.bot.unwrap_or(*bot)), self.first_to);
         } else {
-            plan.pilot = self.bot.map(|bot| (bot, self.pps.unwrap_or(Cpu::DEFAULT_PPS)));
+            plan.pilot = self.bot.map(paced);
         }
         match self.fumen {
             Some(code) if self.mode == Mode::Practice => {

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, path::Path, time::Duration};
 
 use egui::{Context, Event, Key as MenuKey, PlatformOutput, RawInput, Rect, vec2};
 use twinwell_audio::Speaker;
-use twinwell_play::{Key, Replay};
+use twinwell_play::{Key, Online, Replay};
 use twinwell_render::{Picture, Text, theme};
 use winit::keyboard::KeyCode;
 
@@ -112,6 +112,11 @@ impl App {
         }
     }
 
+    /// Shows a room that has been entered by some other transport than WebRTC.
+    pub fn show_room(&mut self, plan: RoomPlan, online: Online) {
+        self.go(screens::show_room(plan, online));
+    }
+
     pub fn update(&mut self, now: Duration) {
         let services = &mut self.services;
         services.now = now;
@@ -170,8 +175,8 @@ impl App {
         }
     }
 
-    pub fn is_quitting(&self) -> bool {
-        self.stack.is_empty()
+    pub fn title(&self) -> &'static str {
+        self.stack.last().map_or("Leaving", |screen| screen.title())
     }
 
     pub fn has_quit(&self) -> bool {

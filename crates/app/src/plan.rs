@@ -36,7 +36,11 @@ pub enum Rival {
 
 impl Plan {
     pub fn new(mode: Mode) -> Self {
-        let rival = if mode == Mode::Duel { Rival::Cpu(Bot::Classic, 1.5) } else { Rival::Nobody };
+        let rival = if mode == Mode::Duel {
+            Rival::Cpu(Bot::Medium, Bot::Medium.usual_pps())
+        } else {
+            Rival::Nobody
+        };
         Self { setup: Setup::new(mode), seed: None, rival, pilot: None }
     }
 
@@ -64,9 +68,11 @@ impl Plan {
         let mut seats = Vec::new();
         for (index, cpu) in [self.pilot, rival].into_iter().enumerate().take(header.names.len()) {
             let (seat, handling, name) = match cpu {
-                Some((bot, pps)) => {
-                    (Seat::Cpu(Cpu::new(bot, pps, random())), Cpu::handling(), format!("CPU {bot}"))
-                }
+                Some((bot, pps)) => (
+                    Seat::Cpu(Cpu::live(bot, pps, random())),
+                    Cpu::handling(),
+                    crate::scene::capitalized(&format!("{bot} CPU")),
+                ),
                 None => {
                     let name = if index == 0 { settings.name() } else { "Guest" };
                     (Seat::Keys(Keyboard::default()), settings.handling(), name.into())
@@ -152,7 +158,7 @@ impl RoomPlan {
         if self.spectates {
             return Ok(Online::spectate(transport, destination));
         }
-        let cpu = self.pilot.map(|(bot, pps)| Seat::Cpu(Cpu::new(bot, pps, random())));
+        let cpu = self.pilot.map(|(bot, pps)| Seat::Cpu(Cpu::live(bot, pps, random())));
         let (seat, profile) =
             (cpu.unwrap_or(Seat::Keys(Keyboard::default())), self.entrant(settings).profile(now));
         let mut online = Online::join(transport, &profile, seat, destination)?;

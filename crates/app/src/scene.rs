@@ -148,6 +148,10 @@ impl RoundStart {
     }
 }
 
+pub(crate) fn play_title(game: &Game) -> &'static str {
+    if game.countdown_frames() > 0 { "Get ready" } else { "Playing" }
+}
+
 pub(crate) fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -11,6 +11,9 @@ pub(crate) trait Screen {
     /// Only the top screen is drawn, and only as often as the display allows.
     fn draw(&mut self, view: &mut View) -> Option<Go>;
 
+    /// For the window's title, which tells a player who is elsewhere what is going on.
+    fn title(&self) -> &'static str;
+
     /// Runs for every screen in the stack, every few milliseconds, whether or not anything is drawn.
     fn update(&mut self, _services: &mut Services) {}
 

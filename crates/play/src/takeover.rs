@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
-use twinwell_bot::Cpu;
+use twinwell_bot::{Bot, Cpu};
 use twinwell_core::Simulation;
 use twinwell_replay::{Origin, Playhead};
 use twinwell_sim::{Game, Happening, Input, Mode, Recorded};
@@ -12,7 +12,8 @@ use crate::{Destination, Holes, Keyboard, LocalMatch, Replay, Seat};
 
 /// Who fills a duel's other seat.
 pub enum Opponent {
-    Cpu(Cpu),
+    /// With its pieces a second.
+    Cpu(Bot, f64),
     /// It plays and attacks as it did, until that round of the recording ends.
     Recording,
 }
@@ -37,7 +38,7 @@ impl LocalMatch {
         if header.setup.mode == Mode::Duel {
             let earlier = header.setup.recorded.filter(|recorded| recorded.from_frame < frame);
             let (other_seat, recorded) = match opponent {
-                Opponent::Cpu(cpu) => (Seat::Cpu(cpu), None),
+                Opponent::Cpu(bot, pps) => (Seat::Cpu(Cpu::live(bot, pps, crate::random())), None),
                 Opponent::Recording => {
                     let from_frame = earlier.map_or(frame, |earlier| earlier.from_frame);
                     let inputs = rest_of_round(source, playhead, other);

@@ -187,7 +187,7 @@ async fn room_or_file(
             .read_buffer_size(2 << 10)
             .on_upgrade(async move |socket| {
                 // A room's code lets anyone in, so it stays out of the log.
-                log::info!("a peer joined ({} open rooms)", shared.rooms.open_count());
+                log::info!("a peer joined");
                 client::serve(socket, shared.rooms.clone(), (path, next), shared.stop).await;
                 log::info!("a peer left ({} open rooms)", shared.rooms.open_count());
                 drop(permit);

@@ -40,6 +40,7 @@ pub(crate) fn draw(canvas: &mut Canvas, frame: &Frame, view: &WellView) {
             1.36,
         );
         canvas.panel(key, 0.25 * cell, theme::PANEL.lerp_to_gamma(frame.accent, *light));
+        canvas.outline(key, 0.25 * cell, 0.04 * cell, theme::LINE.gamma_multiply(0.6));
         let ink = if *light > 0.5 { theme::INK } else { theme::MUTED };
         canvas.text(key.center(), label, &Text::bold(0.5 * cell, ink).centered());
     }

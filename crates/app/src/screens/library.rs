@@ -66,6 +66,10 @@ fn describe(path: &Path) -> (String, String) {
 }
 
 impl Screen for Library {
+    fn title(&self) -> &'static str {
+        "Replays"
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view
             .page("Replays", "Every game is saved here. You can also drop a file on this window");

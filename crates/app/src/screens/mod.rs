@@ -12,7 +12,7 @@ mod viewer;
 
 use std::path::Path;
 
-use twinwell_play::{Replay, fumen};
+use twinwell_play::{Online, Replay, fumen};
 use twinwell_replay::internal::label;
 
 pub(crate) use self::{playing::Playing, title::Title, viewer::Viewer};
@@ -44,7 +44,10 @@ fn open_replay(path: &Path, services: &mut Services) -> Option<Replay> {
 
 pub(crate) fn enter_room(plan: RoomPlan, services: &mut Services) -> Option<Go> {
     let entered = plan.enter(&services.settings, services.library(), services.now);
-    let online = entered.map_err(|error| services.warn(error)).ok()?;
+    show_room(plan, entered.map_err(|error| services.warn(error)).ok()?)
+}
+
+pub(crate) fn show_room(plan: RoomPlan, online: Online) -> Option<Go> {
     if plan.spectates {
         Go::to(spectating::Spectating::new(plan, online))
     } else {

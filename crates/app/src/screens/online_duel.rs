@@ -15,7 +15,7 @@ use super::{
 use crate::{
     RoomPlan,
     menu::Menu,
-    scene::{RoundStart, Scene},
+    scene::{RoundStart, Scene, play_title},
     screen::{Go, Screen, View},
     services::Services,
 };
@@ -125,6 +125,14 @@ fn draw_link(view: &mut View, session: &Session<Game>, spectators: usize) {
 }
 
 impl Screen for OnlineDuel {
+    fn title(&self) -> &'static str {
+        match (&self.current.results, self.online.room.session()) {
+            (Some(results), _) => results.title(),
+            (_, Some(session)) if self.online.is_in_match() => play_title(session.state()),
+            _ => "Lobby",
+        }
+    }
+
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
         self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));

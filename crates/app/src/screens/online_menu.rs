@@ -20,6 +20,10 @@ const HELP: &str = "Create a room and send its code to a friend, who joins with 
     No relay yet? One of you runs \"twinwell host\" in a terminal, and it prints what the other types.";
 
 impl Screen for OnlineMenu {
+    fn title(&self) -> &'static str {
+        "Online"
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view.page("Online", "Your keys act at once, however far away your opponent is");
         let panel = page.with_min_x(page.right() - 420.0).with_max_y(page.top() + 394.0);

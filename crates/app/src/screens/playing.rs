@@ -19,7 +19,7 @@ use crate::{
     Plan, Rival,
     controls::Control,
     menu::Menu,
-    scene::{RoundStart, Scene},
+    scene::{RoundStart, Scene, play_title},
     screen::{Go, Screen, View},
     services::Services,
 };
@@ -175,6 +175,14 @@ impl Playing {
 }
 
 impl Screen for Playing {
+    fn title(&self) -> &'static str {
+        match &self.results {
+            Some(results) => results.title(),
+            None if self.pause.is_some() => "Paused",
+            None => play_title(self.game.game()),
+        }
+    }
+
     fn update(&mut self, services: &mut Services) {
         self.game.saver.take_warnings().into_iter().for_each(|warning| services.warn(warning));
         if self.pause.is_some() || self.results.is_some() {

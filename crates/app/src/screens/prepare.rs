@@ -17,15 +17,7 @@ use crate::{
     settings::Within,
 };
 
-/// With their pieces a second.
-const CPU_LEVELS: [(&str, f64); 6] = [
-    ("Gentle", 0.6),
-    ("Steady", 1.0),
-    ("Brisk", 1.5),
-    ("Sharp", 2.2),
-    ("Fierce", 3.2),
-    ("Relentless", 5.0),
-];
+const BOTS: [Bot; 5] = [Bot::Easy, Bot::Medium, Bot::Hard, Bot::Expert, Bot::Classic];
 
 pub(super) struct Prepare {
     mode: Mode,
@@ -33,8 +25,9 @@ pub(super) struct Prepare {
     seed: String,
     is_daily: bool,
     fumen: String,
-    /// A CPU level, or one past them for a second player.
+    /// One of `BOTS`, or one past them for a second player.
     rival: usize,
+    pps_tenths: Within<2, 100>,
     first_to: Within<1, 99>,
 }
 
@@ -58,10 +51,23 @@ pub(super) fn parse_seed(text: &str) -> Result<Option<u32>, &'static str> {
     typed.map(str::parse).transpose().map_err(|_| "A seed is a whole number from 0 to 4294967295.")
 }
 
+fn usual_pace(bot: Bot) -> Within<2, 100> {
+    Within((bot.usual_pps() * 10.0).round() as u8)
+}
+
 impl Prepare {
     pub(super) fn new(mode: Mode) -> Self {
         let (menu, seed, fumen) = Default::default();
-        Self { mode, menu, seed, is_daily: false, fumen, rival: 1, first_to: Within(2) }
+        Self {
+            mode,
+            menu,
+            seed,
+            is_daily: false,
+            fumen,
+            rival: 0,
+            pps_tenths: usual_pace(BOTS[0]),
+            first_to: Within(2),
+        }
     }
 
     fn plan(&self) -> Result<Plan, String> {
@@ -73,9 +79,9 @@ impl Prepare {
         plan.seed = if self.is_daily { Some(daily_seed()) } else { parse_seed(&self.seed)? };
         if self.mode == Mode::Duel {
             plan.setup.first_to = self.first_to.0;
-            let level = CPU_LEVELS.get(self.rival);
+            let pps = f64::from(self.pps_tenths.0) / 10.0;
             plan.rival =
-                level.map_or(Rival::SecondPlayer, |&(_, pps)| Rival::Cpu(Bot::Classic, pps));
+                BOTS.get(self.rival).map_or(Rival::SecondPlayer, |&bot| Rival::Cpu(bot, pps));
         }
         Ok(plan)
     }
@@ -115,7 +121,7 @@ impl Prepare {
         let top = inside.left_top() + vec2(0.0, 164.0);
         view.canvas.text(top, "KEYS", &Text::caption(14.0, theme::MUTED));
         let settings = &view.services.settings;
-        let is_pair = self.mode == Mode::Duel && self.rival == CPU_LEVELS.len();
+        let is_pair = self.mode == Mode::Duel && self.rival == BOTS.len();
         let columns = if is_pair {
             vec![&settings.left_player, &settings.right_player]
         } else {
@@ -148,6 +154,10 @@ impl Prepare {
 }
 
 impl Screen for Prepare {
+    fn title(&self) -> &'static str {
+        "New game"
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view.page(&capitalized(self.mode.name()), motto(self.mode));
         self.draw_briefing(
@@ -158,10 +168,19 @@ impl Screen for Prepare {
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         let mut starts = rows.button("Start");
         if self.mode == Mode::Duel {
-            let rival = CPU_LEVELS
-                .get(self.rival)
-                .map_or("Second player".into(), |(name, _)| format!("{name} CPU"));
-            rows.choice("Opponent", &rival, &mut self.rival, CPU_LEVELS.len() + 1);
+            let before = self.rival;
+            let name = BOTS
+                .get(before)
+                .map_or("Second player".into(), |bot| capitalized(&format!("{bot} CPU")));
+            rows.choice("Opponent", &name, &mut self.rival, BOTS.len() + 1);
+            if let Some(&bot) = BOTS.get(self.rival) {
+                self.pps_tenths =
+                    if before == self.rival { self.pps_tenths } else { usual_pace(bot) };
+                self.pps_tenths.step(rows.stepper(
+                    "Its pace",
+                    &format!("{:.1} pieces/s", f64::from(self.pps_tenths.0) / 10.0),
+                ));
+            }
             self.first_to.step(rows.stepper("First to", &self.first_to.0.to_string()));
         }
         let typed = self.seed.clone();

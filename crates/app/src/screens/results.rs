@@ -26,6 +26,7 @@ pub(super) struct Results {
     detail: String,
     first_seat: usize,
     shown_from: Duration,
+    is_shown: bool,
     menu: Menu,
 }
 
@@ -79,12 +80,18 @@ impl Results {
             detail,
             first_seat,
             shown_from: services.now + DELAY,
+            is_shown: false,
             menu: Menu::default(),
         }
     }
 
+    pub(super) fn title(&self) -> &'static str {
+        if self.is_shown { "Results" } else { "Game over" }
+    }
+
     pub(super) fn draw(&mut self, view: &mut View, replay: &Replay, again: &str) -> Option<Choice> {
-        if view.services.now < self.shown_from {
+        self.is_shown = view.services.now >= self.shown_from;
+        if !self.is_shown {
             return None;
         }
         let card = view.card(900.0, 500.0);

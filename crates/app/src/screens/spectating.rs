@@ -45,6 +45,10 @@ impl Spectating {
 }
 
 impl Screen for Spectating {
+    fn title(&self) -> &'static str {
+        "Spectating"
+    }
+
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
         self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));

@@ -22,6 +22,10 @@ pub(crate) struct Title {
 }
 
 impl Screen for Title {
+    fn title(&self) -> &'static str {
+        "Menu"
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = Rect::from_center_size(view.area.center(), vec2(1040.0, 660.0));
         self.draw_attract(view, page.with_min_x(page.left() + 490.0));
@@ -103,7 +107,7 @@ fn attract_game() -> Option<LocalMatch> {
     for (y, hole) in [6, 6, 6, 2, 2, 7].into_iter().enumerate() {
         (0..10).filter(|&x| x != hole).for_each(|x| header.setup.board.fill(x, y, Cell::Garbage));
     }
-    let seats = vec![Seat::Cpu(Cpu::new(Bot::Classic, 1.8, 1))];
+    let seats = vec![Seat::Cpu(Cpu::new(Bot::Medium, 1.8, 1))];
     LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).ok()
 }
 

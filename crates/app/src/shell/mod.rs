@@ -75,6 +75,7 @@ struct Running {
     input: egui_winit::State,
     window: Arc<Window>,
     is_fullscreen: bool,
+    title: &'static str,
 }
 
 /// Opens the game, and returns when its window closes or `interrupted` is set.
@@ -114,6 +115,7 @@ impl Shell {
             ),
             window,
             is_fullscreen: false,
+            title: "",
         })
     }
 }
@@ -177,6 +179,9 @@ impl ApplicationHandler<Wake> for Shell {
         running.app.update(running.origin.elapsed());
         if running.app.has_quit() {
             event_loop.exit();
+        } else if running.title != running.app.title() {
+            running.title = running.app.title();
+            running.window.set_title(&format!("Twinwell - {}", running.title));
         }
         event_loop.set_control_flow(ControlFlow::wait_duration(UPDATE_INTERVAL));
     }

@@ -29,6 +29,10 @@ fn bindings(settings: &mut Settings, set: usize) -> &mut Bindings {
 }
 
 impl Screen for BindingsScreen {
+    fn title(&self) -> &'static str {
+        if self.waiting_for.is_some() { "Press a key" } else { "Keys" }
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view.page("Keys", "Choose a control, then press a key to add it, or one that it has to remove it. Delete clears it");
         let mut settings = view.services.settings.clone();

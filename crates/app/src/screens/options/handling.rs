@@ -59,6 +59,10 @@ fn soft_drop_row(rows: &mut Rows, drop: &mut SoftDrop) {
 }
 
 impl Screen for HandlingScreen {
+    fn title(&self) -> &'static str {
+        "Handling"
+    }
+
     fn update(&mut self, services: &mut Services) {
         let (handling, seconds) = (services.settings.handling(), services.seconds());
         if self

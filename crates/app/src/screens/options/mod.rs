@@ -15,6 +15,10 @@ pub(super) struct Options {
 }
 
 impl Screen for Options {
+    fn title(&self) -> &'static str {
+        "Settings"
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view.page("Settings", "Changes to handling apply from your next game");
         let (mut settings, mut go) = (view.services.settings.clone(), None);

@@ -1,8 +1,8 @@
 //! The viewer's card: each round's figures, taking over, and sharing.
 
 use egui::{Rect, pos2, vec2};
-use twinwell_bot::{Bot, Cpu};
-use twinwell_play::{LocalMatch, Opponent, Replay, Round, random};
+use twinwell_bot::Bot;
+use twinwell_play::{LocalMatch, Opponent, Replay, Round};
 use twinwell_render::{Text, theme};
 use twinwell_replay::{
     Journal,
@@ -42,7 +42,7 @@ impl Viewer {
             let pps =
                 if mode == Mode::Duel { round.rates(1 - seat).pps.clamp(0.6, 6.0) } else { 1.0 };
             let start = move |services: &Services| {
-                let cpu = Opponent::Cpu(Cpu::new(Bot::Classic, pps, random()));
+                let cpu = Opponent::Cpu(Bot::Medium, pps);
                 let opponent = if against_recording { Opponent::Recording } else { cpu };
                 LocalMatch::take_over(&source, frame, seat, opponent, services.library())
             };

@@ -172,6 +172,10 @@ impl Viewer {
 }
 
 impl Screen for Viewer {
+    fn title(&self) -> &'static str {
+        if self.is_playing { "Replay" } else { "Replay, paused" }
+    }
+
     fn update(&mut self, services: &mut Services) {
         let elapsed = services.now - self.last_update.replace(services.now).unwrap_or(services.now);
         if !self.is_playing {

@@ -1,0 +1,130 @@
+//! What is made from a replay: rounds, takeovers and fumens; and how one is saved.
+
+mod common;
+
+use std::time::Duration;
+
+use common::{states, stormy_duel};
+use twinwell_bot::{Bot, Cpu};
+use twinwell_core::{Mulberry32, Simulation};
+use twinwell_play::{
+    Analysis, Destination, Header, Holes, LocalMatch, Opponent, Seat, fumen, script,
+};
+use twinwell_replay::Origin;
+use twinwell_sim::{Board, Mode, Piece, Setup};
+
+#[test]
+fn each_round_cut_out_plays_exactly_as_it_did() {
+    let mut carried_keys = 0;
+    for seed in 0..20 {
+        let replay = stormy_duel(seed);
+        let whole = states(&replay);
+        for round in Analysis::of(&replay).rounds {
+            let cut = round.extract(&replay).unwrap();
+            assert_eq!(cut.verify().unwrap().last_round(), round.outcome, "seed {seed}");
+            carried_keys += u32::from(cut.header().setup.held != [Default::default(); 2]);
+            for (original, copy) in whole[round.frames.start as usize..round.frames.end as usize]
+                .iter()
+                .zip(states(&cut))
+            {
+                let shown = |player: &twinwell_sim::Player| (*player.board(), player.piece());
+                assert!(
+                    original.players().iter().map(shown).eq(copy.players().iter().map(shown)),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+    assert!(carried_keys > 5);
+}
+
+#[test]
+fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_did() {
+    let mut garbage_received = 0;
+    for seed in 0..12 {
+        let (replay, seat) = (stormy_duel(seed), seed as usize % 2);
+        let (whole, frame) = (states(&replay), 3 * seed);
+        let take_over = |opponent| {
+            LocalMatch::take_over(&replay, frame, seat, opponent, Destination::Nowhere).unwrap()
+        };
+        assert_eq!(take_over(Opponent::Cpu(Bot::Classic, 2.0)).game(), &whole[frame as usize]);
+
+        let mut game = take_over(Opponent::Recording);
+        game.play_out(u32::MAX);
+        let (taken, other) = (game.replay(), 1 - seat);
+        for (played, recorded) in states(taken).iter().zip(&whole).take(taken.frames() as usize) {
+            assert_eq!(played.player(other), recorded.player(other), "seed {seed}");
+            garbage_received += played.player(other).garbage().len();
+        }
+        assert_eq!(taken.header().origin, Origin::Takeover);
+        assert_eq!(
+            script::run(script::from_replay(taken).as_bytes()).unwrap().verify(),
+            taken.verify()
+        );
+    }
+    assert!(garbage_received > 0);
+}
+
+#[test]
+fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
+    let mut header = Header::new(Setup::new(Mode::Sprint), 5);
+    header.setup.handling[0] = Cpu::handling();
+    let seats = vec![Seat::Cpu(Cpu::new(Bot::Classic, 10.0, 1))];
+    let mut game = LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).unwrap();
+    game.play_out(u32::MAX);
+    let code = fumen::from_replay(game.replay(), 0, 0..u32::MAX);
+    let pages = ::fumen::Fumen::decode(&code).unwrap().pages;
+    assert_eq!(pages.len() as u32, game.game().player(0).stats().pieces);
+    assert!(pages.windows(2).all(|pair| pair[0].next_page().field == pair[1].field));
+
+    let from_halfway = fumen::from_replay(game.replay(), 0, 300..330);
+    let setup = fumen::to_setup(&format!(
+        "https://fumen.example/?{}&x=1",
+        from_halfway.replace('@', "%40")
+    ))
+    .unwrap();
+    assert_eq!(&setup.board, states(game.replay())[300].player(0).board());
+    assert!(setup.board != Board::default() && setup.queue().len() >= 4);
+}
+
+#[test]
+fn a_quiz_deals_its_pieces_and_a_damaged_fumen_is_refused_without_a_panic() {
+    let mut quiz = ::fumen::Fumen::default();
+    let page = quiz.add_page();
+    (page.comment, page.field[0][2]) = (Some("#Q=[](T)SZI".into()), ::fumen::CellColor::Grey);
+    let code = quiz.encode();
+    let setup = fumen::to_setup(&code).unwrap();
+    assert_eq!(
+        (setup.queue(), &*setup.board.to_string()),
+        (&[Piece::T, Piece::S, Piece::Z, Piece::I][..], "..G.......\n")
+    );
+
+    let (mut rng, mut refused) = (Mulberry32::new(1), 0);
+    for _ in 0..3000 {
+        let mut bytes = code.clone().into_bytes();
+        let at = 5 + rng.below(bytes.len() as u32 - 5) as usize;
+        bytes[at] = b"AZaz09+/?"[rng.below(9) as usize];
+        bytes.truncate(bytes.len() - rng.below(2) as usize);
+        let setup = fumen::to_setup(std::str::from_utf8(&bytes).unwrap());
+        refused += u32::from(setup.is_err());
+        assert!(setup.map_or(true, |setup| twinwell_sim::Game::check(&setup).is_ok()));
+    }
+    assert!(refused > 1000);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_warns_and_the_game_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let blocked = folder.path().join("a file");
+    std::fs::write(&blocked, "").unwrap();
+    let (header, seats) = (
+        Header::new(Setup::new(Mode::Practice), 1),
+        vec![Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1))],
+    );
+    let mut game =
+        LocalMatch::new(header, seats, Holes::Secret, Destination::Folder(blocked.join("replays")))
+            .unwrap();
+    (0..=30).for_each(|step| game.update(Duration::from_millis(100 * step), &mut |_| {}));
+    assert_eq!(game.replay().frames(), 180);
+    assert!(game.saver.take_warnings()[0].starts_with("cannot save the replay in"));
+}

@@ -1,0 +1,131 @@
+//! Scramble: three pucks skid about a rink after coins, and each coin leaves a peg to bounce off.
+//!
+//! It is unlike Twinwell on purpose: held buttons, `f32` physics, a growing `Vec`, 50 frames a
+//! second and three players. All that the platform needs is the one `impl Simulation`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use twinwell_core::{Mulberry32, Simulation};
+
+const RINK: [f32; 2] = [60.0, 20.0];
+const THRUST: f32 = 0.06;
+const FRICTION: f32 = 0.95;
+const REACH: f32 = 1.6;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rules {
+    pub seconds: u16,
+}
+
+/// Each axis is -1, 0 or 1, for as long as a button is held.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Buttons(pub [i8; 2]);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scramble {
+    frames_left: u32,
+    rng: Mulberry32,
+    pucks: [Puck; 3],
+    coin: [f32; 2],
+    pegs: Vec<[f32; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Puck {
+    position: [f32; 2],
+    velocity: [f32; 2],
+    coins: u32,
+}
+
+impl Simulation for Scramble {
+    type Setup = Rules;
+    type Input = Buttons;
+    type Event = ();
+
+    const NAME: &'static str = "scramble";
+    const FRAMES_PER_SECOND: u32 = 50;
+    const WINDOW_FRAMES: u32 = 12;
+    const INPUT_DELAY_FRAMES: u32 = 2;
+
+    fn players(_: &Rules) -> usize {
+        3
+    }
+
+    fn start(rules: &Rules, seed: u32) -> Self {
+        let mut rng = Mulberry32::new(seed);
+        let puck = |_| Puck { position: anywhere(&mut rng), velocity: [0.0; 2], coins: 0 };
+        let (pucks, coin) = ([0, 1, 2].map(puck), anywhere(&mut rng));
+        let frames_left = u32::from(rules.seconds) * Self::FRAMES_PER_SECOND;
+        Self { frames_left, rng, pucks, coin, pegs: Vec::new() }
+    }
+
+    fn step(&mut self, _: &Rules, inputs: &[Buttons], _: &mut dyn FnMut(())) {
+        for (puck, buttons) in self.pucks.iter_mut().zip(inputs) {
+            puck.skid(*buttons, &self.pegs);
+            if distance(puck.position, self.coin) < REACH {
+                puck.coins += 1;
+                self.pegs.push(std::mem::replace(&mut self.coin, anywhere(&mut self.rng)));
+            }
+        }
+        self.frames_left -= 1;
+    }
+
+    fn is_over(&self) -> bool {
+        self.frames_left == 0
+    }
+}
+
+impl Puck {
+    fn skid(&mut self, buttons: Buttons, pegs: &[[f32; 2]]) {
+        let touched = pegs.iter().find(|&&peg| distance(self.position, peg) < 1.0).copied();
+        for axis in 0..2 {
+            let bounce = touched.map_or(0.0, |peg| 0.5 * (self.position[axis] - peg[axis]));
+            // `signum`, because an input from a stranger can hold anything.
+            let push = THRUST * f32::from(buttons.0[axis].signum());
+            self.velocity[axis] = self.velocity[axis] * FRICTION + push + bounce;
+            self.position[axis] += self.velocity[axis];
+            if !(0.0..RINK[axis]).contains(&self.position[axis]) {
+                self.position[axis] = self.position[axis].clamp(0.0, RINK[axis] - 0.01);
+                self.velocity[axis] = -self.velocity[axis];
+            }
+        }
+    }
+}
+
+impl Scramble {
+    /// A player who heads for the coin.
+    pub fn chase(&self, seat: usize) -> Buttons {
+        let Puck { position, velocity, .. } = &self.pucks[seat];
+        Buttons([0, 1].map(|axis| {
+            (self.coin[axis] - position[axis] - 6.0 * velocity[axis]).clamp(-1.0, 1.0) as i8
+        }))
+    }
+}
+
+fn anywhere(rng: &mut Mulberry32) -> [f32; 2] {
+    RINK.map(|side| (side - 1.0) * rng.next_f64() as f32)
+}
+
+/// `+ - * /` and `sqrt` give the same bits on every machine. `hypot`, `sin` and `powf` do not.
+fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
+    let (x, y) = (a[0] - b[0], a[1] - b[1]);
+    (x * x + y * y).sqrt()
+}
+
+impl fmt::Display for Scramble {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut rows = [['.'; RINK[0] as usize]; RINK[1] as usize];
+        let pegs = self.pegs.iter().map(|&peg| (peg, 'o')).chain([(self.coin, '$')]);
+        for ([x, y], letter) in pegs.chain(self.pucks.iter().map(|puck| puck.position).zip('A'..)) {
+            rows[y as usize][x as usize] = letter;
+        }
+        rows.iter().try_for_each(|row| writeln!(out, "{}", String::from_iter(row)))?;
+        write!(out, "coins: {:?}", self.pucks.each_ref().map(|puck| puck.coins))
+    }
+}
+
+/// Compiles and runs the guide's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bring-your-own-game.md")]
+struct Guide;

@@ -1,0 +1,70 @@
+//! Records, seeks and plays Scramble online, with CPU players.
+
+use std::{
+    error::Error,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use scramble::{Rules, Scramble};
+use twinwell_core::Simulation;
+use twinwell_netplay::{Address, Profile, Room, WebRtc};
+use twinwell_replay::{Ending, Header, Playhead, Replay};
+
+const RULES: Rules = Rules { seconds: 8 };
+const USAGE: &str = "usage: scramble record SEED FILE | show FILE FRAME | online RELAY ROOM FILE
+       scramble verify PATH... | diff A B | trace FILE";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> =
+        std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+    let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["record", seed, file] => record(seed, file),
+        ["show", file, frame] => show(file, frame),
+        ["online", relay, room, file] => online(relay, room, file),
+        ["verify" | "diff" | "trace", ..] => {
+            return twinwell_replay::tool::run::<Scramble>(std::env::args_os());
+        }
+        _ => Err(USAGE.into()),
+    };
+    result
+        .map(|last| println!("{last}"))
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(2, |()| 0)
+        .into()
+}
+
+fn record(seed: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
+    let mut replay = Replay::<Scramble>::with_checkpoints(Header::new(RULES, seed.parse()?), 1)?;
+    let mut game = replay.header().start();
+    while !game.is_over() {
+        let inputs = [0, 1, 2].map(|seat| game.chase(seat));
+        game.step(&RULES, &inputs, &mut |()| {});
+        replay.push(&inputs, &game);
+    }
+    replay.finish(Ending::Finished, &game);
+    replay.save(file)?;
+    Ok(game)
+}
+
+fn show(file: &str, frame: &str) -> Result<Scramble, Box<dyn Error>> {
+    let replay = Replay::<Scramble>::open(file)?;
+    let mut playhead = Playhead::new(&replay);
+    playhead.seek(&replay, frame.parse()?);
+    Ok(playhead.state().clone())
+}
+
+fn online(relay: &str, code: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
+    let transport = WebRtc::join(&Address::room(relay, code)?)?;
+    let (mut room, clock) =
+        (Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?, Instant::now());
+    room.set_ready(true);
+    loop {
+        room.update(clock.elapsed(), |turn| turn.state.chase(turn.seat))?;
+        if let Some(session) = room.session().filter(|_| room.can_leave()) {
+            session.replay().save(file)?;
+            return Ok(session.state().clone());
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}

@@ -1,0 +1,201 @@
+//! The real window under Xvfb, driven by real key presses and clicks, and the exports that draw.
+
+mod common;
+
+use std::{process::Command, thread::sleep, time::Duration};
+
+use common::{Home, Process, TWINWELL, golden, in_own_network, wait_for};
+use twinwell_play::{Analysis, Key, Replay};
+use twinwell_replay::{Ending, Origin, Playhead};
+use twinwell_sim::{Action, Game, Mode};
+
+struct Window {
+    game: Process,
+    display: String,
+    id: String,
+    _server: Process,
+}
+
+impl Window {
+    fn open(home: &Home, words: &str) -> Self {
+        let server = home.spawn(
+            &mut home
+                .command("Xvfb", "-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -nolisten unix"),
+        );
+        let display = format!(":{}", server.wait_for_line(""));
+        let game = home.spawn(home.command(TWINWELL, words).env("DISPLAY", &display));
+        let mut window = Self { game, display, id: String::new(), _server: server };
+        window.id = wait_for("the window", || {
+            Some(window.xdotool("search --name Twinwell.-")).filter(|it| !it.is_empty())
+        });
+        window.xdotool(&format!("windowfocus --sync {}", window.id));
+        window
+    }
+
+    fn xdotool(&self, words: &str) -> String {
+        let output =
+            Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
+        String::from_utf8_lossy(&output.expect("this test needs xdotool").stdout).trim().into()
+    }
+
+    fn keys(&self, keys: &str) {
+        self.xdotool(&format!("key --delay 50 {keys}"));
+    }
+
+    /// Presses the keys, and waits for the title that they lead to.
+    #[track_caller]
+    fn go(&self, keys: &str, title: &str) {
+        if !keys.is_empty() {
+            self.keys(keys);
+        }
+        wait_for(title, || {
+            (self.xdotool(&format!("getwindowname {}", self.id)) == format!("Twinwell - {title}"))
+                .then_some(())
+        });
+    }
+
+    fn click(&self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove --window {} {x} {y} click 1", self.id));
+    }
+
+    fn close(self) {
+        self.game.signal("INT");
+        self.game.end().succeeded();
+    }
+}
+
+fn saved_replays(home: &Home) -> Vec<Replay> {
+    home.run("verify replays").succeeded();
+    std::fs::read_dir(home.path("replays"))
+        .unwrap()
+        .map(|it| Replay::open(it.unwrap().path()).unwrap())
+        .collect()
+}
+
+fn presses(replay: &Replay, seat: usize) -> Vec<Key> {
+    let edges = (0..replay.frames()).flat_map(|frame| replay.input(seat, frame).edges().to_vec());
+    edges.map(|edge| edge.action()).filter(|it| Action::is_press(*it)).filter_map(Key::of).collect()
+}
+
+fn state_at(replay: &Replay, frame: u32) -> Game {
+    let mut playhead = Playhead::new(replay);
+    playhead.seek(replay, frame);
+    *playhead.state()
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, a graphics adapter and Linux network namespaces"]
+fn real_keys_play_an_online_duel_against_a_headless_cpu() {
+    in_own_network(|| {
+        let home = Home::new();
+        let (relay, address) = home.relay();
+        let window = Window::open(
+            &home,
+            &format!("duel room --relay {address} --first-to 1 --out human.twr"),
+        );
+        relay.wait_for_line("a peer joined");
+        let cpu = home.start(&format!(
+            "duel room --relay {address} --headless --bot classic --lag 60 --json --out cpu.twr"
+        ));
+        window.go("", "Playing");
+        window.keys("Left z c Right Up a Down space");
+        window.go(&["space"; 25].join(" "), "Results");
+        assert_eq!(cpu.end().succeeded().json()["winner"], 1);
+        window.close();
+
+        assert_eq!(home.read("human.twr"), home.read("cpu.twr"));
+        let replay = Replay::open(home.path("human.twr")).unwrap();
+        use Key::*;
+        assert_eq!(presses(&replay, 0)[..9], [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]);
+        assert!(replay.verify().is_ok());
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, a graphics adapter and Linux network namespaces"]
+fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
+    in_own_network(|| {
+        let (home, source) = (Home::new(), Replay::open(golden("duel")).unwrap());
+        let window = Window::open(&home, "watch @duel");
+        window.go("space", "Replay, paused");
+        // Half way along the timeline, then the "Round ›" button, then a piece and some frames by key.
+        window.click(545, 636);
+        window.click(796, 690);
+        window.go("Right Right Left period period period comma Return Return", "Paused");
+        window.go("Return", "Playing");
+        window.keys("a space");
+        sleep(Duration::from_millis(300));
+        window.close();
+
+        let analysis = Analysis::of(&source);
+        let next_round = analysis.round_at(source.frames() / 2).frames.end;
+        let frame =
+            analysis.locks.iter().flatten().filter(|&&lock| lock > next_round).min().unwrap() + 2;
+        let [taken] = &saved_replays(&home)[..] else { panic!("one takeover should be saved") };
+        assert_eq!(
+            (taken.header().origin, state_at(taken, frame)),
+            (Origin::Takeover, state_at(&source, frame))
+        );
+        let kept = presses(&source.branch(frame, Origin::Takeover), 0);
+        assert_eq!(presses(taken, 0), [kept, vec![Key::Flip, Key::Hard]].concat());
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, a graphics adapter and Linux network namespaces"]
+fn from_the_title_through_rebinding_a_sprint_its_replay_and_a_cpu_duel() {
+    in_own_network(|| {
+        let home = Home::new();
+        // A loaded machine can stretch a tap, and that must not start auto-shift.
+        home.write("settings.toml", "[handling]\ndas = 60\nsdf = \"instant\"\n");
+        home.run("match --bot classic --mode sprint --seed 3 --pps 10 --out guide.twr").succeeded();
+        let guide = Replay::open(home.path("guide.twr")).unwrap();
+        let names = ["Left", "Right", "Down", "j", "x", "z", "a", "c"];
+        let sprint: Vec<_> =
+            presses(&guide, 0).into_iter().map(|key| names[key as usize]).collect();
+
+        let window = Window::open(&home, "");
+        window.go("Up Up Return Down Return Down Down Down Down Return", "Press a key");
+        window.go("j", "Keys");
+        window.go("Escape Escape Down Down Return Down 3 Return", "Playing");
+        window.go(&sprint.join(" "), "Results");
+        window.go("Down Return", "Replay");
+        window.go("Escape Escape Escape", "Menu");
+        window.go("Down Down Down Down Return Return", "Playing");
+        window.go("j j j Escape", "Paused");
+        window.go("Up Return", "New game");
+        window.close();
+
+        let replays = saved_replays(&home);
+        let [sprint, duel] = [Mode::Sprint, Mode::Duel]
+            .map(|mode| replays.iter().find(|it| it.header().setup.mode == mode).unwrap());
+        let [played, guided] = [sprint, &guide].map(|replay| *replay.verify().unwrap().player(0));
+        assert!(played.finish_tick().is_some() && played.board() == guided.board());
+        assert_eq!(
+            (duel.ending(), presses(duel, 0)),
+            (Some(Ending::Forfeit(0)), vec![Key::Hard; 3])
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs a graphics adapter and ffmpeg"]
+fn pictures_and_videos_have_the_size_length_and_sound_asked_for() {
+    let home = Home::new();
+    let probe = |file: &str| {
+        let words = format!(
+            "-v error -count_frames -show_entries stream=codec_name,width,nb_read_frames -of csv=p=0 {file}"
+        );
+        home.spawn(&mut home.command("ffprobe", &words)).end().succeeded().stdout
+    };
+    for frame in [600, 900] {
+        home.run(&format!("export @duel --to png --frame {frame} --out {frame}.png")).succeeded();
+    }
+    assert!(
+        probe("600.png").starts_with("png,1280,1") && home.read("600.png") != home.read("900.png")
+    );
+    home.run("export @duel --to gif --frames 600..630").succeeded();
+    assert!(probe("duel.gif").starts_with("gif,768,11"));
+    home.run("export @duel --to mp4 --frames 600..630 --size 321x180").succeeded();
+    assert!(probe("duel.mp4").starts_with("h264,322,30\naac,"), "{}", probe("duel.mp4"));
+}
