@@ -93,8 +93,8 @@ impl Match {
         for (index, (name, &bot)) in
             header.names.iter_mut().zip(self.bots.iter().cycle()).enumerate()
         {
-            *name =
-                if mode == Mode::Duel { format!("{bot} {}", index + 1) } else { bot.to_string() };
+            let has_twin = mode == Mode::Duel && self.bots.iter().all(|&other| other == bot);
+            *name = if has_twin { format!("{bot} {}", index + 1) } else { bot.to_string() };
             seats.push(Seat::Cpu(Cpu::new(bot, self.pps, pace.next_u32())));
         }
         let holes =

@@ -34,7 +34,7 @@ pub enum Error {
     Incompatible(String),
     /// The relay introduced a peer, but no route to it was found.
     #[error(
-        "found the other player, but could not connect: a firewall or NAT is in the way; add a STUN or TURN server to the ICE settings"
+        "found the other player, but could not connect: a firewall or NAT is in the way; add a STUN or TURN server to the ICE settings, or check the one there and its password"
     )]
     NoRoute,
     /// The setup was refused.

@@ -155,7 +155,7 @@ pub(crate) struct Tick {
     /// How many of the receiver's inputs the sender has.
     pub(crate) received_frames: u32,
     pub(crate) first_frame: u32,
-    /// The sender's inputs from that frame on, as ggrs compresses them.
+    /// The sender's inputs from that frame on, as `session::payload` packs them.
     pub(crate) inputs: Vec<u8>,
     pub(crate) checksum: Option<(u32, u64)>,
     pub(crate) timing: Timing,

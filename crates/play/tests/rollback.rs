@@ -167,7 +167,7 @@ fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
     trial.frame_limit = 900;
     let (mut holes, mut seats) = (
         Holes::Seeded(Mulberry32::new(1)),
-        [1, 2].map(|seed| Seat::Cpu(Cpu::new(Bot::Classic, 25.0, seed))),
+        [1, 2].map(|seed| Seat::Cpu(Cpu::new(Bot::Medium, 10.0, seed))),
     );
     let outcomes = trial.play(|turn| {
         seats[turn.seat].input(turn.setup, &turn.state.0, turn.seat, &turn.span, &mut holes)

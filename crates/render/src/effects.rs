@@ -63,14 +63,26 @@ impl Effects {
     }
 
     /// What goes under the stack, and so can never hide it.
-    pub(crate) fn draw_behind(&self, canvas: &mut Canvas, side: usize, frame: &Frame, now: f64) {
-        for effect in self.on(side).filter(|_| !canvas.look.reduced_motion).collect::<Vec<_>>() {
-            let Happening::Locked(lock) = &effect.what else { continue };
-            if let Some(progress) = effect.progress(now, 0.22) {
-                draw_trail(canvas, frame, lock, progress);
-            }
-            if let Some(progress) = effect.progress(now, 0.75) {
-                draw_shards(canvas, frame, lock, progress, (effect.born * 1000.0) as u32);
+    pub(crate) fn draw_behind(&self, canvas: &mut Canvas, frames: &[Frame], now: f64) {
+        if canvas.look.reduced_motion {
+            return;
+        }
+        for effect in &self.recent {
+            match (&effect.what, frames.get(effect.side), frames.get(effect.side ^ 1)) {
+                (Happening::Locked(lock), Some(frame), _) => {
+                    if let Some(progress) = effect.progress(now, 0.22) {
+                        draw_trail(canvas, frame, lock, progress);
+                    }
+                    if let Some(progress) = effect.progress(now, 0.75) {
+                        draw_shards(canvas, frame, lock, progress, (effect.born * 1000.0) as u32);
+                    }
+                }
+                (&Happening::Attacked { lines, .. }, Some(to), Some(from)) => {
+                    if let Some(progress) = effect.progress(now, 0.36) {
+                        draw_comet(canvas, from, to, lines, progress);
+                    }
+                }
+                _ => {}
             }
         }
     }
@@ -78,7 +90,7 @@ impl Effects {
     pub(crate) fn draw_in_front(&self, canvas: &mut Canvas, frames: &[Frame], now: f64) {
         for (side, frame) in frames.iter().enumerate() {
             for effect in self.on(side) {
-                draw_light(canvas, frame, frames.get(1 - side), effect, now);
+                draw_light(canvas, frame, effect, now);
             }
             // Each call-out replaces the last, beside the well.
             let newest =
@@ -141,13 +153,7 @@ fn draw_shards(canvas: &mut Canvas, frame: &Frame, lock: &Lock, progress: f32, s
 }
 
 /// Light only adds to what is under it.
-fn draw_light(
-    canvas: &mut Canvas,
-    frame: &Frame,
-    other: Option<&Frame>,
-    effect: &Effect,
-    now: f64,
-) {
+fn draw_light(canvas: &mut Canvas, frame: &Frame, effect: &Effect, now: f64) {
     let left = |seconds| effect.progress(now, seconds).map(|progress| 1.0 - progress);
     let (cell, is_calm) = (frame.cell, canvas.look.reduced_motion);
     match effect.what {
@@ -155,7 +161,7 @@ fn draw_light(
             for ((x, y), left) in
                 lock.placement.cells().into_iter().zip(left(0.14).into_iter().cycle())
             {
-                let light = Color32::WHITE.gamma_multiply(0.38 * left);
+                let light = Color32::WHITE.gamma_multiply(0.26 * left);
                 canvas.glow(frame.square(x, y).shrink(0.1 * cell), 0.25 * cell, light);
             }
         }
@@ -165,13 +171,8 @@ fn draw_light(
                 canvas.glow(
                     band,
                     0.6 * cell,
-                    Color32::WHITE.gamma_multiply(if is_calm { 0.2 } else { 0.5 } * left),
+                    Color32::WHITE.gamma_multiply(if is_calm { 0.15 } else { 0.3 } * left),
                 );
-            }
-        }
-        Happening::Attacked { lines, .. } if !is_calm => {
-            if let (Some(from), Some(progress)) = (other, effect.progress(now, 0.36)) {
-                draw_comet(canvas, from, frame, lines, progress);
             }
         }
         Happening::GarbageRose(rows) => left(0.3).into_iter().for_each(|left| {

@@ -79,16 +79,20 @@ impl Stage<'_> {
             })
             .collect();
 
-        for (side, (view, frame)) in self.wells.iter().zip(&frames).enumerate() {
+        let nudged = frames.iter().enumerate().map(|(side, frame)| {
             let nudge = if canvas.look.reduced_motion { 0.0 } else { effects.nudge(side, seconds) };
-            let nudged =
-                Frame { origin: frame.origin + Vec2::DOWN * canvas.snap(nudge * cell), ..*frame };
-            well::draw_vessel(canvas, &nudged, view, seconds);
-            effects.draw_behind(canvas, side, &nudged, seconds);
-            well::draw_contents(canvas, &nudged, view);
-            panels::draw(canvas, frame, view);
+            Frame { origin: frame.origin + Vec2::DOWN * canvas.snap(nudge * cell), ..*frame }
+        });
+        let nudged: Vec<_> = nudged.collect();
+        for (side, view) in self.wells.iter().enumerate() {
+            well::draw_vessel(canvas, &nudged[side], view, seconds);
+            panels::draw(canvas, &frames[side], view);
         }
-        effects.draw_in_front(canvas, &frames, seconds);
+        effects.draw_behind(canvas, &nudged, seconds);
+        for (view, frame) in self.wells.iter().zip(&nudged) {
+            well::draw_contents(canvas, frame, view);
+        }
+        effects.draw_in_front(canvas, &nudged, seconds);
         for (view, frame) in self.wells.iter().zip(&frames) {
             well::draw_announcements(canvas, frame, view);
         }

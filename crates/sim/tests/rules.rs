@@ -116,7 +116,9 @@ fn a_sprint_is_timed_to_the_tick_and_marathon_scores_by_the_level_before_the_cle
 
 #[test]
 fn ultra_ends_after_two_minutes() {
-    let mut table = Table::new(Setup::new(Mode::Ultra));
+    let mut setup = Setup::new(Mode::Ultra);
+    setup.rules.gravity = 0;
+    let mut table = Table::new(setup);
     table.wait(8000);
     assert_eq!((table.game.outcome(), table.game.frame()), (Some(Outcome::Finished), 7200));
 }

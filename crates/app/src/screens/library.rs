@@ -49,7 +49,13 @@ fn describe(path: &Path) -> (String, String) {
     let summary = Summary::of(&replay);
     let result = match (&summary.players[..], summary.time()) {
         ([a, b], _) => {
-            format!("{}  {} – {}  {}", printable(&a.name), a.rounds, b.rounds, printable(&b.name))
+            format!(
+                "{} – {}  ·  {} against {}",
+                a.rounds,
+                b.rounds,
+                printable(&a.name),
+                printable(&b.name)
+            )
         }
         (_, Some(time)) => time,
         (players, _) if summary.mode == Mode::Sprint => format!("{} lines", players[0].lines),
@@ -62,7 +68,7 @@ fn describe(path: &Path) -> (String, String) {
         .into_iter()
         .chain(replay.header().date.and_then(local_date))
         .collect();
-    (format!("{}   {result}", capitalized(summary.mode.name())), notes.join("  ·  "))
+    (format!("{}  ·  {result}", capitalized(summary.mode.name())), notes.join("  ·  "))
 }
 
 impl Screen for Library {

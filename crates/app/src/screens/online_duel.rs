@@ -103,11 +103,10 @@ fn draw_link(view: &mut View, session: &Session<Game>, spectators: usize) {
     let watching =
         if spectators > 0 { format!("  ·  {spectators} WATCHING") } else { String::new() };
     let chosen = if session.replay().header().seed_chosen { "  ·  CHOSEN SEED" } else { "" };
-    let line = format!(
-        "{state}  ·  {} MS  ·  ROLLBACK {:.0}{watching}{chosen}",
-        stats.ping_ms, stats.mean_rollback
-    );
-    view.canvas.text(bottom, &line, &Text::caption(13.0, color).centered());
+    let link = format!("{state}  ·  {} MS", stats.ping_ms);
+    view.canvas.text(bottom - vec2(0.0, 19.0), &link, &Text::caption(13.0, color).centered());
+    let details = format!("ROLLBACK {:.0}{watching}{chosen}", stats.mean_rollback);
+    view.canvas.text(bottom, &details, &Text::caption(12.0, theme::MUTED).centered());
     if let Some(left) = session.paused() {
         let card = view.card(520.0, 170.0);
         view.canvas.text(

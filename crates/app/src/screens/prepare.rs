@@ -129,6 +129,7 @@ impl Prepare {
         };
         let is_used = |control: &Control| match control {
             Control::Undo => self.mode == Mode::Practice,
+            Control::Restart => self.mode != Mode::Duel,
             _ => true,
         };
         for (row, control) in columns[0].keys().filter(|it| is_used(it)).enumerate() {

@@ -104,7 +104,7 @@ impl Player {
             .unwrap()
             .map(|it| it.unwrap().path());
         let mut replays: Vec<_> = paths.map(|path: PathBuf| Replay::open(path).unwrap()).collect();
-        replays.iter().for_each(|replay| drop(replay.verify().unwrap()));
+        assert!(replays.iter().all(|replay| replay.verify().is_ok()));
         replays.sort_by_key(Replay::frames);
         replays
     }

@@ -91,7 +91,10 @@ impl Agreement {
     /// Each seat's peer (`None` for our own), once all of them are connected to us.
     fn seated<'a>(&self, peers: &'a [Peer]) -> Option<Vec<Option<&'a Peer>>> {
         let by_token = |token| {
-            peers.iter().find(|peer| peer.greeting.as_ref().is_some_and(|it| it.token == token))
+            peers
+                .iter()
+                .filter(|peer| peer.connected_at.is_some())
+                .find(|peer| peer.greeting.as_ref().is_some_and(|it| it.token == token))
         };
         let seats = self.start.seats.iter().enumerate();
         seats

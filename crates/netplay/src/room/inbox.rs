@@ -61,8 +61,6 @@ impl<G: Simulation> Room<G> {
                 session.on_tick(self.peers[index].id, tick);
             }
         } else if self.peers[index].greeting.is_none() {
-            // Their greeting can overtake the news that we are connected.
-            self.greet(index);
             self.on_greeting(index, bytes);
         } else if let Some(message) = decode(bytes) {
             self.on_message(index, message);

@@ -148,11 +148,17 @@ impl Lobby {
         else {
             return;
         };
-        let statuses = seated
-            .iter()
-            .map(|guest| guest.status.as_ref().filter(|_| now < guest.last_heard + RECENTLY));
+        let statuses = seated.iter().map(|guest| {
+            guest
+                .status
+                .as_ref()
+                .filter(|_| guest.connected_at.is_some() && now < guest.last_heard + RECENTLY)
+        });
         let Some(mut statuses) = statuses.collect::<Option<Vec<_>>>() else { return };
-        for guest in surplus.iter_mut().filter(|guest| guest.status.is_some()) {
+        for guest in surplus
+            .iter_mut()
+            .filter(|guest| guest.status.is_some() && guest.connected_at.is_some())
+        {
             guest.tell(&Message::Full, transport);
             guest.told_full = true;
         }

@@ -9,12 +9,12 @@ use std::{cell::RefCell, rc::Rc};
 use serde::{Deserialize, Serialize};
 use twinwell_replay::internal::decode;
 
+use super::payload;
 use crate::wire::{Tick, Timing, to_bytes};
 
 pub(super) const CHECKSUM_FRAMES: u32 = 20;
 /// A checksum rides on this many ticks, so that loss rarely skips one.
 const CHECKSUM_REPEATS: u8 = 4;
-const MAX_UNPACKED_BYTES: usize = 40_000;
 const MAGIC: u16 = 1;
 
 /// ggrs's `Message`, whose fields are private: the two convert through serde.
@@ -80,12 +80,11 @@ impl Gate {
     pub(super) fn admit(&self, seat: usize, tick: Tick, sent_frames: u32) -> bool {
         let shared = &mut *self.0.borrow_mut();
         let (players, link) = (shared.links.len(), &mut shared.links[seat]);
+        let Some((count, inputs)) = payload::for_ggrs(&tick.inputs) else { return false };
         // A peer that ran ahead without acknowledging would overflow ggrs's queues.
         let plausible = tick.received_frames <= sent_frames
             && tick.first_frame <= link.received_frames
-            && count_inputs(&tick.inputs).is_some_and(|count| {
-                tick.first_frame + count <= tick.received_frames + shared.window_frames + 1
-            });
+            && tick.first_frame + count <= tick.received_frames + shared.window_frames + 1;
         if !plausible {
             return false;
         }
@@ -104,7 +103,7 @@ impl Gate {
             disconnect: false,
             start: tick.first_frame as i32,
             ack: tick.received_frames as i32 - 1,
-            bytes: tick.inputs,
+            bytes: inputs,
         };
         shared.deliver(seat, input);
         true
@@ -124,7 +123,9 @@ impl ggrs::NonBlockingSocket<usize> for Gate {
         let link = &mut shared.links[seat];
         match decode::<Mirror>(&to_bytes(message)).map(|mirror| mirror.body) {
             Some(Body::SyncRequest(nonce)) => shared.deliver(seat, Body::SyncReply(nonce)),
-            Some(Body::Input { start, bytes, .. }) => link.outgoing = Some((start as u32, bytes)),
+            Some(Body::Input { start, bytes, .. }) => {
+                link.outgoing = payload::for_network(&bytes).map(|inputs| (start as u32, inputs))
+            }
             Some(Body::InputAck(frame)) => link.received_frames = (frame + 1) as u32,
             Some(Body::ChecksumReport { checksum, frame }) => {
                 link.checksum = Some((frame as u32, checksum as u64));
@@ -137,33 +138,4 @@ impl ggrs::NonBlockingSocket<usize> for Gate {
     fn receive_all_messages(&mut self) -> Vec<(usize, ggrs::Message)> {
         std::mem::take(&mut self.0.borrow_mut().inbox)
     }
-}
-
-/// How many inputs a payload holds, if it is well formed: run-length blocks that expand to
-/// inputs, each after two bytes of length.
-fn count_inputs(mut packed: &[u8]) -> Option<u32> {
-    let mut bytes = Vec::new();
-    while !packed.is_empty() {
-        let width = packed.iter().take(3).position(|byte| byte & 128 == 0)? + 1;
-        let (varint, rest) = packed.split_at(width);
-        let block = varint.iter().rev().fold(0, |high, byte| high << 7 | usize::from(byte & 127));
-        let is_run = block & 1 == 1;
-        let length = block >> if is_run { 2 } else { 1 };
-        if bytes.len() + length > MAX_UNPACKED_BYTES {
-            return None;
-        } else if is_run {
-            bytes.resize(bytes.len() + length, if block & 2 == 0 { 0 } else { 255 });
-            packed = rest;
-        } else {
-            bytes.extend(rest.get(..length)?);
-            packed = &rest[length..];
-        }
-    }
-    let (mut rest, mut count) = (&bytes[..], 0);
-    while !rest.is_empty() {
-        let (length, after) = rest.split_first_chunk()?;
-        rest = after.get(usize::from(u16::from_le_bytes(*length))..)?;
-        count += 1;
-    }
-    Some(count)
 }

@@ -2,6 +2,7 @@
 
 mod closing;
 mod gate;
+mod payload;
 mod rollback;
 mod stats;
 mod time_sync;

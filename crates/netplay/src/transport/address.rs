@@ -61,6 +61,11 @@ impl Address {
                 self.add_ice_server(server)?;
             }
         }
+        // A TURN server speaks STUN too, and without it no direct path would be tried.
+        if !self.ice_urls.iter().any(|url| url.starts_with("stun:")) {
+            self.ice_urls
+                .extend(self.ice_urls.first().map(|turn| turn.replacen("turn", "stun", 1)));
+        }
         Ok(self)
     }
 
@@ -193,6 +198,7 @@ mod tests {
         let address = with(&["stun:a:1", "TURN:17:ann:p@ss@b:2?transport=udp"]).unwrap();
         assert_eq!(address.ice_urls, ["stun:a:1", "turn:b:2"]);
         assert_eq!(address.ice_login, Some(("17:ann".into(), "p@ss".into())));
+        assert_eq!(with(&["turn:ann:pw@b"]).unwrap().ice_urls, ["turn:b", "stun:b"]);
         assert!(with(&["none"]).unwrap().ice_urls.is_empty());
         for server in ["turn:b:2", "a:1", "stun:", "stun:a:port", "turns:ann:secret@b"] {
             assert!(!with(&[server]).unwrap_err().to_string().contains("secret"));

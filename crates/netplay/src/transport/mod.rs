@@ -40,7 +40,7 @@ pub enum Incoming {
         /// Whether it was in the room first. All peers must agree on one order of arrival.
         earlier: bool,
     },
-    /// Messages can now be sent to this peer.
+    /// Messages can now be sent to this peer. Its own may have come just before.
     Connected(PeerId),
     /// A message.
     Packet(PeerId, Channel, Vec<u8>),

@@ -30,7 +30,7 @@ impl Viewer {
     pub(super) fn draw_actions(&mut self, view: &mut View) -> Option<Go> {
         let (frame, replay) = (self.frame(), self.replay.clone());
         let Actions { menu, seat, against_recording } = self.actions.as_mut()?;
-        let (card, analysis) = (view.card(980.0, 520.0), &self.reel.analysis);
+        let (card, analysis) = (view.card(980.0, 470.0), &self.reel.analysis);
         let (round, mode) = (analysis.round_at(frame), replay.header().setup.mode);
         draw_round(view, card.with_max_x(card.left() + 400.0), &replay, round);
 

@@ -82,8 +82,8 @@ fn forge(mut tick: Tick, rng: &mut Mulberry32) -> Tick {
         (number(tick.first_frame), number(tick.received_frames));
     tick.checksum =
         Some((number(tick.first_frame), 0)).filter(|&(frame, _)| frame % 20 != 0 || frame > 1000);
-    // Each is one blank input: three literal bytes, then a run of one zero.
-    let blanks = [6, 2, 0, 0, 5].repeat(rng.below(200) as usize / (1 + 20 * rng.below(2) as usize));
+    let count = 1 + rng.below(200) as usize / (1 + 20 * rng.below(2) as usize);
+    let blanks = bitfield_rle::encode([vec![2], vec![0; 4 * count - 1]].concat());
     let cut_varint = vec![0x80];
     let endless_run = vec![0xFD, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x7F];
     let empty_inputs = vec![0xA1, 0x06];

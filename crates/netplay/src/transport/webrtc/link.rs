@@ -1,31 +1,32 @@
-//! The connection to one peer: a matchbox socket whose only signals are that peer's.
+//! All that connects us to one peer: a main connection, a spare, and limits on what it sends.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::time::Duration;
 
 use futures::{
     FutureExt, StreamExt,
-    channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded},
+    channel::mpsc::{UnboundedReceiver, UnboundedSender},
     select, stream,
 };
 use futures_timer::Delay;
-use matchbox_socket::{
-    PeerEvent, PeerId as RelayId, PeerRequest, PeerSignal, PeerState, RtcIceServerConfig,
-    SignalingError, Signaller, SignallerBuilder, WebRtcSocket, async_trait::async_trait,
-};
+use matchbox_socket::{PeerId as RelayId, PeerRequest, PeerSignal};
 
-use crate::{Address, Channel, Incoming, PeerId, wire::MAX_MESSAGE_BYTES};
+use super::{
+    failover::{Failover, Outgoing, PROBE_INTERVAL},
+    lane::{Lane, News},
+};
+use crate::{Address, Channel, Incoming, PeerId};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-/// What a peer may send in a second. Small packets count as 2 kB, so this is also 4,000 of those.
-const BYTES_A_SECOND: usize = 8 << 20;
+/// What a peer may send between two probes. Small packets count as 2 kB, so also 2,000 of those.
+const BYTES_AN_INTERVAL: usize = 4 << 20;
 const LEAST_PACKET_COST: usize = 2 << 10;
+const MAIN: usize = 0;
+const SPARE: usize = 1;
+/// The spare's signals travel inside candidates, which any matchbox relay passes on unread.
+const SPARE_PREFIX: &str = "spare ";
 
 pub(super) struct Link {
     pub(super) peer: PeerId,
-    pub(super) own_id: RelayId,
     pub(super) relay_id: RelayId,
     pub(super) makes_offer: bool,
     pub(super) address: Address,
@@ -45,117 +46,125 @@ pub(super) enum End {
     Closed,
 }
 
+struct Running {
+    link: Link,
+    lanes: [Lane; 2],
+    is_connected: [bool; 2],
+    failover: Failover,
+    allowance: usize,
+}
+
 impl Link {
     pub(super) async fn run(self, mut orders: UnboundedReceiver<Order>) -> End {
-        let (signals, events) = unbounded();
-        let _ = signals.unbounded_send(PeerEvent::IdAssigned(self.own_id));
+        let [(main, main_news), (spare, spare_news)] = [(); 2].map(|()| Lane::open(&self.address));
+        let mut news =
+            stream::select(main_news.map(|it| (MAIN, it)), spare_news.map(|it| (SPARE, it)));
         if self.makes_offer {
-            let _ = signals.unbounded_send(PeerEvent::NewPeer(self.relay_id));
+            main.offer();
         }
-        let (username, credential) = self.address.ice_login.clone().unzip();
-        let signaller = Forwarder { requests: self.requests.clone(), events };
-        let (mut socket, driver) = WebRtcSocket::builder("")
-            .ice_server(RtcIceServerConfig {
-                urls: self.address.ice_urls.clone(),
-                username,
-                credential,
-            })
-            .signaller_builder(Arc::new(Handover(Mutex::new(Some(signaller)))))
-            .signaling_keep_alive_interval(None)
-            .add_reliable_channel()
-            .add_unreliable_channel()
-            .build();
-        let (Ok(reliable), Ok(unreliable)) = (socket.take_channel(0), socket.take_channel(1))
-        else {
-            return End::Unreachable;
+        let (lanes, failover) = ([main, spare], Failover::default());
+        let mut running = Running {
+            link: self,
+            lanes,
+            is_connected: [false; 2],
+            failover,
+            allowance: BYTES_AN_INTERVAL,
         };
-        let ((reliable_out, reliable), (unreliable_out, unreliable)) =
-            (reliable.split(), unreliable.split());
-        let mut packets = stream::select(
-            reliable.map(|(_, packet)| (Channel::Reliable, packet)),
-            unreliable.map(|(_, packet)| (Channel::Unreliable, packet)),
-        );
-
-        let (mut driver, mut timeout) = (driver.fuse(), Delay::new(CONNECT_TIMEOUT).fuse());
-        let (mut allowance, mut refill) = (BYTES_A_SECOND, Delay::new(Duration::ZERO).fuse());
-        let mut connected = false;
+        let (mut timeout, mut probe) =
+            (Delay::new(CONNECT_TIMEOUT).fuse(), Delay::new(PROBE_INTERVAL).fuse());
         loop {
-            select! {
-                _ = driver => break,
-                () = timeout => if !connected { break },
-                () = refill => {
-                    (allowance, refill) = (BYTES_A_SECOND, Delay::new(Duration::from_secs(1)).fuse());
+            let end = select! {
+                () = timeout => (!running.is_connected[MAIN]).then_some(End::Unreachable),
+                () = probe => {
+                    probe = Delay::new(PROBE_INTERVAL).fuse();
+                    running.on_interval()
                 }
-                change = socket.next().fuse() => match change {
-                    Some((_, PeerState::Connected)) => {
-                        connected = true;
-                        let _ = self.news.unbounded_send(Incoming::Connected(self.peer));
-                    }
-                    _ => break,
-                },
-                (channel, packet) = packets.select_next_some() => {
-                    let left = allowance.checked_sub(packet.len().max(LEAST_PACKET_COST));
-                    match left.filter(|_| packet.len() <= MAX_MESSAGE_BYTES) {
-                        Some(left) => {
-                            allowance = left;
-                            let _ = self.news.unbounded_send(Incoming::Packet(self.peer, channel, packet.into()));
-                        }
-                        None if channel == Channel::Reliable => return End::Closed,
-                        None => {}
-                    }
-                }
-                order = orders.next() => match order {
-                    Some(Order::Signal(data)) => {
-                        let _ = signals.unbounded_send(PeerEvent::Signal { sender: self.relay_id, data });
-                    }
-                    Some(Order::Send(channel, bytes)) => {
-                        let out = if channel == Channel::Reliable { &reliable_out } else { &unreliable_out };
-                        let _ = out.unbounded_send((self.relay_id, bytes.into()));
-                    }
-                    Some(Order::CloseIfConnecting) if connected => {}
-                    _ => return End::Closed,
-                },
+                (lane, news) = news.select_next_some() => running.on_news(lane, news),
+                order = orders.next() => running.on_order(order.unwrap_or(Order::Close)),
+            };
+            if let Some(end) = end {
+                return end;
             }
         }
-        // Last words can be waiting behind the news that the connection closed.
-        while let Some(Some((channel, packet))) = packets.next().now_or_never() {
-            let _ = self.news.unbounded_send(Incoming::Packet(self.peer, channel, packet.into()));
+    }
+}
+
+impl Running {
+    fn on_interval(&mut self) -> Option<End> {
+        self.allowance = BYTES_AN_INTERVAL;
+        if self.is_connected[MAIN] {
+            self.failover.probe().into_iter().for_each(|probe| self.transmit(probe));
         }
-        if connected { End::Closed } else { End::Unreachable }
-    }
-}
-
-#[derive(Debug)]
-struct Forwarder {
-    requests: UnboundedSender<PeerRequest>,
-    events: UnboundedReceiver<PeerEvent>,
-}
-
-#[async_trait]
-impl Signaller for Forwarder {
-    async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
-        // A connection that is already made outlives the relay.
-        let _ = self.requests.unbounded_send(request);
-        Ok(())
+        self.failover.is_overwhelmed().then_some(End::Closed)
     }
 
-    async fn next_message(&mut self) -> Result<PeerEvent, SignalingError> {
-        self.events.next().await.ok_or(SignalingError::StreamExhausted)
+    fn on_news(&mut self, lane: usize, news: News) -> Option<End> {
+        match news {
+            News::Signal(signal) => {
+                let wrapped = || {
+                    format!("{SPARE_PREFIX}{}", serde_json::to_string(&signal).unwrap_or_default())
+                };
+                let data = if lane == SPARE { PeerSignal::IceCandidate(wrapped()) } else { signal };
+                let _ = self
+                    .link
+                    .requests
+                    .unbounded_send(PeerRequest::Signal { receiver: self.link.relay_id, data });
+            }
+            News::Connected => {
+                self.is_connected[lane] = true;
+                if lane == MAIN {
+                    let _ = self.link.news.unbounded_send(Incoming::Connected(self.link.peer));
+                    self.lanes[SPARE..]
+                        .iter()
+                        .filter(|_| self.link.makes_offer)
+                        .for_each(Lane::offer);
+                }
+            }
+            News::Packet(channel, packet) => {
+                match self.allowance.checked_sub(packet.len().max(LEAST_PACKET_COST)) {
+                    Some(left) => {
+                        self.allowance = left;
+                        self.on_packet(lane, channel, &packet);
+                    }
+                    None => return (channel == Channel::Reliable).then_some(End::Closed),
+                }
+            }
+            News::Ended if lane == SPARE => self.is_connected[SPARE] = false,
+            News::Ended => {
+                return Some(if self.is_connected[MAIN] { End::Closed } else { End::Unreachable });
+            }
+        }
+        None
     }
-}
 
-/// matchbox wants something that builds a signaller; this hands over the one that exists.
-#[derive(Debug)]
-struct Handover(Mutex<Option<Forwarder>>);
+    fn on_packet(&mut self, lane: usize, channel: Channel, packet: &[u8]) {
+        let mut resend = Vec::new();
+        if let Some(message) = self.failover.receive(lane, channel, packet, &mut resend) {
+            let _ =
+                self.link.news.unbounded_send(Incoming::Packet(self.link.peer, channel, message));
+        }
+        resend.into_iter().for_each(|packet| self.transmit(packet));
+    }
 
-#[async_trait]
-impl SignallerBuilder for Handover {
-    async fn new_signaller(
-        &self,
-        _attempts: Option<u16>,
-        _room_url: String,
-    ) -> Result<Box<dyn Signaller>, SignalingError> {
-        let forwarder = self.0.lock().ok().and_then(|mut slot| slot.take());
-        Ok(Box::new(forwarder.ok_or(SignalingError::StreamExhausted)?))
+    fn on_order(&mut self, order: Order) -> Option<End> {
+        match order {
+            Order::Signal(PeerSignal::IceCandidate(text)) if text.starts_with(SPARE_PREFIX) => {
+                let signal = serde_json::from_str(&text[SPARE_PREFIX.len()..]);
+                signal.into_iter().for_each(|signal| self.lanes[SPARE].signal(signal));
+            }
+            Order::Signal(signal) => self.lanes[MAIN].signal(signal),
+            Order::Send(channel, bytes) => {
+                self.failover.send(channel, &bytes).into_iter().for_each(|it| self.transmit(it))
+            }
+            Order::CloseIfConnecting if self.is_connected[MAIN] => {}
+            Order::Close | Order::CloseIfConnecting => return Some(End::Closed),
+        }
+        None
+    }
+
+    fn transmit(&self, (lane, channel, packet): Outgoing) {
+        if self.is_connected[lane] {
+            self.lanes[lane].send(channel, packet);
+        }
     }
 }

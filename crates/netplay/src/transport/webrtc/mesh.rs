@@ -1,6 +1,6 @@
 //! Starts a link for each peer that the relay names, and routes signals and messages to it.
 
-use std::{collections::BTreeMap, panic::AssertUnwindSafe, pin::pin, time::Duration};
+use std::{collections::BTreeMap, pin::pin, time::Duration};
 
 use futures::{
     FutureExt, StreamExt,
@@ -20,13 +20,12 @@ use super::{
 use crate::{Address, Incoming, PeerId};
 
 const MAX_PEERS: usize = 40;
-/// An offer or answer and its candidates are a dozen or two.
+/// Two connections' offers and candidates are a few dozen.
 const MAX_SIGNALS_A_PEER: u32 = 200;
 const FLUSH_TIME: Duration = Duration::from_millis(60);
 
 struct Mesh {
     address: Address,
-    own_id: Option<RelayId>,
     found: u64,
     peers: BTreeMap<PeerId, Peer>,
     links: FuturesUnordered<LocalBoxFuture<'static, (PeerId, End)>>,
@@ -48,7 +47,7 @@ pub(super) async fn run(
     let ((requests, requests_in), (events_out, mut events)) = (unbounded(), unbounded());
     let mut relay = pin!(relay::run(address.clone(), requests_in, events_out).fuse());
     let (peers, links) = Default::default();
-    let mut mesh = Mesh { address, own_id: None, found: 0, peers, links, requests, news };
+    let mut mesh = Mesh { address, found: 0, peers, links, requests, news };
     loop {
         select! {
             error = relay => mesh.tell(Incoming::DiscoveryEnded(error)),
@@ -73,7 +72,7 @@ pub(super) async fn run(
 impl Mesh {
     fn on_relay_event(&mut self, event: PeerEvent) {
         match event {
-            PeerEvent::IdAssigned(id) => drop(self.own_id.get_or_insert(id)),
+            PeerEvent::IdAssigned(_) => {}
             PeerEvent::NewPeer(id) => self.open(id, false),
             PeerEvent::PeerLeft(id) => {
                 if let Some(peer) = self.find(id) {
@@ -96,24 +95,22 @@ impl Mesh {
     }
 
     fn open(&mut self, relay_id: RelayId, earlier: bool) {
-        let has_room = self.peers.len() < MAX_PEERS && self.find(relay_id).is_none();
-        let Some(own_id) = self.own_id.filter(|_| has_room) else { return };
+        if self.peers.len() == MAX_PEERS || self.find(relay_id).is_some() {
+            return;
+        }
         self.found += 1;
         let (peer, (orders, orders_in)) = (PeerId(self.found), unbounded());
         self.peers.insert(peer, Peer { relay_id, signals: 0, orders });
         self.tell(Incoming::Found { peer, earlier });
         let link = Link {
             peer,
-            own_id,
             relay_id,
             makes_offer: !earlier,
             address: self.address.clone(),
             requests: self.requests.clone(),
             news: self.news.clone(),
         };
-        let running = AssertUnwindSafe(link.run(orders_in)).catch_unwind();
-        self.links
-            .push(running.map(move |end| (peer, end.unwrap_or(End::Unreachable))).boxed_local());
+        self.links.push(link.run(orders_in).map(move |end| (peer, end)).boxed_local());
     }
 
     fn find(&self, relay_id: RelayId) -> Option<PeerId> {

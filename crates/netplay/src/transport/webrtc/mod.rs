@@ -1,9 +1,11 @@
-//! WebRTC through matchbox, with one matchbox socket for each other peer.
+//! WebRTC through matchbox, with matchbox sockets of its own for each other peer.
 //!
 //! A shared socket would tie their fates together: matchbox cannot drop one peer, never gives up on
 //! a failed handshake, and panics on a bad offer. So the relay connection is ours, and each
 //! peer's socket gets its share of the signals.
 
+mod failover;
+mod lane;
 mod link;
 mod mesh;
 mod relay;

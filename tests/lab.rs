@@ -1,0 +1,47 @@
+//! Runs the scripts in `lab/`, which put real routers, proxies and servers around the game.
+
+use std::process::Command;
+
+fn run(script: &str) {
+    let ran = Command::new("bash")
+        .arg(format!("tests/lab/{script}.sh"))
+        .env("TWINWELL", env!("CARGO_BIN_EXE_twinwell"))
+        .output()
+        .unwrap();
+    assert!(
+        ran.status.success(),
+        "{}{}",
+        String::from_utf8_lossy(&ran.stdout),
+        String::from_utf8_lossy(&ran.stderr)
+    );
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+fn peers_behind_nat_connect_directly_with_stun() {
+    run("nat-direct");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+fn peers_behind_strict_nat_connect_through_turn() {
+    run("nat-turn");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables and jq"]
+fn a_match_survives_short_cuts_and_a_long_one_interrupts_it() {
+    run("cuts");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, jq, and MATCHBOX_SERVER naming a matchbox_server"]
+fn the_game_works_through_a_stock_matchbox_server() {
+    run("stock-relay");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, jq, nginx, socat, curl and openssl"]
+fn the_documented_nginx_configuration_routes_rooms_over_tls() {
+    run("nginx");
+}
