@@ -18,11 +18,11 @@ struct Window {
 
 impl Window {
     fn open(home: &Home, words: &str) -> Self {
-        let server = home.spawn(
-            &mut home
-                .command("Xvfb", "-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -nolisten unix"),
-        );
-        let display = format!(":{}", server.wait_for_line(""));
+        // Servers in other namespaces cannot see this one's number taken, yet share its files.
+        let display = format!(":{}", 100 + std::process::id() % 30_000);
+        let options = format!("{display} -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -nolisten unix");
+        let server = home.spawn(&mut home.command("Xvfb", &options));
+        server.wait_for_line(&display[1..]);
         let game = home.spawn(home.command(TWINWELL, words).env("DISPLAY", &display));
         let mut window = Self { game, display, id: String::new(), _server: server };
         window.id = wait_for("the window", || {

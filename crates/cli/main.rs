@@ -58,7 +58,11 @@ fn main() -> ExitCode {
 /// an `error:` line if this variable is missing, as it is on servers and in CI.
 #[allow(unsafe_code)]
 fn quieten_wayland() {
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+    // With a display, sound may follow, and PulseAudio needs the variable to be honest.
+    let is_unset = |name| std::env::var_os(name).is_none();
+    if cfg!(target_os = "linux")
+        && ["XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"].into_iter().all(is_unset)
+    {
         // SAFETY: this is the first thing that `main` does, so no other thread exists.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
     }

@@ -16,6 +16,8 @@ pub(crate) struct Menu {
     first_shown: usize,
     rows: usize,
     wheel: f32,
+    /// Waits until the rows have been counted, which on a menu's first frame is at its end.
+    step: isize,
 }
 
 /// A menu being drawn, one row a call.
@@ -36,12 +38,12 @@ impl Menu {
     /// Rows that do not fit in `area` scroll.
     pub(crate) fn show<'a, 'v>(&'a mut self, view: &'a mut View<'v>, area: Rect) -> Rows<'a, 'v> {
         let (rows, fitting) = (self.rows.max(1), (area.height() / ROW_HEIGHT).max(1.0) as usize);
-        let step = usize::from(view.took(Key::ArrowDown) || view.took(Key::Tab))
-            + (rows - 1) * usize::from(view.took(Key::ArrowUp));
-        if step > 0 {
-            self.selected = (self.selected + step) % rows;
+        self.step = isize::from(view.took(Key::ArrowDown) || view.took(Key::Tab))
+            - isize::from(view.took(Key::ArrowUp));
+        if self.step != 0 {
             view.services.speaker.play(Sound::MenuMove);
         }
+        self.take_step();
         self.wheel -= view.ui.input(|input| input.smooth_scroll_delta.y) / ROW_HEIGHT;
         let pages = isize::from(view.took(Key::PageDown)) - isize::from(view.took(Key::PageUp));
         let jump = self.wheel.trunc() as isize + pages * fitting as isize;
@@ -63,6 +65,13 @@ impl Menu {
             view.canvas.painter.rect_filled(thumb, 2.0, theme::LINE);
         }
         Rows { view, menu: self, area, next: 0 }
+    }
+
+    fn take_step(&mut self) {
+        if self.rows > 0 {
+            let step = std::mem::take(&mut self.step);
+            self.selected = (self.selected + self.rows).saturating_add_signed(step) % self.rows;
+        }
     }
 }
 
@@ -209,5 +218,6 @@ impl Rows<'_, '_> {
 impl Drop for Rows<'_, '_> {
     fn drop(&mut self) {
         self.menu.rows = self.next;
+        self.menu.take_step();
     }
 }

@@ -75,6 +75,7 @@ struct Running {
     input: egui_winit::State,
     window: Arc<Window>,
     is_fullscreen: bool,
+    has_focus: bool,
     title: &'static str,
 }
 
@@ -115,6 +116,7 @@ impl Shell {
             ),
             window,
             is_fullscreen: false,
+            has_focus: false,
             title: "",
         })
     }
@@ -137,7 +139,12 @@ impl ApplicationHandler<Wake> for Shell {
         let (app, now) = (&mut running.app, running.origin.elapsed());
         match &event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => app.quit(),
-            WindowEvent::Focused(false) => app.lose_focus(now),
+            // Some systems report "not focused" as the window opens, which is no reason to pause.
+            &WindowEvent::Focused(has_focus)
+                if std::mem::replace(&mut running.has_focus, has_focus) && !has_focus =>
+            {
+                app.lose_focus(now);
+            }
             WindowEvent::DroppedFile(path) => app.open(path),
             // Keys that were down as focus came belong to whatever had it before.
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
@@ -157,7 +164,7 @@ impl ApplicationHandler<Wake> for Shell {
         let Some(running) = &mut self.running else { return };
         match wake {
             Wake::PictureWanted => running.draw(),
-            Wake::Pad { pad, button, is_down, time } if running.window.has_focus() => {
+            Wake::Pad { pad, button, is_down, time } if running.has_focus => {
                 let time = time.saturating_duration_since(running.origin);
                 running.app.button(Button::Pad(button), pad, is_down, time);
             }

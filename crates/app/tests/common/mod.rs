@@ -74,7 +74,6 @@ impl Player {
 
     pub fn menu(&mut self, keys: &[Key]) {
         for &key in keys {
-            self.draw();
             let modifiers = Default::default();
             self.app.menu_event(Event::Key {
                 key,
