@@ -1,59 +1,73 @@
-//! Tunes the weights by self-play: `tune [ROUNDS] [BUDGET_NODES] [SEED]`.
+//! Tunes the weights by self-play: `tune [BOUTS] [BUDGET_NODES] [SEED]`.
 //!
-//! Each round moves every weight up or down at random, and plays the result against its mirror
-//! image. The weights then take a small step towards the winner. The result is checked against the
-//! present weights, and printed for the first column of `src/weights.rs`.
+//! Each bout moves every weight up or down at random, and plays the result against the opposite
+//! move. The weights then take a small step towards whichever led. The outcome plays whole rounds
+//! against the present weights, and is printed for the first column of `src/weights.rs`.
 
 use std::{env, num::ParseIntError};
 
 use twinwell_bot::{Bot, Cpu, Style, Weights, arena};
 use twinwell_core::Mulberry32;
-use twinwell_sim::Outcome;
+use twinwell_sim::{Game, Outcome};
 
-/// A trial moves a weight by this share of itself, plus `SMALLEST_TRIAL`.
-const TRIAL_SHARE: f64 = 0.3;
-const SMALLEST_TRIAL: f64 = 3.0;
-/// The share of a winning trial that is kept, at the start. It shrinks to a third of that.
-const FIRST_STEP: f64 = 0.05;
+/// A trial moves a weight by this share of its present value, plus `SMALLEST_TRIAL`.
+const TRIAL_SHARE: f64 = 0.35;
+const SMALLEST_TRIAL: f64 = 2.0;
+/// The share of a trial that is kept for each line of lead.
+const STEP_PER_LINE: f64 = 0.0012;
+/// The lead after 40 seconds says more, for the time that it takes, than who wins a long round.
+const BOUT_FRAMES: u32 = 2400;
+const KNOCKOUT_LINES: f64 = 20.0;
 /// Tuning plays only seeds with this bit, which leaves the low ones for measuring the ladder.
 const TUNING_SEED_BIT: u32 = 1 << 31;
 
 fn main() -> Result<(), ParseIntError> {
     let argument = |index, default| env::args().nth(index).map_or(Ok(default), |it| it.parse());
-    let (rounds, budget_nodes): (u32, u32) = (argument(1, 4000)?, argument(2, 600)?);
+    let (bouts, budget_nodes): (u32, u32) = (argument(1, 4000)?.max(1), argument(2, 500)?);
     let mut rng = Mulberry32::new(argument(3, 1)?);
-    let style = Style { depth_pieces: 3, budget_nodes, ..Bot::Hard.style().expect("it searches") };
+    let style = Style { budget_nodes, ..Bot::Hard.style().expect("it searches") };
 
     let mut present = Weights::TUNED;
     let mut values: Vec<_> = present.named().into_iter().map(|(_, it)| f64::from(*it)).collect();
-    for round in 0..rounds {
-        let size = |value: &f64| value.abs() * TRIAL_SHARE + SMALLEST_TRIAL;
+    let sizes: Vec<_> = values.iter().map(|it| it.abs() * TRIAL_SHARE + SMALLEST_TRIAL).collect();
+    let mut average = values.clone();
+    for bout in 0..bouts {
         let trial: Vec<_> =
-            values.iter().map(|it| size(it) * [-1.0, 1.0][rng.below(2) as usize]).collect();
+            sizes.iter().map(|it| it * [-1.0, 1.0][rng.below(2) as usize]).collect();
         let rivals = [1.0, -1.0].map(|sign| rounded(&moved(&values, &trial, sign)));
-        let step = FIRST_STEP / (1.0 + 2.0 * f64::from(round) / f64::from(rounds));
-        values = moved(&values, &trial, step * result(style, rivals, &mut rng));
+        let lead = lead_lines(&play(style, rivals, BOUT_FRAMES, &mut rng));
+        values = moved(&values, &trial, STEP_PER_LINE * lead);
+        // The mean of the last third is steadier than wherever the walk happens to end.
+        let count = f64::from(bout.saturating_sub(bouts - bouts / 3) + 1);
+        average.iter_mut().zip(&values).for_each(|(mean, value)| *mean += (value - *mean) / count);
     }
 
-    let (mut tuned, checks) = (rounded(&values), rounds.div_ceil(10));
-    let lead: f64 = (0..checks).map(|_| result(style, [tuned, present], &mut rng)).sum();
+    let (mut tuned, rounds) = (rounded(&average), bouts.div_ceil(40));
+    let games = (0..rounds).map(|_| play(style, [tuned, present], u32::MAX, &mut rng));
+    let wins = games.filter(|game| game.last_round() == Some(Outcome::Won(0))).count();
     for (name, weight) in tuned.named() {
         println!("{name}: {weight}");
     }
-    let percent = 50.0 + 50.0 * lead / f64::from(checks);
-    eprintln!("These won {percent:.0}% of {checks} rounds against the present weights.");
+    eprintln!("These won {wins} of {rounds} rounds against the present weights.");
     Ok(())
 }
 
-/// 1 if the first wins a round, -1 if the second does, and 0 for a draw.
-fn result(style: Style, rivals: [Weights; 2], rng: &mut Mulberry32) -> f64 {
+fn play(style: Style, rivals: [Weights; 2], most_frames: u32, rng: &mut Mulberry32) -> Game {
     let seed = rng.next_u32() | TUNING_SEED_BIT;
     let cpu = |weights| Cpu::with_style(Style { weights, ..style }, Cpu::DEFAULT_PPS, seed);
-    match arena::play_round(rivals.map(cpu), seed).last_round() {
-        Some(Outcome::Won(0)) => 1.0,
-        Some(Outcome::Won(_)) => -1.0,
-        _ => 0.0,
-    }
+    arena::play_round(rivals.map(cpu), seed, most_frames)
+}
+
+/// How far the first seat is ahead, in lines sent and dug.
+fn lead_lines(game: &Game) -> f64 {
+    let [first, second] = [0, 1].map(|seat| {
+        let (stats, is_out) = (game.player(seat).stats(), game.player(seat).is_out());
+        let has_lost = is_out || game.last_round() == Some(Outcome::Won(1 - seat as u8));
+        // Digging counts for less, since the side that attacks less is given more to dig.
+        f64::from(stats.attack) + 0.5 * f64::from(stats.garbage_cleared)
+            - KNOCKOUT_LINES * f64::from(has_lost)
+    });
+    first - second
 }
 
 fn moved(values: &[f64], trial: &[f64], share: f64) -> Vec<f64> {

@@ -7,12 +7,12 @@ use twinwell_sim::{Board, Game, Mode, Outcome, Setup};
 
 use crate::{Bot, Cpu};
 
-/// Plays one standard round to its end. The seed deals the pieces and the garbage holes.
-pub fn play_round(mut cpus: [Cpu; 2], seed: u32) -> Game {
+/// Plays a standard round, to its end or for `most_frames`. The seed deals pieces and holes.
+pub fn play_round(mut cpus: [Cpu; 2], seed: u32, most_frames: u32) -> Game {
     let mut setup = Setup::new(Mode::Duel);
     setup.handling = [Cpu::handling(); 2];
     let (mut game, mut holes) = (Game::start(&setup, seed), Mulberry32::new(!seed));
-    while game.last_round().is_none() {
+    while game.last_round().is_none() && game.frame() < most_frames {
         let inputs = [0, 1].map(|seat| {
             let mut input = cpus[seat].input(&setup, &game, seat);
             input.set_hole(holes.below(Board::WIDTH as u32) as u8);
@@ -36,8 +36,11 @@ pub fn play_series(bots: [Bot; 2], pieces_per_second: f64, seeds: Range<u32>) ->
     let mut tallies = [Tally::default(); 2];
     for seed in seeds {
         let sides = if seed % 2 == 0 { [0, 1] } else { [1, 0] };
-        let game =
-            play_round(sides.map(|side| Cpu::new(bots[side], pieces_per_second, seed)), seed);
+        let game = play_round(
+            sides.map(|side| Cpu::new(bots[side], pieces_per_second, seed)),
+            seed,
+            u32::MAX,
+        );
         for (seat, side) in sides.into_iter().enumerate() {
             let (tally, stats) = (&mut tallies[side], game.player(seat).stats());
             tally.wins += u32::from(game.last_round() == Some(Outcome::Won(seat as u8)));

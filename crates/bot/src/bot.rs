@@ -13,7 +13,7 @@ pub enum Bot {
     Easy,
     /// Attacks, looking one piece ahead.
     Medium,
-    /// Looks three pieces ahead.
+    /// Looks two pieces ahead.
     Hard,
     /// Searches all the previews.
     Expert,
@@ -63,9 +63,9 @@ impl Bot {
             Self::Easy => {
                 Some(Style { is_deft: false, weights: Weights::GENTLE, ..deft(1, 100, 200) })
             }
-            Self::Medium => Some(deft(2, 300, 40)),
-            Self::Hard => Some(deft(4, 2_500, 20)),
-            Self::Expert => Some(deft(6, 50_000, 10)),
+            Self::Medium => Some(deft(2, 200, 60)),
+            Self::Hard => Some(deft(3, 1_200, 20)),
+            Self::Expert => Some(deft(6, 25_000, 10)),
         }
     }
 

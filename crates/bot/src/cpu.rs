@@ -16,7 +16,7 @@ const TICKS_PER_SECOND: u32 = TICKS_PER_FRAME * Game::FRAMES_PER_SECOND;
 /// Past this much of the lock delay, thinking stops and the remaining keys go at once.
 const HURRY_AFTER_REST_TICKS: u16 = 120;
 /// What a live CPU searches in one frame: about a millisecond's worth.
-const LIVE_SLICE_NODES: u32 = 6_000;
+const LIVE_SLICE_NODES: u32 = 4_000;
 
 /// A bot in a seat.
 pub struct Cpu {

@@ -17,6 +17,7 @@ type Heights = [i32; WIDTH];
 /// Stacks count as high, and then as perilous, above these rows.
 const HIGH_ROW: i32 = 8;
 const PERILOUS_ROW: i32 = 13;
+const WALL_ROWS: i32 = Board::HEIGHT as i32;
 
 #[inline]
 pub(crate) fn placement(landing: Landing, clear: Clear, weights: &Weights) -> i32 {
@@ -36,14 +37,20 @@ pub(crate) fn placement(landing: Landing, clear: Clear, weights: &Weights) -> i3
         + weights.wasted_t * i32::from(wastes_t)
 }
 
-pub(crate) fn position(position: &Position, coming: &[Piece], weights: &Weights) -> i32 {
+/// Without `can_spin`, a slot for a T is only a hole.
+pub(crate) fn position(
+    position: &Position,
+    coming: &[Piece],
+    can_spin: bool,
+    weights: &Weights,
+) -> i32 {
     let (mut grid, mut heights) = (position.grid, position.grid.heights());
     let mut score = danger(&heights, position, weights)
         + weights.back_to_back * i32::from(position.back_to_back)
         + weights.combo * i32::from(position.combo.min(6))
         + weights.held_t * i32::from(position.hold == Some(Piece::T))
         + weights.held_i * i32::from(position.hold == Some(Piece::I));
-    if let Some((spun, lines)) = spin_slot(&grid, &heights) {
+    if can_spin && let Some((spun, lines)) = spin_slot(&grid, &heights) {
         score += [weights.bare_slot, weights.single_slot, weights.double_slot][usize::from(lines)];
         // A slot's roof is no flaw if a T is on its way, so the stack is judged as it will be then.
         if lines > 0 {
@@ -137,8 +144,6 @@ fn surface(grid: &Grid, heights: &Heights, weights: &Weights) -> i32 {
     let edges = grid.0.windows(2).map(|pair| (pair[0] ^ pair[1]).count_ones()).sum::<u32>();
     score + weights.pit_row * pit_rows(last_step, WALL_ROWS) + weights.side_edge * edges as i32
 }
-
-const WALL_ROWS: i32 = Board::HEIGHT as i32;
 
 /// How far a column lies below both neighbours, past the one row that most pieces can fill.
 fn pit_rows(step_in: i32, step_out: i32) -> i32 {

@@ -3,7 +3,7 @@
 //! A mask has a bit for each row that a piece's box can be in. Lower rows take higher bits, so
 //! that the carry of one addition drops every piece in a column to where it rests.
 
-use std::array;
+use std::{array, mem};
 
 use twinwell_sim::{Board, Piece, Placement, Spin, Turn};
 
@@ -24,12 +24,28 @@ type Masks = [[u64; LANES]; 4];
 /// The empty squares, with room for the columns of a box in the last lane.
 type Empty = [u64; LANES + 3];
 
+/// How a piece gets lower before its hard drop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Descent {
+    Never,
+    /// By a soft drop all the way down.
+    AtWill,
+    /// Gravity takes it all the way down before each move.
+    Forced,
+}
+
+impl Descent {
+    pub(crate) fn by_keys(can_sink: bool) -> Self {
+        if can_sink { Self::AtWill } else { Self::Never }
+    }
+}
+
 /// Replaces `landings` with those that a piece can reach from `start`, each once.
 pub(crate) fn find_landings(
     grid: &Grid,
     start: Placement,
     kicks: &KickTable,
-    can_sink: bool,
+    descent: Descent,
     landings: &mut Vec<Landing>,
 ) {
     let mut empty = [0; LANES + 3];
@@ -39,7 +55,7 @@ pub(crate) fn find_landings(
     let mut flood = Flood::new(&empty, start.piece);
     let (rotation, lane) = (usize::from(start.rotation), (start.x + MARGIN) as usize);
     flood.slide(rotation, lane, 1 << (FLOOR_BIT - start.y));
-    flood.spread(kicks, can_sink);
+    flood.spread(kicks, descent);
     landings.clear();
     if start.piece == Piece::T {
         flood.list_spins(&empty, landings);
@@ -86,15 +102,18 @@ impl Flood {
         }
     }
 
-    fn spread(&mut self, kicks: &KickTable, can_sink: bool) {
+    fn spread(&mut self, kicks: &KickTable, descent: Descent) {
         while self.fresh_lanes != 0 {
             let index = self.fresh_lanes.trailing_zeros() as usize;
             let (rotation, lane) = (index / LANES, index % LANES);
-            if can_sink {
+            if descent != Descent::Never {
                 self.slide(rotation, lane, self.fall(rotation, lane, self.fresh[rotation][lane]));
             }
             self.fresh_lanes &= !(1 << index);
-            let rows = std::mem::take(&mut self.fresh[rotation][lane]);
+            let mut rows = mem::take(&mut self.fresh[rotation][lane]);
+            if descent == Descent::Forced {
+                rows &= self.resting(rotation, lane);
+            }
             self.slide(rotation, lane - 1, rows);
             self.slide(rotation, lane + 1, rows);
             if self.piece != Piece::O {

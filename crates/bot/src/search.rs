@@ -6,7 +6,8 @@ use twinwell_core::Mulberry32;
 use twinwell_sim::{Piece, Placement, Player, Setup};
 
 use crate::{
-    Style, evaluate, flood,
+    Style, evaluate,
+    flood::{self, Descent},
     kicks::{self, KickTable},
     landing::{Choice, Landing},
     moves,
@@ -26,6 +27,8 @@ pub(crate) struct View {
     queue: Vec<Piece>,
     can_hold: bool,
     can_sink: bool,
+    /// Whether gravity is so high that the piece was resting before there was time to think.
+    is_heavy: bool,
     kicks: &'static KickTable,
     /// The garbage that will be ripe for the first piece. For later ones, all of it is taken to be.
     ripe_lines: u8,
@@ -47,6 +50,7 @@ impl View {
             queue: [&[piece.piece], player.previews()].concat(),
             can_hold: player.can_hold(),
             can_sink: moves::can_sink(setup, seat),
+            is_heavy: player.rest_ticks() > 0,
             kicks: kicks::table(setup.kicks),
             ripe_lines: ripe.fold(0, |sum, it| it.lines.saturating_add(sum)),
             garbage_cap_rows: setup.rules.garbage_cap_rows,
@@ -145,6 +149,10 @@ impl Search {
         self.best
     }
 
+    fn can_sink(&self) -> bool {
+        self.view.can_sink && self.style.is_deft
+    }
+
     /// The layers after the first share the budget evenly.
     fn layer_nodes(&self) -> u32 {
         self.style.budget_nodes / self.style.depth_pieces.saturating_sub(1).max(1)
@@ -157,7 +165,12 @@ impl Search {
         let current = coming.next();
         let may_hold = self.style.is_deft && (self.view.can_hold || !is_root);
         let swapped = position.hold.or(coming.next()).filter(|&it| may_hold && Some(it) != current);
-        let can_sink = self.view.can_sink && self.style.is_deft;
+        // Keys pressed at once outrun any gravity, but later pieces will start from the stack.
+        let descent = if self.view.is_heavy && !is_root {
+            Descent::Forced
+        } else {
+            Descent::by_keys(self.can_sink())
+        };
         for (piece, holds) in [(current, false), (swapped, true)] {
             let Some(piece) = piece else { continue };
             let start = if is_root && !holds { self.view.piece } else { position.spawn(piece) };
@@ -165,7 +178,7 @@ impl Search {
                 &position.grid,
                 start,
                 self.view.kicks,
-                can_sink,
+                descent,
                 &mut self.landings,
             );
             for &landing in &self.landings {
@@ -205,7 +218,7 @@ impl Search {
         // Past the previews, the widest piece stands in for the unknown one.
         let next = coming.first().copied().unwrap_or(Piece::I);
         let fits = position.grid.fits(position.spawn(next));
-        evaluate::position(position, coming, &self.style.weights)
+        evaluate::position(position, coming, self.can_sink(), &self.style.weights)
             + if fits { 0 } else { TOPPED_OUT }
     }
 

@@ -1,1 +1,0 @@
-//! Tests that reach inside the crate.

@@ -1,0 +1,103 @@
+use twinwell_core::Simulation;
+use twinwell_sim::{Action, Edge, Game, Happening, Input, Lock, Mode, Piece, Setup, Spin};
+
+use crate::{
+    Bot, Cpu,
+    landing::Landing,
+    position::Position,
+    search::{Search, View},
+};
+
+/// Plays the first seat alone, and checks each lock against what the search would have expected.
+fn checked_locks(setup: &Setup, bot: Bot, seed: u32, count: usize) -> Vec<Lock> {
+    let (mut game, mut cpu, mut locks) = (Game::start(setup, seed), Cpu::new(bot, 10.0, 1), vec![]);
+    while locks.len() < count && !game.is_over() {
+        let mut position = Position::of(game.player(0));
+        game.step(setup, &[cpu.input(setup, &game, 0)], &mut |event| {
+            if let Happening::Locked(lock) = event.what {
+                let clear = position.lock(Landing::new(lock.placement, lock.spin), 0);
+                assert_eq!(clear.attack, lock.attack, "{lock:?}");
+                locks.push(lock);
+            }
+        });
+        let actual = Position::of(game.player(0));
+        assert_eq!(Position { hold: actual.hold, ..position }, actual);
+    }
+    locks
+}
+
+#[test]
+fn the_search_values_attacks_as_the_simulation_does() {
+    let mut setup = super::setup(Mode::Practice);
+    let mut locks = checked_locks(&setup, Bot::Medium, 1, 3000);
+    // Each O clears two rows, for a long combo that ends in a perfect clear.
+    setup.board = super::board(&["########.."; 20]);
+    setup.set_queue(&[Piece::O; 20]).unwrap();
+    locks.extend(checked_locks(&setup, Bot::Hard, 1, 10));
+    let was_seen = |kind: fn(&Lock) -> bool| locks.iter().any(kind);
+    assert!(was_seen(|it| it.spin == Spin::Mini && it.cleared_rows != 0));
+    assert!(was_seen(|it| it.spin == Spin::Full && it.back_to_back));
+    assert!(was_seen(|it| it.cleared_rows.count_ones() == 4));
+    assert!(was_seen(|it| it.combo >= 8));
+    assert!(was_seen(|it| it.perfect_clear));
+}
+
+#[test]
+fn expert_builds_spins_and_keeps_back_to_back() {
+    let locks = checked_locks(&super::setup(Mode::Practice), Bot::Expert, 2, 100);
+    let count = |kind: fn(&&Lock) -> bool| locks.iter().filter(kind).count();
+    assert!(count(|it| it.spin == Spin::Full && it.attack >= 4) >= 7);
+    assert!(count(|it| it.back_to_back) >= 7);
+}
+
+#[test]
+fn expert_digs_through_messy_garbage() {
+    let mut setup = super::setup(Mode::Practice);
+    let rows = ["#.########", "######.###", "###.######", "########.#"];
+    setup.board = super::board(&rows.repeat(3));
+    let (mut game, mut cpu) = (Game::start(&setup, 3), Cpu::new(Bot::Expert, 10.0, 3));
+    while game.player(0).stats().garbage_cleared < 10 {
+        game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
+        assert!(
+            game.player(0).stats().pieces < 80 && !game.is_over(),
+            "{:?}",
+            game.player(0).board()
+        );
+    }
+}
+
+/// A duel in which the second seat has just sent a perfect clear's worth with its first piece.
+fn under_attack() -> (Setup, Game) {
+    let mut setup = super::setup(Mode::Duel);
+    setup.board = super::board(&["###....###"]);
+    setup.set_queue(&[Piece::I]).unwrap();
+    let (mut game, mut inputs) = (Game::start(&setup, 4), [Input::default(); 2]);
+    inputs[1].push(Edge::new(0, Action::HardDrop));
+    game.step(&setup, &inputs, &mut |_| {});
+    assert_eq!(Position::of(game.player(0)).waiting_lines, 10);
+    (setup, game)
+}
+
+#[test]
+fn expert_cancels_waiting_garbage() {
+    let (setup, mut game) = under_attack();
+    let mut cpu = Cpu::new(Bot::Expert, 1.0, 1);
+    while game.player(0).stats().pieces == 0 {
+        game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
+    }
+    assert_eq!((game.player(0).garbage().len(), game.player(0).board().height()), (0, 0));
+}
+
+#[test]
+fn a_search_in_slices_takes_many_and_chooses_the_same() {
+    let (setup, style) = (super::setup(Mode::Practice), Bot::Expert.style().unwrap());
+    for seed in 0..5 {
+        let game = Game::start(&setup, seed);
+        let search = || Search::new(View::new(&setup, game.player(0), 0, 0).unwrap(), style, seed);
+        let (mut whole, mut sliced) = (search(), search());
+        assert!(whole.advance(u32::MAX));
+        let slices = (1..).find(|_| sliced.advance(style.budget_nodes / 10)).unwrap();
+        assert!((9..=11).contains(&slices), "{slices} slices");
+        assert_eq!(sliced.best(), whole.best());
+    }
+}
