@@ -145,6 +145,12 @@ pub(crate) struct Part {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Datagram {
     Heartbeat,
+    /// Sent once a frame between agreeing on a match and starting it, with how long that has been.
+    Waiting {
+        match_id: u32,
+        waited_ms: u16,
+        timing: Timing,
+    },
     Tick(Tick),
 }
 

@@ -22,14 +22,21 @@ pub(super) struct Agreement {
     seat: usize,
     share: [u8; 32],
     began: Duration,
-    committed_at: Option<Duration>,
-    /// When our share left, and each seat's commitment then: a later one could choose the seed.
-    revealed: Option<(Duration, Vec<[u8; 32]>)>,
+    has_committed: bool,
+    /// Each seat's commitment as our share left: a later one could choose the seed.
+    revealed: Option<Vec<[u8; 32]>>,
 }
 
 impl Agreement {
     pub(super) fn new(start: Start, seat: usize, now: Duration) -> Self {
-        Self { start, seat, share: crate::secret(), began: now, committed_at: None, revealed: None }
+        Self {
+            start,
+            seat,
+            share: crate::secret(),
+            began: now,
+            has_committed: false,
+            revealed: None,
+        }
     }
 
     pub(super) fn seats(&self, peer: &Peer) -> bool {
@@ -56,19 +63,18 @@ impl Agreement {
             |message| seated.iter().flatten().for_each(|it| it.tell(&message, transport));
 
         let hash = self.commitment(self.seat, &self.share);
-        let committed_at = *self.committed_at.get_or_insert_with(|| {
+        if !std::mem::replace(&mut self.has_committed, true) {
             tell_all(Message::Commit { match_id, hash });
-            now
-        });
+        }
         if self.revealed.is_none() {
             let commitments =
                 seated.iter().map(|peer| peer.map_or(Some(hash), |it| current(it.commit)));
-            self.revealed = commitments.collect::<Option<_>>().map(|all| (now, all));
+            self.revealed = commitments.collect();
             if self.revealed.is_some() {
                 tell_all(Message::Reveal { match_id, share: self.share });
             }
         }
-        let Some((revealed_at, commitments)) = &self.revealed else { return Ok(None) };
+        let Some(commitments) = &self.revealed else { return Ok(None) };
 
         let mut shares = Sha256::new();
         for (seat, peer) in seated.iter().enumerate() {
@@ -82,10 +88,8 @@ impl Agreement {
         let drawn =
             shares.finalize()[..4].iter().fold(0, |seed, &byte| seed << 8 | u32::from(byte));
         header.seed = self.start.chosen_seed.unwrap_or(drawn);
-        // The others cannot begin until our share reaches them, half a round trip after it left.
-        let start_time = now.max(*revealed_at + (now - committed_at) / 2);
         let ids: Vec<Option<PeerId>> = seated.iter().map(|peer| peer.map(|it| it.id)).collect();
-        Session::new(match_id, header, &ids, start_time).map(Some)
+        Session::new(match_id, header, &ids, now).map(Some)
     }
 
     /// Each seat's peer (`None` for our own), once all of them are connected to us.

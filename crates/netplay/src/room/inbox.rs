@@ -6,7 +6,7 @@ use twinwell_replay::{Ending, internal::decode};
 use super::{Broadcast, Member, Room, lobby, peers::Peer};
 use crate::{
     Channel, Error, Incoming, PeerId,
-    wire::{Datagram, Greeting, MAX_MESSAGE_BYTES, Message},
+    wire::{Greeting, MAX_MESSAGE_BYTES, Message},
 };
 
 impl<G: Simulation> Room<G> {
@@ -56,9 +56,8 @@ impl<G: Simulation> Room<G> {
 
     fn on_packet(&mut self, index: usize, channel: Channel, bytes: &[u8]) {
         if channel == Channel::Unreliable {
-            if let (Some(session), Some(Datagram::Tick(tick))) = (&mut self.session, decode(bytes))
-            {
-                session.on_tick(self.peers[index].id, tick);
+            if let (Some(session), Some(datagram)) = (&mut self.session, decode(bytes)) {
+                session.on_datagram(self.peers[index].id, datagram);
             }
         } else if self.peers[index].greeting.is_none() {
             self.on_greeting(index, bytes);

@@ -215,8 +215,7 @@ impl<G: Simulation> Room<G> {
         }
         let Some(lobby) = &mut self.lobby else { return };
         match lobby.update(&mut self.peers, &mut *self.transport, self.now) {
-            Ok(Some(mut session)) => {
-                session.begin_update(self.now);
+            Ok(Some(session)) => {
                 self.previous_session = self.session.replace(session);
                 self.matches += 1;
             }

@@ -4,6 +4,7 @@ mod closing;
 mod gate;
 mod payload;
 mod rollback;
+mod starting;
 mod stats;
 mod time_sync;
 
@@ -21,12 +22,12 @@ use self::{
 };
 use crate::{
     Channel, Error, PeerId, Transport,
-    wire::{Datagram, Reason, Tick, to_bytes},
+    wire::{Datagram, Reason, to_bytes},
 };
 
 /// A cut of 15 seconds must survive, with time for the link to recover.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(18);
-const PAUSED_AFTER: Duration = Duration::from_millis(700);
+const PAUSED_AFTER: Duration = Duration::from_millis(1000);
 /// Enough to cover all that a peer can be missing, and the run-up to a desync.
 const HISTORY_FRAMES: usize = 160;
 
@@ -67,6 +68,8 @@ pub struct Session<G: Simulation> {
     /// The latest local inputs, and how many there have been.
     own_inputs: VecDeque<G::Input>,
     own_frames: u32,
+    agreed_at: Duration,
+    has_started: bool,
     frame_start: Duration,
     last_progress: Duration,
     now: Duration,
@@ -79,6 +82,8 @@ struct Opponent {
     seat: usize,
     peer: PeerId,
     sync: TimeSync,
+    /// When both of us will have been ready for a round trip.
+    earliest_start: Option<Duration>,
 }
 
 impl<G: Simulation> Session<G> {
@@ -87,13 +92,13 @@ impl<G: Simulation> Session<G> {
         id: u32,
         header: Header<G>,
         peers: &[Option<PeerId>],
-        start_time: Duration,
+        now: Duration,
     ) -> Result<Self, Error> {
         const { assert!(G::INPUT_DELAY_FRAMES <= 8, "the input delay is 0 to 8") };
         let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
         let seat = peers.iter().position(Option::is_none).unwrap_or(0);
         let opponents = peers.iter().enumerate().filter_map(|(seat, &peer)| {
-            Some(Opponent { seat, peer: peer?, sync: TimeSync::default() })
+            Some(Opponent { seat, peer: peer?, sync: TimeSync::default(), earliest_start: None })
         });
         let (start, gate) = (replay.header().start(), Gate::new(peers.len(), G::WINDOW_FRAMES));
         Ok(Self {
@@ -109,9 +114,11 @@ impl<G: Simulation> Session<G> {
             // The delay is these blank frames, so ggrs always runs with none of its own.
             own_inputs: vec![G::Input::default(); G::INPUT_DELAY_FRAMES as usize].into(),
             own_frames: G::INPUT_DELAY_FRAMES,
-            frame_start: start_time,
-            last_progress: start_time,
-            now: Duration::ZERO,
+            agreed_at: now,
+            has_started: false,
+            frame_start: now,
+            last_progress: now,
+            now,
             events: Vec::new(),
             stats: Stats::default(),
             farewell: Farewell::new(peers.len()),
@@ -145,14 +152,15 @@ impl<G: Simulation> Session<G> {
 
     /// How the connection has behaved.
     pub fn stats(&self) -> Stats {
-        let pings = self.opponents.iter().map(|opponent| opponent.sync.ping_ms());
-        Stats { ping_ms: pings.max().unwrap_or(0), ..self.stats }
+        let pings = self.opponents.iter().filter_map(|opponent| opponent.sync.round_trip());
+        Stats { ping_ms: pings.max().unwrap_or_default().as_millis() as u32, ..self.stats }
     }
 
     /// While the link is cut: how much longer the match waits before it ends as interrupted.
     pub fn paused(&self) -> Option<Duration> {
         let waited = self.now.saturating_sub(self.last_progress);
-        (waited > PAUSED_AFTER && self.is_running()).then(|| GIVE_UP_AFTER.saturating_sub(waited))
+        (waited > PAUSED_AFTER && self.has_started && self.is_running())
+            .then(|| GIVE_UP_AFTER.saturating_sub(waited))
     }
 
     /// The time that the coming frame covers. It is played once that has passed.
@@ -179,14 +187,31 @@ impl<G: Simulation> Session<G> {
         self.events.clear();
     }
 
-    pub(crate) fn on_tick(&mut self, peer: PeerId, tick: Tick) {
+    pub(crate) fn on_datagram(&mut self, peer: PeerId, datagram: Datagram) {
         let sent_frames = self.own_frames - G::INPUT_DELAY_FRAMES;
-        let (timing, is_current) = (tick.timing, self.is_running() && tick.match_id == self.id);
-        if let Some(opponent) = self.opponents.iter_mut().find(|it| is_current && it.peer == peer)
-            && self.gate.admit(opponent.seat, tick, sent_frames)
-        {
-            opponent.sync.hear(timing, self.now);
-            self.rollback.poll();
+        let is_running = self.is_running();
+        let Some(opponent) = self.opponents.iter_mut().find(|it| is_running && it.peer == peer)
+        else {
+            return;
+        };
+        match datagram {
+            Datagram::Waiting { match_id, waited_ms, timing } if match_id == self.id => {
+                opponent.sync.hear(timing, self.now);
+                opponent.note_waiting(
+                    Duration::from_millis(waited_ms.into()),
+                    self.agreed_at,
+                    self.now,
+                );
+            }
+            Datagram::Tick(tick) if tick.match_id == self.id => {
+                let timing = tick.timing;
+                if self.gate.admit(opponent.seat, tick, sent_frames) {
+                    opponent.sync.hear(timing, self.now);
+                    opponent.earliest_start.get_or_insert(self.now);
+                    self.rollback.poll();
+                }
+            }
+            _ => {}
         }
     }
 
@@ -196,10 +221,13 @@ impl<G: Simulation> Session<G> {
         transport: &mut dyn Transport,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) {
+        if self.is_running() && !self.has_started {
+            self.wait_for_start(transport);
+        }
         // After a longer hiccup the peers have stalled too, so there is no more to catch up.
         let oldest = self.now.saturating_sub(Self::frame_time() * G::WINDOW_FRAMES);
         self.frame_start = self.frame_start.max(oldest);
-        while self.is_running() && self.next_frame().end <= self.now {
+        while self.has_started && self.is_running() && self.next_frame().end <= self.now {
             let desync_frame = self.play_frame(input);
             self.send_ticks(transport);
             if let Some(frame) = desync_frame {

@@ -22,6 +22,7 @@ pub(super) struct TimeSync {
     /// Their newest timestamp, and when it came.
     heard: Option<(u16, Duration)>,
     ping_ms: Option<f64>,
+    ping_samples: u8,
 }
 
 impl TimeSync {
@@ -36,7 +37,8 @@ impl TimeSync {
         if let Some(echo_ms) = timing.echo_ms {
             let sample = f64::from((wrapped_ms(now).wrapping_sub(echo_ms) as i16).max(0));
             let ping_ms = self.ping_ms.get_or_insert(sample);
-            *ping_ms += (sample - *ping_ms) / 32.0;
+            self.ping_samples = (self.ping_samples + 1).min(32);
+            *ping_ms += (sample - *ping_ms) / f64::from(self.ping_samples);
         }
     }
 
@@ -44,6 +46,10 @@ impl TimeSync {
     pub(super) fn measure(&mut self, lead_frames: f64, now: Duration) -> Timing {
         self.lead += (lead_frames - self.lead) / 8.0;
         self.slow_difference += (self.difference().clamp(-1.5, 1.5) - self.slow_difference) / 400.0;
+        self.timing(now)
+    }
+
+    pub(super) fn timing(&self, now: Duration) -> Timing {
         Timing {
             sent_ms: wrapped_ms(now),
             echo_ms: self
@@ -59,8 +65,8 @@ impl TimeSync {
             .clamp(-MAX_STRETCH, MAX_STRETCH)
     }
 
-    pub(super) fn ping_ms(&self) -> u32 {
-        self.ping_ms.unwrap_or(0.0).round() as u32
+    pub(super) fn round_trip(&self) -> Option<Duration> {
+        self.ping_ms.map(|ms| Duration::from_secs_f64(ms / 1000.0))
     }
 
     fn difference(&self) -> f64 {
