@@ -51,6 +51,8 @@ fn a_match_repeats_only_with_a_hole_seed_and_survives_every_round_trip() {
 
     home.run("export a.twr --to script --out a.json").succeeded();
     assert_eq!(home.run("run a.json --json").json()["checksum"], played["checksum"]);
+    home.run("export @forfeit --to script --out forfeit.json").succeeded();
+    home.run("run forfeit.json").says(0, "Tide wins by forfeit");
     let link = home.run("export a.twr --to link").succeeded().stdout;
     assert_eq!(home.run(&format!("info <{}> --json", link.trim())).json(), played);
     assert_eq!(home.run("info a.twr --frame 180 --json").json()["players"][0]["pieces"], 0);
@@ -163,6 +165,10 @@ fn sound_exports_the_same_each_time() {
 #[test]
 fn ordinary_mistakes_get_a_plain_error() {
     let home = Home::new();
+    home.write("mine.twr", std::fs::read(golden("duel")).unwrap());
+    let links =
+        ["@draw", "@forfeit"].map(|name| home.run(&format!("export {name} --to link")).stdout);
+    home.write("two.txt", [b"caf\xE9 ", links.concat().as_bytes()].concat());
     home.write("photo.twr", b"\xFF\xD8\xFF\xE0");
     home.write(
         "name.json",
@@ -175,6 +181,11 @@ fn ordinary_mistakes_get_a_plain_error() {
         ("info @sprint --frame 999999", 2, "past the end"),
         ("run @sprint", 2, "this is a replay, not a script"),
         ("run name.json --out name.json", 2, "names the script itself"),
+        ("verify --junit mine.twr @duel", 2, "would replace the replay"),
+        ("export mine.twr --to replay --round 1 --out mine.twr", 2, "would replace a replay"),
+        ("export @sprint --to script --out mine.twr", 2, "would replace a replay"),
+        ("verify photo.twr", 2, "not a replay"),
+        ("verify two.txt", 1, "several replay links"),
         ("seed -1", 2, "0 to 4294967295"),
         ("seed 4294967296", 2, "0 to 4294967295"),
         ("match --bot clever", 2, "expert"),

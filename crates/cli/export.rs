@@ -8,7 +8,10 @@ use std::{
 use clap::ValueEnum;
 use twinwell_app::{Film, Settings};
 use twinwell_play::{Analysis, Replay, fumen, script};
-use twinwell_replay::{Playhead, internal::label};
+use twinwell_replay::{
+    Playhead,
+    internal::{holds_replay, label},
+};
 use twinwell_sim::Mode;
 
 use crate::{
@@ -70,11 +73,13 @@ impl Export {
         let frames = self.frame_range(&replay)?;
         let out =
             self.out.clone().or_else(|| self.new_file()).filter(|path| path != Path::new("-"));
-        if out
-            .as_ref()
-            .is_some_and(|out| self.to != Target::Replay && is_same_file(out, &self.file))
-        {
-            return Err(bad_input("--out names the replay itself; choose another file"));
+        let is_whole_replay = self.to == Target::Replay && self.round.is_none();
+        let would_lose = |out: &PathBuf| {
+            self.to != Target::Replay && holds_replay(out)
+                || !is_whole_replay && is_same_file(out, &self.file)
+        };
+        if out.as_ref().is_some_and(would_lose) {
+            return Err(bad_input("--out would replace a replay; choose another file"));
         }
         // Everything goes to a draft first, so that a failure leaves no half of a file.
         let folder = out

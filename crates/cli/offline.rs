@@ -8,11 +8,11 @@ use twinwell_core::Mulberry32;
 use twinwell_play::{
     Destination, Header, Holes, LocalMatch, Replay, Seat, Summary, now_date, random, script,
 };
-use twinwell_replay::{Origin, internal::label};
+use twinwell_replay::{Ending, Origin, internal::label};
 use twinwell_sim::{Bag, Mode, Piece, Setup};
 
 use crate::{
-    output::{Format, Outcome, bad_input, cannot_write, open_replay},
+    output::{Format, Outcome, bad_input, cannot_write, open_replay, progress_bar},
     values,
 };
 
@@ -100,7 +100,15 @@ impl Match {
         let holes =
             self.hole_seed.map_or(Holes::Secret, |seed| Holes::Seeded(Mulberry32::new(seed)));
         let mut game = LocalMatch::new(header, seats, holes, Destination::Nowhere)?;
-        game.play_out(self.frames.unwrap_or(u32::MAX));
+        crate::catch_interrupts();
+        let limit = self.frames.unwrap_or(Replay::MAX_FRAMES);
+        let bar = progress_bar(limit.into(), "Frames (Ctrl-C stops and saves)");
+        while !game.has_ended() && game.replay().frames() < limit && !crate::is_interrupted() {
+            game.play_until(limit.min(game.replay().frames() + 600));
+            bar.set_position(game.replay().frames().into());
+        }
+        drop(bar);
+        game.stop(if crate::is_interrupted() { Ending::Interrupted } else { Ending::FrameLimit });
         save_and_print(game.replay(), self.out, self.format)
     }
 }

@@ -71,7 +71,7 @@ fn seeks() -> anyhow::Result<Vec<Duration>> {
         Holes::Secret,
         Destination::Nowhere,
     )?;
-    game.play_out(216_000);
+    game.play_until(216_000);
     anyhow::ensure!(game.replay().frames() == 216_000, "the bot topped out early");
     // The viewer plays a replay through once as it opens.
     let (mut playhead, mut rng) = (Playhead::new(game.replay()), Mulberry32::new(1));

@@ -1,8 +1,8 @@
 //! The whole game, with no window: buttons and time go in, pictures come out.
 
-use std::{collections::VecDeque, path::Path, time::Duration};
+use std::{path::Path, time::Duration};
 
-use egui::{Context, Event, Key as MenuKey, PlatformOutput, RawInput, Rect, vec2};
+use egui::{Context, Event, PlatformOutput, RawInput, Rect, vec2};
 use twinwell_audio::Speaker;
 use twinwell_play::{Key, Online, Replay};
 use twinwell_render::{Picture, Text, theme};
@@ -11,6 +11,7 @@ use winit::keyboard::KeyCode;
 use crate::{
     Button, PadButton, Plan, RoomPlan,
     controls::{self, Controls},
+    menu_input::MenuInput,
     screen::{Go, Screen, View},
     screens,
     services::Services,
@@ -31,7 +32,7 @@ pub struct App {
     /// Screens that have left the stack but still have a goodbye to finish.
     closing: Vec<Box<dyn Screen>>,
     context: Context,
-    menu_events: VecDeque<Event>,
+    menu_input: MenuInput,
 }
 
 impl App {
@@ -42,7 +43,7 @@ impl App {
             stack: vec![Box::new(screens::Title::default())],
             closing: Vec::new(),
             context: theme::context(),
-            menu_events: VecDeque::new(),
+            menu_input: MenuInput::default(),
         };
         let go = match start {
             Start::Title => None,
@@ -76,24 +77,24 @@ impl App {
             Some((player, _, Some(key))) if players > 0 => {
                 screen.keyboards()[player].key(key, is_down, time)
             }
-            Some((_, control, None)) if is_down => screen.shortcut(control, &mut self.services),
+            Some((_, control, None)) if is_down && (players > 0 || !button.works_menus()) => {
+                screen.shortcut(control, &mut self.services)
+            }
             _ => {}
         }
         let pauses = matches!(button, Button::Key(KeyCode::Escape) | Button::Pad(PadButton::Start));
         let is_taken = players > 0 && is_down && !pauses;
-        if let (Button::Pad(button), true) = (button, is_down && !is_taken) {
-            self.menu_events.extend(menu_key(button).map(key_press));
+        match button {
+            Button::Pad(button) if !is_down => self.menu_input.release(button),
+            Button::Pad(button) if !is_taken => self.menu_input.press(button, time),
+            _ => {}
         }
         is_taken
     }
 
     /// Typing, pasting, pointing and menu keys, in points.
     pub fn menu_event(&mut self, event: Event) {
-        let is_motion = |event: &Event| matches!(event, Event::PointerMoved(_));
-        if is_motion(&event) && self.menu_events.back().is_some_and(is_motion) {
-            self.menu_events.pop_back();
-        }
-        self.menu_events.push_back(event);
+        self.menu_input.push(event);
     }
 
     /// No release will come for the keys that are down, so they are let go now.
@@ -106,7 +107,7 @@ impl App {
 
     /// Opens a replay file, a link or a fumen.
     pub fn open(&mut self, what: &Path) {
-        if self.stack.last_mut().is_some_and(|screen| screen.keyboards().is_empty()) {
+        if self.stack.last_mut().is_some_and(|screen| screen.can_be_covered()) {
             let go = screens::open(what, &mut self.services);
             self.go(go);
         }
@@ -139,7 +140,7 @@ impl App {
 
     /// Draws the top screen, which also acts on its menus.
     pub fn draw(&mut self, size_px: [u32; 2]) -> (Picture, PlatformOutput) {
-        let (events, mut key) = self.take_menu_events();
+        let (events, mut key) = self.menu_input.take_frame(self.services.now);
         let input = RawInput {
             events,
             time: Some(self.services.seconds()),
@@ -156,8 +157,11 @@ impl App {
                 key: key.take(),
             };
             go = go.take().or_else(|| self.stack.last_mut()?.draw(&mut view));
+            self.menu_input.pad_keyboard.iter().for_each(|keyboard| keyboard.draw(&mut view));
             draw_notices(&mut view);
         });
+        self.menu_input.has_text_field =
+            go.is_none() && self.context.memory(|it| it.focused().is_some());
         self.go(go);
         let Services { speaker, settings, .. } = &mut self.services;
         speaker.set_volumes(
@@ -205,64 +209,6 @@ impl App {
             self.stack.push(screen);
         }
         self.services.save_settings();
-    }
-
-    /// Events up to one key press or click, so that however slowly frames come, each acts on the
-    /// screen that the one before led to.
-    fn take_menu_events(&mut self) -> (Vec<Event>, Option<MenuKey>) {
-        let mut events = Vec::new();
-        while let Some(event) = self.menu_events.pop_front() {
-            match event {
-                Event::Key { key: MenuKey::Enter | MenuKey::Escape, repeat: true, .. } => {}
-                Event::Key { key, pressed: true, .. } => {
-                    // egui would use these to move its own focus.
-                    let is_ours = matches!(
-                        key,
-                        MenuKey::Enter
-                            | MenuKey::Escape
-                            | MenuKey::Tab
-                            | MenuKey::ArrowUp
-                            | MenuKey::ArrowDown
-                    );
-                    events.extend((!is_ours).then_some(event));
-                    return (events, Some(key));
-                }
-                Event::PointerButton { .. } => {
-                    events.push(event);
-                    break;
-                }
-                _ => events.push(event),
-            }
-        }
-        (events, None)
-    }
-}
-
-fn menu_key(button: PadButton) -> Option<MenuKey> {
-    Some(match button {
-        PadButton::Left => MenuKey::ArrowLeft,
-        PadButton::Right => MenuKey::ArrowRight,
-        PadButton::Up => MenuKey::ArrowUp,
-        PadButton::Down => MenuKey::ArrowDown,
-        PadButton::South => MenuKey::Enter,
-        PadButton::East | PadButton::Start => MenuKey::Escape,
-        PadButton::North => MenuKey::Space,
-        PadButton::ShoulderLeft => MenuKey::Comma,
-        PadButton::ShoulderRight => MenuKey::Period,
-        PadButton::TriggerLeft => MenuKey::PageUp,
-        PadButton::TriggerRight => MenuKey::PageDown,
-        PadButton::West => MenuKey::Delete,
-        PadButton::Select => return None,
-    })
-}
-
-fn key_press(key: MenuKey) -> Event {
-    Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: Default::default(),
     }
 }
 

@@ -35,6 +35,18 @@ pub enum PadButton {
     Start,
 }
 
+impl Button {
+    /// While a menu is open these belong to it, whatever they are bound to.
+    pub(crate) fn works_menus(self) -> bool {
+        use {KeyCode::*, PadButton::*};
+        matches!(
+            self,
+            Self::Key(Enter | NumpadEnter | Tab | ArrowUp | ArrowDown | ArrowLeft | ArrowRight)
+                | Self::Pad(South | East | Up | Down | Left | Right)
+        )
+    }
+}
+
 impl From<Button> for String {
     fn from(button: Button) -> Self {
         match button {

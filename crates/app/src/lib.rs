@@ -6,6 +6,8 @@ mod app;
 mod controls;
 mod film;
 mod menu;
+mod menu_input;
+mod pad_keyboard;
 mod plan;
 mod records;
 mod scene;

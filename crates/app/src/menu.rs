@@ -4,7 +4,10 @@ use egui::{Align2, Color32, Key, Rect, Response, Sense, Shape, TextEdit, pos2, v
 use twinwell_audio::Sound;
 use twinwell_render::{Text, theme};
 
-use crate::screen::View;
+use crate::{
+    menu_input::{REPEAT_DELAY, REPEAT_INTERVAL},
+    screen::View,
+};
 
 const ROW_HEIGHT: f32 = 50.0;
 const PADDING: f32 = 20.0;
@@ -18,6 +21,9 @@ pub(crate) struct Menu {
     wheel: f32,
     /// Waits until the rows have been counted, which on a menu's first frame is at its end.
     step: isize,
+    next_repeat: std::time::Duration,
+    /// The row of a text field in use, which only a click takes the selection from.
+    typing_in: Option<usize>,
 }
 
 /// A menu being drawn, one row a call.
@@ -115,9 +121,10 @@ impl Rows<'_, '_> {
             value,
             &Text::regular(19.0, theme::TEXT).centered().within(172.0, 1),
         );
-        let clicked_at = row.response.interact_pointer_pos().filter(|_| row.response.clicked());
+        let clicked_at = self.pressed_or_repeating(&row.response);
         let step = match clicked_at.map(|at| at.x - middle.x) {
-            Some(-130.0..0.0) => -1,
+            Some(..-130.0) => 0,
+            Some(..0.0) => -1,
             Some(_) => 1,
             None if !row.is_selected => 0,
             None => {
@@ -170,8 +177,23 @@ impl Rows<'_, '_> {
             true => {}
             false => memory.surrender_focus(egui::Id::unique(label)),
         });
-        self.view.ui.put(field, edit);
+        let response = self.view.ui.put(field, edit);
+        if response.changed() || response.clicked() || row.response.clicked() {
+            self.menu.typing_in = Some(self.menu.selected);
+        }
         row.is_selected && self.view.took(Key::Enter)
+    }
+
+    /// Where the pointer is, as its button goes down on a row and then again while it is held.
+    fn pressed_or_repeating(&mut self, response: &Response) -> Option<egui::Pos2> {
+        let (now, is_new) =
+            (self.view.services.now, self.view.ui.input(|it| it.pointer.primary_pressed()));
+        let is_due =
+            response.is_pointer_button_down_on() && (is_new || self.menu.next_repeat <= now);
+        if is_due {
+            self.menu.next_repeat = now + if is_new { REPEAT_DELAY } else { REPEAT_INTERVAL };
+        }
+        response.interact_pointer_pos().filter(|_| is_due)
     }
 
     /// Draws the next row and its label, if it is in view. Also returns where the label ends.
@@ -188,7 +210,8 @@ impl Rows<'_, '_> {
         }
         let response = self.view.ui.interact(rect, egui::Id::unique(("row", index)), Sense::CLICK);
         let is_pointing = self.view.ui.input(|input| {
-            input.pointer.delta() != egui::Vec2::ZERO || input.pointer.any_pressed()
+            let is_typing = self.menu.typing_in == Some(self.menu.selected);
+            input.pointer.any_pressed() || !is_typing && input.pointer.delta() != egui::Vec2::ZERO
         });
         if is_pointing && response.contains_pointer() {
             self.menu.selected = index;

@@ -22,6 +22,11 @@ pub(crate) trait Screen {
         Vec::new()
     }
 
+    /// Whether a dropped file may open over this screen.
+    fn can_be_covered(&mut self) -> bool {
+        self.keyboards().is_empty()
+    }
+
     /// A press of a control that is not one of the game's keys.
     fn shortcut(&mut self, _control: Control, _services: &mut Services) {}
 
@@ -77,6 +82,15 @@ impl View<'_> {
             self.services.speaker.play(twinwell_audio::Sound::MenuBack);
         }
         went_back
+    }
+
+    /// Whether Esc was pressed in play, or the corner button that does the same was clicked.
+    pub(crate) fn wants_menu(&mut self) -> bool {
+        let button = Rect::from_min_size(self.area.left_top() + vec2(10.0, 10.0), vec2(96.0, 28.0));
+        let response = self.ui.interact(button, egui::Id::unique("menu"), egui::Sense::CLICK);
+        let color = if response.hovered() { theme::TEXT } else { theme::LINE };
+        self.canvas.text(button.center(), "ESC  MENU", &Text::caption(13.0, color).centered());
+        response.clicked() || self.took(egui::Key::Escape)
     }
 
     /// Heads a page, and returns the space under the heading.

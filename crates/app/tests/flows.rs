@@ -88,6 +88,79 @@ fn an_unfinished_game_resumes_with_the_same_coming_pieces_even_after_a_crash() {
 }
 
 #[test]
+fn backing_out_of_a_game_keeps_the_one_to_resume_and_saves_nothing() {
+    let mut player = Player::new(game(Mode::Marathon, None));
+    player.wait(ms(3100));
+    drop_pieces(&mut player, 2);
+    player.menu(&[Key::Escape]);
+    player.choose(3);
+    let unfinished = player.records()["unfinished"].clone();
+    // A sprint, left in its countdown; then the marathon resumed, and left again.
+    [0, 0].into_iter().for_each(|rows| player.choose(rows));
+    player.menu(&[Key::Escape, Key::ArrowUp, Key::Enter, Key::Escape]);
+    [8, 3].into_iter().for_each(|rows| player.choose(rows));
+    // Its replay, taken over and left.
+    player.menu(&[
+        Key::ArrowUp,
+        Key::ArrowUp,
+        Key::Enter,
+        Key::Enter,
+        Key::Num9,
+        Key::Enter,
+        Key::Enter,
+    ]);
+    assert_eq!(player.app.title(), "Paused");
+    player.quit();
+    assert!(unfinished.is_string() && player.records()["unfinished"] == unfinished);
+    assert_eq!(player.saved_replays().len(), 1);
+}
+
+#[test]
+fn undo_escapes_a_top_out() {
+    let mut player = Player::new(game(Mode::Practice, Some(2_252_575_957)));
+    player.wait(ms(3100));
+    drop_pieces(&mut player, 20);
+    for _ in 0..3 {
+        player.tap(Backspace);
+        player.wait(ms(1000));
+        assert_eq!(player.app.title(), "Playing");
+    }
+}
+
+#[test]
+fn a_gamepad_types_a_seed_and_a_held_mouse_button_repeats() {
+    use twinwell_app::{
+        Button,
+        PadButton::{Down, East, Right, South, Up, West},
+    };
+    let mut player = Player::new(Start::Title);
+    for button in [South, Down, South, Right, South, South, West, Right, South, East, Up, South] {
+        for is_down in [true, false] {
+            player.app.button(Button::Pad(button), 0, is_down, player.now);
+            player.draw();
+        }
+    }
+    player.wait(ms(3100));
+    drop_pieces(&mut player, 1);
+    player.menu(&[Key::Escape]);
+    [2, 0].into_iter().for_each(|rows| player.choose(rows));
+    player.draw();
+    // The left arrow of the DAS row.
+    let (pos, button, modifiers) =
+        (egui::pos2(386.0, 190.0), egui::PointerButton::Primary, Default::default());
+    player.app.menu_event(egui::Event::PointerMoved(pos));
+    player.app.menu_event(egui::Event::PointerButton { pos, button, pressed: true, modifiers });
+    for _ in 0..50 {
+        player.draw();
+        player.wait(ms(40));
+    }
+    player.quit();
+    assert_eq!(player.saved_replays()[0].header().seed, 23);
+    let settings = std::fs::read_to_string(player.home.path().join("settings.toml")).unwrap();
+    assert!(settings.contains("das = 5."), "{settings}");
+}
+
+#[test]
 fn a_rebound_key_is_saved_and_works_in_the_next_game() {
     let mut player = Player::new(Start::Title);
     [7, 1, 4].into_iter().for_each(|rows| player.choose(rows));

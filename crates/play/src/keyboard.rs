@@ -86,6 +86,10 @@ impl Keyboard {
             .for_each(|it| self.held.apply(it));
     }
 
+    pub fn has_presses(&self) -> bool {
+        self.queue.iter().any(|(_, action)| action.is_press())
+    }
+
     /// Forgets the edges that no frame has taken, as after a pause. Keys that are down stay down.
     pub fn discard_edges(&mut self) {
         self.queue.clear();

@@ -43,8 +43,10 @@ impl LocalMatch {
         playhead.seek(&replay, replay.frames());
         let game = *playhead.state();
         let is_recorded = seats.iter().any(|seat| matches!(seat, Seat::Recording(_)));
-        let (saver, recorded_round) =
-            (Saver::start(destination, &replay), is_recorded.then(|| game.round()));
+        let (saver, recorded_round) = (
+            Saver::start(destination, &replay).inheriting(&game),
+            is_recorded.then(|| game.round()),
+        );
         Self { replay, game, seats, holes, saver, anchor: None, recorded_round }
     }
 
@@ -104,19 +106,18 @@ impl LocalMatch {
             .for_each(|keyboard| keyboard.discard_edges());
     }
 
-    /// Plays at full speed until the game ends, or has lasted `frame_limit` frames.
-    pub fn play_out(&mut self, frame_limit: u32) {
-        while !self.has_ended() && self.replay.frames() < frame_limit {
+    /// Plays at full speed until the game ends, or has lasted this many frames.
+    pub fn play_until(&mut self, frames: u32) {
+        while !self.has_ended() && self.replay.frames() < frames {
             self.step(&(Duration::ZERO..Duration::ZERO), &mut |_| {});
         }
-        self.stop(Ending::FrameLimit);
     }
 
-    /// Takes back the last piece of a solo game, even one that ended it.
-    pub fn undo(&mut self) {
+    /// Takes back the last piece of a solo game, even one that ended it. Returns whether there was one.
+    pub fn undo(&mut self) -> bool {
         let (mut playhead, mut analysis) = (Playhead::new(&self.replay), Analysis::default());
         analysis.catch_up(&self.replay, &mut playhead);
-        let Some((&last, earlier)) = analysis.locks[0].split_last() else { return };
+        let Some((&last, earlier)) = analysis.locks[0].split_last() else { return false };
         let first_spawn = self.setup().countdown_frames.into();
         playhead.seek(
             &self.replay,
@@ -126,6 +127,7 @@ impl LocalMatch {
         self.replay = self.replay.branch(playhead.frame(), Origin::Takeover);
         self.saver.restart(&self.replay);
         self.pause();
+        true
     }
 
     pub fn stop(&mut self, ending: Ending) {

@@ -37,6 +37,8 @@ pub struct Saver {
     destination: Destination,
     journal: Option<Journal>,
     is_finished: bool,
+    /// Those locked in the game that this one was taken over from.
+    inherited_pieces: u32,
     path: Option<PathBuf>,
     warnings: Vec<String>,
 }
@@ -49,6 +51,14 @@ impl Saver {
             Err(error) => saver.warn(&error),
         }
         saver
+    }
+
+    pub(crate) fn inheriting(self, game: &Game) -> Self {
+        Self { inherited_pieces: pieces(game), ..self }
+    }
+
+    pub fn has_new_pieces(&self, game: &Game) -> bool {
+        pieces(game) > self.inherited_pieces
     }
 
     /// Call after every frame. Once the replay has its ending, this writes the compact file.
@@ -79,7 +89,7 @@ impl Saver {
     }
 
     fn finish(&mut self, replay: &Replay, game: &Game) {
-        let is_empty = game.players().iter().all(|player| player.stats().pieces == 0);
+        let is_empty = !self.has_new_pieces(game);
         if let (Destination::Folder(_), Some(Ending::Interrupted), true) =
             (&self.destination, replay.ending(), is_empty)
         {
@@ -112,6 +122,10 @@ impl Saver {
             self.warnings.push(format!("cannot save the replay in {}: {error}", label(path)));
         }
     }
+}
+
+fn pieces(game: &Game) -> u32 {
+    game.players().iter().map(|player| player.stats().pieces).sum()
 }
 
 fn open(destination: &Destination, replay: &Replay) -> Result<Option<Journal>, Error> {

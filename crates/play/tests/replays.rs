@@ -50,7 +50,7 @@ fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_
         assert_eq!(take_over(Opponent::Cpu(Bot::Classic, 2.0)).game(), &whole[frame as usize]);
 
         let mut game = take_over(Opponent::Recording);
-        game.play_out(u32::MAX);
+        game.play_until(u32::MAX);
         let (taken, other) = (game.replay(), 1 - seat);
         for (played, recorded) in states(taken).iter().zip(&whole).take(taken.frames() as usize) {
             assert_eq!(played.player(other), recorded.player(other), "seed {seed}");
@@ -71,7 +71,7 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
     header.setup.handling[0] = Cpu::handling();
     let seats = vec![Seat::Cpu(Cpu::new(Bot::Classic, 10.0, 1))];
     let mut game = LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).unwrap();
-    game.play_out(u32::MAX);
+    game.play_until(u32::MAX);
     let code = fumen::from_replay(game.replay(), 0, 0..u32::MAX);
     let pages = ::fumen::Fumen::decode(&code).unwrap().pages;
     assert_eq!(pages.len() as u32, game.game().player(0).stats().pieces);

@@ -40,6 +40,9 @@ pub enum Error {
     /// The link is incomplete or mistyped.
     #[error("the replay link is cut short or mistyped; copy the whole link again")]
     BadLink,
+    /// The text holds links to more than one replay.
+    #[error("it holds several replay links; give them one at a time")]
+    SeveralLinks,
     /// The game refuses its setup.
     #[error("invalid setup: {0}")]
     BadSetup(&'static str),

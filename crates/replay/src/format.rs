@@ -94,7 +94,8 @@ impl<G: Simulation> Replay<G> {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         if !bytes.starts_with(MAGIC)
             && bytes.len() <= link::MAX_LINK_BYTES
-            && let Some(text) = internal::decode_text(bytes)
+            // A link is ASCII, whatever encoding the words around it are in.
+ && let text = internal::decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
             && link::is_link(&text)
         {
             return Self::from_link(&text);

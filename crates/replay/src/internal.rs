@@ -41,6 +41,14 @@ pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
     Ok((bytes.len() <= limit).then_some(bytes))
 }
 
+/// Whether a replay is stored here. A slip on a command line must not turn one into something else.
+pub fn holds_replay(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *crate::container::MAGIC
+}
+
 /// Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Option<String> {
     let (encoding, mark_bytes) = Encoding::for_bom(bytes).unwrap_or(match bytes {

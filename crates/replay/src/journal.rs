@@ -58,6 +58,7 @@ impl Journal {
     ) -> Result<Self, Error> {
         let mut journal = Self { path, file, writer: replay.write_header()?, written_frames: 0 };
         journal.flush()?;
+        journal.update(replay)?;
         Ok(journal)
     }
 

@@ -24,7 +24,17 @@ impl<G: Simulation> Replay<G> {
             return Err(LINK_LIMIT);
         }
         let text = unwrapped(text);
-        let (_, data) = text.split_once(KEY).ok_or(Error::NotAReplay)?;
+        let mut links = text.split(KEY).skip(1).map(Self::from_link_data);
+        let first = links.next().ok_or(Error::NotAReplay)??;
+        // Markdown and mail often repeat a link beside itself.
+        let facts = |replay: &Self| (replay.header.seed, replay.frames, replay.end);
+        if links.take(8).flatten().any(|other| facts(&other) != facts(&first)) {
+            return Err(Error::SeveralLinks);
+        }
+        Ok(first)
+    }
+
+    fn from_link_data(data: &str) -> Result<Self, Error> {
         let is_data = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
         let length = data.find(|letter| !is_data(letter)).unwrap_or(data.len());
         let bytes = URL_SAFE_NO_PAD.decode(&data[..length / 4 * 4]).map_err(|_| Error::BadLink)?;

@@ -54,8 +54,13 @@ impl Lobby {
                 .seed
                 .get_or_insert_with(|| plan.seed.map(|seed| seed.to_string()).unwrap_or_default());
             rows.field("Seed", seed, "Drawn by both players", 10);
-            seed.retain(|letter| letter.is_ascii_digit());
-            plan.seed = parse_seed(seed).unwrap_or_default();
+            match parse_seed(seed) {
+                Ok(parsed) => plan.seed = parsed,
+                Err(problem) => {
+                    *seed = plan.seed.map(|seed| seed.to_string()).unwrap_or_default();
+                    rows.view.services.tell(problem);
+                }
+            }
         }
         let name = entrant.name.clone();
         rows.field("Your name", &mut entrant.name, "", Name::MAX_CHARACTERS);

@@ -35,6 +35,11 @@ pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
 }
 
 fn open_replay(path: &Path, services: &mut Services) -> Option<Replay> {
+    // Reading a pipe, or standard input, would freeze the window.
+    if path.as_os_str().len() < 2 && !path.is_file() || path.exists() && !path.is_file() {
+        services.warn("Give a replay's link, or the path of its .twr file");
+        return None;
+    }
     let name: String = label(path.file_name().filter(|_| path.exists()).map_or(path, Path::new))
         .chars()
         .take(80)

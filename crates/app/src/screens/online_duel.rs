@@ -1,9 +1,9 @@
 //! A player's stay in a room: lobby, match, results, rematch.
 
-use egui::{Key, vec2};
+use egui::vec2;
 use twinwell_audio::Mood;
 use twinwell_netplay::{Error, Session};
-use twinwell_play::{Keyboard, Online, Seat};
+use twinwell_play::{Key, Keyboard, Online, Seat};
 use twinwell_render::{Effects, Text, theme};
 use twinwell_sim::Game;
 
@@ -27,6 +27,8 @@ pub(super) struct OnlineDuel {
     failure: Option<Error>,
     failure_menu: Menu,
     had_opponent: bool,
+    /// The creator's rounds and seed, as a guest last saw them.
+    seen_rules: Option<(u8, Option<u32>)>,
     current: Match,
 }
 
@@ -45,7 +47,21 @@ struct Match {
 impl OnlineDuel {
     pub(super) fn new(plan: RoomPlan, online: Online) -> Self {
         let (lobby, failure, failure_menu, had_opponent, current) = Default::default();
-        Self { plan, online, lobby, failure, failure_menu, had_opponent, current }
+        Self { plan, online, lobby, failure, failure_menu, had_opponent, seen_rules: None, current }
+    }
+
+    /// Being ready is consent to the rules that were on show.
+    fn notice_new_rules(&mut self, services: &mut Services) {
+        let members = self.online.room.members();
+        let creator = members.iter().find(|member| member.is_creator && !member.is_local);
+        let rules = creator.map(|creator| (creator.setup.first_to, creator.seed));
+        let changed = std::mem::replace(&mut self.seen_rules, rules)
+            .zip(rules)
+            .is_some_and(|(old, new)| old != new);
+        if changed && members.iter().any(|member| member.is_local && member.ready) {
+            self.online.room.set_ready(false);
+            services.tell("The rules have changed, so say again that you are ready");
+        }
     }
 
     fn draw_match(&mut self, view: &mut View) -> Option<Go> {
@@ -54,16 +70,17 @@ impl OnlineDuel {
         let scene = Scene::new(replay, &game, self.current.round_start.follow(replay, confirmed));
         let stage = Scene { confirmed, first_seat: session.seat(), ..scene }.stage();
         stage.draw(view.canvas, view.area, &self.current.effects, view.services.seconds());
-        draw_link(view, session, self.online.room.spectators());
+        if self.online.is_in_match() {
+            draw_link(view, session, self.online.room.spectators());
+        }
 
         if let Some(results) = &mut self.current.results {
-            let wants_rematch =
-                self.online.room.members().iter().any(|it| !it.is_local && it.ready);
-            match results.draw(
-                view,
-                replay,
-                if wants_rematch { "Accept the rematch" } else { "Rematch" },
-            )? {
+            let again = match self.online.room.members().iter().find(|member| !member.is_local) {
+                Some(opponent) if opponent.ready => "Accept the rematch",
+                Some(_) => "Rematch",
+                None => "Wait for an opponent",
+            };
+            match results.draw(view, replay, again)? {
                 Choice::Go(go) => return Some(go),
                 Choice::Again => {
                     self.current.results = None;
@@ -86,7 +103,10 @@ impl OnlineDuel {
             if resigns {
                 self.online.room.resign();
             }
-        } else if view.took(Key::Escape) {
+        } else if view.wants_menu() {
+            for keyboard in self.online.seat.iter_mut().filter_map(Seat::keyboard) {
+                Key::ALL.into_iter().for_each(|key| keyboard.assume(key, false));
+            }
             self.current.quit_menu = Some(Menu::default());
         }
         None
@@ -135,6 +155,9 @@ impl Screen for OnlineDuel {
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
         self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));
+        if !self.online.is_in_match() {
+            self.notice_new_rules(services);
+        }
         let Some(session) = self.online.room.session() else { return };
         if self.current.number != self.online.room.matches() {
             self.current = Match { number: self.online.room.matches(), ..Match::default() };
@@ -170,6 +193,11 @@ impl Screen for OnlineDuel {
     fn keyboards(&mut self) -> Vec<&mut Keyboard> {
         let is_live = self.online.is_in_match() && self.current.quit_menu.is_none();
         self.online.seat.iter_mut().filter_map(Seat::keyboard).filter(|_| is_live).collect()
+    }
+
+    /// A match could start at any moment.
+    fn can_be_covered(&mut self) -> bool {
+        false
     }
 
     fn music(&self) -> Option<Mood> {

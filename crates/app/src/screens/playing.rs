@@ -1,11 +1,11 @@
 //! A game on this machine, with its pause menu and its results.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use egui::{Key, vec2};
+use egui::vec2;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
-use twinwell_play::{Holes, Keyboard, LocalMatch, Seat, clock_time};
+use twinwell_play::{Destination, Holes, Keyboard, LocalMatch, Seat, clock_time};
 use twinwell_render::{Effects, Scoreboard, Text, theme};
 use twinwell_replay::{Ending, Origin, Playhead};
 use twinwell_sim::{Game, Mode};
@@ -37,6 +37,10 @@ pub(crate) struct Playing {
     /// Its heading, and its menu.
     pause: Option<(&'static str, Menu)>,
     results: Option<Results>,
+    /// After an undo the clock waits for a key, or a piece that had topped out would at once again.
+    awaits_key: bool,
+    /// What Resume offered before this game, and offers again unless this one is left unfinished.
+    earlier_unfinished: Option<PathBuf>,
 }
 
 impl Playing {
@@ -72,7 +76,8 @@ impl Playing {
         };
         let restart =
             move |services: &Services| Ok(plan.start(&services.settings, services.library())?);
-        let game = LocalMatch::continuing(so_far, seats, Holes::Secret, services.library());
+        let game =
+            LocalMatch::continuing(so_far, seats, Holes::Secret, Destination::File(path.into()));
         Go::to(Self {
             pause: Some(("Welcome back", Menu::default())),
             ..Self::of(game, Box::new(restart), services)
@@ -86,7 +91,18 @@ impl Playing {
 
     fn of(game: LocalMatch, restart: Restart, services: &mut Services) -> Self {
         let (raced, effects, round_start, pause, results) = Default::default();
-        let playing = Self { game, restart, raced, effects, round_start, pause, results };
+        let (awaits_key, earlier_unfinished) = (false, services.records.unfinished.clone());
+        let playing = Self {
+            game,
+            restart,
+            raced,
+            effects,
+            round_start,
+            pause,
+            results,
+            awaits_key,
+            earlier_unfinished,
+        };
         playing.note_resumable(services);
         playing
     }
@@ -107,7 +123,9 @@ impl Playing {
         if self.is_solo() && self.game.replay().header().origin != Origin::Cpu {
             let path =
                 self.game.saver.path().filter(|_| !self.game.game().is_over()).map(Into::into);
-            services.update_records(|records| records.unfinished = path);
+            services.update_records(|records| {
+                records.unfinished = path.or(self.earlier_unfinished.clone())
+            });
         }
     }
 
@@ -116,7 +134,7 @@ impl Playing {
             Ok(fresh) => {
                 self.game.stop(Ending::Interrupted);
                 (self.game, self.pause, self.results) = (fresh, None, None);
-                (self.effects, self.round_start) = Default::default();
+                (self.effects, self.round_start, self.awaits_key) = Default::default();
                 self.note_resumable(services);
             }
             Err(error) => services.warn(error),
@@ -185,7 +203,8 @@ impl Screen for Playing {
 
     fn update(&mut self, services: &mut Services) {
         self.game.saver.take_warnings().into_iter().for_each(|warning| services.warn(warning));
-        if self.pause.is_some() || self.results.is_some() {
+        self.awaits_key &= !self.keyboards().iter().any(|keyboard| keyboard.has_presses());
+        if self.pause.is_some() || self.results.is_some() || self.awaits_key {
             return;
         }
         let (listener, seconds) = (self.own_seat(), services.seconds());
@@ -211,7 +230,7 @@ impl Screen for Playing {
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         self.draw_stage(view);
         let Some(results) = &mut self.results else {
-            if self.pause.is_none() && view.took(Key::Escape) {
+            if self.pause.is_none() && view.wants_menu() {
                 self.lose_attention();
             }
             return self.draw_pause(view);
@@ -235,7 +254,7 @@ impl Screen for Playing {
                 self.play_again(services)
             }
             Control::Undo if self.game.setup().mode == Mode::Practice && self.pause.is_none() => {
-                self.game.undo();
+                self.awaits_key = self.game.undo();
                 (self.results, self.effects) = Default::default();
             }
             _ => {}
@@ -257,7 +276,7 @@ impl Screen for Playing {
     fn close(&mut self, services: &mut Services) -> bool {
         let quitter = self
             .own_seat()
-            .filter(|_| !self.is_solo() && self.game.game().player(0).stats().pieces > 0);
+            .filter(|_| !self.is_solo() && self.game.saver.has_new_pieces(self.game.game()));
         self.game.stop(quitter.map_or(Ending::Interrupted, |seat| Ending::Forfeit(seat as u8)));
         self.game.saver.take_warnings().into_iter().for_each(|warning| services.warn(warning));
         self.note_resumable(services);

@@ -51,6 +51,15 @@ impl Results {
                 (format!("{} wins", name(winner)), theme::SIDES[winner ^ first_seat])
             }
             (.., Some(_)) => (summary.time().unwrap_or_default(), theme::EMBER),
+            _ if summary.ended == "frame-limit" => {
+                match summary.rounds.iter().rfind(|it| it.frames > 0).and_then(|it| it.winner) {
+                    Some(winner) if winner != first_seat => {
+                        ("You lose the round".into(), theme::TIDE)
+                    }
+                    Some(_) => ("You win the round".into(), theme::EMBER),
+                    None => ("You held out".into(), theme::EMBER),
+                }
+            }
             _ if summary.mode == Mode::Duel => ("No winner".into(), theme::TEXT),
             _ if summary.mode == Mode::Sprint => ("Topped out".into(), theme::DANGER),
             _ => (format!("{points} points"), theme::EMBER),

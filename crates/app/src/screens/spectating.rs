@@ -6,7 +6,7 @@ use twinwell_core::Simulation;
 use twinwell_netplay::Error;
 use twinwell_play::Online;
 use twinwell_render::{Effects, Text, theme};
-use twinwell_replay::{Playhead, internal::printable};
+use twinwell_replay::{Ending, Playhead, internal::printable};
 use twinwell_sim::Game;
 
 use super::lobby::draw_failure;
@@ -100,19 +100,16 @@ impl Screen for Spectating {
                 &watching.effects,
                 view.services.seconds(),
             );
-            let state = if replay.ending().is_some() { "THE MATCH IS OVER" } else { "LIVE" };
-            let (line, at) =
-                (format!("{state}  ·  ESC TO LEAVE"), view.area.center_bottom() - vec2(0.0, 18.0));
-            view.canvas.text(at, &line, &Text::caption(13.0, theme::MUTED).centered());
-            let clicked = view
-                .ui
-                .interact(
-                    egui::Rect::from_center_size(at, vec2(300.0, 30.0)),
-                    egui::Id::unique("leave"),
-                    egui::Sense::CLICK,
-                )
-                .clicked();
-            return (clicked || view.went_back()).then_some(Go::Back);
+            let state = match replay.ending() {
+                None if watching.playhead.frame() == replay.frames() => "WAITING FOR THE PLAYERS",
+                None => "LIVE",
+                Some(Ending::Interrupted) => "THE CONNECTION WAS LOST",
+                Some(Ending::Desync) => "THE GAMES DIVERGED",
+                Some(_) => "THE MATCH IS OVER",
+            };
+            let (line, at) = (state, view.area.center_bottom() - vec2(0.0, 18.0));
+            view.canvas.text(at, line, &Text::caption(13.0, theme::MUTED).centered());
+            return view.wants_menu().then_some(Go::Back);
         } else if let Some(failure) = &self.failure {
             return draw_failure(view, &mut self.menu, failure);
         }

@@ -8,7 +8,8 @@ use std::{
 use toml_edit::{DocumentMut, Item, TableLike};
 use twinwell_replay::internal::{decode_text, label, printable, read_at_most, write_atomically};
 
-use super::Settings;
+use super::{Bindings, Settings};
+use crate::Button;
 
 const DEFAULT: &str = include_str!("default.toml");
 const MAX_FILE_BYTES: usize = 64 << 10;
@@ -98,7 +99,34 @@ fn parse(text: &str) -> Result<Settings, String> {
             }
         }
     }
-    check(&merged, None)
+    let (mut settings, defaults) = (check(&merged, None)?, check(&document_of(DEFAULT)?, None)?);
+    settle_clashes(&mut [(&mut settings.keys, &defaults.keys)]);
+    settle_clashes(&mut [
+        (&mut settings.left_player, &defaults.left_player),
+        (&mut settings.right_player, &defaults.right_player),
+    ]);
+    Ok(settings)
+}
+
+/// A button means one thing, so giving it to a control takes it from the one that has it by default.
+fn settle_clashes(sections: &mut [(&mut Bindings, &Bindings)]) {
+    let is_usual = |defaults: &Bindings, control, button: &Button| {
+        defaults.get(&control).is_some_and(|it| it.contains(button))
+    };
+    let mut moved = Vec::new();
+    for (chosen, defaults) in sections.iter() {
+        for (&control, buttons) in chosen.iter() {
+            moved.extend(
+                buttons.iter().copied().filter(|button| !is_usual(defaults, control, button)),
+            );
+        }
+    }
+    for (chosen, defaults) in sections {
+        for (&control, buttons) in chosen.iter_mut() {
+            buttons
+                .retain(|button| !(moved.contains(button) && is_usual(defaults, control, button)));
+        }
+    }
 }
 
 /// `hard = "Space"` is as good as `hard = ["Space"]`.
@@ -141,7 +169,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::{Button, controls::Control};
+    use crate::controls::Control;
 
     fn file_holding(bytes: &[u8]) -> (tempfile::TempDir, SettingsFile) {
         let folder = tempfile::tempdir().unwrap();
@@ -159,6 +187,7 @@ mod tests {
         assert_eq!(problem, None);
         assert_eq!((before.handling().das_ticks, before.handling().sdf_tenths), (72, None));
         assert_eq!(before.keys[&Control::Hard], [Button::Key(winit::keyboard::KeyCode::ArrowUp)]);
+        assert_eq!(before.keys[&Control::Cw].len(), 2, "Up no longer turns");
 
         let mut after = before.clone();
         (after.handling.das.ticks, after.sound.music.0, after.name.0) = (65, 0, "Zoë".into());

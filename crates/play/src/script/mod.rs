@@ -27,6 +27,9 @@ struct Script {
     seed: u32,
     /// By default, up to and including the last key's.
     frames: Option<u32>,
+    /// The seat that gives up once those frames are played.
+    #[serde(skip_serializing_if = "is_default")]
+    forfeit: Option<u8>,
     #[serde(default, skip_serializing_if = "is_default")]
     kicks: Kicks,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -34,7 +34,7 @@ impl Script {
             game.step(&replay.header().setup, &inputs, &mut |_| {});
             replay.push(&inputs, &game);
         }
-        replay.finish(Ending::FrameLimit, &game);
+        replay.finish(self.forfeit.map_or(Ending::FrameLimit, Ending::Forfeit), &game);
         Ok(replay)
     }
 
@@ -50,6 +50,11 @@ impl Script {
             found == wanted,
             "`players` lists {found}, but a {} has {wanted}",
             self.mode.name()
+        );
+
+        ensure!(
+            self.forfeit.is_none_or(|seat| usize::from(seat) < wanted),
+            "`forfeit` names no player; they count from 0"
         );
 
         let mut setup = Setup::new(self.mode);

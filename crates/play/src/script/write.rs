@@ -1,5 +1,6 @@
 use serde_json::Value;
 use twinwell_core::Simulation;
+use twinwell_replay::Ending;
 use twinwell_sim::{Game, Handling, HeldKeys, TICKS_PER_FRAME};
 
 use super::{
@@ -17,6 +18,7 @@ pub fn from_replay(replay: &Replay) -> String {
         mode: setup.mode,
         seed: header.seed,
         frames: Some(replay.frames()),
+        forfeit: if let Some(Ending::Forfeit(seat)) = replay.ending() { Some(seat) } else { None },
         kicks: setup.kicks,
         countdown: setup.countdown_frames,
         first_to: Some(setup.first_to).filter(|&rounds| rounds != 1),

@@ -191,6 +191,7 @@ fn compare_replays<G: Simulation>(
 /// Compares the frames that both sides hold, which need not start together.
 fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result<Finding, String> {
     let (mut a, mut b) = (left.next().transpose()?, right.next().transpose()?);
+    let starts = [&a, &b].map(|first| first.as_ref().map_or(0, |moment| moment.frame));
     let mut last_common = None;
     while let (Some(x), Some(y)) = (&a, &b) {
         let order = x.frame.cmp(&y.frame);
@@ -216,7 +217,10 @@ fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result
         }
     }
     let frame = last_common.ok_or("they have no frame in common")?;
-    let (result, message) = if a.is_none() && b.is_none() {
+    let (result, message) = if starts[0] != starts[1] {
+        let first = starts[0].max(starts[1]);
+        (Relation::Prefix, format!("they share only frames {first} to {frame}, and agree on those"))
+    } else if a.is_none() && b.is_none() {
         (Relation::Identical, format!("identical, up to frame {frame}"))
     } else {
         let [shorter, longer] = if a.is_none() { [0, 1] } else { [1, 0] }.map(|side| &names[side]);

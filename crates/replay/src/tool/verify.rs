@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::{exit_code, junit, print};
 use crate::{
     Error, Failure, Replay,
-    internal::{label, printable, write_atomically},
+    internal::{holds_replay, label, printable, write_atomically},
 };
 
 /// Simulate replays again, and check every checksum and the result
@@ -72,6 +72,14 @@ impl VerifyCommand {
     }
 
     pub(super) fn verdicts<G: Simulation>(&self) -> Result<Vec<Verdict>, String> {
+        if let Some(path) =
+            self.junit.as_ref().filter(|it| holds_replay(it) || self.paths.contains(it))
+        {
+            return Err(format!(
+                "--junit would replace the replay {}; name a file for the report",
+                label(path)
+            ));
+        }
         let mut files = Vec::new();
         for path in &self.paths {
             files.extend(replays_under(path)?);
@@ -94,7 +102,7 @@ impl VerifyCommand {
             frames: opened.as_ref().map_or(0, Replay::frames),
             error,
             seconds: started.elapsed().as_secs_f64(),
-            unreadable: matches!(opened, Err(Error::Io(_))),
+            unreadable: matches!(opened, Err(Error::Io(_) | Error::NotAReplay)),
         }
     }
 
