@@ -208,7 +208,11 @@ impl Rows<'_, '_> {
         if rect.bottom() > self.area.bottom() {
             return None;
         }
-        let response = self.view.ui.interact(rect, egui::Id::unique(("row", index)), Sense::CLICK);
+        let response = self.view.ui.interact(
+            rect,
+            egui::Id::unique(("row", index)),
+            Sense::CLICK | Sense::DRAG,
+        );
         let is_pointing = self.view.ui.input(|input| {
             let is_typing = self.menu.typing_in == Some(self.menu.selected);
             input.pointer.any_pressed() || !is_typing && input.pointer.delta() != egui::Vec2::ZERO
