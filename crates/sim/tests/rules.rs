@@ -128,6 +128,7 @@ fn plain_srs_has_no_half_turn() {
     let rotation_after_flip = |kicks| {
         let mut setup = Setup::new(Mode::Practice);
         setup.kicks = kicks;
+        setup.set_queue(&[Piece::T]).unwrap();
         let mut table = Table::new(setup);
         table.press([&[Action::Flip], &[]]);
         table.game.player(0).piece().unwrap().rotation

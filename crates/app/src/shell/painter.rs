@@ -2,6 +2,7 @@
 //! draw on, so that the picture is as fresh as it can be.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -73,7 +74,9 @@ impl Painter {
         let mut easel = Easel { surface, config, renderer, is_lost, least_interval };
         easel.configure(size.into());
         let run = move || {
-            if easel.paint_until_lost(&pictures, &proxy).is_some() {
+            // egui's renderer panics if the device is lost while it fills its buffers.
+            let paint = AssertUnwindSafe(|| easel.paint_until_lost(&pictures, &proxy));
+            if !matches!(catch_unwind(paint), Ok(None)) {
                 let _ = proxy.send_event(Wake::GraphicsLost);
             }
         };
