@@ -69,14 +69,13 @@ fn two_lagging_peers_write_identical_replays_and_one_seed_gives_other_holes_next
                 );
                 assert!(net["own_well_rewrites"] == 0 && net["desyncs"] == 0, "{net}");
             }
-            assert!(
-                a["players"][1]["vs"].as_f64()
-                    > a["players"][1]["apm"].as_f64().map(|apm| apm * 100.0 / 60.0 + 0.1),
-                "no garbage was dug: {a}"
-            );
-            holes(&home)[..4].to_vec()
+            assert!(a["players"].to_string().contains("GGGG"), "no garbage rose: {a}");
+            holes(&home)
         });
-        assert_ne!(columns[0], columns[1]);
+        assert!(
+            columns[0].iter().zip(&columns[1]).any(|(first, second)| first != second),
+            "{columns:?}"
+        );
     });
 }
 

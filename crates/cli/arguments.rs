@@ -1,6 +1,6 @@
 use twinwell_replay::tool::{DiffCommand, VerifyCommand};
 
-use crate::{demo, export, offline, online, soak, window};
+use crate::{demo, export, offline, online, relay, soak, window};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +26,7 @@ pub(crate) enum Command {
     Duel(online::Duel),
     Host(online::Host),
     Spectate(online::Spectate),
-    Relay(online::Serve),
+    Relay(relay::Serve),
     Watch(window::Watch),
     Info(offline::Info),
     Export(export::Export),

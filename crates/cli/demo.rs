@@ -14,8 +14,10 @@ use twinwell_play::{Destination, Online, Replay, folders};
 use twinwell_replay::internal::{label, write_atomically};
 
 use crate::{
-    online::{Report, UPDATE_INTERVAL, start_relay},
+    online::UPDATE_INTERVAL,
     output::{Format, Outcome, cannot_write, failed},
+    relay::start_relay,
+    report::Report,
 };
 
 /// Unequal, so that the duel is decided in seconds.
@@ -122,9 +124,8 @@ impl Duel {
             (plan.conditions.delay, plan.conditions.jitter) =
                 (Duration::from_millis(75), Duration::from_millis(15));
             (plan.conditions.loss, plan.starts_ready) = (0.05, true);
-            let file =
-                Destination::File(self.folder.join(name.to_lowercase()).with_extension("twr"));
-            peers.push(plan.enter_by(transport, &Settings::default(), file, Duration::ZERO)?);
+            let folder = Destination::Folder(self.folder.clone());
+            peers.push(plan.enter_by(transport, &Settings::default(), folder, Duration::ZERO)?);
         }
         while !peers.iter().all(|peer| peer.room.session().is_some() && peer.room.can_leave()) {
             for peer in &mut peers {

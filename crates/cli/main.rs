@@ -6,6 +6,8 @@ mod export;
 mod offline;
 mod online;
 mod output;
+mod relay;
+mod report;
 mod soak;
 mod values;
 mod video;

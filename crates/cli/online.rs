@@ -1,19 +1,17 @@
-//! Duels, spectating and the relay.
+//! Playing and watching online, in a window or headless.
 
 use std::{
-    fmt,
-    net::{IpAddr, Ipv4Addr, SocketAddr},
+    net::SocketAddr,
     path::PathBuf,
     thread,
     time::{Duration, Instant},
 };
 
-use serde::Serialize;
 use twinwell_app::{RoomPlan, Settings, Start};
 use twinwell_bot::{Bot, Cpu};
-use twinwell_netplay::{Address, Stats};
-use twinwell_play::{Destination, Online, Summary};
-use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
+use twinwell_netplay::Address;
+use twinwell_play::{Destination, Online};
+use twinwell_relay::Options;
 use twinwell_replay::{
     Ending,
     internal::{label, printable},
@@ -21,11 +19,12 @@ use twinwell_replay::{
 
 use crate::{
     output::{Format, Outcome, bad_input, failed},
+    relay::{ANY_ADDRESS, start_relay},
+    report::Report,
     values,
 };
 
 pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(2);
-const ANY_ADDRESS: &str = "0.0.0.0:3536";
 
 /// Play an online duel. The first to arrive sets the seed and the rounds
 #[derive(clap::Args)]
@@ -135,40 +134,17 @@ impl Spectate {
 impl Host {
     pub(crate) fn run(self) -> Outcome {
         let (settings, relay) = (Settings::load(), start_relay(self.listen, Options::default())?);
-        let (code, bound) = (self.room.unwrap_or_else(Address::new_code), relay.address());
-        let own = if bound.ip().is_unspecified() {
-            (Ipv4Addr::LOCALHOST, bound.port()).into()
-        } else {
-            bound
-        };
-        let plan = self.presence.plan(&settings, Some(&format!("ws://{own}")), Some(&code))?;
+        let code = self.room.unwrap_or_else(Address::new_code);
+        let plan = self.presence.plan(&settings, Some(&relay.own_url()), Some(&code))?;
         let typed_code: String = code.split_whitespace().collect();
-        let command = |ip| {
-            format!("twinwell duel {typed_code} --relay ws://{}", SocketAddr::new(ip, bound.port()))
-        };
-        let commands: Vec<_> = reachable_addresses(bound.ip()).into_iter().map(command).collect();
+        let command = |url| format!("twinwell duel {typed_code} --relay {url}");
+        let commands: Vec<_> = relay.urls_for_others().into_iter().map(command).collect();
         self.presence
             .format
             .announce(format!("Your friend types:\n  {}", commands.join("\nor\n  ")))?;
         let invitation = commands.first().map(|command| format!("Your friend types:  {command}"));
         self.presence
             .attend(self.player.seat(RoomPlan { invitation, ..plan }, &self.presence), &settings)
-    }
-}
-
-/// Home networks first, since the rest are more often containers and VPNs.
-fn reachable_addresses(bound: IpAddr) -> Vec<IpAddr> {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let mut found: Vec<_> = interfaces
-        .iter()
-        .map(|it| it.ip())
-        .filter(|ip| ip.is_ipv4() && !ip.is_loopback())
-        .collect();
-    found.sort_by_key(|ip| !ip.to_string().starts_with("192.168."));
-    match bound.is_unspecified() {
-        true if found.is_empty() => vec![Ipv4Addr::LOCALHOST.into()],
-        true => found,
-        false => vec![bound],
     }
 }
 
@@ -274,99 +250,4 @@ fn announce(header: &twinwell_play::Header, plan: &RoomPlan) {
     {
         log::warn!("the other player arrived first, so their --seed and --first-to apply");
     }
-}
-
-#[derive(Serialize)]
-pub(crate) struct Report {
-    #[serde(flatten)]
-    pub(crate) summary: Summary,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) net: Option<Net>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Net {
-    seat: usize,
-    #[serde(flatten)]
-    stats: Stats,
-}
-
-impl Report {
-    pub(crate) fn of(online: &Online) -> Option<Self> {
-        let net = online
-            .room
-            .session()
-            .map(|session| Net { seat: session.seat(), stats: session.stats() });
-        Some(Self { summary: Summary::of(online.confirmed()?.0), net })
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}", self.summary)?;
-        self.net.iter().try_for_each(|net| write!(out, "\n{net}"))
-    }
-}
-
-impl fmt::Display for Net {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Stats {
-            ping_ms,
-            rollbacks,
-            deepest_rollback,
-            stalled_frames,
-            own_well_rewrites,
-            desyncs,
-            ..
-        } = self.stats;
-        write!(
-            out,
-            "seat {}: ping {ping_ms} ms, {rollbacks} rollbacks (deepest {deepest_rollback}), ",
-            self.seat
-        )?;
-        write!(
-            out,
-            "{stalled_frames} stalled frames, {own_well_rewrites} own-well rewrites, {desyncs} desyncs"
-        )
-    }
-}
-
-/// Run the signalling server that introduces players to each other
-#[derive(clap::Args)]
-pub(crate) struct Serve {
-    /// Where to listen
-    #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
-    listen: SocketAddr,
-    /// Also serve this folder's files
-    #[arg(long, value_name = "DIR")]
-    web: Option<PathBuf>,
-    /// Refuse connections past this many
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CONNECTIONS, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    max_connections: u32,
-}
-
-impl Serve {
-    pub(crate) fn run(self) -> Outcome {
-        if let Some(folder) = self.web.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(bad_input(format!("--web {} is not a folder", label(folder))));
-        }
-        crate::catch_interrupts();
-        let relay = start_relay(
-            self.listen,
-            Options { max_connections: self.max_connections, web: self.web },
-        )?;
-        crate::output::print(format!("Listening on ws://{}", relay.address()))?;
-        while !crate::is_interrupted() {
-            thread::sleep(Duration::from_millis(100));
-        }
-        log::info!("Shutting down");
-        Ok(())
-    }
-}
-
-pub(crate) fn start_relay(address: SocketAddr, options: Options) -> Outcome<Relay> {
-    let refused = |error| {
-        failed(format!("cannot listen on {address}: {error}; choose another with --listen"))
-    };
-    Relay::start(address, options).map_err(refused)
 }

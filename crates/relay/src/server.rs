@@ -94,6 +94,27 @@ impl Relay {
     pub fn address(&self) -> SocketAddr {
         self.address
     }
+
+    /// How this machine reaches it.
+    pub fn own_url(&self) -> String {
+        match self.address.ip().is_unspecified() {
+            true => format!("ws://127.0.0.1:{}", self.address.port()),
+            false => format!("ws://{}", self.address),
+        }
+    }
+
+    /// How other machines may reach it: never empty, and home networks first, since the rest are
+    /// more often containers and VPNs.
+    pub fn urls_for_others(&self) -> Vec<String> {
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        let addresses = interfaces.iter().map(if_addrs::Interface::ip);
+        let outward = addresses
+            .filter(|ip| self.address.ip().is_unspecified() && ip.is_ipv4() && !ip.is_loopback());
+        let mut urls: Vec<_> =
+            outward.map(|ip| format!("ws://{ip}:{}", self.address.port())).collect();
+        urls.sort_by_key(|url| !url.starts_with("ws://192.168."));
+        if urls.is_empty() { vec![self.own_url()] } else { urls }
+    }
 }
 
 impl Drop for Relay {

@@ -1,4 +1,5 @@
 use twinwell_netplay::Address;
+use twinwell_relay::Relay;
 use twinwell_render::theme;
 
 use super::enter_room;
@@ -6,6 +7,7 @@ use crate::{
     RoomPlan,
     menu::Menu,
     screen::{Go, Screen, View},
+    services::Services,
     settings::Name,
 };
 
@@ -13,11 +15,32 @@ use crate::{
 pub(super) struct OnlineMenu {
     menu: Menu,
     code: String,
+    /// Kept while this menu is open, which outlasts the rooms that it leads to.
+    relay: Option<Relay>,
 }
 
-const HELP: &str = "Create a room and send its code to a friend, who joins with it through the same relay.\n\n\
-    The relay only introduces you: the game itself goes straight from one player to the other.\n\n\
-    No relay yet? One of you runs \"twinwell host\" in a terminal, and it prints what the other types.";
+const HELP: &str = "On one network, one of you hosts, and the other types the relay and code that it shows.\n\n\
+    Anywhere else, both of you need a relay that you can reach. Create a room there, and send your friend its code.\n\n\
+    A relay only introduces you: the game goes straight from one player to the other.";
+
+impl OnlineMenu {
+    fn host(&mut self, services: &mut Services) -> Option<Go> {
+        let start = |port| Relay::start(("0.0.0.0", port), Default::default());
+        // The usual port saves typing, but any will do.
+        let relay = self.relay.take().map_or_else(|| start(3536).or_else(|_| start(0)), Ok);
+        let relay = self
+            .relay
+            .insert(relay.map_err(|error| services.warn(format!("Cannot host: {error}"))).ok()?);
+        let plan =
+            RoomPlan::new(&relay.own_url(), services.settings.ice(), Some(&Address::new_code()));
+        let invitation = format!(
+            "Your friend joins with this code and the relay {}",
+            relay.urls_for_others()[0]
+        );
+        let plan = plan.map_err(|error| services.warn(error)).ok()?;
+        enter_room(RoomPlan { invitation: Some(invitation), ..plan }, services)
+    }
+}
 
 impl Screen for OnlineMenu {
     fn title(&self) -> &'static str {
@@ -26,7 +49,7 @@ impl Screen for OnlineMenu {
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
         let page = view.page("Online", "Your keys act at once, however far away your opponent is");
-        let panel = page.with_min_x(page.right() - 420.0).with_max_y(page.top() + 394.0);
+        let panel = page.with_min_x(page.right() - 420.0).with_max_y(page.top() + 444.0);
         view.canvas.panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
         let style =
             twinwell_render::Text::regular(19.0, theme::MUTED).anchored(egui::Align2::LEFT_TOP);
@@ -38,8 +61,9 @@ impl Screen for OnlineMenu {
 
         let mut settings = view.services.settings.clone();
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 540.0));
+        let hosts = rows.entry("Host", || "For a friend on this network".into());
         let (creates, is_quick) = (
-            rows.button("Create a room"),
+            rows.entry("Create a room", || "On the relay below".into()),
             rows.entry("Quick match", || "The next player on this relay".into()),
         );
         let joins = rows.field("Room code", &mut self.code, "Type or paste", 80)
@@ -51,6 +75,9 @@ impl Screen for OnlineMenu {
         drop(rows);
         view.services.settings = settings;
 
+        if hosts {
+            return self.host(view.services);
+        }
         let code = if creates { Address::new_code() } else { self.code.clone() };
         if !(creates || is_quick || joins || spectates) {
             return leaves.then_some(Go::Back);
