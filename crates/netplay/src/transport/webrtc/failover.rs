@@ -13,6 +13,10 @@ pub(super) const PROBE_INTERVAL: Duration = Duration::from_millis(200);
 const SWITCH_AFTER_PROBES: u32 = 4;
 /// With no answer for so long, inputs would only queue up behind the timer.
 const HOLD_AFTER_PROBES: u32 = 15;
+/// On a long and lossy path SCTP's window shrinks below a round trip of inputs, and the rest queue
+/// up. Each message repeats the last, so for a while it is better to send only every third.
+const THIN_FOR_PROBES: u32 = 150;
+const THIN_TO_ONE_IN: u32 = 3;
 /// A peer that leaves this many reliable messages unconfirmed is not reading them.
 const MAX_UNCONFIRMED: usize = 2000;
 const DATA: u8 = 0;
@@ -28,6 +32,8 @@ pub(super) struct Failover {
     /// For each lane: the newest of our probes that was answered, and the peer's last.
     answered: [u32; 2],
     heard: [u8; 2],
+    thin_until_probe: u32,
+    offered: u32,
     /// Reliable messages are numbered, since a change of lane sends the unconfirmed ones again.
     unconfirmed: VecDeque<Vec<u8>>,
     sent: u16,
@@ -42,7 +48,10 @@ impl Failover {
     pub(super) fn send(&mut self, channel: Channel, bytes: &[u8]) -> Option<Outgoing> {
         if channel == Channel::Unreliable {
             let is_open = self.probes < self.answered[self.active] + HOLD_AFTER_PROBES;
-            return is_open.then(|| (self.active, channel, [&[DATA], bytes].concat()));
+            self.offered = self.offered.wrapping_add(1);
+            let is_due =
+                self.probes >= self.thin_until_probe || self.offered.is_multiple_of(THIN_TO_ONE_IN);
+            return (is_open && is_due).then(|| (self.active, channel, [&[DATA], bytes].concat()));
         }
         let numbered = [&self.sent.to_le_bytes(), bytes].concat();
         self.sent = self.sent.wrapping_add(1);
@@ -89,6 +98,10 @@ impl Failover {
         self.answered[lane] = self.answered[lane].max(self.probes.saturating_sub(age));
         let missing = usize::from(self.sent.wrapping_sub(received));
         self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(missing));
+        let is_far = (2..HOLD_AFTER_PROBES).contains(&age);
+        if is_far && self.answered[lane] >= self.answered[self.active] + 2 {
+            self.thin_until_probe = self.probes + THIN_FOR_PROBES;
+        }
         if self.answered[lane] >= self.answered[self.active] + SWITCH_AFTER_PROBES {
             self.active = lane;
             resend.extend(
@@ -134,6 +147,22 @@ mod tests {
         assert_eq!(exchange(&mut a, &mut b, 2, [spare_only; 2]), [b"late"]);
         assert_eq!(a.send(Channel::Unreliable, b"input").unwrap().0, 1);
         assert_eq!(b.receive(0, Channel::Reliable, &held_up, &mut Vec::new()), None);
+    }
+
+    #[test]
+    fn inputs_are_thinned_only_while_a_distant_lane_is_backed_up() {
+        let sent_of_nine = |main_age: u8, spare_age: u8| {
+            let mut failover = Failover::default();
+            for _ in 0..20 {
+                let probe = failover.probe()[0].2[1];
+                for (lane, age) in [main_age, spare_age].into_iter().enumerate() {
+                    let answer = [PROBE, 0, probe.saturating_sub(age), 0, 0];
+                    failover.receive(lane, Channel::Unreliable, &answer, &mut Vec::new());
+                }
+            }
+            (0..9).filter_map(|_| failover.send(Channel::Unreliable, b"input")).count()
+        };
+        assert_eq!([sent_of_nine(3, 3), sent_of_nine(2, 0), sent_of_nine(5, 3)], [9, 9, 3]);
     }
 
     #[test]
