@@ -45,7 +45,11 @@ impl Journal {
         loop {
             match File::create_new(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-                created => return Self::start(path, Some(created?), replay),
+                created => {
+                    // A full disk lets the file be made, but would leave it empty.
+                    let started = Self::start(path.clone(), Some(created?), replay);
+                    return started.inspect_err(|_| drop(fs::remove_file(path)));
+                }
             }
             path.set_file_name(format!("{stem}-{number}.twr"));
         }
