@@ -20,8 +20,10 @@ impl Window {
     fn open(home: &Home, words: &str) -> Self {
         // Servers in other namespaces cannot see this one's number taken, yet share its files.
         let display = format!(":{}", 100 + std::process::id() % 30_000);
-        let options =
-            format!("{display} -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -nolisten unix");
+        // Without -noreset it restarts whenever xdotool leaves, and can turn the game away.
+        let options = format!(
+            "{display} -noreset -displayfd 1 -screen 0 1280x720x24 -nolisten tcp -nolisten unix"
+        );
         let server = home.spawn(&mut home.command("Xvfb", &options));
         server.wait_for_line(&display[1..]);
         let game = home.spawn(home.command(TWINWELL, words).env("DISPLAY", &display));
