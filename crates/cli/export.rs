@@ -121,7 +121,10 @@ impl Export {
         if self.seat >= replay.header().names.len() {
             return Err(bad_input(format!("this replay has no seat {}", self.seat)));
         }
-        self.checksum_every.map_or(Ok(replay.clone()), |every| with_checksums(&replay, every))
+        match self.checksum_every {
+            Some(every) => with_checksums(&replay, every),
+            None => Ok(replay),
+        }
     }
 
     fn frame_range(&self, replay: &Replay) -> Outcome<Range<u32>> {

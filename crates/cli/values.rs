@@ -7,9 +7,8 @@ use std::{
 };
 
 use twinwell_play::Header;
+use twinwell_relay::DEFAULT_PORT;
 use twinwell_sim::Mode;
-
-pub(crate) const RELAY_PORT: u16 = 3536;
 
 fn number(text: &str, range: RangeInclusive<f64>, what: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
@@ -80,7 +79,7 @@ pub(crate) fn size(text: &str) -> Result<[u32; 2], &'static str> {
 pub(crate) fn listen(text: &str) -> Result<SocketAddr, &'static str> {
     let port_alone =
         text.trim_start_matches(':').parse().map(|port: u16| (Ipv4Addr::UNSPECIFIED, port).into());
-    let address_alone = text.parse().map(|address: IpAddr| (address, RELAY_PORT).into());
+    let address_alone = text.parse().map(|address: IpAddr| (address, DEFAULT_PORT).into());
     (address_alone.ok().or(port_alone.ok()))
         .or_else(|| text.to_socket_addrs().ok()?.min())
         .ok_or("expected an address and port, such as 0.0.0.0:3536")

@@ -20,8 +20,7 @@ pub(crate) struct Reel {
 
 impl Reel {
     pub(crate) fn new(replay: &Replay) -> Self {
-        let (mut playhead, mut analysis) = (Playhead::new(replay), Analysis::default());
-        analysis.catch_up(replay, &mut playhead);
+        let (analysis, mut playhead) = Analysis::with_playhead(replay);
         playhead.seek(replay, 0);
         Self { playhead, analysis, effects: Effects::default() }
     }

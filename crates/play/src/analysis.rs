@@ -93,18 +93,19 @@ impl Round {
 
 impl Analysis {
     pub fn of(replay: &Replay) -> Self {
-        let mut playhead = Playhead::new(replay);
-        let mut analysis = Self::default();
-        analysis.catch_up(replay, &mut playhead);
-        analysis
+        Self::with_playhead(replay).0
     }
 
-    /// Reads the frames from the playhead's position to the end, which also readies it for seeking.
-    pub fn catch_up(&mut self, replay: &Replay, playhead: &mut Playhead<Game>) {
-        if self.rounds.is_empty() {
-            self.rounds.push(Round::opening(playhead.state()));
-            self.seconds.push(totals(playhead.state()));
-        }
+    /// Also returns the playhead that made the pass: at the end, and ready to seek anywhere.
+    pub fn with_playhead(replay: &Replay) -> (Self, Playhead<Game>) {
+        let (mut analysis, mut playhead) = (Self::default(), Playhead::new(replay));
+        analysis.read(replay, &mut playhead);
+        (analysis, playhead)
+    }
+
+    fn read(&mut self, replay: &Replay, playhead: &mut Playhead<Game>) {
+        self.rounds.push(Round::opening(playhead.state()));
+        self.seconds.push(totals(playhead.state()));
         while playhead.frame() < replay.frames() && !playhead.state().is_over() {
             let (frame, was_counting_down) =
                 (playhead.frame() + 1, playhead.state().countdown_frames() > 0);

@@ -115,8 +115,7 @@ impl LocalMatch {
 
     /// Takes back the last piece of a solo game, even one that ended it. Returns whether there was one.
     pub fn undo(&mut self) -> bool {
-        let (mut playhead, mut analysis) = (Playhead::new(&self.replay), Analysis::default());
-        analysis.catch_up(&self.replay, &mut playhead);
+        let (analysis, mut playhead) = Analysis::with_playhead(&self.replay);
         let Some((&last, earlier)) = analysis.locks[0].split_last() else { return false };
         let first_spawn = self.setup().countdown_frames.into();
         playhead.seek(

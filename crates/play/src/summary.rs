@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Origin, Playhead, internal::printable};
+use twinwell_replay::{Ending, Origin, internal::printable};
 use twinwell_sim::{Game, Mode, Outcome, TICKS_PER_FRAME};
 
 use crate::{Analysis, Rates, Replay};
@@ -53,8 +53,7 @@ pub struct RoundSummary {
 
 impl Summary {
     pub fn of(replay: &Replay) -> Self {
-        let (mut playhead, mut analysis) = (Playhead::new(replay), Analysis::default());
-        analysis.catch_up(replay, &mut playhead);
+        let (analysis, playhead) = Analysis::with_playhead(replay);
         let (header, game) = (replay.header(), playhead.state());
         let seats = 0..game.players().len();
         let players = seats.clone().map(|seat| {

@@ -6,4 +6,4 @@ mod client;
 mod rooms;
 mod server;
 
-pub use server::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
+pub use server::{DEFAULT_MAX_CONNECTIONS, DEFAULT_PORT, Options, Relay};

@@ -35,6 +35,7 @@ use crate::{
     rooms::{MAX_ROOM_SIZE, Rooms},
 };
 
+pub const DEFAULT_PORT: u16 = 3536;
 pub const DEFAULT_MAX_CONNECTIONS: u32 = 20_000;
 /// A room code of 64 characters from any script, percent-encoded, after a proxy's prefix.
 const MAX_PATH_BYTES: usize = 1024;

@@ -1,5 +1,5 @@
 use twinwell_netplay::Address;
-use twinwell_relay::Relay;
+use twinwell_relay::{DEFAULT_PORT, Relay};
 use twinwell_render::theme;
 
 use super::enter_room;
@@ -27,7 +27,7 @@ impl OnlineMenu {
     fn host(&mut self, services: &mut Services) -> Option<Go> {
         let start = |port| Relay::start(("0.0.0.0", port), Default::default());
         // The usual port saves typing, but any will do.
-        let relay = self.relay.take().map_or_else(|| start(3536).or_else(|_| start(0)), Ok);
+        let relay = self.relay.take().map_or_else(|| start(DEFAULT_PORT).or_else(|_| start(0)), Ok);
         let relay = self
             .relay
             .insert(relay.map_err(|error| services.warn(format!("Cannot host: {error}"))).ok()?);
