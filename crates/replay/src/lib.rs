@@ -29,6 +29,7 @@ mod verify;
 pub use error::Error;
 pub use header::{Ending, Header, Origin};
 pub use journal::Journal;
+pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
 pub use verify::Failure;

@@ -4,7 +4,7 @@ mod common;
 
 use common::{Fault, Walk, record, record_with};
 use twinwell_core::Mulberry32;
-use twinwell_replay::{Error, Failure, Header, Journal, Replay, internal::encode};
+use twinwell_replay::{Error, Failure, Header, Journal, Replay, internal::encode, link_frame};
 
 fn read(bytes: &[u8]) -> Result<Replay<Walk>, Error> {
     Replay::from_bytes(bytes)
@@ -218,4 +218,28 @@ fn a_cut_or_mistyped_link_never_verifies() {
     }
     let halved = Replay::<Walk>::from_link(&link[..link.len() / 2]);
     assert!(halved.err().unwrap().to_string().contains("copy the whole link"));
+}
+
+#[test]
+fn a_link_can_point_at_a_frame_and_unknown_parts_are_ignored() {
+    let replay = record(1, 300);
+    let (plain, link) = (replay.to_link("x:?f=9").unwrap(), replay.to_link_at("x:", 120).unwrap());
+    let (start, last_digit) = link.split_at(link.len() - 1);
+    for (pasted, frame) in [
+        (link.clone(), Some(120)),
+        (format!("({link}) 3 times"), Some(120)),
+        (format!("{link} 3 times"), Some(120)),
+        (format!("> {start}\r\n> {last_digit}\r\n"), Some(120)),
+        (link.replace('&', "&amp;"), Some(120)),
+        (format!("{plain}&half=1&f=7&speed=2"), Some(7)),
+        (format!("{plain}&f=4294967296"), None),
+        (format!("{plain}&f="), None),
+        (format!("{plain} and &f=3"), None),
+        (plain.clone(), None),
+    ] {
+        assert_eq!(link_frame(&pasted), frame, "{pasted}");
+        for opened in [Replay::<Walk>::open(&pasted), read(pasted.as_bytes())] {
+            assert_eq!(opened.unwrap().to_bytes().unwrap(), replay.to_bytes().unwrap());
+        }
+    }
 }
