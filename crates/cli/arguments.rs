@@ -1,4 +1,4 @@
-use twinwell_replay::tool::{DiffCommand, VerifyCommand};
+use twinwell_replay::internal::{DiffCommand, VerifyCommand};
 
 use crate::{demo, export, offline, online, relay, soak, window};
 

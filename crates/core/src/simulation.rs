@@ -1,4 +1,4 @@
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserializer, Serialize, de::DeserializeOwned};
 
 use crate::Checksum;
 
@@ -16,7 +16,8 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Tells this game's replays and peers from another game's.
     const NAME: &'static str;
-    /// Raise it whenever the same inputs would give another result.
+    /// Raise it whenever the same inputs would give another result, or the setup changes shape.
+    /// Peers must have the same version; [`upgrade`](Self::upgrade) keeps older replays playing.
     const VERSION: u32 = 1;
     /// How many times a second [`step`](Self::step) runs.
     const FRAMES_PER_SECOND: u32 = 60;
@@ -49,6 +50,13 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     /// Every setup from a file or a peer passes through here first.
     fn check(_setup: &Self::Setup) -> Result<(), &'static str> {
         Ok(())
+    }
+
+    /// Reads the setup of a replay from an older [`VERSION`](Self::VERSION), and returns one
+    /// under which its inputs give the same checksums as they did then. `None`, the default,
+    /// refuses the replay by its version.
+    fn upgrade<'de>(_version: u32, _stored: impl Deserializer<'de>) -> Option<Self::Setup> {
+        None
     }
 
     /// Makes an online match's setup from those that its players proposed, in seat order.

@@ -43,7 +43,7 @@ impl LocalMatch {
                     let from_frame = earlier.map_or(frame, |earlier| earlier.from_frame);
                     let inputs = rest_of_round(source, playhead, other);
                     ensure!(!inputs.is_empty(), "the recording ends here; step back to take over");
-                    (Seat::Recording(inputs), Some(Recorded { seat: other as u8, from_frame }))
+                    (Seat::Recording(inputs), Some(Recorded::new(other as u8, from_frame)))
                 }
             };
             ensure!(
@@ -70,7 +70,9 @@ fn rest_of_round(source: &Replay, mut playhead: Playhead<Game>, seat: usize) -> 
     while playhead.state().round() == round {
         let mut received = (0, 0);
         let stepped = playhead.step(source, &mut |event| match event.what {
-            Happening::Attacked { lines, hole } if event.seat == seat => received = (lines, hole),
+            Happening::Attacked { lines, hole, .. } if event.seat == seat => {
+                received = (lines, hole)
+            }
             _ => {}
         });
         let Some(mut input) = stepped.map(|inputs| inputs[seat]) else { break };

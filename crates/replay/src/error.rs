@@ -16,7 +16,7 @@ pub enum Error {
     /// It is a replay of the game named.
     #[error("a replay of another game, {0:?}")]
     OtherGame(String),
-    /// It was played under another version of this game's rules.
+    /// It was played under a version of this game's rules that this build does not have.
     #[error("played under {} rules (version {found}; this build plays {supported}); open it with the version that made it", if found > supported { "newer" } else { "older" })]
     #[non_exhaustive]
     OtherRules {

@@ -2,7 +2,7 @@
 //!
 //! bincode structs cannot gain fields, so these never change: a new format gets its own.
 
-use std::{ops::Range, path::Path};
+use std::{cmp::Ordering, ops::Range, path::Path};
 
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
@@ -95,7 +95,8 @@ impl<G: Simulation> Replay<G> {
         if !bytes.starts_with(MAGIC)
             && bytes.len() <= link::MAX_LINK_BYTES
             // A link is ASCII, whatever encoding the words around it are in.
- && let text = internal::decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
+            && let text = internal::decode_text(bytes)
+                .unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
             && link::is_link(&text)
         {
             return Self::from_link(&text);
@@ -159,11 +160,17 @@ impl<G: Simulation> Replay<G> {
         let stored = stored.filter(|it| it.checkpoint_frames > 0).ok_or_else(unreadable)?;
         if stored.game != G::NAME {
             return Err(Error::OtherGame(stored.game.chars().take(64).collect()));
-        } else if stored.version != G::VERSION {
-            return Err(Error::OtherRules { found: stored.version, supported: G::VERSION });
         }
+        let other_rules = Error::OtherRules { found: stored.version, supported: G::VERSION };
+        let setup = match stored.version.cmp(&G::VERSION) {
+            Ordering::Equal => decode(stored.setup).ok_or_else(unreadable)?,
+            Ordering::Less => {
+                internal::decode_old_setup::<G>(stored.version, stored.setup).ok_or(other_rules)?
+            }
+            Ordering::Greater => return Err(other_rules),
+        };
         let header = Header {
-            setup: decode(stored.setup).ok_or_else(unreadable)?,
+            setup,
             seed: stored.seed,
             seed_chosen: stored.seed_chosen,
             names: stored.names.into_iter().take(9).map(String::from).collect(),

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
 
@@ -88,5 +90,17 @@ const MAX_PLAYERS: usize = 8;
 impl<G: Simulation> Clone for Header<G> {
     fn clone(&self) -> Self {
         Self { setup: self.setup.clone(), names: self.names.clone(), ..*self }
+    }
+}
+
+/// Leaves out the setup, which need not be `Debug`.
+impl<G: Simulation> fmt::Debug for Header<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Header")
+            .field("seed", &self.seed)
+            .field("names", &self.names)
+            .field("date", &self.date)
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
     }
 }

@@ -2,7 +2,10 @@
 //! checksums along the way.
 //!
 //! [`Replay`] records, stores, shares and verifies them. [`Journal`] keeps one on disk while it is
-//! played, and [`Playhead`] seeks in one. [`tool`] gives a game its own `verify` and `diff` commands.
+//! played, and [`Playhead`] seeks in one. With the default feature `tool`, the module of that name
+//! gives a game its own `verify` and `diff` commands.
+//!
+//! The crate builds for `wasm32-unknown-unknown`, where all that takes a path fails.
 
 #![warn(missing_docs)]
 
@@ -22,7 +25,6 @@ mod range_coder;
 mod replay;
 #[cfg(feature = "tool")]
 pub mod tool;
-#[allow(missing_docs, reason = "its public items are internal")]
 mod trace;
 mod verify;
 

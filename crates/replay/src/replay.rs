@@ -1,6 +1,8 @@
+use std::fmt;
+
 use twinwell_core::Simulation;
 
-use crate::{Ending, Error, Header};
+use crate::{Ending, Error, Header, Origin};
 
 /// An input that differs from its prediction, and its frame.
 pub(crate) type Change<I> = (u32, I);
@@ -108,7 +110,7 @@ impl<G: Simulation> Replay<G> {
 
     /// The first `frames` frames, unfinished and with another origin, ready to be played on.
     #[must_use]
-    pub fn branch(&self, frames: u32, origin: crate::Origin) -> Self {
+    pub fn branch(&self, frames: u32, origin: Origin) -> Self {
         let frames = frames.min(self.frames);
         let before = |changes: &Vec<Change<G::Input>>| {
             changes[..changes.partition_point(|&(at, _)| at < frames)].to_vec()
@@ -127,5 +129,15 @@ impl<G: Simulation> Replay<G> {
     pub(crate) fn fits(changes: usize, checkpoints: usize) -> bool {
         let change_bytes = changes.saturating_mul(size_of::<Change<G::Input>>());
         change_bytes.saturating_add(checkpoints.saturating_mul(4)) <= MAX_UNPACKED_BYTES
+    }
+}
+
+impl<G: Simulation> fmt::Debug for Replay<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Replay")
+            .field("header", &self.header)
+            .field("frames", &self.frames)
+            .field("ending", &self.ending())
+            .finish_non_exhaustive()
     }
 }

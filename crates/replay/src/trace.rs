@@ -29,6 +29,7 @@ impl Title {
 /// The state after some frames, and the inputs of the last of them.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Moment {
+    /// How many frames have been played.
     pub frame: u32,
     pub(crate) checksum: String,
     pub(crate) inputs: Value,
@@ -36,6 +37,7 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// Records a state, and the inputs that led to it.
     pub fn new<G: Simulation>(frame: u32, inputs: &[G::Input], state: &G) -> Self {
         let checksum = format!("{:016x}", state.checksum());
         Self { frame, checksum, inputs: fields::of(&inputs), state: fields::of(state) }
@@ -57,13 +59,17 @@ pub struct DesyncReport {
     pub(crate) peers: Vec<PeerView>,
 }
 
+/// One peer's part of a report.
 #[derive(Serialize, Deserialize)]
 pub struct PeerView {
+    /// Whose it is.
     pub seat: usize,
+    /// Its last frames, in order.
     pub moments: Vec<Moment>,
 }
 
 impl DesyncReport {
+    /// A report on this replay.
     pub fn new<G: Simulation>(replay: &Replay<G>, peers: Vec<PeerView>) -> Self {
         let replay = replay.to_link("").unwrap_or_default();
         Self { title: Title::new::<G>("desync"), replay, peers }

@@ -3,7 +3,7 @@ use twinwell_core::Simulation;
 use crate::{Ending, Replay, playhead::Cursor, probe::Probe};
 
 /// Why a replay failed verification. A frame number counts the frames played.
-#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Failure {
     /// It has no ending, though all that it holds is consistent.

@@ -41,7 +41,7 @@ impl Cell {
 /// The locked cells of one well. Column 0 is on the left and row 0 at the bottom.
 ///
 /// It displays as rows of letters and dots, from the highest that holds a cell to the floor.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Board {
     /// Bit y is set where row y is filled, which makes a drop one count of leading zeros.
     columns: [u64; Self::WIDTH],

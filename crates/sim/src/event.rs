@@ -25,6 +25,7 @@ pub enum Happening {
     /// A piece locked.
     Locked(Lock),
     /// Garbage joined this seat's queue.
+    #[non_exhaustive]
     Attacked {
         /// How many rows.
         lines: u8,

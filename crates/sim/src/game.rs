@@ -7,6 +7,8 @@ use crate::{
 };
 
 /// The whole state of a match. A snapshot is a copy of it.
+///
+/// Its serde form is for traces and desync reports, and may gain fields. Store a replay instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Game {
     frame: u32,

@@ -3,20 +3,30 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use crate::TICKS_PER_FRAME;
 
 /// A key press, or one of the three releases that matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Action {
+    /// Moves one cell left, and starts auto-shift.
     PressLeft,
+    /// Ends auto-shift to the left.
     ReleaseLeft,
+    /// Moves one cell right, and starts auto-shift.
     PressRight,
+    /// Ends auto-shift to the right.
     ReleaseRight,
+    /// Speeds the fall.
     PressSoftDrop,
+    /// Ends the soft drop.
     ReleaseSoftDrop,
+    /// Drops the piece and locks it.
     HardDrop,
+    /// A quarter turn clockwise.
     Clockwise,
+    /// A quarter turn counter-clockwise.
     CounterClockwise,
+    /// A half turn.
     Flip,
+    /// Swaps the piece with the one in hold.
     Hold,
 }
 

@@ -4,6 +4,7 @@ use crate::{Action, Handling};
 
 /// The keys that are down, and how far each side has charged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct HeldKeys {
     /// The left key's charge in ticks, if it is down.
     pub left: Option<u16>,

@@ -13,7 +13,7 @@
 //! ```
 
 #![no_std]
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 #![deny(clippy::float_arithmetic, clippy::cast_precision_loss)]
 
 mod board;

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// One of the seven tetrominoes, in the order that fills a bag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "the letters are their names")]
 pub enum Piece {
     I,
     O,

@@ -2,6 +2,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::{Board, HeldKeys, Kicks, Piece};
 
+const MAX_QUEUE: usize = 4096;
+const MAX_FIRST_TO: u8 = 99;
+
 /// What is played, and what ends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -111,11 +114,19 @@ impl Default for Rules {
 /// [`Input::received`](crate::Input::received) instead of its opponent, so it plays and attacks
 /// exactly as it once did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Recorded {
     /// Which seat.
     pub seat: u8,
     /// The first frame in which it ignores its opponent.
     pub from_frame: u32,
+}
+
+impl Recorded {
+    /// This seat repeats its recording from this frame on.
+    pub const fn new(seat: u8, from_frame: u32) -> Self {
+        Self { seat, from_frame }
+    }
 }
 
 /// All that never changes during a match, but for its seed.
@@ -128,7 +139,7 @@ pub struct Setup {
     pub kicks: Kicks,
     /// The wait before each round.
     pub countdown_frames: u16,
-    /// The rounds that win a duel.
+    /// The rounds that win a duel: 1 to 99.
     pub first_to: u8,
     /// The numbers in the rules.
     pub rules: Rules,
@@ -146,10 +157,6 @@ pub struct Setup {
 impl Setup {
     /// The countdown of a live game: three seconds.
     pub const LIVE_COUNTDOWN_FRAMES: u16 = 180;
-    /// The most pieces that [`set_queue`](Self::set_queue) takes.
-    pub const MAX_QUEUE: usize = 4096;
-    /// The most rounds that a duel can need to win.
-    pub const MAX_FIRST_TO: u8 = 99;
 
     /// One round under the standard rules, with default handling and no countdown.
     pub fn new(mode: Mode) -> Self {
@@ -172,7 +179,7 @@ impl Setup {
         &self.queue.0
     }
 
-    /// Sets the [`queue`](Self::queue).
+    /// Sets the [`queue`](Self::queue), of at most 4,096 pieces.
     pub fn set_queue(&mut self, pieces: &[Piece]) -> Result<(), &'static str> {
         self.queue.0 = pieces.try_into().map_err(|_| "a queue holds at most 4096 pieces")?;
         Ok(())
@@ -180,7 +187,7 @@ impl Setup {
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
-        require((1..=Self::MAX_FIRST_TO).contains(&self.first_to), "first_to must be 1 to 99")?;
+        require((1..=MAX_FIRST_TO).contains(&self.first_to), "first_to must be 1 to 99")?;
         require(self.countdown_frames <= 3600, "a countdown lasts at most 3600 frames")?;
         require(self.board.full_rows() == 0, "the board has a full row; leave a gap in it")?;
         for handling in &self.handling {
@@ -228,10 +235,10 @@ impl Setup {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Queue(heapless::Vec<Piece, { Setup::MAX_QUEUE }>);
+struct Queue(heapless::Vec<Piece, MAX_QUEUE>);
 
 /// Two pieces a byte, the first in the low nibble; 15 pads an odd count.
-type PackedQueue = heapless::Vec<u8, { Setup::MAX_QUEUE / 2 }>;
+type PackedQueue = heapless::Vec<u8, { MAX_QUEUE / 2 }>;
 
 impl Serialize for Queue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -73,7 +73,7 @@ impl Script {
             if let Some(frame) = player.recorded_from {
                 ensure!(setup.recorded.is_none(), "only one player can have `recorded_from`");
                 let from_frame = frame.saturating_add(self.countdown.into()).max(0) as u32;
-                setup.recorded = Some(Recorded { seat: seat as u8, from_frame });
+                setup.recorded = Some(Recorded::new(seat as u8, from_frame));
             }
         }
         let mut header = Header::new(setup, self.seed);

@@ -1,8 +1,8 @@
 //! Ready-made `verify`, `diff` and `trace` commands, and a helper for `cargo test`.
 
-mod diff;
+pub(crate) mod diff;
 mod junit;
-mod verify;
+pub(crate) mod verify;
 
 use std::{
     ffi::OsString,
@@ -11,19 +11,16 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, FromArgMatches};
-#[doc(hidden)]
-pub use diff::DiffCommand;
+use clap::Parser;
 use twinwell_core::Simulation;
-#[doc(hidden)]
-pub use verify::VerifyCommand;
 
+use self::{diff::DiffCommand, verify::VerifyCommand};
 use crate::{
     Replay,
     internal::{label, printable},
 };
 
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(about = "Check and compare replays")]
 enum Command {
     Verify(VerifyCommand),
@@ -39,8 +36,7 @@ enum Command {
 ///
 /// The exit code is 0 when all is well, 1 when a check failed, and 2 for bad usage or unreadable input.
 pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let matches = Command::command().try_get_matches_from(arguments.into_iter().map(Into::into));
-    match matches.and_then(|matches| Command::from_arg_matches(&matches)) {
+    match Command::try_parse_from(arguments.into_iter().map(Into::into)) {
         Ok(Command::Verify(command)) => command.run::<G>(),
         Ok(Command::Diff(command)) => command.run::<G>(),
         Ok(Command::Trace { file }) => exit_code(trace::<G>(&file)),

@@ -1,0 +1,15 @@
+//! What Twinwell's other crates share with this one. It is not public API and may change in any
+//! release, which is why they depend on this crate's exact version.
+
+mod encoding;
+mod files;
+mod text;
+
+pub use encoding::{decode, encode};
+pub(crate) use encoding::{decode_old_setup, decode_prefix};
+pub use files::{holds_replay, read_at_most, write_atomically};
+pub use text::{decode_text, label, printable};
+
+#[cfg(feature = "tool")]
+pub use crate::tool::{diff::DiffCommand, verify::VerifyCommand};
+pub use crate::trace::{DesyncReport, Moment, PeerView};
