@@ -193,6 +193,8 @@ fn ordinary_mistakes_get_a_plain_error() {
         ("match --bot easy --frames 1 --out no/such/folder.twr", 2, "cannot write"),
         ("export @duel --to link --round 9", 2, "no round 9"),
         ("export @duel --to gif --frames 9..3", 2, "A..B"),
+        ("duel --quick --headless --relay nostr+ws://localhost", 2, "needs a Twinwell relay"),
+        ("duel x --headless --relay localhost --relay nostr+ws://localhost", 2, "either one"),
         ("duel ../x --headless --relay localhost", 2, "letters and digits"),
         ("duel x --headless --relay localhost --ice turn:host", 2, "USER:PASSWORD"),
     ] {

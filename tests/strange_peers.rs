@@ -60,7 +60,7 @@ fn host<const V: u32>(
 ) -> common::Ended {
     let ((relay, address), mut setup) = (home.relay(), Setup::new(Mode::Duel));
     setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
-    let transport = WebRtc::join(&Address::room(&address, "x").unwrap()).unwrap();
+    let transport = WebRtc::join(&Address::room(&[&address], "x").unwrap()).unwrap();
     let (mut room, clock) =
         (Room::join(transport, &Profile::new("Haunted", setup)).unwrap(), Instant::now());
     room.set_ready(true);

@@ -47,7 +47,7 @@ impl Demo {
         std::fs::create_dir_all(&folder).map_err(|error| cannot_write(&folder, error))?;
         crate::catch_interrupts();
         let relay = start_relay((Ipv4Addr::LOCALHOST, 0).into(), Default::default())?;
-        let plan = RoomPlan::new(&relay.address().to_string(), &["none".into()], Some("demo"))?;
+        let plan = RoomPlan::new(&[relay.address().to_string()], &["none".into()], Some("demo"))?;
 
         log::info!(
             "Two CPUs meet over WebRTC, each adding 75 ms of lag, 15 ms of jitter and 5% loss"

@@ -32,12 +32,12 @@ pub(crate) struct Duel {
     /// Any code that you both agree on; letter case, dashes and spaces don't matter
     #[arg(required_unless_present = "quick")]
     room: Option<String>,
-    /// Play whoever else asks this relay for a quick match
+    /// Play whoever else asks for a quick match; this needs a Twinwell relay
     #[arg(long, conflicts_with = "room")]
     quick: bool,
-    /// The relay that introduces you [default: from the settings]
+    /// What introduces you: a Twinwell relay, or nostr+wss://HOST, which may be repeated [default: from the settings, at first public Nostr relays]
     #[arg(long, value_name = "URL")]
-    relay: Option<String>,
+    relay: Vec<String>,
     #[command(flatten)]
     player: Player,
     #[command(flatten)]
@@ -62,9 +62,9 @@ pub(crate) struct Host {
 #[derive(clap::Args)]
 pub(crate) struct Spectate {
     room: String,
-    /// The players' relay [default: from the settings]
+    /// The players' relay, or their Nostr relays [default: from the settings]
     #[arg(long, value_name = "URL")]
-    relay: Option<String>,
+    relay: Vec<String>,
     #[command(flatten)]
     presence: Presence,
 }
@@ -99,7 +99,7 @@ struct Player {
 
 #[derive(clap::Args)]
 struct Presence {
-    /// stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT or none [default: public STUN, unless the relay is local]
+    /// stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT or none [default: public STUN, unless every relay is local]
     #[arg(long, value_name = "URL")]
     ice: Vec<String>,
     /// Open no window, and exit after one match
@@ -118,7 +118,7 @@ struct Presence {
 impl Duel {
     pub(crate) fn run(self) -> Outcome {
         let settings = Settings::load();
-        let plan = self.presence.plan(&settings, self.relay.as_deref(), self.room.as_deref())?;
+        let plan = self.presence.plan(&settings, &self.relay, self.room.as_deref())?;
         self.presence.attend(self.player.seat(plan, &self.presence), &settings)
     }
 }
@@ -126,7 +126,7 @@ impl Duel {
 impl Spectate {
     pub(crate) fn run(self) -> Outcome {
         let settings = Settings::load();
-        let plan = self.presence.plan(&settings, self.relay.as_deref(), Some(&self.room))?;
+        let plan = self.presence.plan(&settings, &self.relay, Some(&self.room))?;
         self.presence.attend(RoomPlan { spectates: true, ..plan }, &settings)
     }
 }
@@ -135,7 +135,7 @@ impl Host {
     pub(crate) fn run(self) -> Outcome {
         let (settings, relay) = (Settings::load(), start_relay(self.listen, Options::default())?);
         let code = self.room.unwrap_or_else(Address::new_code);
-        let plan = self.presence.plan(&settings, Some(&relay.own_url()), Some(&code))?;
+        let plan = self.presence.plan(&settings, &[relay.own_url()], Some(&code))?;
         let typed_code: String = code.split_whitespace().collect();
         let command = |url| format!("twinwell duel {typed_code} --relay {url}");
         let commands: Vec<_> = relay.urls_for_others().into_iter().map(command).collect();
@@ -169,12 +169,12 @@ impl Presence {
     fn plan(
         &self,
         settings: &Settings,
-        relay: Option<&str>,
+        relays: &[String],
         room: Option<&str>,
     ) -> Outcome<RoomPlan> {
         let ice = if self.ice.is_empty() { settings.ice() } else { &self.ice };
-        let plan =
-            RoomPlan::new(relay.unwrap_or(settings.relay()), ice, room).map_err(bad_input)?;
+        let relays = if relays.is_empty() { settings.relays() } else { relays };
+        let plan = RoomPlan::new(relays, ice, room).map_err(bad_input)?;
         Ok(RoomPlan { file: self.out.clone(), ..plan })
     }
 

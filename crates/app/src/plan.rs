@@ -104,11 +104,15 @@ pub struct RoomPlan {
 }
 
 impl RoomPlan {
-    /// With no code, a quick match. An empty `ice` leaves the choice to the relay's address.
-    pub fn new(relay: &str, ice: &[String], code: Option<&str>) -> Result<Self, Error> {
+    /// With no code, a quick match. An empty `ice` leaves the choice to the relays' addresses.
+    pub fn new(
+        relays: &[impl AsRef<str>],
+        ice: &[String],
+        code: Option<&str>,
+    ) -> Result<Self, Error> {
         let address = match code {
-            Some(code) => Address::room(relay, code)?,
-            None => Address::quick_match::<Game>(relay, 2)?,
+            Some(code) => Address::room(relays, code)?,
+            None => Address::quick_match::<Game>(relays, 2)?,
         };
         Ok(Self {
             address: if ice.is_empty() { address } else { address.with_ice(ice)? },

@@ -201,7 +201,7 @@ fn racing_a_sprint_deals_its_pieces() {
 fn an_online_match_runs_while_nothing_is_drawn_and_a_rematch_follows_a_forfeit() {
     let mut players = Loopback::pair().unwrap().map(|transport| {
         let (mut player, plan) =
-            (Player::new(Start::Title), RoomPlan::new("localhost", &[], Some("a")).unwrap());
+            (Player::new(Start::Title), RoomPlan::new(&["localhost"], &[], Some("a")).unwrap());
         let saved = Destination::Folder(player.home.path().join("replays"));
         let online = plan.enter_by(transport, &Settings::default(), saved, player.now).unwrap();
         player.app.show_room(plan, online);

@@ -158,7 +158,7 @@ fn online(album: &mut Album) {
     let ([own, other], mut player) = (Loopback::pair().unwrap(), album.open(Start::Title));
     let plan = RoomPlan {
         seed: Some(7),
-        ..RoomPlan::new("localhost", &[], Some("7F3K-Q9ZD-2MXA")).unwrap()
+        ..RoomPlan::new(&["localhost"], &[], Some("7F3K-Q9ZD-2MXA")).unwrap()
     };
     let idle = RoomPlan { name: Some("Tide".into()), starts_ready: true, ..plan.clone() };
     let enter = |plan: &RoomPlan, transport| {

@@ -44,3 +44,9 @@ pub enum Error {
     #[error("the other side {0}; try again, or play someone else")]
     Protocol(&'static str),
 }
+
+impl Error {
+    pub(crate) fn bad_address(problem: impl AsRef<str>) -> Self {
+        Self::BadAddress(twinwell_replay::internal::printable(problem.as_ref()))
+    }
+}

@@ -55,7 +55,7 @@ fn show(file: &str, frame: &str) -> Result<Scramble, Box<dyn Error>> {
 }
 
 fn online(relay: &str, code: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
-    let transport = WebRtc::join(&Address::room(relay, code)?)?;
+    let transport = WebRtc::join(&Address::room(&[relay], code)?)?;
     let (mut room, clock) =
         (Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?, Instant::now());
     room.set_ready(true);

@@ -8,19 +8,21 @@ use crate::{
     menu::Menu,
     screen::{Go, Screen, View},
     services::Services,
-    settings::Name,
+    settings::{Name, Servers},
 };
 
 #[derive(Default)]
 pub(super) struct OnlineMenu {
     menu: Menu,
     code: String,
+    /// The list of relays as it is being typed.
+    relays: Option<String>,
     /// Kept while this menu is open, which outlasts the rooms that it leads to.
     relay: Option<Relay>,
 }
 
 const HELP: &str = "On one network, one of you hosts, and the other types the relay and code that it shows.\n\n\
-    Anywhere else, both of you need a relay that you can reach. Create a room there, and send your friend its code.\n\n\
+    Anywhere else, create a room and send your friend its code. Public relays are used, unless you both name others.\n\n\
     A relay only introduces you: the game goes straight from one player to the other.";
 
 impl OnlineMenu {
@@ -32,7 +34,7 @@ impl OnlineMenu {
             .relay
             .insert(relay.map_err(|error| services.warn(format!("Cannot host: {error}"))).ok()?);
         let plan =
-            RoomPlan::new(&relay.own_url(), services.settings.ice(), Some(&Address::new_code()));
+            RoomPlan::new(&[relay.own_url()], services.settings.ice(), Some(&Address::new_code()));
         let invitation = format!(
             "Your friend joins with this code and the relay {}",
             relay.urls_for_others()[0]
@@ -63,14 +65,16 @@ impl Screen for OnlineMenu {
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 540.0));
         let hosts = rows.entry("Host", || "For a friend on this network".into());
         let (creates, is_quick) = (
-            rows.entry("Create a room", || "On the relay below".into()),
-            rows.entry("Quick match", || "The next player on this relay".into()),
+            rows.entry("Create a room", || "On the relays below".into()),
+            rows.entry("Quick match", || "Needs a Twinwell relay".into()),
         );
         let joins = rows.field("Room code", &mut self.code, "Type or paste", 80)
             | rows.button("Join the room");
         let spectates = rows.button("Watch the room");
         rows.field("Your name", &mut settings.name.0, "", Name::MAX_CHARACTERS);
-        rows.field("Relay", &mut settings.online.relay, "ws://host:3536", 200);
+        let relays = self.relays.get_or_insert_with(|| settings.relays().join(" "));
+        rows.field("Relays", relays, "Public Nostr relays", 1000);
+        settings.online.relays = Servers::typed(relays);
         let leaves = rows.button("Back") || rows.view.went_back();
         drop(rows);
         view.services.settings = settings;
@@ -83,7 +87,7 @@ impl Screen for OnlineMenu {
             return leaves.then_some(Go::Back);
         }
         let settings = &view.services.settings;
-        let plan = RoomPlan::new(settings.relay(), settings.ice(), (!is_quick).then_some(&code));
+        let plan = RoomPlan::new(settings.relays(), settings.ice(), (!is_quick).then_some(&code));
         let plan = plan.map_err(|error| view.services.warn(error)).ok()?;
         enter_room(RoomPlan { spectates, starts_ready: is_quick, ..plan }, view.services)
     }

@@ -12,7 +12,7 @@ use twinwell_sim::Handling;
 
 pub(crate) use self::{
     file::SettingsFile,
-    values::{Frames, Name, SoftDrop, Within},
+    values::{Frames, Name, Servers, SoftDrop, Within},
 };
 use crate::controls::{Button, Control};
 
@@ -60,8 +60,8 @@ pub(crate) struct Display {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Online {
-    pub(crate) relay: String,
-    pub(crate) ice: Vec<String>,
+    pub(crate) relays: Servers,
+    pub(crate) ice: Servers,
     pub(crate) first_to: Within<1, 99>,
     pub(crate) link_base: String,
 }
@@ -78,12 +78,12 @@ impl Settings {
         &self.name.0
     }
 
-    pub fn relay(&self) -> &str {
-        &self.online.relay
+    pub fn relays(&self) -> &[String] {
+        &self.online.relays.0
     }
 
     pub fn ice(&self) -> &[String] {
-        &self.online.ice
+        &self.online.ice.0
     }
 
     pub fn first_to(&self) -> u8 {

@@ -111,3 +111,31 @@ impl TryFrom<String> for Name {
         if fits { Ok(Self(name)) } else { Err("a name has at most 32 characters") }
     }
 }
+
+/// Addresses, written as a list or as one string with spaces or commas between them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "WrittenServers")]
+pub(crate) struct Servers(pub(crate) Vec<String>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of addresses in quotes")]
+enum WrittenServers {
+    List(Vec<String>),
+    Text(String),
+}
+
+impl Servers {
+    pub(crate) fn typed(text: &str) -> Self {
+        let addresses = text.split(|it: char| it == ',' || it.is_whitespace());
+        Self(addresses.filter(|it| !it.is_empty()).map(Into::into).collect())
+    }
+}
+
+impl From<WrittenServers> for Servers {
+    fn from(written: WrittenServers) -> Self {
+        match written {
+            WrittenServers::List(list) => Self(list),
+            WrittenServers::Text(text) => Self::typed(&text),
+        }
+    }
+}

@@ -1,49 +1,76 @@
-use std::net::IpAddr;
-
 use twinwell_core::Simulation;
-use twinwell_replay::internal::printable;
-use url::{Host, Url};
+use url::Url;
 
+use super::relays::Relays;
 use crate::{Error, wire::PROTOCOL_VERSION};
 
-const DEFAULT_PORT: u16 = 3536;
-const PUBLIC_STUN: [&str; 2] = ["stun:stun.cloudflare.com:3478", "stun:stun.l.google.com:19302"];
 const MAX_CODE_CHARACTERS: usize = 64;
 /// Base 32, without the letters that look like digits.
 const CODE_ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
-/// A room on a relay, and the servers that help to get through NAT.
+/// A room, the relays that introduce its peers, and the servers that help to get through NAT.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
-    pub(super) url: Url,
-    pub(super) relay: String,
+    pub(super) relays: Relays,
+    pub(super) room: String,
+    /// For a quick match: how many players the relay puts in each room.
+    group_of: Option<usize>,
     pub(super) ice_urls: Vec<String>,
     pub(super) ice_login: Option<(String, String)>,
 }
 
 impl Address {
+    /// The Nostr relays that an empty list stands for. Other people run them, so any release may
+    /// change the list.
+    pub const PUBLIC_RELAYS: &[&str] = &[
+        "nostr+wss://relay.damus.io",
+        "nostr+wss://nos.lol",
+        "nostr+wss://relay.primal.net",
+        "nostr+wss://nostr.mom",
+        "nostr+wss://relay.snort.social",
+    ];
+
+    /// The STUN servers that a public relay implies.
+    pub const PUBLIC_STUN: &[&str] =
+        &["stun:stun.cloudflare.com:3478", "stun:stun.l.google.com:19302"];
+
     /// A room by its code, in which letter case, dashes and spaces don't matter.
     ///
-    /// `relay` is a `ws://` or `wss://` URL, or a host with an optional port (3536 by default).
-    /// Public STUN servers are used unless the relay is on this machine or a private network.
-    pub fn room(relay: &str, code: &str) -> Result<Self, Error> {
+    /// `relays` is one of:
+    /// - one matchbox relay, such as `twinwell relay`: a `ws://` or `wss://` URL, or a host with an
+    ///   optional port (3536 by default);
+    /// - up to 16 Nostr relays, as `nostr+ws://` or `nostr+wss://` URLs, of which each two peers
+    ///   must share one that works;
+    /// - nothing, for [`PUBLIC_RELAYS`](Self::PUBLIC_RELAYS).
+    ///
+    /// [`PUBLIC_STUN`](Self::PUBLIC_STUN) is used unless every relay is on this machine or a
+    /// private network.
+    pub fn room(relays: &[impl AsRef<str>], code: &str) -> Result<Self, Error> {
         let is_filler =
             |it: char| it.is_whitespace() || matches!(it, '-' | '\u{2010}'..='\u{2015}');
         let code = code.replace(is_filler, "").to_lowercase();
         let is_text = code.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if !is_text || !(1..=MAX_CODE_CHARACTERS).contains(&code.chars().count()) {
-            return Err(bad("a room code is 1 to 64 letters and digits".into()));
+            return Err(Error::bad_address("a room code is 1 to 64 letters and digits"));
         }
-        Self::new(relay, &code)
+        Ok(Self::new(Relays::parse(relays)?, code))
     }
 
     /// Wherever the relay groups the next `players` who ask for this game and version.
-    pub fn quick_match<G: Simulation>(relay: &str, players: usize) -> Result<Self, Error> {
+    /// Only a matchbox relay can do that, so Nostr relays are an error.
+    pub fn quick_match<G: Simulation>(
+        relays: &[impl AsRef<str>],
+        players: usize,
+    ) -> Result<Self, Error> {
+        let relays @ Relays::Matchbox(_) = Relays::parse(relays)? else {
+            return Err(Error::bad_address(
+                "quick match needs a Twinwell relay, since Nostr relays cannot pair strangers; \
+                 name one, or share a room code instead",
+            ));
+        };
         // No room code has a dash, so none can name this room.
         let name = format!("quick-{}-{}-{PROTOCOL_VERSION}", G::NAME, G::VERSION);
-        let mut address = Self::new(relay, &name)?;
-        address.url.query_pairs_mut().append_pair("next", &players.to_string());
-        Ok(address)
+        Ok(Self { group_of: Some(players), ..Self::new(relays, name) })
     }
 
     /// A room code that nobody can guess, such as `7F3K-Q9ZD-2MXA`.
@@ -69,21 +96,22 @@ impl Address {
         Ok(self)
     }
 
-    fn new(relay: &str, room: &str) -> Result<Self, Error> {
-        let mut url = relay_url(relay.trim()).ok_or_else(|| {
-            bad(format!("{relay:?} is not a relay address; write it like ws://192.168.1.5:3536"))
-        })?;
-        let relay = url.as_str().trim_end_matches('/').to_owned();
+    fn new(relays: Relays, room: String) -> Self {
+        let stun = if relays.are_private() { &[] } else { Self::PUBLIC_STUN };
+        let ice_urls = stun.iter().map(|&it| it.into()).collect();
+        Self { relays, room, group_of: None, ice_urls, ice_login: None }
+    }
+
+    /// Where a matchbox relay at `relay` holds this room.
+    pub(super) fn url_on(&self, relay: &Url) -> Url {
+        let mut url = relay.clone();
         if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().push(room);
+            path.pop_if_empty().push(&self.room);
         }
-        let stun = if is_private(&url) { &[][..] } else { &PUBLIC_STUN };
-        Ok(Self {
-            url,
-            relay,
-            ice_urls: stun.iter().map(|&it| it.into()).collect(),
-            ice_login: None,
-        })
+        if let Some(players) = self.group_of {
+            url.query_pairs_mut().append_pair("next", &players.to_string());
+        }
+        url
     }
 
     fn add_ice_server(&mut self, server: &str) -> Result<(), Error> {
@@ -104,11 +132,13 @@ impl Address {
             ("stun", None) if is_host => {}
             ("turn", Some(login)) if is_host => {
                 if *self.ice_login.get_or_insert_with(|| login.clone()) != login {
-                    return Err(bad("all TURN servers must share one user and password".into()));
+                    return Err(Error::bad_address(
+                        "all TURN servers must share one user and password",
+                    ));
                 }
             }
             _ => {
-                return Err(bad(format!(
+                return Err(Error::bad_address(format!(
                     "the ICE server {place:?} must be written stun:HOST:PORT, \
                      turn:USER:PASSWORD@HOST:PORT (UDP only) or none"
                 )));
@@ -119,55 +149,14 @@ impl Address {
     }
 }
 
-fn bad(problem: String) -> Error {
-    Error::BadAddress(printable(&problem))
-}
-
-fn relay_url(text: &str) -> Option<Url> {
-    let mut url = if text.contains("://") {
-        Url::parse(text).ok()?
-    } else {
-        // A scheme with no default port, so that an explicit 80 is told from none.
-        let has_port = Url::parse(&format!("relay://{text}")).ok()?.port().is_some();
-        let mut url = Url::parse(&format!("ws://{text}")).ok()?;
-        if !has_port {
-            url.set_port(Some(DEFAULT_PORT)).ok()?;
-        }
-        url
-    };
-    match url.scheme() {
-        "ws" | "http" => url.set_scheme("ws").ok()?,
-        "wss" | "https" => url.set_scheme("wss").ok()?,
-        _ => return None,
-    }
-    url.set_fragment(None);
-    Some(url)
-}
-
-fn is_private(url: &Url) -> bool {
-    let address = match url.host() {
-        Some(Host::Ipv4(address)) => IpAddr::V4(address),
-        Some(Host::Ipv6(address)) => address.to_canonical(),
-        Some(Host::Domain(name)) => {
-            let local = [".local", ".localhost", ".lan", ".internal", ".home.arpa"];
-            return !name.contains('.') || local.iter().any(|suffix| name.ends_with(suffix));
-        }
-        None => return true,
-    };
-    address.is_loopback()
-        || address.is_unspecified()
-        || match address {
-            IpAddr::V4(v4) => v4.is_private() || v4.is_link_local(),
-            IpAddr::V6(v6) => v6.is_unique_local() || v6.is_unicast_link_local(),
-        }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn url(relay: &str, code: &str) -> String {
-        Address::room(relay, code).unwrap().url.into()
+        let address = Address::room(&[relay], code).unwrap();
+        let Relays::Matchbox(relay) = &address.relays else { panic!("{address:?}") };
+        address.url_on(relay).into()
     }
 
     #[test]
@@ -178,14 +167,14 @@ mod tests {
         for (relay, code) in
             [("ftp://x", "a"), ("", "a"), ("x", "../y"), ("x", "- -"), ("x", "a?b")]
         {
-            assert!(Address::room(relay, code).is_err(), "{relay} {code}");
+            assert!(Address::room(&[relay], code).is_err(), "{relay} {code}");
         }
         assert_eq!(url("x", &Address::new_code()).len(), "ws://x:3536/".len() + 12);
     }
 
     #[test]
     fn only_a_public_relay_implies_public_stun() {
-        let uses_stun = |relay| !Address::room(relay, "a").unwrap().ice_urls.is_empty();
+        let uses_stun = |relay| !Address::room(&[relay], "a").unwrap().ice_urls.is_empty();
         for relay in ["localhost", "127.0.0.1", "10.1.2.3:9", "[::1]", "[fd00::1]", "den.local"] {
             assert!(!uses_stun(relay), "{relay}");
         }
@@ -193,8 +182,23 @@ mod tests {
     }
 
     #[test]
+    fn nostr_relays_come_in_lists_and_are_the_default() {
+        let room = |relays: &[&str]| Address::room(relays, "a");
+        assert_eq!(room(&[]), room(Address::PUBLIC_RELAYS));
+        assert_eq!(room(&[]).unwrap().ice_urls, Address::PUBLIC_STUN);
+        assert_eq!(room(&["NOSTR+WS://a", " nostr+ws://a/"]), room(&["nostr+ws://a"]));
+        assert!(room(&["nostr+ws://10.0.0.1", "nostr+wss://[::1]:7"]).unwrap().ice_urls.is_empty());
+        assert!(!room(&["nostr+ws://a", "nostr+ws://a.org"]).unwrap().ice_urls.is_empty());
+        for relays in [&["ws://a", "ws://b"][..], &["a", "nostr+ws://b"], &["nostr+a"], &["nosté+"]]
+        {
+            assert!(room(relays).is_err(), "{relays:?}");
+        }
+    }
+
+    #[test]
     fn ice_servers_carry_their_login_and_errors_hide_it() {
-        let with = |servers: &[&str]| Address::room("example.org", "a").unwrap().with_ice(servers);
+        let with =
+            |servers: &[&str]| Address::room(&["example.org"], "a").unwrap().with_ice(servers);
         let address = with(&["stun:a:1", "TURN:17:ann:p@ss@b:2?transport=udp"]).unwrap();
         assert_eq!(address.ice_urls, ["stun:a:1", "turn:b:2"]);
         assert_eq!(address.ice_login, Some(("17:ann".into(), "p@ss".into())));

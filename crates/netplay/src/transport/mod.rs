@@ -4,6 +4,7 @@ mod address;
 mod impaired;
 mod loopback;
 mod memory;
+mod relays;
 mod webrtc;
 
 use std::time::Duration;

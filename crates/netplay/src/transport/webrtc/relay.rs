@@ -15,7 +15,10 @@ use futures_timer::Delay;
 use matchbox_socket::{PeerEvent, PeerRequest};
 use twinwell_replay::internal::printable;
 
-use crate::{Address, Error};
+use crate::{
+    Address, Error,
+    transport::relays::{self, Relays},
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
@@ -27,13 +30,17 @@ pub(super) async fn run(
     mut requests: UnboundedReceiver<PeerRequest>,
     events: UnboundedSender<PeerEvent>,
 ) -> Error {
+    let Relays::Matchbox(relay) = &address.relays else {
+        return Error::bad_address("this build cannot use Nostr relays; name a Twinwell relay");
+    };
+    let url = address.url_on(relay);
     let unreachable = |cause: String| Error::RelayUnreachable {
-        relay: address.relay.clone(),
+        relay: relays::name(relay).into(),
         cause: brief(&cause),
     };
     let limit = Some(MAX_SIGNAL_BYTES);
     let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
-    let mut connecting = pin!(connect_async_with_config(address.url.as_str(), Some(config)).fuse());
+    let mut connecting = pin!(connect_async_with_config(url.as_str(), Some(config)).fuse());
     let mut timeout = Delay::new(CONNECT_TIMEOUT).fuse();
     let mut socket = select! {
         connected = connecting => match connected {
