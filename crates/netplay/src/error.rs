@@ -10,6 +10,9 @@ pub enum Error {
         "WebRTC cannot start, because this machine has no network; connect to one and try again"
     )]
     NoNetwork,
+    /// The browser has no WebRTC.
+    #[error("this browser has WebRTC turned off; turn it on, or use another browser")]
+    NoWebRtc,
     /// The relay did not answer.
     #[error(
         "cannot reach the relay at {relay} ({cause}); check the address, and that a relay is running there"

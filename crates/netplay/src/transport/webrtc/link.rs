@@ -3,16 +3,15 @@
 use std::time::Duration;
 
 use futures::{
-    FutureExt, StreamExt,
+    StreamExt,
     channel::mpsc::{UnboundedReceiver, UnboundedSender},
     select, stream,
 };
-use futures_timer::Delay;
-use matchbox_socket::{PeerId as RelayId, PeerRequest, PeerSignal};
 
 use super::{
     failover::{Failover, Outgoing, PROBE_INTERVAL},
-    lane::{Lane, News},
+    platform::{Lane, sleep},
+    signal::{RelayId, Request, Signal},
 };
 use crate::{Address, Channel, Incoming, PeerId};
 
@@ -30,15 +29,23 @@ pub(super) struct Link {
     pub(super) relay_id: RelayId,
     pub(super) makes_offer: bool,
     pub(super) address: Address,
-    pub(super) requests: UnboundedSender<PeerRequest>,
+    pub(super) requests: UnboundedSender<Request>,
     pub(super) news: UnboundedSender<Incoming>,
 }
 
 pub(super) enum Order {
-    Signal(PeerSignal),
+    Signal(Signal),
     Send(Channel, Vec<u8>),
     Close,
     CloseIfConnecting,
+}
+
+/// What a lane reports.
+pub(super) enum News {
+    Signal(Signal),
+    Connected,
+    Packet(Channel, Vec<u8>),
+    Ended,
 }
 
 pub(super) enum End {
@@ -70,13 +77,12 @@ impl Link {
             failover,
             allowance: BYTES_AN_INTERVAL,
         };
-        let (mut timeout, mut probe) =
-            (Delay::new(CONNECT_TIMEOUT).fuse(), Delay::new(PROBE_INTERVAL).fuse());
+        let (mut timeout, mut probe) = (sleep(CONNECT_TIMEOUT), sleep(PROBE_INTERVAL));
         loop {
             let end = select! {
                 () = timeout => (!running.is_connected[MAIN]).then_some(End::Unreachable),
                 () = probe => {
-                    probe = Delay::new(PROBE_INTERVAL).fuse();
+                    probe = sleep(PROBE_INTERVAL);
                     running.on_interval()
                 }
                 (lane, news) = news.select_next_some() => running.on_news(lane, news),
@@ -104,12 +110,13 @@ impl Running {
                 let wrapped = || {
                     format!("{SPARE_PREFIX}{}", serde_json::to_string(&signal).unwrap_or_default())
                 };
-                let data = if lane == SPARE { PeerSignal::IceCandidate(wrapped()) } else { signal };
+                let data = if lane == SPARE { Signal::IceCandidate(wrapped()) } else { signal };
                 let _ = self
                     .link
                     .requests
-                    .unbounded_send(PeerRequest::Signal { receiver: self.link.relay_id, data });
+                    .unbounded_send(Request::Signal { receiver: self.link.relay_id, data });
             }
+            News::Connected if self.is_connected[lane] => {}
             News::Connected => {
                 self.is_connected[lane] = true;
                 if lane == MAIN {
@@ -148,7 +155,7 @@ impl Running {
 
     fn on_order(&mut self, order: Order) -> Option<End> {
         match order {
-            Order::Signal(PeerSignal::IceCandidate(text)) if text.starts_with(SPARE_PREFIX) => {
+            Order::Signal(Signal::IceCandidate(text)) if text.starts_with(SPARE_PREFIX) => {
                 let signal = serde_json::from_str(&text[SPARE_PREFIX.len()..]);
                 signal.into_iter().for_each(|signal| self.lanes[SPARE].signal(signal));
             }

@@ -9,15 +9,15 @@ use futures::{
     select,
     stream::FuturesUnordered,
 };
-use futures_timer::Delay;
-use matchbox_socket::{PeerEvent, PeerId as RelayId, PeerRequest, PeerSignal};
 
 use super::{
     Command,
     link::{End, Link, Order},
-    relay,
+    matchbox,
+    platform::sleep,
+    signal::{Event, RelayId, Request, Signal},
 };
-use crate::{Address, Incoming, PeerId};
+use crate::{Address, Incoming, PeerId, transport::relays::Relays};
 
 const MAX_PEERS: usize = 40;
 /// Two connections' offers and candidates are a few dozen.
@@ -29,7 +29,7 @@ struct Mesh {
     found: u64,
     peers: BTreeMap<PeerId, Peer>,
     links: FuturesUnordered<LocalBoxFuture<'static, (PeerId, End)>>,
-    requests: UnboundedSender<PeerRequest>,
+    requests: UnboundedSender<Request>,
     news: UnboundedSender<Incoming>,
 }
 
@@ -45,9 +45,19 @@ pub(super) async fn run(
     news: UnboundedSender<Incoming>,
 ) {
     let ((requests, requests_in), (events_out, mut events)) = (unbounded(), unbounded());
-    let mut relay = pin!(relay::run(address.clone(), requests_in, events_out).fuse());
+    let mut relay = pin!(
+        async {
+            match &address.relays {
+                Relays::Matchbox(relay) => {
+                    matchbox::run(relay, &address, requests_in, events_out).await
+                }
+                Relays::Nostr(_) => crate::Error::bad_address("this build cannot use Nostr relays"),
+            }
+        }
+        .fuse()
+    );
     let (peers, links) = Default::default();
-    let mut mesh = Mesh { address, found: 0, peers, links, requests, news };
+    let mut mesh = Mesh { address: address.clone(), found: 0, peers, links, requests, news };
     loop {
         select! {
             error = relay => mesh.tell(Incoming::DiscoveryEnded(error)),
@@ -66,23 +76,23 @@ pub(super) async fn run(
             },
         }
     }
-    futures::future::select(Delay::new(FLUSH_TIME), mesh.links.by_ref().count()).await;
+    futures::future::select(sleep(FLUSH_TIME), mesh.links.by_ref().count()).await;
 }
 
 impl Mesh {
-    fn on_relay_event(&mut self, event: PeerEvent) {
+    fn on_relay_event(&mut self, event: Event) {
         match event {
-            PeerEvent::IdAssigned(_) => {}
-            PeerEvent::NewPeer(id) => self.open(id, false),
-            PeerEvent::PeerLeft(id) => {
+            Event::IdAssigned(_) => {}
+            Event::NewPeer(id) => self.open(id, false),
+            Event::PeerLeft(id) => {
                 if let Some(peer) = self.find(id) {
                     self.order(peer, Order::CloseIfConnecting);
                     self.tell(Incoming::Unlisted(peer));
                 }
             }
-            PeerEvent::Signal { sender, data } => {
+            Event::Signal { sender, data } => {
                 // Those who were here first make the offers.
-                if matches!(data, PeerSignal::Offer(_)) {
+                if matches!(data, Signal::Offer(_)) {
                     self.open(sender, true);
                 }
                 let peer = self.peers.values_mut().find(|peer| peer.relay_id == sender);

@@ -1,4 +1,7 @@
 //! One WebRTC connection: a matchbox socket whose signals are handed to it.
+//!
+//! A socket shared by several peers would tie their fates together: matchbox cannot drop one peer,
+//! never gives up on a failed handshake, and panics on a bad offer.
 
 use std::sync::{Arc, Mutex};
 
@@ -13,19 +16,15 @@ use matchbox_socket::{
     SignalingError, Signaller, SignallerBuilder, WebRtcSocket, async_trait::async_trait,
 };
 
-use crate::{Address, Channel};
+use crate::{
+    Address, Channel,
+    transport::webrtc::{link::News, signal::Signal},
+};
 
 /// The socket has one peer, so any name will do for either end.
 const PEER: RelayId = RelayId(uuid::Uuid::max());
 
-pub(super) enum News {
-    Signal(PeerSignal),
-    Connected,
-    Packet(Channel, Packet),
-    Ended,
-}
-
-pub(super) struct Lane {
+pub(crate) struct Lane {
     signals: UnboundedSender<PeerEvent>,
     /// Reliable, then unreliable.
     channels: Vec<UnboundedSender<(RelayId, Packet)>>,
@@ -33,7 +32,7 @@ pub(super) struct Lane {
 
 impl Lane {
     /// The connection runs while its news is polled, and closes when that is dropped.
-    pub(super) fn open(address: &Address) -> (Self, LocalBoxStream<'static, News>) {
+    pub(crate) fn open(address: &Address) -> (Self, LocalBoxStream<'static, News>) {
         let ((signals, events), (signals_out, own_signals)) = (unbounded(), unbounded());
         let _ = signals.unbounded_send(PeerEvent::IdAssigned(RelayId(uuid::Uuid::nil())));
         let (username, credential) = address.ice_login.clone().unzip();
@@ -54,7 +53,9 @@ impl Lane {
             let (sender, packets) =
                 socket.take_channel(index).expect("both channels were added").split();
             channels.push(sender);
-            news.push(packets.map(move |(_, packet)| News::Packet(channel, packet)).boxed_local());
+            news.push(
+                packets.map(move |(_, packet)| News::Packet(channel, packet.into())).boxed_local(),
+            );
         }
         let changes =
             socket.map(
@@ -73,15 +74,20 @@ impl Lane {
     }
 
     /// One end makes the offer, and the other waits for it.
-    pub(super) fn offer(&self) {
+    pub(crate) fn offer(&self) {
         let _ = self.signals.unbounded_send(PeerEvent::NewPeer(PEER));
     }
 
-    pub(super) fn signal(&self, data: PeerSignal) {
+    pub(crate) fn signal(&self, signal: Signal) {
+        let data = match signal {
+            Signal::IceCandidate(json) => PeerSignal::IceCandidate(json),
+            Signal::Offer(sdp) => PeerSignal::Offer(sdp),
+            Signal::Answer(sdp) => PeerSignal::Answer(sdp),
+        };
         let _ = self.signals.unbounded_send(PeerEvent::Signal { sender: PEER, data });
     }
 
-    pub(super) fn send(&self, channel: Channel, bytes: Vec<u8>) {
+    pub(crate) fn send(&self, channel: Channel, bytes: Vec<u8>) {
         let _ = self.channels[usize::from(channel == Channel::Unreliable)]
             .unbounded_send((PEER, bytes.into()));
     }
@@ -89,7 +95,7 @@ impl Lane {
 
 #[derive(Debug)]
 struct Forwarder {
-    signals_out: UnboundedSender<PeerSignal>,
+    signals_out: UnboundedSender<Signal>,
     events: UnboundedReceiver<PeerEvent>,
 }
 
@@ -97,7 +103,11 @@ struct Forwarder {
 impl Signaller for Forwarder {
     async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
         if let PeerRequest::Signal { data, .. } = request {
-            let _ = self.signals_out.unbounded_send(data);
+            let _ = self.signals_out.unbounded_send(match data {
+                PeerSignal::IceCandidate(json) => Signal::IceCandidate(json),
+                PeerSignal::Offer(sdp) => Signal::Offer(sdp),
+                PeerSignal::Answer(sdp) => Signal::Answer(sdp),
+            });
         }
         Ok(())
     }
