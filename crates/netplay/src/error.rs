@@ -24,6 +24,11 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+    /// Every Nostr relay is down or refuses us, for the reasons given.
+    #[error(
+        "no Nostr relay works ({0}); check the network and this machine's clock, or use other relays"
+    )]
+    NoNostrRelay(String),
     /// The relay closed the connection before the players met.
     #[error("the relay closed the connection ({0}); try again, or use another room or relay")]
     RelayClosed(String),

@@ -4,6 +4,8 @@
 //! and a seed, and then runs a [`Session`]: ggrs rollback, time sync, and a replay that comes out
 //! the same on every peer. Only transports do I/O, and nothing here reads a clock, so [`soak`] can
 //! play whole matches over a simulated network at full speed.
+//!
+//! It runs on the desktop and in a browser (`wasm32-unknown-unknown`), and the two play each other.
 
 #![warn(missing_docs)]
 
@@ -17,9 +19,10 @@ mod wire;
 pub use error::Error;
 pub use room::{Broadcast, Member, Profile, Room};
 pub use session::{Certainty, Session, Stats, Turn};
-pub use transport::{
-    Address, Channel, Conditions, Impaired, Incoming, Loopback, PeerId, Transport, WebRtc,
-};
+// Shared with Twinwell's other crates, and not part of the public API.
+#[doc(hidden)]
+pub use transport::Loopback;
+pub use transport::{Address, Channel, Conditions, Impaired, Incoming, PeerId, Transport, WebRtc};
 
 /// Bytes from the operating system, for what an opponent must not foresee.
 fn secret<const N: usize>() -> [u8; N] {

@@ -189,7 +189,8 @@ mod tests {
         assert_eq!(room(&["NOSTR+WS://a", " nostr+ws://a/"]), room(&["nostr+ws://a"]));
         assert!(room(&["nostr+ws://10.0.0.1", "nostr+wss://[::1]:7"]).unwrap().ice_urls.is_empty());
         assert!(!room(&["nostr+ws://a", "nostr+ws://a.org"]).unwrap().ice_urls.is_empty());
-        for relays in [&["ws://a", "ws://b"][..], &["a", "nostr+ws://b"], &["nostr+a"], &["nosté+"]]
+        for relays in
+            [&["ws://a", "ws://b"][..], &["a", "nostr+ws://b"], &["nostr+a"], &["nostré://a"]]
         {
             assert!(room(relays).is_err(), "{relays:?}");
         }

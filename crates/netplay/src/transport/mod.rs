@@ -21,7 +21,7 @@ use crate::Error;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PeerId(pub u64);
 
-/// What a message may suffer on its way.
+/// What a message may suffer on its way. Every transport carries both, so there will be no third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     /// It arrives once and in order, however long that takes.

@@ -13,7 +13,7 @@ use futures::{
 use super::{
     Command,
     link::{End, Link, Order},
-    matchbox,
+    matchbox, nostr,
     platform::sleep,
     signal::{Event, RelayId, Request, Signal},
 };
@@ -51,7 +51,9 @@ pub(super) async fn run(
                 Relays::Matchbox(relay) => {
                     matchbox::run(relay, &address, requests_in, events_out).await
                 }
-                Relays::Nostr(_) => crate::Error::bad_address("this build cannot use Nostr relays"),
+                Relays::Nostr(urls) => {
+                    nostr::run(urls, &address.room, requests_in, events_out).await
+                }
             }
         }
         .fuse()

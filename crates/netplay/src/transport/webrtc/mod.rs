@@ -8,6 +8,7 @@ mod failover;
 mod link;
 mod matchbox;
 mod mesh;
+mod nostr;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
 mod platform;
@@ -25,7 +26,7 @@ use crate::Error;
 /// Direct connections to everyone in a room, on the desktop or in a browser.
 ///
 /// In a browser it keeps time by the calls to [`poll`](Transport::poll), so it works in a hidden
-/// tab for as long as those go on.
+/// tab for as long as those go on. It is `Send` only on the desktop.
 pub struct WebRtc {
     commands: UnboundedSender<Command>,
     news: UnboundedReceiver<Incoming>,

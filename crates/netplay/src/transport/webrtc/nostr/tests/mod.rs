@@ -1,0 +1,15 @@
+#[cfg(not(target_arch = "wasm32"))]
+mod relays;
+mod rosters;
+
+use crate::transport::webrtc::signal::{RelayId, Signal};
+
+fn id(number: u128) -> RelayId {
+    RelayId(uuid::Uuid::from_u128(number))
+}
+
+/// An offer, and then candidates.
+fn signals() -> Vec<Signal> {
+    let candidates = (0..4).map(|number| Signal::IceCandidate(format!("candidate {number}")));
+    [Signal::Offer("v=0 10.1.2.3".into())].into_iter().chain(candidates).collect()
+}

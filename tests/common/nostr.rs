@@ -1,0 +1,62 @@
+//! A real Nostr relay, from rust-nostr, which checks each event's id and signature.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    sync::{Arc, Mutex},
+};
+
+use nostr_relay_builder::prelude::{
+    BoxedFuture, Event, LocalRelay, PolicyResult, RelayBuilder, WritePolicy,
+};
+use tokio::{runtime, sync::oneshot};
+
+/// Nothing listens here.
+pub const DEAD_NOSTR_RELAY: &str = "nostr+ws://127.0.0.1:1";
+
+/// Listens on loopback, on a thread of this process, until it is dropped.
+pub struct NostrRelay {
+    /// As `--relay` takes it.
+    pub address: String,
+    seen: Seen,
+    _stop: oneshot::Sender<()>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Seen(Arc<Mutex<Vec<Event>>>);
+
+impl NostrRelay {
+    pub fn start() -> Self {
+        Self::with(|builder| builder)
+    }
+
+    pub fn with(configure: impl FnOnce(RelayBuilder) -> RelayBuilder) -> Self {
+        let runtime = runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let seen = Seen::default();
+        let builder = RelayBuilder::default().addr(Ipv4Addr::LOCALHOST.into());
+        let (relay, url) = runtime.block_on(async {
+            let relay = LocalRelay::new(configure(builder.write_policy(seen.clone())));
+            relay.run().await.unwrap();
+            let url = relay.url().await;
+            (relay, url)
+        });
+        let (_stop, stopped) = oneshot::channel();
+        std::thread::spawn(move || (runtime.block_on(stopped), relay));
+        Self { address: format!("nostr+{url}"), seen, _stop }
+    }
+
+    /// The valid events that it has been sent.
+    pub fn events(&self) -> Vec<Event> {
+        self.seen.0.lock().unwrap().clone()
+    }
+}
+
+impl WritePolicy for Seen {
+    fn admit_event<'a>(
+        &'a self,
+        event: &'a Event,
+        _: &'a SocketAddr,
+    ) -> BoxedFuture<'a, PolicyResult> {
+        self.0.lock().unwrap().push(event.clone());
+        Box::pin(async { PolicyResult::Accept })
+    }
+}
