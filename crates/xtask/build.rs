@@ -3,7 +3,9 @@
 use std::{env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
-    let root = fs::canonicalize("../../replays")?;
+    let list = Path::new(&env::var_os("OUT_DIR").unwrap_or_default()).join("golden.rs");
+    // `cargo package --workspace` builds even this crate, away from the checkout.
+    let Ok(root) = fs::canonicalize("../../replays") else { return fs::write(list, "&[]") };
     println!("cargo::rerun-if-changed={}", root.display());
     let mut files = Vec::new();
     for version in fs::read_dir(&root)? {
@@ -16,6 +18,5 @@ fn main() -> io::Result<()> {
     files.sort();
     let entries: Vec<_> =
         files.iter().map(|path| format!("({path:?}, include_bytes!({path:?}))")).collect();
-    let out = env::var_os("OUT_DIR").unwrap_or_default();
-    fs::write(Path::new(&out).join("golden.rs"), format!("&[{}]", entries.join(",")))
+    fs::write(list, format!("&[{}]", entries.join(",")))
 }
