@@ -4,10 +4,10 @@ mod common;
 
 use std::{process::Command, thread::sleep, time::Duration};
 
-use common::{Home, Process, TWINWELL, golden, in_own_network, wait_for};
+use common::{Home, Process, TWINWELL, golden, in_own_network, presses, wait_for};
 use twinwell_play::{Analysis, Key, Replay};
 use twinwell_replay::{Ending, Origin, Playhead};
-use twinwell_sim::{Action, Game, Mode};
+use twinwell_sim::{Game, Mode};
 
 struct Window {
     game: Process,
@@ -73,11 +73,6 @@ fn saved_replays(home: &Home) -> Vec<Replay> {
         .unwrap()
         .map(|it| Replay::open(it.unwrap().path()).unwrap())
         .collect()
-}
-
-fn presses(replay: &Replay, seat: usize) -> Vec<Key> {
-    let edges = (0..replay.frames()).flat_map(|frame| replay.input(seat, frame).edges().to_vec());
-    edges.map(|edge| edge.action()).filter(|it| Action::is_press(*it)).filter_map(Key::of).collect()
 }
 
 fn state_at(replay: &Replay, frame: u32) -> Game {

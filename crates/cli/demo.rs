@@ -10,7 +10,7 @@ use std::{
 use twinwell_app::{Film, RoomPlan, Settings};
 use twinwell_bot::Bot;
 use twinwell_netplay::{Error, Loopback, Transport, WebRtc};
-use twinwell_play::{Destination, Online, Replay, folders};
+use twinwell_play::{Destination, Online, Replay, storage};
 use twinwell_replay::internal::{label, write_atomically};
 
 use crate::{
@@ -40,7 +40,7 @@ impl Demo {
     pub(crate) fn run(self) -> Outcome {
         let started = Instant::now();
         let folder = self.out.clone().unwrap_or_else(|| {
-            let usual = folders::data().join("demo");
+            let usual = storage::data_folder().join("demo");
             std::fs::create_dir_all(&usual)
                 .map_or_else(|_| std::env::temp_dir().join("twinwell-demo"), |()| usual)
         });

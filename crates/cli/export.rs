@@ -6,7 +6,7 @@ use std::{
 };
 
 use clap::ValueEnum;
-use twinwell_app::{Film, Settings};
+use twinwell_app::{CODE_BASE, Film, Settings};
 use twinwell_play::{Analysis, Replay, fumen, script};
 use twinwell_replay::{
     Playhead,
@@ -30,7 +30,7 @@ pub(crate) struct Export {
     file: PathBuf,
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Target,
-    /// For png, the frame to draw [default: the last]
+    /// For png, the frame to draw [default: the last]; for link, the frame that it opens at
     #[arg(long, value_name = "N", conflicts_with = "frames")]
     frame: Option<u32>,
     /// For gif, mp4, wav, fumen and trace: from frame A up to frame B
@@ -135,7 +135,7 @@ impl Export {
             (Target::Png, Some(_), _) => {
                 Err(bad_input("a png shows one frame; choose it with --frame N"))
             }
-            (Target::Link | Target::Script | Target::Replay, None, None) => Ok(0..frame),
+            (Target::Link, None, _) | (Target::Script | Target::Replay, None, None) => Ok(0..frame),
             (Target::Link | Target::Script | Target::Replay, ..) => Err(bad_input(
                 "a link, script or replay holds a whole game, or one round with --round N",
             )),
@@ -183,7 +183,7 @@ impl Export {
 
         let mut out = io::BufWriter::new(fs::File::create(path)?);
         match self.to {
-            Target::Link => writeln!(out, "{}", replay.to_link(settings.link_base())?)?,
+            Target::Link => writeln!(out, "{}", link(replay, self.frame, &settings)?)?,
             Target::Script => writeln!(out, "{}", script::from_replay(replay))?,
             Target::Fumen => writeln!(out, "{}", fumen::from_replay(replay, self.seat, frames))?,
             Target::Trace => replay.write_trace(frames.start..=frames.end, &mut out)?,
@@ -206,6 +206,17 @@ impl Export {
 fn write_wav(replay: &Replay, frames: Range<u32>, out: impl Write) -> io::Result<()> {
     let bar = progress_bar(frames.len() as u64, "Sound");
     twinwell_audio::write_wav(replay, frames, out, &mut |done| bar.set_position(done.into()))
+}
+
+fn link(replay: &Replay, frame: Option<u32>, settings: &Settings) -> Outcome<String> {
+    let base = settings.link_base(None).unwrap_or_else(|| {
+        log::info!(
+            "This is a code, which the game and every command accept. For a link that opens in a \
+             browser, set link_base in settings.toml to where the browser version is hosted."
+        );
+        CODE_BASE
+    });
+    Ok(frame.map_or_else(|| replay.to_link(base), |frame| replay.to_link_at(base, frame))?)
 }
 
 fn with_checksums(replay: &Replay, every_frames: u32) -> Outcome<Replay> {

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use twinwell_app::{RoomPlan, Settings, Start};
+use twinwell_app::{Hosting, Link, RoomPlan, Settings, Start};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_netplay::Address;
 use twinwell_play::{Destination, Online};
@@ -19,7 +19,7 @@ use twinwell_replay::{
 
 use crate::{
     output::{Format, Outcome, bad_input, failed},
-    relay::{ANY_ADDRESS, start_relay},
+    relay::{ANY_ADDRESS, start_relay, web_folder},
     report::Report,
     values,
 };
@@ -29,7 +29,7 @@ pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(2);
 /// Play an online duel. The first to arrive sets the seed and the rounds
 #[derive(clap::Args)]
 pub(crate) struct Duel {
-    /// Any code that you both agree on; letter case, dashes and spaces don't matter
+    /// A room's link, or any code that you both agree on; letter case, dashes and spaces don't matter
     #[arg(required_unless_present = "quick")]
     room: Option<String>,
     /// Play whoever else asks for a quick match; this needs a Twinwell relay
@@ -52,6 +52,9 @@ pub(crate) struct Host {
     /// Where the relay listens
     #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
     listen: SocketAddr,
+    /// The browser version, for a friend who has installed nothing [default: the `web` folder beside this program, or target/web]
+    #[arg(long, value_name = "DIR", value_parser = web_folder)]
+    web: Option<PathBuf>,
     #[command(flatten)]
     player: Player,
     #[command(flatten)]
@@ -61,6 +64,7 @@ pub(crate) struct Host {
 /// Watch an online duel, from any moment
 #[derive(clap::Args)]
 pub(crate) struct Spectate {
+    /// The room's link or code
     room: String,
     /// The players' relay, or their Nostr relays [default: from the settings]
     #[arg(long, value_name = "URL")]
@@ -133,19 +137,26 @@ impl Spectate {
 
 impl Host {
     pub(crate) fn run(self) -> Outcome {
-        let (settings, relay) = (Settings::load(), start_relay(self.listen, Options::default())?);
-        let code = self.room.unwrap_or_else(Address::new_code);
-        let plan = self.presence.plan(&settings, &[relay.own_url()], Some(&code))?;
-        let typed_code: String = code.split_whitespace().collect();
-        let command = |url| format!("twinwell duel {typed_code} --relay {url}");
-        let commands: Vec<_> = relay.urls_for_others().into_iter().map(command).collect();
-        self.presence
-            .format
-            .announce(format!("Your friend types:\n  {}", commands.join("\nor\n  ")))?;
-        let invitation = commands.first().map(|command| format!("Your friend types:  {command}"));
-        self.presence
-            .attend(self.player.seat(RoomPlan { invitation, ..plan }, &self.presence), &settings)
+        let (settings, web) = (Settings::load(), self.web.or_else(Hosting::find_web_folder));
+        let serves_web = web.is_some();
+        let relay = start_relay(self.listen, Options { web, ..Options::default() })?;
+        let (hosting, code) =
+            (Hosting { relay, serves_web }, self.room.unwrap_or_else(Address::new_code));
+        let plan = hosting.room(self.presence.ice(&settings), &code).map_err(bad_input)?;
+        self.presence.format.announce(invitation(&hosting, &plan, &code))?;
+        self.presence.attend(self.player.seat(plan, &self.presence), &settings)
     }
+}
+
+fn invitation(hosting: &Hosting, plan: &RoomPlan, code: &str) -> String {
+    let typed_code: String = code.split_whitespace().collect();
+    let command = |url| format!("twinwell duel {typed_code} --relay {url}");
+    let commands: Vec<_> = hosting.relay.urls_for_others().into_iter().map(command).collect();
+    let in_a_browser = match hosting.serves_web {
+        true => format!("Or they open, in a browser:\n  {}", hosting.links(plan).join("\nor\n  ")),
+        false => "To let them join from a browser, build it with `cargo xtask web`, or name its folder with --web.".into(),
+    };
+    format!("Your friend types:\n  {}\n{in_a_browser}", commands.join("\nor\n  "))
 }
 
 impl Player {
@@ -172,13 +183,30 @@ impl Presence {
         relays: &[String],
         room: Option<&str>,
     ) -> Outcome<RoomPlan> {
-        let ice = if self.ice.is_empty() { settings.ice() } else { &self.ice };
-        let relays = if relays.is_empty() { settings.relays() } else { relays };
-        let plan = RoomPlan::new(relays, ice, room).map_err(bad_input)?;
-        Ok(RoomPlan { file: self.out.clone(), ..plan })
+        let (mut relays, mut ice, mut code) = (relays, &self.ice[..], room);
+        let link = room.and_then(Link::find).transpose().map_err(bad_input)?;
+        let (usual_relays, usual_ice) = match &link {
+            Some(Link::Room { room, .. }) => {
+                code = Some(&room.code);
+                (&room.relays[..], &room.ice[..])
+            }
+            Some(Link::Seed { .. }) => {
+                return Err(bad_input("that is a seed's link; give it to `twinwell play`"));
+            }
+            None => (settings.relays(), settings.ice()),
+        };
+        relays = if relays.is_empty() { usual_relays } else { relays };
+        ice = if ice.is_empty() { usual_ice } else { ice };
+        let spectates = matches!(link, Some(Link::Room { spectates: true, .. }));
+        Ok(RoomPlan { spectates, ..RoomPlan::new(relays, ice, code).map_err(bad_input)? })
+    }
+
+    fn ice<'a>(&'a self, settings: &'a Settings) -> &'a [String] {
+        if self.ice.is_empty() { settings.ice() } else { &self.ice }
     }
 
     fn attend(&self, plan: RoomPlan, settings: &Settings) -> Outcome {
+        let plan = RoomPlan { file: self.out.clone(), ..plan };
         if !self.headless {
             if self.format.json {
                 return Err(bad_input(
@@ -193,10 +221,8 @@ impl Presence {
         crate::catch_interrupts();
         let mut online =
             plan.enter(settings, Destination::file_or_library(None), Duration::ZERO)?;
-        log::info!(
-            "Waiting in {}",
-            plan.code.as_ref().map_or("quick match".into(), |it| format!("room {}", printable(it)))
-        );
+        let place = plan.room.as_ref().map(|room| format!("room {}", printable(&room.code)));
+        log::info!("Waiting in {}", place.as_deref().unwrap_or("quick match"));
         play_one_match(&mut online, &plan, 1.0 + self.clock_skew.unwrap_or(0.0))?;
         online.saver.path().into_iter().for_each(|path| log::info!("Saved {}", label(path)));
         let report = Report::of(&online).ok_or_else(|| failed("stopped before a match began"))?;

@@ -1,10 +1,9 @@
 use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 
 use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
-use twinwell_replay::internal::label;
 
 use crate::{
-    output::{Outcome, bad_input, failed},
+    output::{Outcome, failed},
     values,
 };
 
@@ -16,8 +15,8 @@ pub(crate) struct Serve {
     /// Where to listen
     #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
     listen: SocketAddr,
-    /// Also serve this folder's files
-    #[arg(long, value_name = "DIR")]
+    /// Also serve the browser version from this folder, as `cargo xtask web` builds it
+    #[arg(long, value_name = "DIR", value_parser = web_folder)]
     web: Option<PathBuf>,
     /// Refuse connections past this many
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CONNECTIONS, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
@@ -26,15 +25,16 @@ pub(crate) struct Serve {
 
 impl Serve {
     pub(crate) fn run(self) -> Outcome {
-        if let Some(folder) = self.web.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(bad_input(format!("--web {} is not a folder", label(folder))));
-        }
         crate::catch_interrupts();
+        let serves_web = self.web.is_some();
         let relay = start_relay(
             self.listen,
             Options { max_connections: self.max_connections, web: self.web },
         )?;
         crate::output::print(format!("Listening on ws://{}", relay.address()))?;
+        for url in relay.urls_for_others().iter().filter(|_| serves_web) {
+            crate::output::print(format!("Play at {}/", url.replacen("ws", "http", 1)))?;
+        }
         while !crate::is_interrupted() {
             thread::sleep(Duration::from_millis(100));
         }
@@ -48,4 +48,9 @@ pub(crate) fn start_relay(address: SocketAddr, options: Options) -> Outcome<Rela
         failed(format!("cannot listen on {address}: {error}; choose another with --listen"))
     };
     Relay::start(address, options).map_err(refused)
+}
+
+pub(crate) fn web_folder(text: &str) -> Result<PathBuf, &'static str> {
+    let folder = Some(PathBuf::from(text)).filter(|folder| folder.is_dir());
+    folder.ok_or("it is not a folder; `cargo xtask web` builds target/web")
 }

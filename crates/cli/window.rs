@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use twinwell_app::{NoWindow, Plan, Rival, Start};
+use twinwell_app::{Link, NoWindow, Plan, Rival, Start};
 use twinwell_bot::Bot;
 use twinwell_play::fumen;
+use twinwell_replay::link_frame;
 use twinwell_sim::Mode;
 
 use crate::{
@@ -16,9 +17,9 @@ use crate::{
 /// Open the game in a mode
 #[derive(clap::Args)]
 pub(crate) struct Play {
-    /// sprint, marathon, ultra, practice, or duel against the CPU
-    #[arg(value_parser = values::mode)]
-    mode: Mode,
+    /// sprint, marathon, ultra, practice, duel against the CPU, or a seed link
+    #[arg(value_name = "MODE", value_parser = mode_or_link)]
+    game: (Mode, Option<u32>),
     /// Deals the pieces [default: a fresh one each game]
     #[arg(long, value_name = "N", value_parser = values::seed, allow_negative_numbers = true)]
     seed: Option<u32>,
@@ -36,9 +37,18 @@ pub(crate) struct Play {
     fumen: Option<String>,
 }
 
+fn mode_or_link(text: &str) -> Result<(Mode, Option<u32>), String> {
+    match Link::find(text).transpose()? {
+        Some(Link::Seed { seed, mode }) => Ok((mode, Some(seed))),
+        Some(Link::Room { .. }) => Err("that is a room's link; give it to `twinwell duel`".into()),
+        None => Ok((values::mode(text)?, None)),
+    }
+}
+
 impl Play {
     pub(crate) fn run(self) -> Outcome {
-        let mut plan = Plan { seed: self.seed, ..Plan::new(self.mode) };
+        let (mode, linked_seed) = self.game;
+        let mut plan = Plan { seed: self.seed.or(linked_seed), ..Plan::new(mode) };
         let paced = |bot: Bot| (bot, self.pps.unwrap_or(bot.usual_pps()));
         if let Rival::Cpu(bot, pps) = &mut plan.rival {
             ((*bot, *pps), plan.setup.first_to) = (paced(self.bot.unwrap_or(*bot)), self.first_to);
@@ -46,7 +56,7 @@ impl Play {
             plan.pilot = self.bot.map(paced);
         }
         match self.fumen {
-            Some(code) if self.mode == Mode::Practice => {
+            Some(code) if mode == Mode::Practice => {
                 plan.setup = fumen::to_setup(&code).map_err(bad_input)?
             }
             Some(_) => {
@@ -65,12 +75,16 @@ impl Play {
 pub(crate) struct Watch {
     /// A replay or a link
     file: PathBuf,
+    /// Open paused at this frame [default: the link's, if it names one]
+    #[arg(long, value_name = "N")]
+    frame: Option<u32>,
 }
 
 impl Watch {
     pub(crate) fn run(self) -> Outcome {
+        let linked_frame = self.file.to_str().and_then(link_frame);
         open(
-            Start::Watch(open_replay(&self.file)?.into()),
+            Start::Watch(open_replay(&self.file)?.into(), self.frame.or(linked_frame)),
             "`twinwell info` and `twinwell export` work without one",
         )
     }

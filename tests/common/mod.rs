@@ -12,6 +12,8 @@ use std::{
 };
 
 use serde_json::Value;
+use twinwell_play::{Key, Replay};
+use twinwell_sim::Action;
 
 pub const TWINWELL: &str = env!("CARGO_BIN_EXE_twinwell");
 /// Only so that a hang fails; nothing here is timed.
@@ -33,6 +35,11 @@ pub struct Ended {
 
 pub fn golden(name: &str) -> String {
     format!("{}/replays/v1/{name}.twr", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn presses(replay: &Replay, seat: usize) -> Vec<Key> {
+    let edges = (0..replay.frames()).flat_map(|frame| replay.input(seat, frame).edges().to_vec());
+    edges.map(|edge| edge.action()).filter(|it| Action::is_press(*it)).filter_map(Key::of).collect()
 }
 
 #[track_caller]

@@ -9,7 +9,7 @@ use twinwell_render::{Picture, Text, theme};
 use winit::keyboard::KeyCode;
 
 use crate::{
-    Button, PadButton, Plan, RoomPlan,
+    Button, FileRequest, PadButton, Page, Plan, RoomPlan,
     controls::{self, Controls},
     menu_input::MenuInput,
     screen::{Go, Screen, View},
@@ -22,7 +22,8 @@ pub enum Start {
     Title,
     Play(Box<Plan>),
     Room(Box<RoomPlan>),
-    Watch(Box<Replay>),
+    /// Paused at a frame, if one is given.
+    Watch(Box<Replay>, Option<u32>),
 }
 
 pub struct App {
@@ -49,7 +50,7 @@ impl App {
             Start::Title => None,
             Start::Play(plan) => screens::Playing::start(*plan, &mut app.services),
             Start::Room(plan) => screens::enter_room(*plan, &mut app.services),
-            Start::Watch(replay) => Go::to(screens::Viewer::new(*replay)),
+            Start::Watch(replay, frame) => Go::to(screens::Viewer::new(*replay).paused_at(frame)),
         };
         app.go(go);
         app
@@ -105,12 +106,35 @@ impl App {
         self.stack.last_mut().into_iter().for_each(|screen| screen.lose_attention());
     }
 
-    /// Opens a replay file, a link or a fumen.
+    /// Opens a replay file, any link, or a fumen.
     pub fn open(&mut self, what: &Path) {
+        self.cover(|services| screens::open(what, services));
+    }
+
+    /// Opens a replay that a browser has read, or says why it could not.
+    pub fn open_bytes(&mut self, name: &str, bytes: Result<Vec<u8>, &str>) {
+        let read = |bytes: Vec<u8>| Replay::from_bytes(&bytes).map_err(|error| error.to_string());
+        let replay = bytes.map_err(Into::into).and_then(read);
+        self.cover(|services| {
+            Go::to(screens::Viewer::new(screens::or_warn(replay, name.as_ref(), services)?))
+        });
+    }
+
+    fn cover(&mut self, open: impl FnOnce(&mut Services) -> Option<Go>) {
         if self.stack.last_mut().is_some_and(|screen| screen.can_be_covered()) {
-            let go = screens::open(what, &mut self.services);
+            let go = open(&mut self.services);
             self.go(go);
+        } else {
+            self.services.tell("Leave this game first, then open that again");
         }
+    }
+
+    pub fn set_page(&mut self, page: Page) {
+        self.services.page = Some(page);
+    }
+
+    pub fn take_file_request(&mut self) -> Option<FileRequest> {
+        self.services.file_request.take()
     }
 
     /// Shows a room that has been entered by some other transport than WebRTC.
@@ -183,11 +207,27 @@ impl App {
         self.stack.last().map_or("Leaving", |screen| screen.title())
     }
 
+    /// What is on screen, in words.
+    pub fn description(&self) -> String {
+        let detail = self.stack.last().and_then(|screen| screen.detail());
+        let notices = self.services.notices.iter().map(|(text, ..)| text.clone());
+        [self.title().into()]
+            .into_iter()
+            .chain(detail)
+            .chain(notices)
+            .collect::<Vec<_>>()
+            .join(". ")
+    }
+
+    pub fn is_at_title(&self) -> bool {
+        self.stack.len() == 1
+    }
+
     pub fn has_quit(&self) -> bool {
         self.stack.is_empty() && self.closing.is_empty()
     }
 
-    pub(crate) fn wants_fullscreen(&self) -> bool {
+    pub fn wants_fullscreen(&self) -> bool {
         self.services.settings.display.fullscreen
     }
 

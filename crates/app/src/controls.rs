@@ -101,35 +101,46 @@ impl fmt::Display for Button {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String", into = "String")]
 pub(crate) enum Control {
-    Left,
-    Right,
-    Soft,
-    Hard,
-    Cw,
-    Ccw,
-    Flip,
-    Hold,
+    Play(Key),
     Restart,
     Undo,
 }
 
+const CONTROL_NAMES: &str = "left, right, soft, hard, cw, ccw, flip, hold, restart and undo";
+
+impl From<Control> for String {
+    fn from(control: Control) -> Self {
+        control.key().map_or(format!("{control:?}"), |key| format!("{key:?}")).to_lowercase()
+    }
+}
+
+impl TryFrom<String> for Control {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut all = Key::ALL.map(Self::Play).into_iter().chain([Self::Restart, Self::Undo]);
+        all.find(|&control| String::from(control) == name)
+            .ok_or(format!("no control is named {name:?}; they are {CONTROL_NAMES}"))
+    }
+}
+
 impl Control {
     pub(crate) fn key(self) -> Option<Key> {
-        Key::ALL.get(self as usize).copied()
+        if let Self::Play(key) = self { Some(key) } else { None }
     }
 
     pub(crate) fn label(self) -> &'static str {
         match self {
-            Self::Left => "Move left",
-            Self::Right => "Move right",
-            Self::Soft => "Soft drop",
-            Self::Hard => "Hard drop",
-            Self::Cw => "Turn right",
-            Self::Ccw => "Turn left",
-            Self::Flip => "Half turn",
-            Self::Hold => "Hold",
+            Self::Play(Key::Left) => "Move left",
+            Self::Play(Key::Right) => "Move right",
+            Self::Play(Key::Soft) => "Soft drop",
+            Self::Play(Key::Hard) => "Hard drop",
+            Self::Play(Key::Cw) => "Turn right",
+            Self::Play(Key::Ccw) => "Turn left",
+            Self::Play(Key::Flip) => "Half turn",
+            Self::Play(Key::Hold) => "Hold",
             Self::Restart => "Restart",
             Self::Undo => "Undo",
         }
@@ -171,7 +182,7 @@ impl Controls {
         let is_diagonal =
             is_sideways && matches!(button, Button::Pad(PadButton::Up | PadButton::Down));
         meaning(settings, players, button, pad)
-            .filter(|&(_, control)| !(is_diagonal && control == Control::Hard))
+            .filter(|&(_, control)| !(is_diagonal && control == Control::Play(Key::Hard)))
     }
 
     pub(crate) fn is_held(

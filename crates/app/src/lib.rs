@@ -1,10 +1,13 @@
-//! The game as players see it: screens, key bindings and settings, in a window.
+//! The game as players see it: screens, key bindings and settings, in a window or a page.
 //!
 //! Internal to Twinwell; it may change in any release.
 
 mod app;
 mod controls;
 mod film;
+#[cfg(not(target_family = "wasm"))]
+mod hosting;
+mod link;
 mod menu;
 mod menu_input;
 mod pad_keyboard;
@@ -20,6 +23,10 @@ mod shell;
 pub use app::{App, Start};
 pub use controls::{Button, PadButton};
 pub use film::Film;
+#[cfg(not(target_family = "wasm"))]
+pub use hosting::Hosting;
+pub use link::{CODE_BASE, Link, RoomLink};
 pub use plan::{Plan, Rival, RoomPlan};
+pub use services::{FileRequest, Page};
 pub use settings::Settings;
-pub use shell::{NoWindow, run};
+pub use shell::*;

@@ -87,6 +87,10 @@ impl Rows<'_, '_> {
         self.next == self.menu.selected
     }
 
+    pub(crate) fn select_next(&mut self) {
+        self.menu.selected = self.next;
+    }
+
     pub(crate) fn button(&mut self, label: &str) -> bool {
         self.entry(label, String::new)
     }

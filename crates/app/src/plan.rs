@@ -8,10 +8,10 @@ use twinwell_play::{
     Destination, Entrant, Header, Holes, Keyboard, LocalMatch, Online, Replay, Seat, now_date,
     random,
 };
-use twinwell_replay::Origin;
+use twinwell_replay::{Origin, internal::printable};
 use twinwell_sim::{Game, Mode, Setup};
 
-use crate::Settings;
+use crate::{RoomLink, Settings};
 
 /// A game on this machine.
 #[derive(Clone)]
@@ -90,9 +90,11 @@ impl Plan {
 pub struct RoomPlan {
     pub address: Address,
     /// `None` for a quick match.
-    pub code: Option<String>,
-    /// What a friend types to join.
+    pub room: Option<RoomLink>,
+    /// What a friend does to join.
     pub invitation: Option<String>,
+    /// Where this machine serves the browser version.
+    pub served_page: Option<String>,
     pub spectates: bool,
     pub starts_ready: bool,
     pub name: Option<String>,
@@ -116,7 +118,12 @@ impl RoomPlan {
         };
         Ok(Self {
             address: if ice.is_empty() { address } else { address.with_ice(ice)? },
-            code: code.map(Into::into),
+            room: code.map(|code| RoomLink {
+                code: code.into(),
+                relays: relays.iter().map(|relay| relay.as_ref().into()).collect(),
+                ice: ice.into(),
+            }),
+            served_page: None,
             invitation: None,
             spectates: false,
             starts_ready: false,
@@ -127,6 +134,17 @@ impl RoomPlan {
             conditions: Conditions::default(),
             file: None,
         })
+    }
+
+    /// A link's relays and ICE servers stand in for the settings' own.
+    pub fn from_link(room: &RoomLink, spectates: bool) -> Result<Self, Error> {
+        Ok(Self { spectates, ..Self::new(&room.relays, &room.ice, Some(&room.code))? })
+    }
+
+    pub fn title(&self) -> String {
+        self.room
+            .as_ref()
+            .map_or("Quick match".into(), |it| format!("Room {}", printable(&it.code)))
     }
 
     pub fn entrant(&self, settings: &Settings) -> Entrant {

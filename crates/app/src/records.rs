@@ -8,11 +8,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
-use twinwell_play::{Replay, clock_time};
-use twinwell_replay::{
-    Origin,
-    internal::{label, read_at_most, write_atomically},
-};
+use twinwell_play::{Replay, clock_time, storage};
+use twinwell_replay::{Origin, internal::label};
 use twinwell_sim::{Game, Mode};
 
 const FORMAT: u32 = 1;
@@ -44,7 +41,7 @@ impl Best {
 
 impl Records {
     pub(crate) fn load(path: &Path) -> Result<Self, String> {
-        let records = match read_at_most(path, 1 << 20) {
+        let records = match storage::read(path, 1 << 20) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 Ok(Self { format: FORMAT, ..Self::default() })
             }
@@ -67,8 +64,9 @@ impl Records {
     pub(crate) fn update(path: &Path, change: impl FnOnce(&mut Self)) -> Result<Self, String> {
         let mut records = Self::load(path)?;
         change(&mut records);
-        std::fs::create_dir_all(path.parent().unwrap_or(path))
-            .and_then(|()| write_atomically(path, &serde_json::to_vec_pretty(&records)?))
+        serde_json::to_vec_pretty(&records)
+            .map_err(Into::into)
+            .and_then(|bytes| storage::write(path, &bytes))
             .map_err(|error| format!("Cannot write {}: {error}", label(path)))?;
         Ok(records)
     }

@@ -4,8 +4,9 @@ use egui::{Pos2, Rect, Ui, pos2, vec2};
 use twinwell_audio::Mood;
 use twinwell_play::{Keyboard, Replay};
 use twinwell_render::{Canvas, Text, theme};
+use twinwell_replay::Error;
 
-use crate::{Button, controls::Control, services::Services};
+use crate::{Button, CODE_BASE, Link, controls::Control, services::Services};
 
 pub(crate) trait Screen {
     /// Only the top screen is drawn, and only as often as the display allows.
@@ -13,6 +14,11 @@ pub(crate) trait Screen {
 
     /// For the window's title, which tells a player who is elsewhere what is going on.
     fn title(&self) -> &'static str;
+
+    /// What a screen reader says after the title.
+    fn detail(&self) -> Option<String> {
+        None
+    }
 
     /// Runs for every screen in the stack, every few milliseconds, whether or not anything is drawn.
     fn update(&mut self, _services: &mut Services) {}
@@ -128,10 +134,29 @@ impl View<'_> {
         self.services.tell(format!("{what} copied"));
     }
 
-    pub(crate) fn copy_link(&mut self, replay: &Replay) {
-        match replay.to_link(self.services.settings.link_base()) {
-            Ok(link) => self.copy(link, "Replay link"),
-            Err(error) => self.services.warn(error),
+    pub(crate) fn copy_link(&mut self, link: &Link, what: &str) {
+        self.copy_with_base(what, |base| Ok(link.to_text(base)));
+    }
+
+    pub(crate) fn copy_replay_link(&mut self, replay: &Replay, frame: Option<u32>) {
+        self.copy_with_base("Replay", |base| match frame {
+            Some(frame) => replay.to_link_at(base, frame),
+            None => replay.to_link(base),
+        });
+    }
+
+    fn copy_with_base(&mut self, what: &str, make: impl FnOnce(&str) -> Result<String, Error>) {
+        let base = self.services.link_base();
+        match (make(base.unwrap_or(CODE_BASE)), base) {
+            (Ok(link), Some(_)) => self.copy(link, &format!("{what} link")),
+            (Ok(code), None) => {
+                self.ui.ctx().copy_text(code);
+                self.services.tell(
+                    "Copied a code, to paste on Twinwell's title screen. For links that open in a \
+                     browser, set link_base in settings.toml to where the browser version is hosted",
+                );
+            }
+            (Err(error), _) => self.services.warn(error),
         }
     }
 }

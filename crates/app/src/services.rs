@@ -6,14 +6,30 @@ use std::{
 };
 
 use twinwell_audio::Speaker;
-use twinwell_play::Destination;
+use twinwell_play::{Destination, Replay, file_stem};
 
 use crate::{
+    link::relay_of,
     records::Records,
     settings::{Settings, SettingsFile},
 };
 
 const MAX_NOTICES: usize = 3;
+/// For each letter of a notice.
+const READING_TIME: Duration = Duration::from_millis(60);
+
+/// The web page that the game runs in.
+pub struct Page {
+    pub address: String,
+    /// Whether a relay served it, which then stands in for the public ones.
+    pub is_on_relay: bool,
+}
+
+/// What only the browser can do.
+pub enum FileRequest {
+    Download { name: String, bytes: Vec<u8> },
+    Pick,
+}
 
 pub(crate) struct Services {
     /// Since the game started.
@@ -23,6 +39,11 @@ pub(crate) struct Services {
     pub(crate) speaker: Speaker,
     /// Each with the time at which it goes, and whether it is bad news.
     pub(crate) notices: Vec<(String, Duration, bool)>,
+    /// `None` on the desktop.
+    pub(crate) page: Option<Page>,
+    /// Where this machine serves the browser version, while it hosts.
+    pub(crate) served_page: Option<String>,
+    pub(crate) file_request: Option<FileRequest>,
     saved_settings: Settings,
     settings_file: SettingsFile,
     data_folder: PathBuf,
@@ -39,6 +60,9 @@ impl Services {
             records: Records::default(),
             speaker,
             notices: Vec::new(),
+            page: None,
+            served_page: None,
+            file_request: None,
             settings_file,
             data_folder: data_folder.into(),
         };
@@ -62,8 +86,32 @@ impl Services {
         Destination::Folder(self.replay_folder())
     }
 
+    /// The web address that links start with, if one is known.
+    pub(crate) fn link_base(&self) -> Option<&str> {
+        let page = self.page.as_ref().map(|page| page.address.as_str());
+        self.settings.link_base(page.or(self.served_page.as_deref()))
+    }
+
+    /// The relay that an empty `relays` setting means, if not the public ones.
+    pub(crate) fn own_relay(&self) -> Option<String> {
+        relay_of(&self.page.as_ref().filter(|page| page.is_on_relay)?.address)
+    }
+
+    pub(crate) fn download(&mut self, replay: &Replay) {
+        let name = format!("{}.twr", file_stem(replay));
+        match replay.to_bytes() {
+            Ok(bytes) => self.file_request = Some(FileRequest::Download { name, bytes }),
+            Err(error) => self.warn(error),
+        }
+    }
+
     pub(crate) fn tell(&mut self, news: impl ToString) {
-        self.post(news.to_string(), Duration::from_secs(4), false);
+        let news = news.to_string();
+        self.post(
+            news.clone(),
+            Duration::from_secs(4).max(READING_TIME * news.len() as u32),
+            false,
+        );
     }
 
     pub(crate) fn warn(&mut self, problem: impl ToString) {

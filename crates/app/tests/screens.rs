@@ -146,7 +146,8 @@ fn replays(album: &mut Album) {
     player.choose(0);
     album.check("take-over", &mut player);
 
-    let mut player = album.open(Start::Watch(Replay::open(golden("sprint.twr")).unwrap().into()));
+    let mut player =
+        album.open(Start::Watch(Replay::open(golden("sprint.twr")).unwrap().into(), None));
     player.choose(0);
     player.choose(1);
     player.wait(ms(9000));

@@ -19,5 +19,5 @@ mod wav;
 
 pub use effects::Sound;
 pub use music::Mood;
-pub use speaker::Speaker;
+pub use speaker::{Speaker, Tap};
 pub use wav::write_wav;

@@ -4,7 +4,8 @@ use crate::{
     Mood, Sound,
     effects::{Cue, Effect},
     feed::{self, Receiver, Sender},
-    mixer::Volumes,
+    mixer::{Mixer, Volumes},
+    synth::SAMPLES_PER_SECOND,
 };
 
 /// Plays the game's sound until it is dropped. No call blocks or fails.
@@ -16,17 +17,33 @@ pub struct Speaker {
     _output: Option<crate::device::Output>,
 }
 
+/// The far end of a [`Speaker`].
+pub struct Tap {
+    feed: Receiver,
+    mixer: Mixer,
+}
+
+impl Tap {
+    pub const SAMPLES_PER_SECOND: u32 = SAMPLES_PER_SECOND;
+
+    /// The next samples, left and right.
+    pub fn fill(&mut self, out: &mut [[f32; 2]]) {
+        self.feed.fill(&mut self.mixer, out);
+    }
+}
+
 impl Speaker {
     /// Opens the default device in the background, at full volume. With no device it is silent.
+    #[cfg(not(target_family = "wasm"))]
     pub fn open() -> Self {
-        match Self::unplugged() {
-            #[cfg(not(target_family = "wasm"))]
-            (speaker, receiver) => {
-                Self { _output: crate::device::Output::open(receiver), ..speaker }
-            }
-            #[cfg(target_family = "wasm")]
-            (speaker, _) => speaker,
-        }
+        let (speaker, receiver) = Self::unplugged();
+        Self { _output: crate::device::Output::open(receiver), ..speaker }
+    }
+
+    /// A speaker whose samples the caller takes to a device.
+    pub fn with_tap() -> (Self, Tap) {
+        let (speaker, feed) = Self::unplugged();
+        (speaker, Tap { feed, mixer: Mixer::new() })
     }
 
     /// A speaker that touches no device.

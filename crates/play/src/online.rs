@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
-use twinwell_replay::internal::{label, write_atomically};
+use twinwell_replay::internal::label;
 use twinwell_sim::{Event, Game, Handling, Input, Mode, Setup};
 
-use crate::{Destination, Holes, Replay, Saver, Seat, seat::preview};
+use crate::{Destination, Holes, Replay, Saver, Seat, seat::preview, storage};
 
 /// What a player asks for on entering a room. The seed and rounds count only from its creator.
 #[derive(Clone)]
@@ -140,9 +140,9 @@ impl Online {
         let Some(report) = session.and_then(Session::desync_report) else { return };
         self.has_reported_desync = true;
         let replay =
-            self.saver.path().map_or_else(|| std::env::temp_dir().join("twinwell"), Into::into);
+            self.saver.path().map_or_else(|| storage::spare_folder().join("twinwell"), Into::into);
         let path = replay.with_extension("desync.json");
-        self.warnings.push(match write_atomically(&path, report.as_bytes()) {
+        self.warnings.push(match storage::write(&path, report.as_bytes()) {
             Ok(()) => {
                 format!("the two games diverged; `twinwell diff {}` says where", label(&path))
             }

@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use twinwell_replay::{Ending, Error, Journal, internal::label};
+use twinwell_replay::{Ending, Error, internal::label};
 use twinwell_sim::Game;
 
-use crate::{Replay, folders, summary::format_date};
+use crate::{
+    Replay,
+    dates::format_date,
+    storage::{self, Journal},
+};
 
 #[derive(Clone, Debug, Default)]
 pub enum Destination {
@@ -20,7 +24,7 @@ pub enum Destination {
 impl Destination {
     /// The file if one is named, and otherwise the player's replay folder.
     pub fn file_or_library(file: Option<PathBuf>) -> Self {
-        file.map_or_else(|| Self::Folder(folders::replays()), Self::File)
+        file.map_or_else(|| Self::Folder(storage::replay_folder()), Self::File)
     }
 
     /// Where the next match goes: a named file holds only the first.
@@ -95,7 +99,7 @@ impl Saver {
         {
             // A restart before the first piece leaves nothing worth keeping.
             let path = self.journal.take().map(|journal| journal.path().to_owned());
-            return drop(path.map(std::fs::remove_file));
+            return drop(path.as_deref().map(storage::remove));
         }
         let journal =
             self.journal.take().map_or_else(|| open(&self.destination, replay), |it| Ok(Some(it)));
@@ -109,8 +113,8 @@ impl Saver {
     }
 
     fn rescue(&mut self, replay: &Replay) {
-        self.path = [folders::replays(), std::env::temp_dir()].iter().find_map(|folder| {
-            Journal::create_in(folder, &stem(replay), replay).ok()?.finish(replay).ok()
+        self.path = [storage::replay_folder(), storage::spare_folder()].iter().find_map(|folder| {
+            Journal::create_in(folder, &file_stem(replay), replay).ok()?.finish(replay).ok()
         });
         if let Some(path) = &self.path {
             self.warnings.push(format!("the replay is in {} instead", label(path)));
@@ -132,12 +136,14 @@ fn open(destination: &Destination, replay: &Replay) -> Result<Option<Journal>, E
     match destination {
         Destination::Nowhere => Ok(None),
         Destination::File(path) => Journal::create(path, replay).map(Some),
-        Destination::Folder(folder) => Journal::create_in(folder, &stem(replay), replay).map(Some),
+        Destination::Folder(folder) => {
+            Journal::create_in(folder, &file_stem(replay), replay).map(Some)
+        }
     }
 }
 
 /// Holds no player's name, since that is a stranger's text.
-fn stem(replay: &Replay) -> String {
+pub fn file_stem(replay: &Replay) -> String {
     let date = crate::now_date().and_then(|now| format_date(now, "%Y-%m-%d_%H%M%S"));
     format!("{}_{}", date.unwrap_or_default(), replay.header().setup.mode.name())
 }

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Origin, internal::printable};
 use twinwell_sim::{Game, Mode, Outcome, TICKS_PER_FRAME};
 
-use crate::{Analysis, Rates, Replay};
+use crate::{Analysis, Rates, Replay, dates::timestamp};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -149,19 +148,6 @@ pub fn clock_time(ticks: u32) -> String {
 
 fn format_ms(ms: u64) -> String {
     format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
-}
-
-fn timestamp(date: u64) -> Option<Timestamp> {
-    Timestamp::from_second(date.try_into().ok()?).ok()
-}
-
-pub(crate) fn format_date(date: u64, pattern: &str) -> Option<String> {
-    Some(timestamp(date)?.to_zoned_datetime(TimeZone::system()).strftime(pattern).to_string())
-}
-
-/// A replay's date in this machine's time zone.
-pub fn local_date(date: u64) -> Option<String> {
-    format_date(date, "%Y-%m-%d %H:%M")
 }
 
 impl fmt::Display for Summary {

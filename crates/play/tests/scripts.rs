@@ -47,7 +47,7 @@ fn a_real_players_sprint_replays_key_for_key_and_packs_small() {
     let (bytes, pieces) =
         (replay.to_bytes().unwrap().len(), Summary::of(&replay).players[0].pieces as usize);
     assert!(bytes <= 8 * pieces, "{bytes} bytes for {pieces} pieces");
-    assert!(replay.to_link(twinwell_play::DEFAULT_LINK_BASE).unwrap().len() < 2000);
+    assert!(replay.to_link("https://example.org/twinwell/").unwrap().len() < 2000);
 }
 
 #[test]

@@ -170,6 +170,9 @@ struct Grouping {
     next: Option<usize>,
 }
 
+/// The first tells the page that its own address is a relay's.
+const FILE_HEADERS: [(&str, &str); 2] = [("twinwell-relay", "1"), ("cache-control", "no-cache")];
+
 type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 
 async fn health(
@@ -214,10 +217,12 @@ async fn room_or_file(
                 log::info!("a peer left ({} open rooms)", shared.rooms.open_count());
                 drop(permit);
             }),
-        (Err(_), Some(folder)) => match ServeDir::new(folder).try_call(request).await {
-            Ok(response) => response.map(Body::new),
-            Err(_) => StatusCode::NOT_FOUND.into_response(),
-        },
+        (Err(_), Some(folder)) => {
+            match ServeDir::new(folder).precompressed_gzip().try_call(request).await {
+                Ok(response) => (FILE_HEADERS, response.map(Body::new)).into_response(),
+                Err(_) => StatusCode::NOT_FOUND.into_response(),
+            }
+        }
         (Err(_), None) => {
             let hint =
                 "This is a Twinwell relay. To play: twinwell duel ROOM --relay <this address>\n";

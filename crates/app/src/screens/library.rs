@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use twinwell_play::{Replay, Summary, local_date};
+use twinwell_play::{Summary, local_date, storage};
 use twinwell_replay::internal::{label, printable};
 use twinwell_sim::Mode;
 
 use crate::{
+    FileRequest,
     menu::Menu,
     scene::capitalized,
     screen::{Go, Screen, View},
@@ -18,29 +19,34 @@ pub(super) struct Library {
     pasted: String,
     /// Newest first. Each is read only once it scrolls near.
     files: Vec<(PathBuf, Option<(String, String)>)>,
+    /// The file that another press of Delete removes.
+    doomed: Option<usize>,
 }
 
 impl Library {
     pub(super) fn new(services: &Services) -> Self {
-        let entries = std::fs::read_dir(services.replay_folder()).into_iter().flatten().flatten();
-        let replays = entries.filter(|entry| {
-            entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("twr"))
-        });
-        let mut dated: Vec<_> = replays
-            .map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path()))
-            .collect();
-        dated.sort_by(|a, b| b.cmp(a));
-        Self {
-            menu: Menu::default(),
-            pasted: String::new(),
-            files: dated.into_iter().map(|(_, path)| (path, None)).collect(),
+        let paths = storage::list(&services.replay_folder()).into_iter();
+        let is_replay =
+            |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("twr"));
+        let files = paths.filter(is_replay).map(|path| (path, None)).collect();
+        Self { menu: Menu::default(), pasted: String::new(), files, doomed: None }
+    }
+
+    /// The first press asks, and the second deletes.
+    fn delete(&mut self, index: usize, services: &mut Services) {
+        if self.doomed.take() != Some(index) {
+            self.doomed = Some(index);
+        } else if let Err(error) = storage::remove(&self.files[index].0) {
+            services.warn(format!("Cannot delete it: {error}"));
+        } else {
+            self.files.remove(index);
         }
     }
 }
 
 /// What was played and how it went, and when.
 fn describe(path: &Path) -> (String, String) {
-    let replay = match Replay::open(path) {
+    let replay = match storage::open_replay(path) {
         Ok(replay) => replay,
         Err(error) => {
             return (label(path.file_name().unwrap_or_default().as_ref()), error.to_string());
@@ -77,30 +83,41 @@ impl Screen for Library {
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
-        let page = view
-            .page("Replays", "Every game is saved here. You can also drop a file on this window");
-        let (selected, mut chosen) = (self.menu.selected, None);
-        let mut rows = self.menu.show(view, page);
+        let hint = "Every game is saved here, and Delete removes one. You can also drop a file on this window";
+        let page = view.page("Replays", hint);
+        let (mut chosen, mut deleted) = (None, None);
+        let (near, mut rows) = (self.menu.selected, self.menu.show(view, page));
+        if rows.view.services.page.is_some() && rows.button("Open a file…") {
+            rows.view.services.file_request = Some(FileRequest::Pick);
+        }
         for (index, (path, description)) in self.files.iter_mut().enumerate() {
-            if index.abs_diff(selected) <= 12 {
+            if index.abs_diff(near) <= 13 {
                 description.get_or_insert_with(|| describe(path));
             }
-            let (title, note) =
+            let (title, mut note) =
                 description.as_ref().map_or(("", ""), |(title, note)| (title, note));
+            if !rows.next_is_selected() {
+                self.doomed.take_if(|doomed| *doomed == index);
+            } else if rows.view.took(egui::Key::Delete) {
+                deleted = Some(index);
+            } else if self.doomed == Some(index) {
+                note = "Press Delete again to remove it for good";
+            }
             if rows.entry(title, || note.into()) {
                 chosen = Some(path.clone());
             }
         }
-        if rows.field(
-            "Open",
-            &mut self.pasted,
-            "Paste a link or a file's path, then Enter",
-            1 << 20,
-        ) {
+        let hint = if rows.view.services.page.is_some() {
+            "Paste a link, then Enter"
+        } else {
+            "Paste a link or a file's path, then Enter"
+        };
+        if rows.field("Open", &mut self.pasted, hint, 1 << 20) {
             chosen = Some(std::mem::take(&mut self.pasted).trim().trim_matches(['"', '\'']).into());
         }
         let leaves = rows.button("Back") || rows.view.went_back();
         drop(rows);
+        deleted.into_iter().for_each(|index| self.delete(index, view.services));
         if leaves { Some(Go::Back) } else { super::open(&chosen?, view.services) }
     }
 }

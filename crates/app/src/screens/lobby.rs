@@ -9,7 +9,7 @@ use twinwell_sim::Game;
 
 use super::{options::Options, prepare::parse_seed};
 use crate::{
-    RoomPlan,
+    Link, RoomPlan,
     menu::Menu,
     screen::{Go, View},
     settings::Name,
@@ -29,12 +29,8 @@ impl Lobby {
         online: &mut Online,
     ) -> Option<Go> {
         let members = online.room.members();
-        let title = plan
-            .code
-            .as_ref()
-            .map_or("Quick match".into(), |code| format!("Room {}", printable(code)));
         let page = view.page(
-            &title,
+            &plan.title(),
             plan.invitation.as_deref().unwrap_or("The match starts when both players are ready"),
         );
         draw_seats(view, page.with_min_x(page.right() - 460.0), &members, online.room.spectators());
@@ -44,8 +40,18 @@ impl Lobby {
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         let mut is_ready =
             own.ready ^ rows.button(if own.ready { "Not ready yet" } else { "Ready" });
-        if let Some(code) = plan.code.clone().filter(|_| rows.button("Copy the room code")) {
-            rows.view.copy(code, "Room code");
+        if let Some(room) = &plan.room {
+            let (invites, shows) = (
+                rows.entry("Copy the link", || "For your opponent".into()),
+                rows.entry("Copy a link to watch", || "For spectators".into()),
+            );
+            if invites || shows {
+                let link = Link::Room { room: room.clone(), spectates: shows };
+                rows.view.copy_link(&link, if shows { "Spectator" } else { "Room" });
+            }
+            if rows.button("Copy the room code") {
+                rows.view.copy(room.code.clone(), "Room code");
+            }
         }
         if own.is_creator {
             let step = rows.stepper("First to", &entrant.first_to.to_string());
@@ -124,6 +130,16 @@ fn draw_seats(view: &mut View, area: Rect, members: &[Member<Game>], spectators:
             creator.seed.map_or(("SEED", "Drawn".into()), |seed| ("CHOSEN SEED", seed.to_string()));
         view.figure(corner + vec2(120.0, 0.0), seed.0, &seed.1);
         view.figure(corner + vec2(310.0, 0.0), "WATCHING", &spectators.to_string());
+    }
+}
+
+/// Who is in the room, in words.
+pub(super) fn attendance(online: &Online) -> String {
+    let names: Vec<_> = online.room.members().iter().map(|it| printable(&it.name)).collect();
+    if names.is_empty() {
+        "Nobody is here yet".into()
+    } else {
+        format!("Here: {}", names.join(" and "))
     }
 }
 

@@ -9,7 +9,7 @@ use twinwell_sim::Game;
 
 use super::{
     enter_room,
-    lobby::{Lobby, draw_failure},
+    lobby::{Lobby, attendance, draw_failure},
     results::{Choice, Results},
 };
 use crate::{
@@ -152,6 +152,10 @@ impl Screen for OnlineDuel {
         }
     }
 
+    fn detail(&self) -> Option<String> {
+        Some(self.failure.as_ref().map_or_else(|| attendance(&self.online), Error::to_string))
+    }
+
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
         self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));
@@ -181,7 +185,7 @@ impl Screen for OnlineDuel {
         let has_opponent = self.online.room.members().len() > 1;
         self.had_opponent |= has_opponent || self.current.number > 0;
         // Nobody else can enter a quick match's room, so the search starts over.
-        if self.plan.code.is_none() && self.had_opponent && !has_opponent {
+        if self.plan.room.is_none() && self.had_opponent && !has_opponent {
             return match enter_room(self.plan.clone(), view.services) {
                 Some(Go::Push(search)) => Some(Go::Replace(search)),
                 _ => Some(Go::Back),

@@ -11,6 +11,7 @@ use twinwell_sim::Mode;
 
 use super::Viewer;
 use crate::{
+    Link,
     menu::Menu,
     screen::{Go, View},
     services::Services,
@@ -124,10 +125,14 @@ impl Results {
             choice = Go::to(Viewer::new(replay.clone())).map(Choice::Go);
         }
         if rows.button("Copy a replay link") {
-            rows.view.copy_link(replay);
+            rows.view.copy_replay_link(replay, None);
         }
-        if rows.button("Copy the seed") {
-            rows.view.copy(self.summary.seed.to_string(), "Seed");
+        if rows.view.services.page.is_some() && rows.button("Download the replay") {
+            rows.view.services.download(replay);
+        }
+        if rows.button("Copy a seed link") {
+            let link = Link::Seed { seed: self.summary.seed, mode: self.summary.mode };
+            rows.view.copy_link(&link, "Seed");
         }
         if rows.button("Leave") || rows.view.went_back() {
             choice = Some(Choice::Go(Go::Back));

@@ -6,10 +6,10 @@ use twinwell_core::Simulation;
 use twinwell_netplay::Error;
 use twinwell_play::Online;
 use twinwell_render::{Effects, Text, theme};
-use twinwell_replay::{Ending, Playhead, internal::printable};
+use twinwell_replay::{Ending, Playhead};
 use twinwell_sim::Game;
 
-use super::lobby::draw_failure;
+use super::lobby::{attendance, draw_failure};
 use crate::{
     RoomPlan,
     menu::Menu,
@@ -47,6 +47,11 @@ impl Spectating {
 impl Screen for Spectating {
     fn title(&self) -> &'static str {
         "Spectating"
+    }
+
+    fn detail(&self) -> Option<String> {
+        let live = self.watching.as_ref().map(|_| "Watching the match".into());
+        live.or(self.failure.as_ref().map(Error::to_string)).or(Some(attendance(&self.online)))
     }
 
     fn update(&mut self, services: &mut Services) {
@@ -90,7 +95,6 @@ impl Screen for Spectating {
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
-        let room = format!("Room {}", printable(self.plan.code.as_deref().unwrap_or_default()));
         if let (Some((replay, _)), Some(watching)) = (self.online.confirmed(), &mut self.watching) {
             let game = watching.playhead.state();
             let scene = Scene::new(replay, game, watching.round_start.follow(replay, game));
@@ -113,14 +117,8 @@ impl Screen for Spectating {
         } else if let Some(failure) = &self.failure {
             return draw_failure(view, &mut self.menu, failure);
         }
-        let names: Vec<_> =
-            self.online.room.members().iter().map(|member| printable(&member.name)).collect();
-        let here = if names.is_empty() {
-            "Nobody is here yet".into()
-        } else {
-            format!("Here: {}", names.join(" and "))
-        };
-        let page = view.page(&room, &format!("Waiting for a match to start. {here}"));
+        let here = attendance(&self.online);
+        let page = view.page(&self.plan.title(), &format!("Waiting for a match to start. {here}"));
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         (rows.button("Leave") || rows.view.went_back()).then_some(Go::Back)
     }

@@ -69,7 +69,7 @@ impl Screen for Title {
         {
             go = Playing::resume(&path, rows.view.services);
         }
-        if rows.button("Quit") {
+        if rows.view.services.page.is_none() && rows.button("Quit") {
             go = Some(Go::Back);
         }
         go

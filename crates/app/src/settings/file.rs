@@ -6,7 +6,8 @@ use std::{
 };
 
 use toml_edit::{DocumentMut, Item, TableLike};
-use twinwell_replay::internal::{decode_text, label, printable, read_at_most, write_atomically};
+use twinwell_play::storage;
+use twinwell_replay::internal::{decode_text, label, printable};
 
 use super::{Bindings, Settings};
 use crate::Button;
@@ -47,15 +48,14 @@ impl SettingsFile {
             let [before, after] =
                 [before.map_err(|it| it.to_string())?, after.map_err(|it| it.to_string())?];
             copy_changes(before.as_table(), after.as_table(), document.as_table_mut());
-            std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))
-                .and_then(|()| write_atomically(&self.path, document.to_string().as_bytes()))
+            storage::write(&self.path, document.to_string().as_bytes())
                 .map_err(|error| error.to_string())
         };
         write().map_err(|problem| format!("Settings not saved. {}: {problem}", label(&self.path)))
     }
 
     fn read(&self) -> Result<String, String> {
-        match read_at_most(&self.path, MAX_FILE_BYTES) {
+        match storage::read(&self.path, MAX_FILE_BYTES) {
             Ok(Some(bytes)) => decode_text(&bytes).ok_or("it is not UTF-8 or UTF-16 text".into()),
             Ok(None) => Err("it is over the limit of 64 KiB".into()),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(DEFAULT.into()),
@@ -168,6 +168,8 @@ fn copy_changes(before: &dyn TableLike, after: &dyn TableLike, file: &mut dyn Ta
 mod tests {
     use std::fs;
 
+    use twinwell_play::Key;
+
     use super::*;
     use crate::controls::Control;
 
@@ -186,8 +188,8 @@ mod tests {
         let (before, problem) = file.load();
         assert_eq!(problem, None);
         assert_eq!((before.handling().das_ticks, before.handling().sdf_tenths), (72, None));
-        assert_eq!(before.keys[&Control::Hard], [Button::Key(winit::keyboard::KeyCode::ArrowUp)]);
-        assert_eq!(before.keys[&Control::Cw].len(), 2, "Up no longer turns");
+        assert_eq!(before.keys[&Control::Play(Key::Hard)], [Button::Key(winit::keyboard::KeyCode::ArrowUp)]);
+        assert_eq!(before.keys[&Control::Play(Key::Cw)].len(), 2, "Up no longer turns");
 
         let mut after = before.clone();
         (after.handling.das.ticks, after.sound.music.0, after.name.0) = (65, 0, "Zoë".into());

@@ -69,7 +69,8 @@ pub(crate) struct Online {
 impl Settings {
     /// The player's settings. If the file is bad, a warning is logged and the defaults are used.
     pub fn load() -> Self {
-        let (settings, problem) = SettingsFile::in_folder(&twinwell_play::folders::config()).load();
+        let (settings, problem) =
+            SettingsFile::in_folder(&twinwell_play::storage::config_folder()).load();
         problem.iter().for_each(|problem| log::warn!("{problem}"));
         settings
     }
@@ -90,8 +91,11 @@ impl Settings {
         self.online.first_to.0
     }
 
-    pub fn link_base(&self) -> &str {
-        &self.online.link_base
+    /// The web address that links start with: the setting, else `at_hand`, else the one built in.
+    pub fn link_base<'a>(&'a self, at_hand: Option<&'a str>) -> Option<&'a str> {
+        let choices =
+            [Some(self.online.link_base.trim()), at_hand, option_env!("TWINWELL_LINK_BASE")];
+        choices.into_iter().flatten().find(|base| !base.is_empty())
     }
 
     pub fn handling(&self) -> Handling {

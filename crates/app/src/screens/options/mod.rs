@@ -35,7 +35,10 @@ impl Screen for Options {
         {
             volume.step(5 * rows.stepper(label, &format!("{}%", volume.0)));
         }
-        rows.toggle("Fullscreen", &mut settings.display.fullscreen);
+        // A browser has its own key for this.
+        if rows.view.services.page.is_none() {
+            rows.toggle("Fullscreen", &mut settings.display.fullscreen);
+        }
         rows.toggle("Colour-blind patterns", &mut settings.display.patterns);
         rows.toggle("Reduced motion", &mut settings.display.reduced_motion);
         if rows.button("Back") || rows.view.went_back() {

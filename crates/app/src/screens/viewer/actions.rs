@@ -2,12 +2,9 @@
 
 use egui::{Rect, pos2, vec2};
 use twinwell_bot::Bot;
-use twinwell_play::{LocalMatch, Opponent, Replay, Round};
+use twinwell_play::{LocalMatch, Opponent, Replay, Round, file_stem, storage::Journal};
 use twinwell_render::{Text, theme};
-use twinwell_replay::{
-    Journal,
-    internal::{label, printable},
-};
+use twinwell_replay::internal::{label, printable};
 use twinwell_sim::{Mode, Outcome};
 
 use super::Viewer;
@@ -24,13 +21,20 @@ pub(super) struct Actions {
     menu: Menu,
     seat: usize,
     against_recording: bool,
+    skips_to_links: bool,
+}
+
+impl Actions {
+    pub(super) fn at_links() -> Self {
+        Self { skips_to_links: true, ..Self::default() }
+    }
 }
 
 impl Viewer {
     pub(super) fn draw_actions(&mut self, view: &mut View) -> Option<Go> {
         let (frame, replay) = (self.frame(), self.replay.clone());
-        let Actions { menu, seat, against_recording } = self.actions.as_mut()?;
-        let (card, analysis) = (view.card(980.0, 470.0), &self.reel.analysis);
+        let Actions { menu, seat, against_recording, skips_to_links } = self.actions.as_mut()?;
+        let (card, analysis) = (view.card(980.0, 570.0), &self.reel.analysis);
         let (round, mode) = (analysis.round_at(frame), replay.header().setup.mode);
         draw_round(view, card.with_max_x(card.left() + 400.0), &replay, round);
 
@@ -61,8 +65,17 @@ impl Viewer {
         {
             go = Playing::start(Plan::race(&replay), rows.view.services);
         }
+        if std::mem::take(skips_to_links) {
+            rows.select_next();
+        }
         if rows.button("Copy a replay link") {
-            rows.view.copy_link(&replay);
+            rows.view.copy_replay_link(&replay, None);
+        }
+        if rows.entry("Copy a link to this moment", || format!("Frame {frame}")) {
+            rows.view.copy_replay_link(&replay, Some(frame));
+        }
+        if rows.view.services.page.is_some() && rows.button("Download the replay") {
+            rows.view.services.download(&replay);
         }
         if mode == Mode::Duel {
             let (links, saves) = (
@@ -70,7 +83,7 @@ impl Viewer {
                 rows.button("Save this round as a replay"),
             );
             match (links || saves).then(|| round.extract(&replay)) {
-                Some(Ok(cut)) if links => rows.view.copy_link(&cut),
+                Some(Ok(cut)) if links => rows.view.copy_replay_link(&cut, None),
                 Some(Ok(cut)) => save(&cut, round.number, rows.view.services),
                 Some(Err(error)) => rows.view.services.warn(error),
                 None => {}
@@ -92,7 +105,7 @@ impl Viewer {
 }
 
 fn save(cut: &Replay, number: u32, services: &mut Services) {
-    let stem = format!("duel-{}-round-{number}", cut.header().seed);
+    let stem = format!("{}-round-{number}", file_stem(cut));
     match Journal::create_in(services.replay_folder(), &stem, cut)
         .and_then(|journal| journal.finish(cut))
     {

@@ -10,6 +10,7 @@ use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_play::{Replay, clock_time};
 use twinwell_render::{Text, theme};
+use twinwell_replay::internal::printable;
 use twinwell_sim::{Game, TICKS_PER_FRAME};
 
 use self::{actions::Actions, timeline::Timeline};
@@ -56,6 +57,7 @@ enum Command {
     PlayOrPause,
     Graph,
     Menu,
+    Share,
     Leave,
 }
 
@@ -71,6 +73,12 @@ impl Viewer {
             timeline: Timeline::default(),
             actions: None,
         }
+    }
+
+    /// With no frame, it plays from the start.
+    pub(crate) fn paused_at(mut self, frame: Option<u32>) -> Self {
+        self.seek(frame.unwrap_or(0));
+        Self { is_playing: frame.is_none(), ..self }
     }
 
     fn frame(&self) -> u32 {
@@ -92,7 +100,7 @@ impl Viewer {
     fn obey(&mut self, command: Command) -> Option<Go> {
         let analysis = &self.reel.analysis;
         self.is_playing &=
-            !matches!(command, Command::Frame(_) | Command::Piece(_) | Command::Menu);
+            !matches!(command, Command::Frame(_) | Command::Piece(_) | Command::Menu | Command::Share);
         match command {
             Command::Frame(direction) => {
                 self.seek(self.frame().saturating_add_signed(direction.into()))
@@ -118,6 +126,7 @@ impl Viewer {
             }
             Command::Graph => self.timeline.next_metric(),
             Command::Menu => self.actions = Some(Actions::default()),
+            Command::Share => self.actions = Some(Actions::at_links()),
             Command::Leave => return Some(Go::Back),
         }
         None
@@ -138,7 +147,8 @@ impl Viewer {
             ("Slower", "Down", Key::ArrowDown, Command::Speed(-1)),
             ("Faster", "Up", Key::ArrowUp, Command::Speed(1)),
             (self.timeline.metric_name(&self.replay), "G", Key::G, Command::Graph),
-            ("Take over…", "Enter", Key::Enter, Command::Menu),
+            ("Share…", "S", Key::S, Command::Share),
+("Take over…", "Enter", Key::Enter, Command::Menu),
         ];
         let (width, mut chosen) = (row.width() / buttons.len() as f32, None);
         for (index, (label, hint, key, command)) in buttons.into_iter().enumerate() {
@@ -156,7 +166,7 @@ impl Viewer {
             view.canvas.text(
                 rect.center() - vec2(0.0, 7.0),
                 label,
-                &Text::bold(15.5, theme::TEXT).centered(),
+                &Text::bold(15.0, theme::TEXT).centered(),
             );
             view.canvas.text(
                 rect.center() + vec2(0.0, 11.0),
@@ -174,6 +184,12 @@ impl Viewer {
 impl Screen for Viewer {
     fn title(&self) -> &'static str {
         if self.is_playing { "Replay" } else { "Replay, paused" }
+    }
+
+    fn detail(&self) -> Option<String> {
+        let (names, state) = (&self.replay.header().names, self.reel.playhead.state());
+        let place = format!("frame {}, checksum {:016x}", self.frame(), state.checksum());
+        (!self.is_playing).then(|| format!("{}, {place}", printable(&names.join(" against "))))
     }
 
     fn update(&mut self, services: &mut Services) {

@@ -2,14 +2,16 @@
 
 mod cross;
 mod toolchain;
+mod web;
 
 use std::path::{Path, PathBuf};
 
 fn main() -> anyhow::Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("cross") => cross::run(),
+        Some("web") => web::run(),
         _ => anyhow::bail!(
-            "usage: cargo xtask cross    verify the golden replays on other processors"
+            "usage: cargo xtask cross    verify the golden replays on other processors\n       cargo xtask web      build the browser version into target/web"
         ),
     }
 }

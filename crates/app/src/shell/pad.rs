@@ -1,47 +1,33 @@
-//! Gamepads, read on threads of their own so that each press carries its true time.
-//!
-//! gilrs needs libudev's headers to build on Linux, so there the kernel's devices are read directly.
+//! From a gamepad's keys and axes to presses and releases.
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
-mod backend;
-
-use std::time::Instant;
-
-use winit::event_loop::EventLoopProxy;
-
-use super::Wake;
 use crate::PadButton;
 
 /// A stick engages further out than it lets go, so that it cannot chatter at the threshold.
 const ENGAGE: f32 = 0.6;
 const RELEASE: f32 = 0.4;
 
-pub(super) fn watch(proxy: EventLoopProxy<Wake>) {
-    let send = move |pad, button, is_down| {
-        let _ = proxy.send_event(Wake::Pad { pad, button, is_down, time: Instant::now() });
-    };
-    let _ = std::thread::Builder::new()
-        .name("twinwell-gamepads".into())
-        .spawn(move || backend::run(send));
-}
-
 /// One gamepad's buttons, as both its keys and its axes hold them.
 #[derive(Default)]
-struct Pad {
+pub(super) struct Pad {
     /// Each with the code of the key or axis that holds it.
     held: Vec<(u32, PadButton)>,
     reported: Vec<PadButton>,
 }
 
 impl Pad {
-    fn key(&mut self, source: u32, button: PadButton, is_down: bool) {
+    pub(super) fn key(&mut self, source: u32, button: PadButton, is_down: bool) {
         self.held.retain(|&held| held != (source, button));
         self.held.extend(is_down.then_some((source, button)));
     }
 
     /// `value` runs from -1 to 1.
-    fn axis(&mut self, source: u32, value: f32, negative: Option<PadButton>, positive: PadButton) {
+    pub(super) fn axis(
+        &mut self,
+        source: u32,
+        value: f32,
+        negative: Option<PadButton>,
+        positive: PadButton,
+    ) {
         for (button, reach) in
             negative.map(|it| (it, -value)).into_iter().chain([(positive, value)])
         {
@@ -51,7 +37,7 @@ impl Pad {
     }
 
     /// What has changed. Sides come before up and down, so that a diagonal is known for one.
-    fn changes(&mut self) -> Vec<(PadButton, bool)> {
+    pub(super) fn changes(&mut self) -> Vec<(PadButton, bool)> {
         let mut down: Vec<_> = self.held.iter().map(|&(_, button)| button).collect();
         down.sort_by_key(|&button| button as u8);
         down.dedup();
@@ -63,7 +49,7 @@ impl Pad {
     }
 
     /// For a pad that has been unplugged.
-    fn release_all(&mut self) -> Vec<(PadButton, bool)> {
+    pub(super) fn release_all(&mut self) -> Vec<(PadButton, bool)> {
         self.held.clear();
         self.changes()
     }

@@ -1,0 +1,24 @@
+//! What the WebAssembly module offers to `static/boot.js`.
+
+#![cfg(target_family = "wasm")]
+
+use twinwell_play::{Replay, Summary};
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, Worker};
+
+/// Starts the game. `is_on_relay` says that a relay served the page, and can introduce players.
+#[wasm_bindgen]
+pub fn start(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Result<(), JsError> {
+    console_error_panic_hook::set_once();
+    let _ = console_log::init_with_level(log::Level::Warn);
+    twinwell_app::run_in_page(canvas, ticker, is_on_relay)
+        .map_err(|it| JsError::new(&it.to_string()))
+}
+
+/// Verifies a replay in this browser, and returns what `twinwell info --json` prints.
+#[wasm_bindgen]
+pub fn verify(replay: &[u8]) -> Result<String, JsError> {
+    let replay = Replay::from_bytes(replay)?;
+    replay.verify()?;
+    Ok(serde_json::to_string(&Summary::of(&replay))?)
+}

@@ -1,0 +1,193 @@
+//! Chromium with an empty profile, driven over the DevTools protocol. A WebDriver would switch off
+//! the throttling of hidden tabs, which is one of the things under test.
+
+use std::{cell::RefCell, net::TcpStream, path::Path, time::Duration};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+use tungstenite::{WebSocket, stream::MaybeTlsStream};
+
+use crate::common::{Home, Process, wait_for};
+
+pub const WEBGL: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader";
+pub const WEBGPU: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader --enable-unsafe-webgpu \
+    --enable-features=Vulkan --use-vulkan=swiftshader --use-webgpu-adapter=swiftshader";
+/// The tests' namespace makes them root, and Chromium's sandbox refuses root.
+const USUAL: &str = "--headless --no-sandbox --no-first-run --disable-background-networking \
+    --disable-component-update --disable-sync --disable-quic --no-proxy-server --remote-debugging-port=0 \
+    --user-data-dir=profile about:blank";
+
+pub struct Chromium {
+    pub home: Home,
+    socket: RefCell<WebSocket<MaybeTlsStream<TcpStream>>>,
+    events: RefCell<Vec<Value>>,
+    tab: Value,
+    session: Value,
+    _process: Process,
+}
+
+impl Chromium {
+    pub fn start(graphics: &str) -> Self {
+        let (home, program) = (Home::new(), std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+        let process = home.spawn(&mut home.command(program, &format!("{graphics} {USUAL}")));
+        let line = process.wait_for_line("DevTools listening on");
+        let (socket, _) = tungstenite::connect(line.rsplit(' ').next().unwrap()).unwrap();
+        if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
+            stream.set_read_timeout(Some(Duration::from_secs(240))).unwrap();
+        }
+        let (socket, (events, tab, session)) = (socket.into(), Default::default());
+        let mut browser = Self { home, socket, events, tab, session, _process: process };
+        browser.tab = browser.new_tab();
+        let attach = json!({ "targetId": browser.tab, "flatten": true });
+        browser.session = browser.call("Target.attachToTarget", attach)["sessionId"].take();
+        browser.call("Runtime.enable", json!({}));
+        browser.call("Page.enable", json!({}));
+        // Small, since the CPU draws it.
+        browser.resize(440, 288);
+        browser
+    }
+
+    fn new_tab(&self) -> Value {
+        self.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take()
+    }
+
+    #[track_caller]
+    pub fn call(&self, method: &str, params: Value) -> Value {
+        let mut request = json!({ "id": 1, "method": method, "params": params });
+        if !method.starts_with("Target.") && !method.starts_with("Browser.") {
+            request["sessionId"] = self.session.clone();
+        }
+        let mut socket = self.socket.borrow_mut();
+        socket.send(request.to_string().into()).unwrap();
+        loop {
+            let mut message: Value = serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap();
+            if message["id"] == 1 {
+                assert!(message["error"].is_null(), "{method}: {message}");
+                return message["result"].take();
+            }
+            self.events.borrow_mut().push(message);
+        }
+    }
+
+    /// The parameters of each such event so far.
+    pub fn events(&self, method: &str) -> Vec<Value> {
+        self.eval("0");
+        let events = self.events.borrow();
+        events.iter().filter(|it| it["method"] == method).map(|it| it["params"].clone()).collect()
+    }
+
+    #[track_caller]
+    pub fn eval(&self, script: &str) -> Value {
+        let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true });
+        let mut answer = self.call("Runtime.evaluate", params);
+        assert!(answer["exceptionDetails"].is_null(), "{answer}");
+        answer["result"]["value"].take()
+    }
+
+    /// Runs this in every page from now on, before the page's own scripts.
+    pub fn prepare(&self, script: &str) {
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
+    }
+
+    /// Loads the page afresh, even if only the fragment differs.
+    pub fn open(&self, address: &str) {
+        for url in ["about:blank", address] {
+            self.call("Page.navigate", json!({ "url": url }));
+        }
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        let size = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /// Waits until the page tells screen readers this, and returns all that it tells them.
+    #[track_caller]
+    pub fn says(&self, part: &str) -> String {
+        wait_for(part, || Some(self.status()).filter(|status| status.contains(part)))
+    }
+
+    pub fn status(&self) -> String {
+        let lines = "['status', 'message'].map(id => document.getElementById(id)?.textContent).join('')";
+        let status = self.eval(lines).as_str().unwrap().to_owned();
+        assert!(!status.contains("a fault of its own"));
+        status
+    }
+
+    /// Presses and releases keys, named as the web names their places.
+    pub fn keys(&self, codes: &str) {
+        for code in codes.split(' ') {
+            self.key(code, "keyDown", None);
+            self.key(code, "keyUp", None);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// `seconds` since 1970 is when the keyboard saw it.
+    pub fn key(&self, code: &str, kind: &str, seconds: Option<f64>) {
+        let letter = code.strip_prefix("Key").map(str::to_lowercase);
+        let key = letter.unwrap_or(code.replace("Space", " "));
+        let mut event = json!({ "type": kind, "code": code, "key": key });
+        seconds.into_iter().for_each(|seconds| event["timestamp"] = seconds.into());
+        self.call("Input.dispatchKeyEvent", event);
+    }
+
+    pub fn drop_file(&self, path: &Path) {
+        let data = json!({ "items": [], "files": [path], "dragOperationsMask": 1 });
+        for kind in ["dragEnter", "dragOver", "drop"] {
+            self.call("Input.dispatchDragEvent", json!({ "type": kind, "x": 99, "y": 99, "data": data }));
+        }
+    }
+
+    /// Ctrl-V, from the browser's own clipboard.
+    pub fn paste(&self) {
+        let keys = json!({ "type": "keyDown", "code": "KeyV", "key": "v", "modifiers": 2, "commands": ["paste"] });
+        self.call("Input.dispatchKeyEvent", keys);
+        self.key("KeyV", "keyUp", None);
+    }
+
+    /// Puts another tab in front.
+    pub fn hide(&self) {
+        self.call("Target.activateTarget", json!({ "targetId": self.new_tab() }));
+        wait_for("the tab to be hidden", || (self.eval("document.hidden") == true).then_some(()));
+    }
+
+    pub fn show(&self) {
+        self.call("Target.activateTarget", json!({ "targetId": self.tab }));
+    }
+
+    /// What the page keeps in this folder of its storage.
+    pub fn stored(&self, folder: &str) -> Vec<Vec<u8>> {
+        let items = self.eval(&format!(
+            "Object.keys(localStorage).sort().filter(it => it.startsWith('twinwell/{folder}')).map(it => btoa(localStorage[it]))"
+        ));
+        items.as_array().unwrap().iter().map(decode).collect()
+    }
+
+    /// As a PNG, which is also kept in `target/tmp` for people to look at.
+    pub fn screenshot(&self, name: &str) -> Vec<u8> {
+        let png = decode(&self.call("Page.captureScreenshot", json!({}))["data"]);
+        std::fs::write(format!("{}/browser-{name}.png", env!("CARGO_TARGET_TMPDIR")), &png).unwrap();
+        png
+    }
+}
+
+fn decode(text: &Value) -> Vec<u8> {
+    STANDARD.decode(text.as_str().unwrap()).unwrap()
+}
+
+impl Drop for Chromium {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let events = self.events.borrow();
+            let is_news = |it: &&Value| ["Runtime.consoleAPICalled", "Runtime.exceptionThrown"].iter().any(|name| it["method"] == *name);
+            events.iter().filter(is_news).for_each(|event| eprintln!("--- the page said: {:.900}", event.to_string()));
+        } else {
+            assert_eq!(self.events("Runtime.exceptionThrown"), [Value::Null; 0]);
+        }
+        // Killing it would leave its helpers running.
+        let close = json!({ "id": 2, "method": "Browser.close" });
+        let _ = self.socket.get_mut().send(close.to_string().into());
+        while self.socket.get_mut().read().is_ok() {}
+    }
+}

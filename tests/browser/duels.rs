@@ -1,0 +1,163 @@
+//! Duels with a browser on one side or both.
+
+use std::{thread::sleep, time::Duration};
+
+use twinwell_play::{Key, Replay};
+
+use crate::{
+    LAN,
+    chromium::{Chromium, WEBGL},
+    common::{Home, TWINWELL, in_own_network, nostr, presses, wait_for},
+    relay_host, static_host, web_folder,
+};
+
+const HOSTILE_NAME: &str = "<script>alert(1)</script>";
+
+/// With `settings` already in its storage.
+fn browser(settings: &str) -> Chromium {
+    let browser = Chromium::start(WEBGL);
+    browser.prepare(&format!("if (location.host) localStorage['twinwell/settings.toml'] ??= {settings:?}"));
+    browser
+}
+
+/// Tries each key, and then drops pieces until the match is over.
+fn play_and_lose(browser: &Chromium) {
+    browser.says("Playing");
+    browser.keys("ArrowLeft KeyZ KeyC ArrowRight ArrowUp KeyA ArrowDown Space");
+    wait_for("the match to end", || {
+        browser.keys("Space");
+        browser.status().starts_with("Results").then_some(())
+    });
+}
+
+/// Returns the one replay that the browser saved.
+fn saved_with_those_keys(browser: &Chromium, seat: usize) -> Vec<u8> {
+    use Key::*;
+    let [saved] = browser.stored("replays/").try_into().unwrap();
+    let replay = Replay::from_bytes(&saved).unwrap();
+    assert!(replay.verify().is_ok());
+    assert_eq!(presses(&replay, seat)[..9], [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]);
+    saved
+}
+
+fn against_native(link: &str, browser_is_first: bool) {
+    let (home, browser) = (Home::new(), browser("online.first_to = 1"));
+    let start_native = || {
+        let words = format!("duel {link} --headless --bot classic --first-to 1 --json --out cpu.twr --name {HOSTILE_NAME}");
+        let native = home.start(&words);
+        native.wait_for_line("Waiting in room");
+        native
+    };
+    // The creator is whoever the others find in the room, so each gets time to settle there.
+    let early = (!browser_is_first).then(start_native).inspect(|_| sleep(Duration::from_secs(3)));
+    browser.open(link);
+    browser.says("Lobby. Here:");
+    let native = early.unwrap_or_else(|| (sleep(Duration::from_secs(3)), start_native()).1);
+    browser.says(HOSTILE_NAME);
+    assert_eq!(browser.eval("document.scripts.length"), 1, "only the page's own");
+    browser.screenshot("lobby");
+    browser.keys("Enter");
+    play_and_lose(&browser);
+
+    let (result, seat) = (native.end().succeeded().json(), usize::from(!browser_is_first));
+    assert_eq!((&result["winner"], &result["net"]["desyncs"]), (&(1 - seat).into(), &0.into()));
+    assert_eq!(saved_with_those_keys(&browser, seat), home.read("cpu.twr"));
+    assert!(browser.events("Page.javascriptDialogOpening").is_empty());
+}
+
+fn between_browsers(link: &str) {
+    let (first, second, watcher) = (browser("online.first_to = 1"), Chromium::start(WEBGL), Chromium::start(WEBGL));
+    for (browser, link, here) in [(&first, link.into(), "Player"), (&second, link.into(), "Player and Player"), (&watcher, format!("{link}&watch"), "Player and Player")] {
+        browser.open(&link);
+        browser.says(&format!("Here: {here}"));
+    }
+    [&first, &second].iter().for_each(|player| player.keys("Enter"));
+    first.says("Playing");
+    first.keys("ArrowRight Space");
+    play_and_lose(&second);
+    first.says("Results");
+
+    let saved = saved_with_those_keys(&second, 1);
+    assert_eq!(presses(&Replay::from_bytes(&saved).unwrap(), 0), [Key::Right, Key::Hard]);
+    assert_eq!(first.stored("replays/"), std::slice::from_ref(&saved));
+    watcher.says("Watching the match");
+    wait_for("the spectator's replay", || watcher.stored("replays/").contains(&saved).then_some(()));
+}
+
+fn in_every_pairing(link: impl Fn(&str) -> String) {
+    against_native(&link("one"), true);
+    against_native(&link("two"), false);
+    between_browsers(&link("three"));
+}
+
+#[test]
+#[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
+fn every_pairing_finishes_a_duel_through_our_relay() {
+    in_own_network(|| {
+        let home = Home::new();
+        let (_relay, page) = relay_host(&home);
+        in_every_pairing(|code| format!("{page}#room={code}&here"));
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
+fn every_pairing_finishes_a_duel_through_nostr_with_a_relay_dead() {
+    in_own_network(|| {
+        let (home, relay) = (Home::new(), nostr::Relay::start());
+        let (_server, page) = static_host(&home, LAN);
+        let relays = format!("relay=nostr+ws://127.0.0.1:9&relay={}", relay.address());
+        in_every_pairing(|code| format!("{page}#room={code}&{relays}&ice=none"));
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
+fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match() {
+    in_own_network(|| {
+        let (home, browser) = (Home::new(), Chromium::start(WEBGL));
+        // So slow that it sends no garbage meanwhile.
+        let words = "host --headless --bot classic --pps 0.2 --first-to 1 --json --out host.twr --web";
+        let host = home.spawn(home.command(TWINWELL, words).arg(web_folder()));
+        browser.open(&host.wait_for_line(&format!("http://{LAN}")));
+        browser.says(" and Player");
+        browser.keys("Enter");
+        browser.says("Playing");
+        browser.hide();
+        let frames = || Replay::open(home.path("host.twr")).unwrap().frames();
+        let before = frames();
+        sleep(Duration::from_secs(30));
+        // A stalled match would stop within its window, and one on slowed timers would crawl.
+        let played = frames() - before;
+        assert!(played > 27 * 60, "{played} frames were played");
+        browser.show();
+        play_and_lose(&browser);
+
+        let ended = host.end().succeeded();
+        assert!(!ended.stderr.contains("The link is cut"), "{}", ended.stderr);
+        println!("{}", ended.json()["net"]);
+        assert_eq!(saved_with_those_keys(&browser, 1), home.read("host.twr"));
+    });
+}
+
+#[test]
+#[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
+fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
+    in_own_network(|| {
+        let (home, browser) = (Home::new(), Chromium::start(WEBGL));
+        let (_relay, page) = relay_host(&home);
+        browser.prepare("addEventListener('copy', () => window.copied = document.activeElement.value)");
+        browser.open(&page);
+        browser.says("Menu");
+        browser.keys("ArrowUp ArrowUp ArrowUp Enter");
+        browser.says("Online");
+        browser.keys("Enter");
+        browser.says("Lobby");
+        browser.keys("ArrowDown Enter");
+        browser.says("Room link copied");
+        let link = browser.eval("copied").as_str().unwrap().to_owned();
+        assert!(link.starts_with(&format!("{page}#room=")) && link.ends_with("&here"), "{link}");
+        let _friend = home.start(&format!("duel {link} --headless --name Friend"));
+        browser.says("Player and Friend");
+    });
+}
