@@ -5,6 +5,7 @@
 
 mod canvas;
 mod effects;
+mod fallback_glyphs;
 mod gpu;
 mod offscreen;
 mod panels;

@@ -43,7 +43,7 @@ pub fn regular(size: f32) -> FontId {
     FontId::new(size, FontFamily::Proportional)
 }
 
-/// Takes the monospace family's place, which nothing here needs, so that it has egui's fallbacks.
+/// Takes the monospace family's place, which nothing here needs.
 pub fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Monospace)
 }
@@ -55,16 +55,16 @@ pub fn pixels_per_point(size_px: [u32; 2]) -> f32 {
 /// An egui context with our type and colours.
 pub fn context() -> Context {
     let mut fonts = FontDefinitions::default();
-    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     for (family, name, bytes) in [
         (FontFamily::Proportional, "Exo 2", &include_bytes!("../fonts/Exo2-Medium.ttf")[..]),
         (FontFamily::Monospace, "Exo 2 Bold", include_bytes!("../fonts/Exo2-Bold.ttf")),
     ] {
         fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(family, [vec![name.into()], fallbacks.clone()].concat());
+        fonts.families.insert(family, vec![name.into()]);
     }
     let context = Context::default();
     context.set_fonts(fonts);
+    crate::fallback_glyphs::install(&context);
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {

@@ -10,6 +10,7 @@ fn main() -> anyhow::Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("cross") => cross::run(),
         Some("web") => web::run(),
+        Some("web-lint") => web::lint(),
         _ => anyhow::bail!(
             "usage: cargo xtask cross    verify the golden replays on other processors\n       cargo xtask web      build the browser version into target/web"
         ),
