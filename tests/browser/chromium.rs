@@ -60,7 +60,8 @@ impl Chromium {
         let mut socket = self.socket.borrow_mut();
         socket.send(request.to_string().into()).unwrap();
         loop {
-            let mut message: Value = serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap();
+            let mut message: Value =
+                serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap();
             if message["id"] == 1 {
                 assert!(message["error"].is_null(), "{method}: {message}");
                 return message["result"].take();
@@ -97,7 +98,8 @@ impl Chromium {
     }
 
     pub fn resize(&self, width: u32, height: u32) {
-        let size = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", size);
     }
 
@@ -108,7 +110,8 @@ impl Chromium {
     }
 
     pub fn status(&self) -> String {
-        let lines = "['status', 'message'].map(id => document.getElementById(id)?.textContent).join('')";
+        let lines =
+            "['status', 'message'].map(id => document.getElementById(id)?.textContent).join('')";
         let status = self.eval(lines).as_str().unwrap().to_owned();
         assert!(!status.contains("a fault of its own"));
         status
@@ -135,7 +138,10 @@ impl Chromium {
     pub fn drop_file(&self, path: &Path) {
         let data = json!({ "items": [], "files": [path], "dragOperationsMask": 1 });
         for kind in ["dragEnter", "dragOver", "drop"] {
-            self.call("Input.dispatchDragEvent", json!({ "type": kind, "x": 99, "y": 99, "data": data }));
+            self.call(
+                "Input.dispatchDragEvent",
+                json!({ "type": kind, "x": 99, "y": 99, "data": data }),
+            );
         }
     }
 
@@ -167,7 +173,8 @@ impl Chromium {
     /// As a PNG, which is also kept in `target/tmp` for people to look at.
     pub fn screenshot(&self, name: &str) -> Vec<u8> {
         let png = decode(&self.call("Page.captureScreenshot", json!({}))["data"]);
-        std::fs::write(format!("{}/browser-{name}.png", env!("CARGO_TARGET_TMPDIR")), &png).unwrap();
+        std::fs::write(format!("{}/browser-{name}.png", env!("CARGO_TARGET_TMPDIR")), &png)
+            .unwrap();
         png
     }
 }
@@ -180,8 +187,15 @@ impl Drop for Chromium {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let events = self.events.borrow();
-            let is_news = |it: &&Value| ["Runtime.consoleAPICalled", "Runtime.exceptionThrown"].iter().any(|name| it["method"] == *name);
-            events.iter().filter(is_news).for_each(|event| eprintln!("--- the page said: {:.900}", event.to_string()));
+            let is_news = |it: &&Value| {
+                ["Runtime.consoleAPICalled", "Runtime.exceptionThrown"]
+                    .iter()
+                    .any(|name| it["method"] == *name)
+            };
+            events
+                .iter()
+                .filter(is_news)
+                .for_each(|event| eprintln!("--- the page said: {:.900}", event.to_string()));
         } else {
             assert_eq!(self.events("Runtime.exceptionThrown"), [Value::Null; 0]);
         }

@@ -7,7 +7,11 @@ use twinwell_play::{Key, Replay};
 use crate::{
     LAN,
     chromium::{Chromium, WEBGL},
-    common::{Home, TWINWELL, in_own_network, nostr, presses, wait_for},
+    common::{
+        Home, TWINWELL, in_own_network,
+        nostr::{DEAD_NOSTR_RELAY, NostrRelay},
+        presses, wait_for,
+    },
     relay_host, static_host, web_folder,
 };
 
@@ -16,7 +20,9 @@ const HOSTILE_NAME: &str = "<script>alert(1)</script>";
 /// With `settings` already in its storage.
 fn browser(settings: &str) -> Chromium {
     let browser = Chromium::start(WEBGL);
-    browser.prepare(&format!("if (location.host) localStorage['twinwell/settings.toml'] ??= {settings:?}"));
+    browser.prepare(&format!(
+        "if (location.host) localStorage['twinwell/settings.toml'] ??= {settings:?}"
+    ));
     browser
 }
 
@@ -43,7 +49,9 @@ fn saved_with_those_keys(browser: &Chromium, seat: usize) -> Vec<u8> {
 fn against_native(link: &str, browser_is_first: bool) {
     let (home, browser) = (Home::new(), browser("online.first_to = 1"));
     let start_native = || {
-        let words = format!("duel {link} --headless --bot classic --first-to 1 --json --out cpu.twr --name {HOSTILE_NAME}");
+        let words = format!(
+            "duel {link} --headless --bot classic --first-to 1 --json --out cpu.twr --name {HOSTILE_NAME}"
+        );
         let native = home.start(&words);
         native.wait_for_line("Waiting in room");
         native
@@ -66,8 +74,13 @@ fn against_native(link: &str, browser_is_first: bool) {
 }
 
 fn between_browsers(link: &str) {
-    let (first, second, watcher) = (browser("online.first_to = 1"), Chromium::start(WEBGL), Chromium::start(WEBGL));
-    for (browser, link, here) in [(&first, link.into(), "Player"), (&second, link.into(), "Player and Player"), (&watcher, format!("{link}&watch"), "Player and Player")] {
+    let (first, second, watcher) =
+        (browser("online.first_to = 1"), Chromium::start(WEBGL), Chromium::start(WEBGL));
+    for (browser, link, here) in [
+        (&first, link.into(), "Player"),
+        (&second, link.into(), "Player and Player"),
+        (&watcher, format!("{link}&watch"), "Player and Player"),
+    ] {
         browser.open(&link);
         browser.says(&format!("Here: {here}"));
     }
@@ -81,7 +94,9 @@ fn between_browsers(link: &str) {
     assert_eq!(presses(&Replay::from_bytes(&saved).unwrap(), 0), [Key::Right, Key::Hard]);
     assert_eq!(first.stored("replays/"), std::slice::from_ref(&saved));
     watcher.says("Watching the match");
-    wait_for("the spectator's replay", || watcher.stored("replays/").contains(&saved).then_some(()));
+    wait_for("the spectator's replay", || {
+        watcher.stored("replays/").contains(&saved).then_some(())
+    });
 }
 
 fn in_every_pairing(link: impl Fn(&str) -> String) {
@@ -104,9 +119,9 @@ fn every_pairing_finishes_a_duel_through_our_relay() {
 #[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
 fn every_pairing_finishes_a_duel_through_nostr_with_a_relay_dead() {
     in_own_network(|| {
-        let (home, relay) = (Home::new(), nostr::Relay::start());
+        let (home, relay) = (Home::new(), NostrRelay::start());
         let (_server, page) = static_host(&home, LAN);
-        let relays = format!("relay=nostr+ws://127.0.0.1:9&relay={}", relay.address());
+        let relays = format!("relay={DEAD_NOSTR_RELAY}&relay={}", relay.address);
         in_every_pairing(|code| format!("{page}#room={code}&{relays}&ice=none"));
     });
 }
@@ -117,7 +132,8 @@ fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match
     in_own_network(|| {
         let (home, browser) = (Home::new(), Chromium::start(WEBGL));
         // So slow that it sends no garbage meanwhile.
-        let words = "host --headless --bot classic --pps 0.2 --first-to 1 --json --out host.twr --web";
+        let words =
+            "host --headless --bot classic --pps 0.2 --first-to 1 --json --out host.twr --web";
         let host = home.spawn(home.command(TWINWELL, words).arg(web_folder()));
         browser.open(&host.wait_for_line(&format!("http://{LAN}")));
         browser.says(" and Player");
@@ -146,7 +162,9 @@ fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
     in_own_network(|| {
         let (home, browser) = (Home::new(), Chromium::start(WEBGL));
         let (_relay, page) = relay_host(&home);
-        browser.prepare("addEventListener('copy', () => window.copied = document.activeElement.value)");
+        browser.prepare(
+            "addEventListener('copy', () => window.copied = document.activeElement.value)",
+        );
         browser.open(&page);
         browser.says("Menu");
         browser.keys("ArrowUp ArrowUp ArrowUp Enter");

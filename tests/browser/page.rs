@@ -40,7 +40,8 @@ fn golden_replays_give_the_same_results_as_natively() {
         browser.open(page);
         browser.says("Menu");
         let files = fs::read_dir(Path::new(&golden("")).parent().unwrap()).unwrap();
-        let paths = files.map(|it| it.unwrap().path()).filter(|it| it.extension().unwrap() == "twr");
+        let paths =
+            files.map(|it| it.unwrap().path()).filter(|it| it.extension().unwrap() == "twr");
         let paths: Vec<_> = paths.collect();
         assert!(paths.len() > 5);
         for path in paths {
@@ -74,7 +75,9 @@ fn a_native_link_opens_at_its_frame_and_looks_the_same_in_webgl_and_webgpu() {
             browser.says(&format!("frame 1234, checksum {}", state["checksum"].as_str().unwrap()));
             // A canvas gives only the kind of context that it already has.
             assert_eq!(browser.eval(&format!("!!game.getContext('{kind}')")), true);
-            wait_for("a picture", || Some(pixels(&browser.screenshot(kind))).filter(|it| bright(it) > 20_000))
+            wait_for("a picture", || {
+                Some(pixels(&browser.screenshot(kind))).filter(|it| bright(it) > 20_000)
+            })
         });
         let different = webgl.iter().zip(&webgpu).filter(|(a, b)| a.abs_diff(**b) > 40).count();
         assert!(different < bright(&webgl) / 20, "{different} values differ");
@@ -148,7 +151,10 @@ fn a_seed_link_plays_with_keys_at_their_own_times_and_a_gamepad_and_sound() {
 fn settings_and_replays_persist_and_replays_download_and_open() {
     on_static_host(|home, browser, page| {
         let downloads = browser.home.path("downloads");
-        browser.call("Browser.setDownloadBehavior", json!({ "behavior": "allow", "downloadPath": downloads }));
+        browser.call(
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": downloads }),
+        );
         browser.open(page);
         browser.says("Menu");
         browser.keys("ArrowUp Enter ArrowDown ArrowDown KeyZ Escape");
@@ -171,7 +177,9 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
             browser.says("Menu");
             how();
             browser.says("Replay");
-            wait_for(what, || (browser.keys("End"), browser.status().contains(what).then_some(())).1);
+            wait_for(what, || {
+                (browser.keys("End"), browser.status().contains(what).then_some(())).1
+            });
         };
         opens(&|| browser.keys("ArrowUp ArrowUp Enter ArrowDown Enter"), &ended);
         opens(&|| browser.drop_file(&downloaded), &ended);
@@ -180,7 +188,8 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
         let pick = || {
             browser.keys("ArrowUp ArrowUp Enter Enter");
             let picker = wait_for("the picker", || browser.events("Page.fileChooserOpened").pop());
-            let choice = json!({ "files": [golden("duel")], "backendNodeId": picker["backendNodeId"] });
+            let choice =
+                json!({ "files": [golden("duel")], "backendNodeId": picker["backendNodeId"] });
             browser.call("DOM.setFileInputFiles", choice);
         };
         opens(&pick, " against ");
@@ -214,7 +223,9 @@ fn a_lost_drawing_context_is_replaced() {
     on_static_host(|_, browser, page| {
         browser.open(page);
         browser.says("Menu");
-        let is_drawn = |wanted| (wanted == (bright(&pixels(&browser.screenshot("title"))) > 2000)).then_some(());
+        let is_drawn = |wanted| {
+            (wanted == (bright(&pixels(&browser.screenshot("title"))) > 2000)).then_some(())
+        };
         wait_for("a picture", || is_drawn(true));
         browser.eval("window.switcher = game.getContext('webgl2').getExtension('WEBGL_lose_context'); switcher.loseContext()");
         wait_for("no picture", || is_drawn(false));

@@ -12,7 +12,7 @@ pub(crate) fn install(context: &egui::Context) {
 
 #[cfg(target_family = "wasm")]
 pub(crate) fn install(context: &egui::Context) {
-    context.add_glyph_rasterizer(egui::GlyphRasterizer::new(drawn_by_the_browser));
+    context.add_glyph_rasterizer(egui::GlyphRasterizer::new("browser", drawn_by_the_browser));
 }
 
 /// A page cannot read font files, but it can draw with them.
@@ -29,7 +29,8 @@ fn drawn_by_the_browser(wanted: &egui::GlyphRasterizerRequest) -> Option<egui::R
     pen.set_font(&format!("{weight} {em}px system-ui, sans-serif"));
     pen.set_fill_style_str("white");
     let origin = origin.round();
-    pen.fill_text(wanted.cluster, (origin.x + wanted.subpixel_offset_px).into(), origin.y.into()).ok()?;
+    pen.fill_text(wanted.cluster, (origin.x + wanted.subpixel_offset_px).into(), origin.y.into())
+        .ok()?;
     let pixels = pen.get_image_data(0.0, 0.0, size[0].into(), size[1].into()).ok()?.data();
     let bitmap = egui::GlyphBitmap {
         image: egui::ColorImage::from_rgba_unmultiplied(size.map(|it| it as usize), &pixels),

@@ -188,7 +188,10 @@ mod tests {
         let (before, problem) = file.load();
         assert_eq!(problem, None);
         assert_eq!((before.handling().das_ticks, before.handling().sdf_tenths), (72, None));
-        assert_eq!(before.keys[&Control::Play(Key::Hard)], [Button::Key(winit::keyboard::KeyCode::ArrowUp)]);
+        assert_eq!(
+            before.keys[&Control::Play(Key::Hard)],
+            [Button::Key(winit::keyboard::KeyCode::ArrowUp)]
+        );
         assert_eq!(before.keys[&Control::Play(Key::Cw)].len(), 2, "Up no longer turns");
 
         let mut after = before.clone();

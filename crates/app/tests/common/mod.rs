@@ -18,6 +18,7 @@ pub struct Player {
     pub now: Duration,
     /// Where pictures go, in the tests that look at them.
     pub screen: Option<Offscreen>,
+    pub clipboard: String,
 }
 
 pub fn ms(count: u64) -> Duration {
@@ -36,12 +37,17 @@ impl Player {
     pub fn in_home(start: Start, home: tempfile::TempDir) -> Self {
         let mut app = App::new(start, home.path(), home.path(), Speaker::silent());
         app.update(Duration::ZERO);
-        Self { app, home, now: Duration::ZERO, screen: None }
+        Self { app, home, now: Duration::ZERO, screen: None, clipboard: String::new() }
     }
 
     pub fn draw(&mut self) {
         let size = self.screen.as_ref().map_or([640, 360], Offscreen::size_px);
-        let (picture, _) = self.app.draw(size);
+        let (picture, output) = self.app.draw(size);
+        for command in output.commands {
+            if let egui::OutputCommand::CopyText(text) = command {
+                self.clipboard = text;
+            }
+        }
         if let Some(screen) = &mut self.screen {
             screen.renderer.skip(picture);
         }

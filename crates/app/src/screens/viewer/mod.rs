@@ -99,8 +99,10 @@ impl Viewer {
 
     fn obey(&mut self, command: Command) -> Option<Go> {
         let analysis = &self.reel.analysis;
-        self.is_playing &=
-            !matches!(command, Command::Frame(_) | Command::Piece(_) | Command::Menu | Command::Share);
+        self.is_playing &= !matches!(
+            command,
+            Command::Frame(_) | Command::Piece(_) | Command::Menu | Command::Share
+        );
         match command {
             Command::Frame(direction) => {
                 self.seek(self.frame().saturating_add_signed(direction.into()))
@@ -148,7 +150,7 @@ impl Viewer {
             ("Faster", "Up", Key::ArrowUp, Command::Speed(1)),
             (self.timeline.metric_name(&self.replay), "G", Key::G, Command::Graph),
             ("Share…", "S", Key::S, Command::Share),
-("Take over…", "Enter", Key::Enter, Command::Menu),
+            ("Take over…", "Enter", Key::Enter, Command::Menu),
         ];
         let (width, mut chosen) = (row.width() / buttons.len() as f32, None);
         for (index, (label, hint, key, command)) in buttons.into_iter().enumerate() {

@@ -20,7 +20,16 @@ const MAX_GZIPPED_BYTES: usize = 3_500_000;
 /// Clippy sees the browser's code only when it checks for this target.
 pub(crate) fn lint() -> Result<()> {
     let mut clippy = cargo_for(TARGET, CONDA_RUST)?;
-    clippy.args(["clippy", "--package", "twinwell-web", "--target", TARGET, "--", "-D", "warnings"]);
+    clippy.args([
+        "clippy",
+        "--package",
+        "twinwell-web",
+        "--target",
+        TARGET,
+        "--",
+        "-D",
+        "warnings",
+    ]);
     ensure!(clippy.status()?.success(), "clippy found faults");
     Ok(())
 }
