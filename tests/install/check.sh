@@ -50,7 +50,8 @@ trap 'rm -rf "$work"' EXIT
 # Debug builds in the checkout's target folder reuse the dependencies that the tests compiled.
 CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-$checkout/target}")
 export CARGO_TARGET_DIR CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
-install=(cargo install --quiet --debug --locked)
+# The synthesiser is slow to optimise, and nothing here listens to it.
+install=(cargo install --quiet --debug --locked --config profile.dev.package.twinwell-audio.opt-level=0)
 
 step "A repository of the files as they are now"
 git init --quiet "$work/twinwell"
