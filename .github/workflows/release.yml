@@ -27,11 +27,17 @@ jobs:
       # This fails until Pages is turned on, so that no release makes links that lead nowhere.
       - id: pages
         uses: actions/configure-pages@v5
-      - run: .github/notices.sh twinwell >THIRD-PARTY-NOTICES.txt
+      # `twinwell host` serves the browser version from beside the program.
+      - run: |
+          cargo xtask web
+          mkdir common
+          cp -R target/web common
+          .github/notices.sh twinwell >common/THIRD-PARTY-NOTICES.txt
+          .github/notices.sh twinwell-web >common/web/THIRD-PARTY-NOTICES.txt
       - uses: actions/upload-artifact@v4
         with:
-          name: notices
-          path: THIRD-PARTY-NOTICES.txt
+          name: common
+          path: common
 
   archive:
     needs: prepare
@@ -55,7 +61,7 @@ jobs:
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: actions/download-artifact@v4
         with:
-          name: notices
+          name: common
           path: ${{ env.FOLDER }}
       - run: cargo build --locked --release --package twinwell
       - name: Verify the golden replays

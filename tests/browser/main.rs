@@ -5,8 +5,11 @@
 mod chromium;
 #[path = "../common/mod.rs"]
 mod common;
-mod duels;
-mod page;
+/// `.ci/run` picks these tests by this name.
+mod in_chromium {
+    mod duels;
+    mod page;
+}
 
 use std::path::PathBuf;
 

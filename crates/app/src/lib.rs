@@ -5,6 +5,8 @@
 mod app;
 mod controls;
 mod film;
+#[cfg(test)]
+mod frozen;
 #[cfg(not(target_family = "wasm"))]
 mod hosting;
 mod link;

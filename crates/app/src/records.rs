@@ -56,7 +56,21 @@ impl Records {
                 Ok(records)
             }
         };
-        records.and_then(known).map_err(|problem| format!("Cannot read {}: {problem}", label(path)))
+        let records =
+            records.and_then(known).map(|it| it.relocated(&path.with_file_name("replays")));
+        records.map_err(|problem| format!("Cannot read {}: {problem}", label(path)))
+    }
+
+    /// The folder may have been moved, or copied from another machine.
+    fn relocated(mut self, replays: &Path) -> Self {
+        let paths =
+            self.bests.values_mut().map(|best| &mut best.replay).chain([&mut self.unfinished]);
+        for path in paths.flatten().filter(|path| !path.exists()) {
+            let here =
+                path.to_string_lossy().rsplit(['/', '\\']).next().map(|name| replays.join(name));
+            *path = here.filter(|here| here.is_file()).unwrap_or(path.clone());
+        }
+        self
     }
 
     /// Changes the file as it is now, since another window may have written it. One that cannot be
