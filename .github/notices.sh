@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Prints the licence notices of all that is built into a package, on any platform. It needs jq.
-# usage: .github/notices.sh PACKAGE
+# Prints the licence notices of all that is built into a package, by default on any platform. It needs jq.
+# usage: .github/notices.sh PACKAGE [TARGET]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-linked=$(cargo tree --locked --package "${1:?usage: $0 PACKAGE}" --target all \
+linked=$(cargo tree --locked --package "${1:?usage: $0 PACKAGE [TARGET]}" --target "${2:-all}" \
     --edges normal,no-proc-macro --prefix none --format '{p}' | cut -d ' ' -f 1,2)
 packages=$(cargo metadata --locked --format-version 1 | jq -r --arg linked "$linked" '
     ($linked | split("\n")) as $linked | .packages[] | "\(.name) v\(.version)" as $name

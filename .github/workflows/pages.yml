@@ -22,7 +22,7 @@ jobs:
           targets: wasm32-unknown-unknown
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask web
-      - run: .github/notices.sh twinwell-web >target/web/THIRD-PARTY-NOTICES.txt
+      - run: .github/notices.sh twinwell-web wasm32-unknown-unknown >target/web/THIRD-PARTY-NOTICES.txt
       - uses: actions/upload-pages-artifact@v3
         with:
           path: target/web

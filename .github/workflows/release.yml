@@ -24,16 +24,18 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@1.95.0
+        with:
+          targets: wasm32-unknown-unknown
       # This fails until Pages is turned on, so that no release makes links that lead nowhere.
       - id: pages
         uses: actions/configure-pages@v5
-      # `twinwell host` serves the browser version from beside the program.
-      - run: |
+      - name: Gather what every archive holds, with the browser version that `host` serves
+        run: |
           cargo xtask web
           mkdir common
-          cp -R target/web common
+          cp -R README.md LICENSE docs replays target/web common
           .github/notices.sh twinwell >common/THIRD-PARTY-NOTICES.txt
-          .github/notices.sh twinwell-web >common/web/THIRD-PARTY-NOTICES.txt
+          .github/notices.sh twinwell-web wasm32-unknown-unknown >common/web/THIRD-PARTY-NOTICES.txt
       - uses: actions/upload-artifact@v4
         with:
           name: common
@@ -68,7 +70,6 @@ jobs:
         run: target/release/twinwell verify replays --rollback
       - name: Make the archive
         run: |
-          cp -R README.md LICENSE docs replays "$FOLDER"
           mkdir archives
           if [[ $RUNNER_OS == Windows ]]; then
             cp target/release/twinwell.exe "$FOLDER"

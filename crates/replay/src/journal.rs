@@ -85,6 +85,10 @@ impl Journal {
     /// Replaces the journal with the compact file, atomically.
     pub fn finish<G: Simulation>(self, replay: &Replay<G>) -> Result<PathBuf, Error> {
         // Windows cannot replace a file that is open.
+        #[cfg_attr(
+            target_family = "wasm",
+            expect(clippy::drop_non_drop, reason = "no files there")
+        )]
         drop(self.file);
         replay.save(&self.path).map(|()| self.path)
     }

@@ -139,3 +139,15 @@ impl From<WrittenServers> for Servers {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn servers_are_a_list_or_one_string() {
+        for written in [r#"["a:1", "b"]"#, r#"" a:1, b ""#] {
+            assert_eq!(serde_json::from_str::<Servers>(written).unwrap().0, ["a:1", "b"]);
+        }
+    }
+}

@@ -9,8 +9,8 @@ mod link;
 mod matchbox;
 mod mesh;
 mod nostr;
-#[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "native/mod.rs")]
 mod platform;
 mod signal;
 mod websocket;
