@@ -1,6 +1,6 @@
 use twinwell_replay::internal::{DiffCommand, VerifyCommand};
 
-use crate::{demo, export, offline, online, relay, soak, window};
+use crate::{bots, demo, export, offline, online, relay, soak, window};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,19 +22,76 @@ pub(crate) struct Arguments {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    #[command(after_help = examples(&["play sprint", "play duel --bot hard --first-to 3"]))]
     Play(window::Play),
+    #[command(after_help = examples(&[
+        "duel lunch --relay 10.0.0.5",
+        "duel lunch --relay 10.0.0.5 --headless --bot expert",
+    ]))]
     Duel(online::Duel),
+    #[command(after_help = examples(&["host", "host lunch --first-to 5"]))]
     Host(online::Host),
+    #[command(after_help = examples(&["spectate lunch --relay 10.0.0.5"]))]
     Spectate(online::Spectate),
+    #[command(after_help = examples(&["relay --listen 0.0.0.0:3536"]))]
     Relay(relay::Serve),
+    #[command(after_help = examples(&["watch game.twr"]))]
     Watch(window::Watch),
+    #[command(after_help = examples(&["info game.twr", "info game.twr --frame 600 --json"]))]
     Info(offline::Info),
+    #[command(after_help = examples(&[
+        "export game.twr --to link",
+        "export game.twr --to gif --frames 600..1200 --out clip.gif",
+    ]))]
     Export(export::Export),
+    #[command(after_help = examples(&[
+        "verify game.twr",
+        "verify replays --rollback --junit report.xml",
+    ]))]
     Verify(VerifyCommand),
+    #[command(after_help = examples(&["diff mine.twr theirs.twr"]))]
     Diff(DiffCommand),
+    #[command(after_help = examples(&["run script.json --out game.twr"]))]
     Run(offline::Run),
+    #[command(after_help = examples(&[
+        "match --bot expert --bot hard --out duel.twr",
+        "match --bot classic --mode marathon --frames 36000 --json",
+    ]))]
     Match(offline::Match),
+    #[command(after_help = examples(&[
+        "arena --bot expert --bot hard --rounds 40",
+        "arena --bot expert --bot 'tbp:./my-bot --fast' --think 5 --json",
+    ]))]
+    Arena(bots::Arena),
+    #[command(after_help = examples(&["bot", "match --bot 'tbp:twinwell bot hard' --bot medium"]))]
+    Bot(bots::Serve),
+    #[command(after_help = examples(&["perft IOL", "perft IOLJSZT --json"]))]
+    Perft(bots::Perft),
+    #[command(after_help = examples(&["seed 42 --pieces 28"]))]
     Seed(offline::Seed),
+    #[command(after_help = examples(&["soak --matches 100 --rtt 400 --loss 10"]))]
     Soak(soak::Soak),
+    #[command(after_help = examples(&["demo --out demo"]))]
     Demo(demo::Demo),
+}
+
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".into(), |text, command| text + "\n  twinwell " + command)
+}
+
+#[test]
+fn every_command_ends_its_help_with_examples_that_parse() {
+    use clap::{CommandFactory, Parser};
+    for command in Arguments::command().get_subcommands() {
+        let help = command.get_after_help().expect(command.get_name()).to_string();
+        for example in help.lines().skip(1) {
+            // Quotes hold one word.
+            let parts = example.split('\'').enumerate();
+            let words = parts.flat_map(|(index, part)| match index % 2 {
+                0 => part.split_whitespace().collect(),
+                _ => vec![part],
+            });
+            Arguments::try_parse_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The `twinwell` command.
 
 mod arguments;
+mod bots;
 mod demo;
 mod export;
 mod offline;
@@ -47,6 +48,9 @@ fn main() -> ExitCode {
         Some(Command::Spectate(command)) => command.run(),
         Some(Command::Relay(command)) => command.run(),
         Some(Command::Match(command)) => command.run(),
+        Some(Command::Arena(command)) => command.run(),
+        Some(Command::Bot(command)) => command.run(),
+        Some(Command::Perft(command)) => command.run(),
         Some(Command::Run(command)) => command.run(),
         Some(Command::Info(command)) => command.run(),
         Some(Command::Seed(command)) => command.run(),

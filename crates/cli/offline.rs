@@ -3,16 +3,20 @@
 use std::{fmt, path::PathBuf};
 
 use serde::Serialize;
-use twinwell_bot::{Bot, Cpu};
+use twinwell_bot::{Bot, Cpu, tbp::Fault};
 use twinwell_core::Mulberry32;
 use twinwell_play::{
     Destination, Header, Holes, LocalMatch, Replay, Seat, Summary, now_date, random, script,
 };
-use twinwell_replay::{Ending, Origin, internal::label};
+use twinwell_replay::{
+    Ending, Origin,
+    internal::{label, printable},
+};
 use twinwell_sim::{Bag, Mode, Piece, Setup};
 
 use crate::{
-    output::{Format, Outcome, bad_input, cannot_write, open_replay, progress_bar},
+    bots::Terms,
+    output::{Format, Outcome, bad_input, cannot_write, failed, open_replay, progress_bar},
     values,
 };
 
@@ -41,7 +45,7 @@ impl Run {
 /// Let bots play at full speed, with no window
 #[derive(clap::Args)]
 pub(crate) struct Match {
-    /// A bot for each seat: easy, medium, hard, expert or classic
+    /// A bot for each seat: easy, medium, hard, expert, classic or tbp:COMMAND
     #[arg(long = "bot", value_name = "BOT", required = true)]
     bots: Vec<Bot>,
     /// duel, sprint, marathon, ultra or practice [default: duel for two bots, sprint for one]
@@ -53,9 +57,8 @@ pub(crate) struct Match {
     /// Draws the garbage holes, which makes a duel repeatable [default: random]
     #[arg(long, value_name = "N", value_parser = values::seed, allow_negative_numbers = true)]
     hole_seed: Option<u32>,
-    /// Each bot's pieces a second
-    #[arg(long, value_name = "X", value_parser = values::pps, default_value_t = Cpu::DEFAULT_PPS)]
-    pps: f64,
+    #[command(flatten)]
+    terms: Terms,
     /// The rounds that win a duel
     #[arg(long, value_name = "N", value_parser = values::first_to(), default_value_t = 1)]
     first_to: u8,
@@ -82,6 +85,7 @@ impl Match {
         }
         let mut header = Header::new(Setup::new(mode), self.seed.unwrap_or_else(random));
         (header.setup.first_to, header.setup.handling) = (self.first_to, [Cpu::handling(); 2]);
+        header.setup.kicks = self.terms.kicks(&self.bots);
         header.setup.countdown_frames =
             if mode == Mode::Duel { Setup::LIVE_COUNTDOWN_FRAMES } else { 0 };
         (header.origin, header.seed_chosen) = (Origin::Cpu, self.seed.is_some());
@@ -93,9 +97,15 @@ impl Match {
         for (index, (name, &bot)) in
             header.names.iter_mut().zip(self.bots.iter().cycle()).enumerate()
         {
-            let has_twin = mode == Mode::Duel && self.bots.iter().all(|&other| other == bot);
+            let has_twin =
+                mode == Mode::Duel && self.bots.iter().all(|it| it.to_string() == bot.to_string());
             *name = if has_twin { format!("{bot} {}", index + 1) } else { bot.to_string() };
-            seats.push(Seat::Cpu(Cpu::new(bot, self.pps, pace.next_u32())));
+            let cpu =
+                Cpu::new(bot, self.terms.pps, pace.next_u32()).allowed(self.terms.allowance());
+            if let Some(fault @ Fault::CannotStart(_)) = cpu.fault() {
+                return Err(failed(format!("{bot} {fault}")));
+            }
+            seats.push(Seat::Cpu(cpu));
         }
         let holes =
             self.hole_seed.map_or(Holes::Secret, |seed| Holes::Seeded(Mulberry32::new(seed)));
@@ -104,12 +114,19 @@ impl Match {
         let limit = self.frames.unwrap_or(Replay::MAX_FRAMES);
         let bar = progress_bar(limit.into(), "Frames (Ctrl-C stops and saves)");
         while !game.has_ended() && game.replay().frames() < limit && !crate::is_interrupted() {
-            game.play_until(limit.min(game.replay().frames() + 600));
+            game.play_until(limit.min(game.replay().frames() + 60));
             bar.set_position(game.replay().frames().into());
         }
         drop(bar);
         game.stop(if crate::is_interrupted() { Ending::Interrupted } else { Ending::FrameLimit });
-        save_and_print(game.replay(), self.out, self.format)
+        save_and_print(game.replay(), self.out, self.format)?;
+        match game.forfeit() {
+            // A duel still has its result.
+            Some(news) if mode == Mode::Duel => log::warn!("{}", printable(&news)),
+            Some(news) => return Err(failed(news)),
+            None => {}
+        }
+        Ok(())
     }
 }
 

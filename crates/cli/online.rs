@@ -89,7 +89,7 @@ struct Player {
     /// The rounds that win [default: from the settings, at first 2]
     #[arg(long, value_name = "N", value_parser = values::first_to())]
     first_to: Option<u8>,
-    /// Let a bot play: easy, medium, hard, expert or classic [default with --headless: medium]
+    /// Let a bot play: easy, medium, hard, expert, classic or tbp:COMMAND [default with --headless: medium]
     #[arg(long)]
     bot: Option<Bot>,
     /// The bot's pieces a second

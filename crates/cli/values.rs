@@ -8,7 +8,7 @@ use std::{
 
 use twinwell_play::Header;
 use twinwell_relay::DEFAULT_PORT;
-use twinwell_sim::Mode;
+use twinwell_sim::{Kicks, Mode};
 
 fn number(text: &str, range: RangeInclusive<f64>, what: &str) -> Result<f64, String> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
@@ -49,6 +49,11 @@ pub(crate) fn mode(text: &str) -> Result<Mode, String> {
     let names: Vec<_> = Mode::ALL.iter().map(|mode| mode.name()).collect();
     let mode = Mode::ALL.iter().find(|mode| mode.name().eq_ignore_ascii_case(text.trim()));
     mode.copied().ok_or(format!("the modes are {}", names.join(", ")))
+}
+
+pub(crate) fn kicks(text: &str) -> Result<Kicks, &'static str> {
+    serde_json::from_value(text.trim().to_lowercase().into())
+        .map_err(|_| "the kicks are srs+ and srs")
 }
 
 pub(crate) fn name(text: &str) -> Result<String, String> {

@@ -26,7 +26,7 @@ pub(crate) struct Play {
     /// Deals the pieces [default: a fresh one each game]
     #[arg(long, value_name = "N", value_parser = values::seed, allow_negative_numbers = true)]
     seed: Option<u32>,
-    /// The opponent in a duel: easy, medium, hard, expert or classic. In other modes, a bot to watch
+    /// The opponent in a duel: easy, medium, hard, expert, classic or tbp:COMMAND. In other modes, a bot to watch
     #[arg(long)]
     bot: Option<Bot>,
     /// The bot's pieces a second [default: what suits its level]
@@ -68,6 +68,9 @@ impl Play {
                 ));
             }
             None => {}
+        }
+        if let Some(outsider @ Bot::Outside(_)) = self.bot {
+            plan.setup.kicks = Bot::kicks_for(&[outsider]);
         }
         open(Start::Play(plan.into()), "`twinwell match` plays without one")
     }

@@ -23,9 +23,9 @@ const TUNING_SEED_BIT: u32 = 1 << 31;
 
 fn main() -> Result<(), ParseIntError> {
     let argument = |index, default| env::args().nth(index).map_or(Ok(default), |it| it.parse());
-    let (bouts, budget_nodes): (u32, u32) = (argument(1, 4000)?.max(1), argument(2, 500)?);
+    let (bouts, budget_nodes): (u32, u32) = (argument(1, 4000)?.max(1), argument(2, 4000)?);
     let mut rng = Mulberry32::new(argument(3, 1)?);
-    let style = Style { budget_nodes, ..Bot::Hard.style().expect("it searches") };
+    let style = Style { budget_nodes, ..Bot::Expert.style().expect("it searches") };
 
     let mut present = Weights::TUNED;
     let mut values: Vec<_> = present.named().into_iter().map(|(_, it)| f64::from(*it)).collect();

@@ -1,8 +1,14 @@
 //! The bots by name, and what sets them apart.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, path::Path, str::FromStr};
 
-use crate::Weights;
+use twinwell_sim::Kicks;
+
+use crate::{Weights, tbp};
+
+const OUTSIDE_PREFIX: &str = "tbp:";
+/// Few enough that a name fits a replay's header in any script.
+const MAX_PROGRAM_CHARS: usize = 28;
 
 /// A way of choosing placements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +23,8 @@ pub enum Bot {
     Hard,
     /// Searches all the previews.
     Expert,
+    /// Another program, with the command that starts it. It speaks the Tetris Bot Protocol.
+    Outside(&'static str),
 }
 
 /// How a searching bot thinks.
@@ -24,7 +32,7 @@ pub enum Bot {
 pub struct Style {
     /// How many placements in a row it plans, the piece in play included.
     pub depth_pieces: u32,
-    /// How many placements it scores for one piece. The last position that it opens may run over.
+    /// About how many placements it scores for one piece.
     pub budget_nodes: u32,
     /// The most that chance adds to a choice's score.
     pub whim: u32,
@@ -45,11 +53,21 @@ impl Bot {
             Self::Medium => 1.1,
             Self::Classic => 1.5,
             Self::Hard => 1.7,
+            Self::Outside(_) => 2.5,
             Self::Expert => 2.8,
         }
     }
 
-    /// `None` for `classic`, which has a search of its own.
+    /// The kicks for a game between these: plain SRS if an outside bot plays, since it assumes them.
+    pub fn kicks_for(bots: &[Self]) -> Kicks {
+        if bots.iter().any(|bot| matches!(bot, Self::Outside(_))) {
+            Kicks::Srs
+        } else {
+            Kicks::default()
+        }
+    }
+
+    /// `None` for `classic` and an outside bot, which have searches of their own.
     pub fn style(self) -> Option<Style> {
         let deft = |depth_pieces, budget_nodes, whim| Style {
             depth_pieces,
@@ -59,23 +77,13 @@ impl Bot {
             weights: Weights::TUNED,
         };
         match self {
-            Self::Classic => None,
+            Self::Classic | Self::Outside(_) => None,
             Self::Easy => {
                 Some(Style { is_deft: false, weights: Weights::GENTLE, ..deft(1, 100, 200) })
             }
             Self::Medium => Some(deft(2, 200, 60)),
             Self::Hard => Some(deft(3, 1_200, 20)),
-            Self::Expert => Some(deft(6, 25_000, 10)),
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Classic => "classic",
-            Self::Easy => "easy",
-            Self::Medium => "medium",
-            Self::Hard => "hard",
-            Self::Expert => "expert",
+            Self::Expert => Some(deft(6, 80_000, 10)),
         }
     }
 }
@@ -83,14 +91,35 @@ impl Bot {
 impl FromStr for Bot {
     type Err = String;
 
+    /// An outside bot's command is kept for good, which lets a `Bot` be `Copy`.
     fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL.into_iter().find(|bot| bot.name().eq_ignore_ascii_case(name));
-        named.ok_or_else(|| format!("the bots are: {}", Self::ALL.map(Self::name).join(", ")))
+        if let Some(command) = name.strip_prefix(OUTSIDE_PREFIX) {
+            tbp::words(command)?;
+            return Ok(Self::Outside(String::from(command).leak()));
+        }
+        let names = Self::ALL.map(|bot| bot.to_string());
+        let index = names.iter().position(|it| it.eq_ignore_ascii_case(name));
+        let listed = || format!("the bots are: {}, and {OUTSIDE_PREFIX}COMMAND", names.join(", "));
+        index.map(|index| Self::ALL[index]).ok_or_else(listed)
     }
 }
 
+/// An outside bot goes by its program's file name, since replays and peers have no need of the rest.
 impl fmt::Display for Bot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(self.name())
+        out.pad(match self {
+            Self::Classic => "classic",
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+            Self::Expert => "expert",
+            Self::Outside(command) => {
+                let program =
+                    tbp::words(command).map(|mut it| it.swap_remove(0)).unwrap_or_default();
+                let file = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
+                let letters = file.chars().filter(|it| !it.is_control()).take(MAX_PROGRAM_CHARS);
+                return out.pad(&OUTSIDE_PREFIX.chars().chain(letters).collect::<String>());
+            }
+        })
     }
 }

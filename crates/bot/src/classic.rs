@@ -1,8 +1,8 @@
 //! The four-feature search: try every placement, score the board, take the best.
 
-use twinwell_sim::{Board, Piece, Placement, Player};
+use twinwell_sim::{Board, Piece, Placement};
 
-use crate::{landing::Choice, moves::Mover};
+use crate::{landing::Choice, view::View};
 
 // In thousandths, so that every machine plays alike. The weights are those that Yiyuan Lee's
 // genetic search found for these features.
@@ -12,15 +12,11 @@ const HOLES: i32 = -357;
 const BUMPINESS: i32 = -184;
 
 /// The best resting place for the piece in play or, if hold is allowed, the one that it would bring.
-pub(crate) fn choose(player: &Player, mover: &Mover) -> Option<Choice> {
-    let swapped =
-        player.hold().or(player.previews().first().copied()).filter(|_| player.can_hold());
-    let starts =
-        [player.piece().map(|at| (at, false)), swapped.map(|it| (Placement::spawn(it), true))];
+pub(crate) fn choose(view: &View) -> Option<Choice> {
     let mut best = None;
-    for (start, holds) in starts.into_iter().flatten() {
-        for landing in mover.reach(start).landings() {
-            let score = score(*player.board(), landing.at);
+    for (start, holds) in view.starts() {
+        for landing in view.mover().reach(start).landings() {
+            let score = score(view.board, landing.at);
             if best.is_none_or(|(best_score, _)| score > best_score) {
                 best = Some((score, Choice { holds, landing }));
             }

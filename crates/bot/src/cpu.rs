@@ -1,28 +1,28 @@
 //! Turns a bot's choices into key presses, at a steady pace.
 
+use std::time::Duration;
+
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_sim::{Game, Handling, Input, Player, Setup, TICKS_PER_FRAME};
+use twinwell_sim::{Game, Handling, Input, Setup, TICKS_PER_FRAME};
 
 use crate::{
-    Bot, Style, classic,
+    Bot, Effort, Style,
     keys::Keys,
     landing::Choice,
+    mind::Mind,
     moves::Mover,
     plan::Plan,
-    search::{Search, View},
+    tbp::{Allowance, Fault, Question},
+    view::View,
 };
 
 const TICKS_PER_SECOND: u32 = TICKS_PER_FRAME * Game::FRAMES_PER_SECOND;
 /// Past this much of the lock delay, thinking stops and the remaining keys go at once.
 const HURRY_AFTER_REST_TICKS: u16 = 120;
-/// What a live CPU searches in one frame: about a millisecond's worth.
-const LIVE_SLICE_NODES: u32 = 4_000;
 
 /// A bot in a seat.
 pub struct Cpu {
-    /// `None` plays as `classic`.
-    style: Option<Style>,
-    slice_nodes: u32,
+    mind: Mind,
     /// Varies the pace and close choices. Twins dealt the same pieces would otherwise mirror each
     /// other for ever.
     rng: Mulberry32,
@@ -31,9 +31,10 @@ pub struct Cpu {
     drop_tick: u32,
     /// The round and the count of locked pieces that the search or plan is for.
     turn: Option<(u32, u32)>,
+    /// The first turn of the last round that it saw begin, from which a player can follow the bags.
+    round_start: Option<(u32, u32)>,
     /// Whether gravity has already put a choice for this piece out of reach.
     was_thwarted: bool,
-    search: Option<Box<Search>>,
     plan: Option<Plan>,
 }
 
@@ -43,29 +44,57 @@ impl Cpu {
     /// A CPU that does all of a piece's thinking in one call of [`input`](Self::input). Its keys go
     /// as fast as `pieces_per_second` needs, up to the eight edges that a frame holds.
     pub fn new(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
-        #[allow(clippy::float_arithmetic, reason = "one division rounds alike on every machine")]
-        let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second).round().clamp(1.0, 1e5);
-        Self {
-            style: bot.style(),
-            slice_nodes: u32::MAX,
-            rng: Mulberry32::new(seed),
-            piece_ticks: piece_ticks as u32,
-            drop_tick: 0,
-            turn: None,
-            was_thwarted: false,
-            search: None,
-            plan: None,
-        }
+        Self::with_mind(Mind::of(bot, false), pieces_per_second, seed)
     }
 
     /// A CPU that thinks a little in each frame, so that a long search delays only its own keys.
     pub fn live(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
-        Self { slice_nodes: LIVE_SLICE_NODES, ..Self::new(bot, pieces_per_second, seed) }
+        let cpu = Self::with_mind(Mind::of(bot, true), pieces_per_second, seed);
+        // An outside bot thinks for a quarter of each piece's time, and while its keys are pressed.
+        let think = Duration::from_secs(cpu.piece_ticks.into()) / TICKS_PER_SECOND / 4;
+        cpu.allowed(Allowance { think, ..Allowance::default() })
     }
 
     /// A CPU that is none of the named bots, for tuning.
     pub fn with_style(style: Style, pieces_per_second: f64, seed: u32) -> Self {
-        Self { style: Some(style), ..Self::new(Bot::Classic, pieces_per_second, seed) }
+        Self::with_mind(Mind::with_style(style, false), pieces_per_second, seed)
+    }
+
+    fn with_mind(mind: Mind, pieces_per_second: f64, seed: u32) -> Self {
+        #[allow(clippy::float_arithmetic, reason = "one division rounds alike on every machine")]
+        let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second).round().clamp(1.0, 1e5);
+        Self {
+            mind,
+            rng: Mulberry32::new(seed),
+            piece_ticks: piece_ticks as u32,
+            drop_tick: 0,
+            turn: None,
+            round_start: None,
+            was_thwarted: false,
+            plan: None,
+        }
+    }
+
+    /// Sets an outside bot's time. The others count nodes instead.
+    #[must_use]
+    pub fn allowed(mut self, allowance: Allowance) -> Self {
+        self.mind.allow(allowance);
+        self
+    }
+
+    /// Tells an outside bot to stop thinking, until the next call of [`input`](Self::input).
+    pub fn rest(&mut self) {
+        self.mind.rest();
+    }
+
+    /// Why it has forfeited, if it has. It then presses no more keys.
+    pub fn fault(&self) -> Option<&Fault> {
+        if let Mind::Forfeited(fault) = &self.mind { Some(fault) } else { None }
+    }
+
+    /// Not for a browser, which has no processes to ask about.
+    pub fn effort(&self) -> Effort {
+        self.mind.effort()
     }
 
     /// The handling that it plays best with: an instant soft drop lets it tuck.
@@ -81,11 +110,13 @@ impl Cpu {
         let mut keys = Keys::releasing(player);
         let Some(piece) = player.piece() else {
             (self.turn, self.drop_tick) = (None, now + TICKS_PER_FRAME);
+            self.rest();
             return keys.input;
         };
         let turn = Some((game.round(), player.stats().pieces));
         if self.turn != turn {
-            (self.turn, self.search, self.plan, self.was_thwarted) = (turn, None, None, false);
+            (self.turn, self.plan, self.was_thwarted) = (turn, None, false);
+            self.round_start = turn.filter(|_| game.round_frames() == 0).or(self.round_start);
             self.schedule_drop(now, seat);
         }
 
@@ -95,7 +126,7 @@ impl Cpu {
             (self.plan, self.was_thwarted) = (None, true);
         }
         if self.plan.is_none()
-            && let Some(choice) = self.think(setup, player, seat, hurry || self.was_thwarted)
+            && let Some(choice) = self.think(setup, game, seat, hurry)
         {
             self.plan = Plan::new(choice, piece, &mover, now, self.drop_tick);
             self.was_thwarted |= self.plan.is_none();
@@ -118,28 +149,14 @@ impl Cpu {
         self.drop_tick = last_tick + self.piece_ticks - jitter + self.rng.below(2 * jitter + 1);
     }
 
-    /// One frame's thinking. If `is_urgent`, the best choice so far is taken.
-    fn think(
-        &mut self,
-        setup: &Setup,
-        player: &Player,
-        seat: usize,
-        is_urgent: bool,
-    ) -> Option<Choice> {
-        let Some(style) = &self.style else {
-            return classic::choose(player, &Mover::new(player.board(), setup, seat));
-        };
-        let mut search = match self.search.take() {
-            Some(search) => search,
-            None => {
-                let view = View::new(setup, player, seat, self.drop_tick / TICKS_PER_FRAME)?;
-                Box::new(Search::new(view, *style, self.rng.next_u32()))
-            }
-        };
-        if search.advance(self.slice_nodes) || is_urgent {
-            return search.best();
-        }
-        self.search = Some(search);
-        None
+    fn think(&mut self, setup: &Setup, game: &Game, seat: usize, hurry: bool) -> Option<Choice> {
+        let view = View::new(setup, game.player(seat), seat, self.drop_tick / TICKS_PER_FRAME)?;
+        let (round, pieces) = self.turn?;
+        let placed =
+            self.round_start.filter(|start| start.0 == round).map(|start| pieces - start.1);
+        let in_view = view.queue.len() as u32 + u32::from(view.hold.is_some());
+        let dealt = placed.filter(|_| setup.queue().is_empty()).map(|placed| placed + in_view);
+        let question = Question { view: &view, turn: (round, pieces), dealt };
+        self.mind.think(&question, hurry, self.was_thwarted, &mut self.rng)
     }
 }

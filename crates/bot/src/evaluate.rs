@@ -1,151 +1,171 @@
-//! What a placement earns, and how promising the well is afterwards.
+//! What a placement earns, and how promising the well is afterwards, for eight wells at once.
 
-use std::array;
-
-use twinwell_sim::{Board, Piece, Placement, Spin};
+use fearless_simd::prelude::*;
 
 use crate::{
     Weights,
-    grid::Grid,
-    landing::Landing,
-    position::{Clear, Position},
+    grid::WIDTH,
+    lanes::{Lanes, Tall},
+    position::{Clear, Placed, Wells},
+    slots,
 };
 
-const WIDTH: usize = Board::WIDTH;
-type Heights = [i32; WIDTH];
+type Columns<S> = [Tall<S>; WIDTH];
 
 /// Stacks count as high, and then as perilous, above these rows.
 const HIGH_ROW: i32 = 8;
 const PERILOUS_ROW: i32 = 13;
-const WALL_ROWS: i32 = Board::HEIGHT as i32;
+const SPAWN_ROW: i32 = 20;
+/// Worse than any other flaw, since the next piece may not fit.
+const IN_THE_SPAWN: i32 = -50_000;
+const WALL_ROWS: i32 = 40;
 
-#[inline]
-pub(crate) fn placement(landing: Landing, clear: Clear, weights: &Weights) -> i32 {
-    let kind = match (landing.spin, clear.lines) {
-        (_, 0) => 0,
-        (Spin::None, 1) => weights.single,
-        (Spin::None, 2) => weights.double,
-        (Spin::None, 3) => weights.triple,
-        (Spin::None, _) => weights.quad,
-        (Spin::Mini, _) => weights.mini_spin,
-        (Spin::Full, 1) => weights.spin_single,
-        (Spin::Full, _) => weights.spin_double,
-    };
-    let wastes_t = landing.at.piece == Piece::T && (landing.spin != Spin::Full || clear.lines == 0);
-    kind + weights.attack * i32::from(clear.attack)
-        + weights.cancelled_line * i32::from(clear.cancelled_lines)
-        + weights.wasted_t * i32::from(wastes_t)
+/// `patience` is how many placements of the plan are still to come.
+#[inline(always)]
+pub(crate) fn clear<S: Simd>(
+    placed: &Placed<S>,
+    clear: &Clear<S>,
+    patience: i32,
+    weights: &Weights,
+) -> Tall<S> {
+    let (lines, simd) = (clear.lines, clear.lines.token());
+    let mut kind = Tall::splat(simd, weights.quad);
+    for (count, weight) in [(1, weights.single), (2, weights.double), (3, weights.triple)] {
+        kind = lines.simd_eq(count).select(Tall::splat(simd, weight), kind);
+    }
+    let mut spin = Tall::splat(simd, weights.spin_triple);
+    for (count, weight) in [(1, weights.spin_single), (2, weights.spin_double)] {
+        spin = lines.simd_eq(count).select(Tall::splat(simd, weight), spin);
+    }
+    spin = placed
+        .full_spin
+        .is_zero()
+        .select(Tall::splat(simd, weights.mini_spin), spin - weights.wasted_t);
+    placed.any_spin.is_zero().select(kind, spin).only(!lines.is_zero())
+        + clear.attack * (weights.attack + weights.early_attack * patience)
+        + clear.cancelled_lines * weights.cancelled_line
 }
 
-/// Without `can_spin`, a slot for a T is only a hole.
-pub(crate) fn position(
-    position: &Position,
-    coming: &[Piece],
+/// A well's score, in two parts.
+pub(crate) struct Judgement<S: Simd> {
+    /// From its height, which is a risk even on the way to something better.
+    pub(crate) danger: Tall<S>,
+    pub(crate) promise: Tall<S>,
+}
+
+/// `coming_ts` counts those in hold and the previews. Without `can_spin`, a slot is only a hole.
+#[inline(always)]
+pub(crate) fn wells<S: Simd>(
+    wells: &Wells<S>,
+    coming_ts: Tall<S>,
     can_spin: bool,
     weights: &Weights,
-) -> i32 {
-    let (mut grid, mut heights) = (position.grid, position.grid.heights());
-    let mut score = danger(&heights, position, weights)
-        + weights.back_to_back * i32::from(position.back_to_back)
-        + weights.combo * i32::from(position.combo.min(6))
-        + weights.held_t * i32::from(position.hold == Some(Piece::T))
-        + weights.held_i * i32::from(position.hold == Some(Piece::I));
-    if can_spin && let Some((spun, lines)) = spin_slot(&grid, &heights) {
-        score += [weights.bare_slot, weights.single_slot, weights.double_slot][usize::from(lines)];
-        // A slot's roof is no flaw if a T is on its way, so the stack is judged as it will be then.
-        if lines > 0 {
-            let has_t = position.hold == Some(Piece::T) || coming.contains(&Piece::T);
-            score += weights.slot_with_t * i32::from(has_t);
-            (grid, heights) = (spun, spun.heights());
-        }
+) -> Judgement<S> {
+    let mut columns = wells.columns;
+    let mut promise =
+        wells.back_to_back * weights.back_to_back + wells.combo.min(6) * weights.combo;
+    if can_spin {
+        promise += slots::spin_into_slots(&mut columns, coming_ts, weights);
     }
-    score + holes(&grid, &heights, weights) + surface(&grid, &heights, weights)
+    promise += holes(&columns, weights) + surface(&columns, weights);
+    Judgement { danger: danger(wells, weights), promise }
 }
 
-fn danger(heights: &Heights, position: &Position, weights: &Weights) -> i32 {
-    let garbage_rows = i32::from(position.risen_rows) + i32::from(position.waiting_lines).min(20);
-    let peak = |columns: &[i32]| columns.iter().fold(0, |a, &b| a.max(b)) + garbage_rows;
+/// The rows up to a column's highest cell.
+#[inline(always)]
+fn height<S: Simd>(column: Tall<S>) -> Tall<S> {
+    column.filled_down().count_ones() - 1
+}
+
+#[inline(always)]
+fn danger<S: Simd>(wells: &Wells<S>, weights: &Weights) -> Tall<S> {
     // Pieces spawn over the middle, so only there does height end the round.
-    let (highest, middle) = (peak(heights), peak(&heights[3..7]));
-    weights.height * highest
-        + weights.high_squared * (highest - HIGH_ROW).clamp(0, 30).pow(2)
-        + weights.perilous_squared * (middle - PERILOUS_ROW).clamp(0, 30).pow(2)
+    let [a, b, c, d, e, f, g, h, i, j] = wells.columns;
+    let (middle, waiting) = (d | e | f | g, wells.waiting_lines.min(20));
+    let highest = height(middle | a | b | c | h | i | j) + wells.risen_rows + waiting;
+    let middle = height(middle) + wells.risen_rows;
+    let high = (highest - HIGH_ROW).clamp(0, 30);
+    let perilous = (middle + waiting - PERILOUS_ROW).clamp(0, 30);
+    highest * weights.height
+        + high * high * weights.high_squared
+        + perilous * perilous * weights.perilous_squared
+        + Tall::splat(middle.token(), IN_THE_SPAWN).only(middle.simd_gt(SPAWN_ROW))
 }
 
-/// A place where a T can be turned in under a roof to point down. Returns what it would leave, and
-/// the rows that it would clear.
-fn spin_slot(grid: &Grid, heights: &Heights) -> Option<(Grid, u8)> {
-    let mut best: Option<(Grid, u8)> = None;
-    for x in 1..WIDTH - 1 {
-        let (open, roofed) =
-            if heights[x - 1] < heights[x + 1] { (x - 1, x + 1) } else { (x + 1, x - 1) };
-        let row = heights[open] - 1;
-        if heights[x] <= row && grid.0[roofed] >> row & 0b111 == 0b101 {
-            let mut spun = *grid;
-            let at = Placement { piece: Piece::T, rotation: 2, x: x as i8 - 1, y: row as i8 };
-            let lines = spun.place(at);
-            if best.is_none_or(|(_, most)| lines > most) {
-                best = Some((spun, lines));
-            }
-        }
+#[inline(always)]
+fn holes<S: Simd>(columns: &Columns<S>, weights: &Weights) -> Tall<S> {
+    let zero = Tall::all(columns[0].token(), 0);
+    let (mut solid, mut rows) = ([!zero; WIDTH + 2], zero);
+    for x in 0..WIDTH {
+        solid[x + 1] = columns[x].filled_down();
+        rows |= solid[x + 1] ^ columns[x];
     }
-    best
-}
-
-fn holes(grid: &Grid, heights: &Heights, weights: &Weights) -> i32 {
-    let (mut score, mut rows) = (0, 0);
-    for (x, (&column, &height)) in grid.0.iter().zip(heights).enumerate() {
-        let holes = !column & ((1 << height) - 1);
-        if holes == 0 {
-            continue;
-        }
-        rows |= holes;
-        let side = |x: usize| heights.get(x).copied().unwrap_or(Board::HEIGHT as i32);
-        let open_from_row = side(x.wrapping_sub(1)).min(side(x + 1));
-        let cover_rows = height - 1 - holes.ilog2() as i32;
+    if !rows.any() {
+        return zero;
+    }
+    let (mut cavities, mut overhangs, mut cover, mut digging) = (zero, zero, zero, zero);
+    for (x, &column) in columns.iter().enumerate() {
+        let holes = solid[x + 1] ^ column;
         // A shaft of garbage opens all at once, so it counts once however deep it is.
-        let roofs = holes & column >> 1;
-        score += weights.cavity * roofs.count_ones() as i32
-            + weights.overhang * i32::from(holes >> open_from_row != 0)
-            + weights.cover * cover_rows.min(6);
+        cavities += (holes & column << 1).count_ones();
+        overhangs -= (!(holes & !(solid[x] & solid[x + 2])).is_zero()).to_vector();
+        cover += (column & (holes.top() - (holes.top() >> 6))).count_ones();
+        // Digging starts at the highest hole.
+        digging |= column.only(!(holes & rows.top()).is_zero());
     }
-    if rows == 0 {
-        return 0;
-    }
-    // Digging starts at the highest hole.
-    let top_row = rows.ilog2();
-    let over_top_hole =
-        grid.0.iter().zip(heights).filter(|&(column, _)| column >> top_row & 1 == 0);
-    let digging_rows: i32 = over_top_hole.map(|(_, h)| (h - 1 - top_row as i32).max(0)).sum();
-    score + weights.holed_row * rows.count_ones() as i32 + weights.digging_row * digging_rows
+    cavities * weights.cavity
+        + overhangs * weights.overhang
+        + cover * weights.cover
+        + rows.count_ones() * weights.holed_row
+        + (digging & (rows.top() - 1)).count_ones() * weights.digging_row
 }
 
-fn surface(grid: &Grid, heights: &Heights, weights: &Weights) -> i32 {
-    let well = (1..WIDTH).fold(0, |low, x| if heights[x] < heights[low] { x } else { low });
-    // The well is meant to be deep, so the rest is judged as if it were not there.
-    let rest: [usize; WIDTH - 1] = array::from_fn(|index| index + usize::from(index >= well));
-    let full_but_for_well = rest.iter().fold(u64::MAX, |all, &x| all & grid.0[x]);
-    let ready_rows = (full_but_for_well >> heights[well]).trailing_ones().min(4) as i32;
-    let mut score = weights.ready_row * ready_rows
-        + match well.min(WIDTH - 1 - well) {
-            0 => weights.well_at_wall,
-            1 => weights.well_near_wall,
-            _ => 0,
-        };
-    // A wall counts as a step down into the first column and up out of the last.
-    let mut last_step = -WALL_ROWS;
-    for pair in rest.windows(2) {
-        let step = heights[pair[1]] - heights[pair[0]];
-        score += weights.step * step.abs()
-            + weights.step_squared * step.abs().min(6).pow(2)
-            + weights.pit_row * pit_rows(last_step, step);
-        last_step = step;
+#[inline(always)]
+fn surface<S: Simd>(columns: &Columns<S>, weights: &Weights) -> Tall<S> {
+    let simd = columns[0].token();
+    let (zero, wall) = (Tall::all(simd, 0), Tall::splat(simd, WALL_ROWS));
+    let (mut heights, mut lowest) = ([zero; WIDTH], wall << 4);
+    for x in 0..WIDTH {
+        heights[x] = height(columns[x]);
+        lowest = lowest.min(heights[x] << 4 | x as i32);
     }
-    let edges = grid.0.windows(2).map(|pair| (pair[0] ^ pair[1]).count_ones()).sum::<u32>();
-    score + weights.pit_row * pit_rows(last_step, WALL_ROWS) + weights.side_edge * edges as i32
+    // The lowest column is meant to be deep, so the rest is judged as if it were not there.
+    let (well, mut ready) = (lowest & 15, !zero);
+    for (x, &column) in columns.iter().enumerate() {
+        ready &= well.simd_eq(x as i32).select(!column.filled_down(), column);
+    }
+    let from_wall = well.min(Tall::splat(simd, WIDTH as i32 - 1) - well);
+    let mut score = ready.count_ones().min(4) * weights.ready_row;
+    for (distance, weight) in
+        [(0, weights.well_at_wall), (1, weights.well_near_wall), (2, weights.well_off_centre)]
+    {
+        score += Tall::splat(simd, weight).only(from_wall.simd_eq(distance));
+    }
+
+    // A wall counts as a step down into the first column and up out of the last.
+    let (mut steps, mut squares, mut pits) = (zero, zero, zero);
+    let (mut last, mut last_drop) = (well.is_zero().select(heights[1], heights[0]), wall);
+    for x in 1..WIDTH - 1 {
+        let next = well.simd_gt(x as i32).select(heights[x], heights[x + 1]);
+        let size = (next - last).abs();
+        steps += size;
+        squares += size.min(6) * size.min(6);
+        pits += pit_rows(last_drop, next - last);
+        (last, last_drop) = (next, last - next);
+    }
+    let mut edges = zero;
+    for x in 1..WIDTH {
+        edges += (columns[x - 1] ^ columns[x]).count_ones();
+    }
+    score
+        + steps * weights.step
+        + squares * weights.step_squared
+        + (pits + pit_rows(last_drop, wall)) * weights.pit_row
+        + edges * weights.side_edge
 }
 
 /// How far a column lies below both neighbours, past the one row that most pieces can fill.
-fn pit_rows(step_in: i32, step_out: i32) -> i32 {
-    ((-step_in).min(step_out) - 1).max(0)
+#[inline(always)]
+fn pit_rows<S: Simd>(drop_in: Tall<S>, rise_out: Tall<S>) -> Tall<S> {
+    (drop_in.min(rise_out) - 1).max(0)
 }

@@ -1,225 +1,220 @@
-//! Every landing that keys can reach, found for all rows of a column at once.
+//! Every landing that keys can reach, found for all rows of a column, in many boards, at once.
 //!
-//! A mask has a bit for each row that a piece's box can be in. Lower rows take higher bits, so
-//! that the carry of one addition drops every piece in a column to where it rests.
+//! A mask has a bit for each row that a shape's lowest cell can be in, and a lane for each board.
 
-use std::{array, mem};
+use std::ops::Range;
 
-use twinwell_sim::{Board, Piece, Placement, Spin, Turn};
+use fearless_simd::prelude::*;
 
 use crate::{
-    grid::Grid,
-    kicks::{FURTHEST_KICK, KickTable, TURNS},
-    landing::Landing,
+    descent::{Descent, Start, fallen, resting},
+    grid::WIDTH,
+    lanes::{Lanes, each_bit},
+    shapes::Shapes,
+    turns::try_kicks,
 };
 
-/// The bit of row 0. A box can hang below the floor.
-const FLOOR_BIT: i8 = 55;
-/// The lane of column 0. A box can start two squares outside the grid, and try a kick from there.
-const MARGIN: i8 = 2 + FURTHEST_KICK;
-const LANES: usize = 16;
+/// No kick moves a shape's left cell further than this.
+pub(crate) const MARGIN: usize = 3;
+/// Masks by the column of the shape's left cell, after a margin.
+pub(crate) type Columns<V> = [V; WIDTH + 2 * MARGIN];
+pub(crate) const COLUMNS: Range<usize> = MARGIN..MARGIN + WIDTH;
 
-/// By rotation, then by the lane of the box's left column.
-type Masks = [[u64; LANES]; 4];
-/// The empty squares, with room for the columns of a box in the last lane.
-type Empty = [u64; LANES + 3];
-
-/// How a piece gets lower before its hard drop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Descent {
-    Never,
-    /// By a soft drop all the way down.
-    AtWill,
-    /// Gravity takes it all the way down before each move.
-    Forced,
-}
-
-impl Descent {
-    pub(crate) fn by_keys(can_sink: bool) -> Self {
-        if can_sink { Self::AtWill } else { Self::Never }
-    }
-}
-
-/// Replaces `landings` with those that a piece can reach from `start`, each once.
-pub(crate) fn find_landings(
-    grid: &Grid,
-    start: Placement,
-    kicks: &KickTable,
+/// Its masks are by rotation.
+pub(crate) struct Flood<S, V> {
+    simd: S,
+    shapes: &'static Shapes,
     descent: Descent,
-    landings: &mut Vec<Landing>,
-) {
-    let mut empty = [0; LANES + 3];
-    for (lane, column) in empty[MARGIN as usize..].iter_mut().zip(grid.0) {
-        *lane = (!column & ((1 << Board::HEIGHT) - 1)).reverse_bits() >> (63 - FLOOR_BIT);
-    }
-    let mut flood = Flood::new(&empty, start.piece);
-    let (rotation, lane) = (usize::from(start.rotation), (start.x + MARGIN) as usize);
-    flood.slide(rotation, lane, 1 << (FLOOR_BIT - start.y));
-    flood.spread(kicks, descent);
-    landings.clear();
-    if start.piece == Piece::T {
-        flood.list_spins(&empty, landings);
-    } else {
-        flood.list_plain(landings);
-    }
+    fits: [Columns<V>; 4],
+    reached: [Columns<V>; 4],
+    /// Reached, and already turned from.
+    turned_from: [[V; WIDTH]; 4],
+    /// Tried by a turn: with a near kick or none, and with a far one.
+    turned_into: [[Columns<V>; 2]; 4],
 }
 
-struct Flood {
-    piece: Piece,
-    fits: Masks,
-    reached: Masks,
-    /// Reached, but not yet moved on from.
-    fresh: Masks,
-    /// A bit for each mask in `fresh` that is not empty.
-    fresh_lanes: u64,
-    // How positions were entered, which decides a T's spin. One position can be in all three.
-    slid: Masks,
-    turned: Masks,
-    kicked_far: Masks,
-}
-
-impl Flood {
-    fn new(empty: &Empty, piece: Piece) -> Self {
-        let fits = array::from_fn(|rotation| {
-            let mut fits = [u64::MAX; LANES];
-            for (dx, dy) in (Placement { piece, rotation: rotation as u8, x: 0, y: 0 }).cells() {
-                for (fits, empty) in fits.iter_mut().zip(&empty[dx as usize..]) {
-                    *fits &= empty << dy;
-                }
-            }
-            fits
-        });
-        let none = Masks::default();
+impl<S: Simd, V: Lanes<S>> Flood<S, V> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S, shapes: &'static Shapes) -> Self {
+        let zero = V::all(simd, 0);
         Self {
-            piece,
-            fits,
-            reached: none,
-            fresh: none,
-            fresh_lanes: 0,
-            slid: none,
-            turned: none,
-            kicked_far: none,
+            simd,
+            shapes,
+            descent: Descent::Never,
+            fits: [[zero; _]; 4],
+            reached: [[zero; _]; 4],
+            turned_from: [[zero; _]; 4],
+            turned_into: [[[zero; _]; 2]; 4],
         }
     }
 
-    fn spread(&mut self, kicks: &KickTable, descent: Descent) {
-        while self.fresh_lanes != 0 {
-            let index = self.fresh_lanes.trailing_zeros() as usize;
-            let (rotation, lane) = (index / LANES, index % LANES);
-            if descent != Descent::Never {
-                self.slide(rotation, lane, self.fall(rotation, lane, self.fresh[rotation][lane]));
-            }
-            self.fresh_lanes &= !(1 << index);
-            let mut rows = mem::take(&mut self.fresh[rotation][lane]);
-            if descent == Descent::Forced {
-                rows &= self.resting(rotation, lane);
-            }
-            self.slide(rotation, lane - 1, rows);
-            self.slide(rotation, lane + 1, rows);
-            if self.piece != Piece::O {
-                for (turn, offsets) in TURNS.into_iter().zip(&kicks[self.piece as usize][rotation])
-                {
-                    self.turn((rotation + turn as usize) % 4, lane, rows, turn, offsets);
+    /// Starts afresh on these boards.
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, columns: &[V; WIDTH], start: &Start<V>, descent: Descent) {
+        let zero = V::all(self.simd, 0);
+        let (mut walled, mut stack) = ([!zero; WIDTH + MARGIN], zero);
+        for (wall, &column) in walled.iter_mut().zip(columns) {
+            (*wall, stack) = (column, stack | column);
+        }
+        // With nothing level with its box, a piece can drop from every column in every rotation.
+        let is_free = (stack & start.headroom).is_zero()
+            & V::Mask::splat(self.simd, descent != Descent::Forced);
+        let sky = V::splat(self.simd, V::Element::from(true)).only(is_free);
+        self.descent = descent;
+        for (rotation, shape) in self.shapes.all.iter().enumerate().take(4) {
+            for x in 0..WIDTH {
+                let mut blocked = if x < shape.places { zero } else { !zero };
+                for (dx, dy) in shape.cells {
+                    blocked |= walled[x + usize::from(dx & 3)] << u32::from(dy);
+                }
+                self.fits[rotation][MARGIN + x] = !blocked;
+                self.reached[rotation][MARGIN + x] = sky & !blocked;
+                self.turned_from[rotation][x] = sky;
+                for masks in &mut self.turned_into[rotation] {
+                    masks[MARGIN + x] = zero;
                 }
             }
         }
-    }
-
-    #[inline]
-    fn slide(&mut self, rotation: usize, lane: usize, rows: u64) {
-        let rows = rows & self.fits[rotation][lane];
-        self.slid[rotation][lane] |= rows;
-        self.enter(rotation, lane, rows);
-    }
-
-    /// Each row takes the first offset that fits it.
-    #[inline]
-    fn turn(&mut self, to: usize, lane: usize, mut rows: u64, turn: Turn, offsets: &[(i8, i8)]) {
-        for &(dx, dy) in offsets {
-            let lane = lane.wrapping_add_signed(dx.into()) % LANES;
-            let kicked = rows.rotate_right(dy as u32) & self.fits[to][lane];
-            if self.piece == Piece::T {
-                let is_far = turn != Turn::Half && dx.abs() == 1 && dy.abs() == 2;
-                (if is_far { &mut self.kicked_far } else { &mut self.turned })[to][lane] |= kicked;
-            }
-            self.enter(to, lane, kicked);
-            rows &= !kicked.rotate_left(dy as u32);
-            if rows == 0 {
-                return;
-            }
+        let (rotation, x) = (start.rotation % self.shapes.all.len(), start.x);
+        if x < WIDTH {
+            let row = start.row.only(!is_free) & self.fits[rotation][MARGIN + x];
+            self.reached[rotation][MARGIN + x] |= row;
         }
     }
 
-    #[inline]
-    fn enter(&mut self, rotation: usize, lane: usize, rows: u64) {
-        let new = rows & !self.reached[rotation][lane];
-        self.reached[rotation][lane] |= new;
-        self.fresh[rotation][lane] |= new;
-        self.fresh_lanes |= u64::from(new != 0) << (rotation * LANES + lane);
-    }
-
-    #[inline]
-    fn resting(&self, rotation: usize, lane: usize) -> u64 {
-        self.fits[rotation][lane] & !(self.fits[rotation][lane] >> 1)
-    }
-
-    /// Where those of `rows` that are in the air come to rest.
-    #[inline]
-    fn fall(&self, rotation: usize, lane: usize, rows: u64) -> u64 {
-        let fits = self.fits[rotation][lane];
-        ((fits + (rows & fits >> 1)) & !fits) >> 1
-    }
-
-    fn list_plain(&self, landings: &mut Vec<Landing>) {
-        let mut landed = Masks::default();
-        for rotation in 0..4 {
-            let origin = Placement { piece: self.piece, rotation: rotation as u8, x: 0, y: 0 };
-            let twin = Landing::new(origin, Spin::None).at;
-            for lane in 1..LANES {
-                let reached = self.reached[rotation][lane];
-                let rows =
-                    reached & self.resting(rotation, lane) | self.fall(rotation, lane, reached);
-                landed[usize::from(twin.rotation)][(lane as i8 + twin.x) as usize] |=
-                    rows << -twin.y;
-            }
-        }
-        for (rotation, lanes) in landed.iter().enumerate() {
-            for (lane, &rows) in lanes.iter().enumerate() {
-                self.list(rotation, lane, rows, Spin::None, landings);
-            }
+    /// Moves on until every resting place is reached or no move finds anything new. If it
+    /// `wants_spins`, it goes on until every turn has been tried.
+    #[inline(always)]
+    pub(crate) fn spread(&mut self, wants_spins: bool) {
+        match self.descent {
+            // Each gets a copy of its own, with no test of the descent in its loops.
+            Descent::Stepwise => self.spread_by(Descent::Stepwise, wants_spins),
+            Descent::Instant => self.spread_by(Descent::Instant, wants_spins),
+            rare => self.spread_by(rare, wants_spins),
         }
     }
 
-    fn list_spins(&self, empty: &Empty, landings: &mut Vec<Landing>) {
-        for lane in 0..LANES {
-            // Clockwise from the top left, so rotation r points between corners r and r + 1.
-            let (left, right) = (empty[lane], empty[lane + 2]);
-            let corners @ [a, b, c, d] = [!(left << 2), !(right << 2), !right, !left];
-            let tight = a & b & (c | d) | c & d & (a | b);
-            for rotation in 0..4 {
-                let front = corners[rotation] & corners[(rotation + 1) % 4];
-                let resting = self.resting(rotation, lane);
-                let [slid, near, far] = [&self.slid, &self.turned, &self.kicked_far]
-                    .map(|masks| masks[rotation][lane] & resting);
-                let fallen = self.fall(rotation, lane, self.reached[rotation][lane]);
-                for (rows, spin) in [
-                    (slid | fallen | (near | far) & !tight, Spin::None),
-                    (tight & near & !front, Spin::Mini),
-                    (tight & (far | near & front), Spin::Full),
-                ] {
-                    self.list(rotation, lane, rows, spin, landings);
+    #[inline(always)]
+    fn spread_by(&mut self, descent: Descent, wants_spins: bool) {
+        // Each has a bit for each rotation.
+        let (mut unturned, mut entered) = ((1 << self.shapes.all.len()) - 1, 0);
+        let mut sliding = unturned;
+        while sliding != 0 {
+            for rotation in each_bit(std::mem::take(&mut sliding)) {
+                sliding |= u64::from(self.slide(rotation & 3, descent)) << rotation;
+            }
+        }
+        while unturned | entered != 0 && (wants_spins || self.misses_landings()) {
+            // In this order, the last two hear from both of their neighbours before they turn.
+            for step in 0..4 {
+                let rotation = step >> 1 | (step & 1) << 1;
+                if entered >> rotation & 1 == 1 && self.take_in_turns(rotation) {
+                    while self.slide(rotation, descent) {}
+                    unturned |= 1 << rotation;
+                }
+                entered &= !(1 << rotation);
+                if unturned >> rotation & 1 == 1 {
+                    entered |= self.turn(rotation, descent, wants_spins);
                 }
             }
+            unturned = 0;
         }
     }
 
-    #[inline]
-    fn list(&self, rotation: usize, lane: usize, mut rows: u64, spin: Spin, to: &mut Vec<Landing>) {
-        while rows != 0 {
-            let (x, y) = (lane as i8 - MARGIN, FLOOR_BIT - rows.trailing_zeros() as i8);
-            let at = Placement { piece: self.piece, rotation: rotation as u8, x, y };
-            to.push(Landing { at, spin });
-            rows &= rows - 1;
+    /// Where a shape can lock, for a rotation that is one of the distinct ones.
+    #[inline(always)]
+    pub(crate) fn landings(&self, rotation: usize, x: usize) -> V {
+        let mut rows = self.reached[rotation][MARGIN + x];
+        if self.shapes.distinct == 2 {
+            rows |= self.reached[rotation ^ 2][MARGIN + x];
         }
+        if self.descent == Descent::Never {
+            rows |= fallen(self.fits[rotation][MARGIN + x], rows);
+        }
+        rows & self.resting(rotation, x)
+    }
+
+    /// Where a shape would rest, if it could get there.
+    #[inline(always)]
+    pub(crate) fn resting(&self, rotation: usize, x: usize) -> V {
+        resting(self.fits[rotation][MARGIN + x])
+    }
+
+    /// Where turns lead, among rows that do not fit: with a near kick or none, and with a far one.
+    #[inline(always)]
+    pub(crate) fn turned_into(&self, rotation: usize, x: usize) -> [V; 2] {
+        [self.turned_into[rotation][0][MARGIN + x], self.turned_into[rotation][1][MARGIN + x]]
+    }
+
+    #[inline(always)]
+    fn misses_landings(&self) -> bool {
+        let mut missing = V::all(self.simd, 0);
+        for rotation in 0..self.shapes.distinct.min(4) {
+            for x in 0..WIDTH {
+                missing |= self.resting(rotation, x) ^ self.landings(rotation, x);
+            }
+            if missing.any() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Slides and falls to the right wall, and back. Returns whether that opened a way to the right.
+    #[inline(always)]
+    fn slide(&mut self, rotation: usize, descent: Descent) -> bool {
+        let (fits, reached) = (&self.fits[rotation], &mut self.reached[rotation]);
+        let (mut beside, mut opened) = (V::all(self.simd, 0), V::all(self.simd, 0));
+        for x in COLUMNS {
+            reached[x] = descent.settled(fits[x], reached[x] | beside & fits[x]);
+            beside = descent.movable(fits[x], reached[x]);
+        }
+        for x in COLUMNS.rev().skip(1) {
+            reached[x] |= descent.settled(fits[x], beside & fits[x]);
+            beside = descent.movable(fits[x], reached[x]);
+            opened |= beside & fits[x + 1] & !reached[x + 1];
+        }
+        opened.any()
+    }
+
+    /// Tries each turn from what is new in a rotation. Returns the rotations that it turned to.
+    #[inline(always)]
+    fn turn(&mut self, from: usize, descent: Descent, wants_spins: bool) -> u64 {
+        let (mut fresh, mut targets) = ([V::all(self.simd, 0); WIDTH], 0);
+        for (x, rows) in fresh.iter_mut().enumerate() {
+            let (fits, reached) = (self.fits[from][MARGIN + x], self.reached[from][MARGIN + x]);
+            *rows = descent.movable(fits, reached) & !self.turned_from[from][x];
+            self.turned_from[from][x] = reached;
+        }
+        for turning in &self.shapes.all[from].turns {
+            let (to, mut unreached) = (turning.to & 3, V::all(self.simd, 0));
+            for x in COLUMNS {
+                unreached |= self.fits[to][x] ^ self.reached[to][x];
+            }
+            if wants_spins || unreached.any() {
+                try_kicks(
+                    self.simd,
+                    (from, turning),
+                    &fresh,
+                    &self.fits[to],
+                    &mut self.turned_into[to],
+                );
+                targets |= 1 << to;
+            }
+        }
+        targets
+    }
+
+    /// Returns whether any turn led to a new position in this rotation.
+    #[inline(always)]
+    fn take_in_turns(&mut self, rotation: usize) -> bool {
+        let mut new = V::all(self.simd, 0);
+        for x in 0..WIDTH {
+            let [near, far] = self.turned_into(rotation, x);
+            let entered = (near | far) & self.fits[rotation][MARGIN + x];
+            new |= entered & !self.reached[rotation][MARGIN + x];
+            self.reached[rotation][MARGIN + x] |= entered;
+        }
+        new.any()
     }
 }

@@ -1,30 +1,16 @@
 //! The kick tables, found by trying turns in the simulation so that they are written only there.
 
-use std::{array, sync::OnceLock};
-
 use twinwell_sim::{Board, Cell, Kicks, Piece, Placement, Turn};
 
 pub(crate) const TURNS: [Turn; 3] = [Turn::Clockwise, Turn::CounterClockwise, Turn::Half];
 /// No kick moves a piece further than this along either axis.
-pub(crate) const FURTHEST_KICK: i8 = 2;
+const FURTHEST_KICK: i8 = 2;
 
 type Offset = (i8, i8);
-/// The offsets to try in order, by piece, starting rotation and index in [`TURNS`].
-pub(crate) type KickTable = [[[Vec<Offset>; 3]; 4]; 7];
 
-pub(crate) fn table(kicks: Kicks) -> &'static KickTable {
-    static TABLES: [OnceLock<KickTable>; 2] = [const { OnceLock::new() }; 2];
-    TABLES[usize::from(kicks == Kicks::Srs)].get_or_init(|| {
-        Piece::ALL.map(|piece| {
-            array::from_fn(|rotation| {
-                let from = Placement { piece, rotation: rotation as u8, x: 3, y: 2 };
-                TURNS.map(|turn| offsets(from, turn, kicks))
-            })
-        })
-    })
-}
-
-fn offsets(from: Placement, turn: Turn, kicks: Kicks) -> Vec<Offset> {
+/// The offsets that a turn tries, in order.
+pub(crate) fn offsets(piece: Piece, rotation: u8, turn: Turn, kicks: Kicks) -> Vec<Offset> {
+    let from = Placement { piece, rotation, x: 3, y: 2 };
     let turned = Placement { rotation: (from.rotation + turn as u8) % 4, ..from };
     let taken_among = |open: &[Offset]| {
         let board = solid_around(open.iter().map(|&(dx, dy)| turned.moved(dx, dy)));

@@ -33,9 +33,9 @@ pub(crate) fn can_sink(setup: &Setup, seat: usize) -> bool {
 /// What one seat's keys do on one board.
 #[derive(Clone, Copy)]
 pub(crate) struct Mover<'a> {
-    board: &'a Board,
-    kicks: Kicks,
-    can_sink: bool,
+    pub(crate) board: &'a Board,
+    pub(crate) kicks: Kicks,
+    pub(crate) can_sink: bool,
 }
 
 impl<'a> Mover<'a> {

@@ -19,6 +19,8 @@ pub(crate) struct Plan {
     holds: bool,
     target: Landing,
     moves: VecDeque<Move>,
+    /// Whether the stack is so near that falling a row could already bar the way.
+    is_cramped: bool,
     has_sunk: bool,
     key_tick: u32,
     key_interval_ticks: u32,
@@ -39,7 +41,16 @@ impl Plan {
         let key_interval_ticks =
             (drop_tick.saturating_sub(now) / (keys + 2)).min(KEY_INTERVAL_TICKS);
         let key_tick = now + key_interval_ticks;
-        Some(Self { holds, target, moves, has_sunk: false, key_tick, key_interval_ticks })
+        let is_cramped = mover.board.height() as i8 + HURRY_AFTER_FALLEN_ROWS > start.y;
+        Some(Self {
+            holds,
+            target,
+            moves,
+            is_cramped,
+            has_sunk: false,
+            key_tick,
+            key_interval_ticks,
+        })
     }
 
     /// Gravity may have moved the piece since the path was found; then another is looked for.
@@ -66,10 +77,16 @@ impl Plan {
     ) -> bool {
         let fallen_rows = Placement::spawn(piece.piece).y - piece.y;
         let hurry = hurry || !self.has_sunk && fallen_rows >= HURRY_AFTER_FALLEN_ROWS;
-        while (hurry || self.key_tick < now + TICKS_PER_FRAME) && self.press_next(keys) {
+        while (hurry || self.must_outrun_gravity() || self.key_tick < now + TICKS_PER_FRAME)
+            && self.press_next(keys)
+        {
             self.key_tick += self.key_interval_ticks;
         }
         !self.holds && self.moves.is_empty()
+    }
+
+    fn must_outrun_gravity(&self) -> bool {
+        self.is_cramped && !self.has_sunk && (self.holds || self.moves.front() != Some(&Move::Sink))
     }
 
     fn press_next(&mut self, keys: &mut Keys) -> bool {

@@ -1,246 +1,158 @@
-//! A beam search over the previews and hold, which can stop after any position and go on later.
+//! A beam search over the previews and hold, which can stop after any batch and go on later.
 
-use std::{cmp::Reverse, collections::HashSet};
-
+use fearless_simd::Level;
 use twinwell_core::Mulberry32;
-use twinwell_sim::{Piece, Placement, Player, Setup};
+use twinwell_sim::Piece;
 
 use crate::{
-    Style, evaluate,
-    flood::{self, Descent},
-    kicks::{self, KickTable},
-    landing::{Choice, Landing},
-    moves,
-    position::Position,
+    Style,
+    beam::{Beam, Line},
+    descent::Descent,
+    expand::{BATCH_JOBS, Job, Layer},
+    landing::Choice,
+    lanes::with_vectors,
+    shapes::Shapes,
+    view::View,
 };
 
-/// A position costs at least about this many nodes to open, which bounds how many are worth sorting.
-const CHEAPEST_POSITION_NODES: u32 = 16;
-/// Below any score of a position that plays on.
-const TOPPED_OUT: i32 = -100_000_000;
-
-/// All that the search is told: what is on the player's own screen.
-pub(crate) struct View {
-    position: Position,
-    piece: Placement,
-    /// The piece in play, then the previews.
-    queue: Vec<Piece>,
-    can_hold: bool,
-    can_sink: bool,
-    /// Whether gravity is so high that the piece was resting before there was time to think.
-    is_heavy: bool,
-    kicks: &'static KickTable,
-    /// The garbage that will be ripe for the first piece. For later ones, all of it is taken to be.
-    ripe_lines: u8,
-    garbage_cap_rows: u8,
-}
-
-impl View {
-    pub(crate) fn new(
-        setup: &Setup,
-        player: &Player,
-        seat: usize,
-        drop_frame: u32,
-    ) -> Option<Self> {
-        let piece = player.piece()?;
-        let ripe = player.garbage().iter().filter(|it| it.ripe_frame <= drop_frame);
-        Some(Self {
-            position: Position::of(player),
-            piece,
-            queue: [&[piece.piece], player.previews()].concat(),
-            can_hold: player.can_hold(),
-            can_sink: moves::can_sink(setup, seat),
-            is_heavy: player.rest_ticks() > 0,
-            kicks: kicks::table(setup.kicks),
-            ripe_lines: ripe.fold(0, |sum, it| it.lines.saturating_add(sum)),
-            garbage_cap_rows: setup.rules.garbage_cap_rows,
-        })
-    }
-}
-
-/// The end of one sequence of placements.
-#[derive(Clone, Copy)]
-struct Line {
-    position: Position,
-    /// What its placements have earned.
-    reward: i32,
-    first: Option<Choice>,
-}
-
-/// A scored placement. Most are never opened, so it is kept small, without its position.
-#[derive(Clone, Copy)]
-struct Candidate {
-    score: i32,
-    reward: i32,
-    parent: u32,
-    /// Breaks ties, so that the result does not depend on how the standard library sorts.
-    serial: u32,
-    choice: Choice,
-}
-
-impl Candidate {
-    fn rank(&self) -> (Reverse<i32>, u32) {
-        (Reverse(self.score), self.serial)
-    }
-}
+/// By piece, its landings on a flat stack, which is about what it costs to try.
+const USUAL_NODES: [u32; 7] = [17, 9, 34, 17, 17, 34, 34];
+/// Few positions cost less than this to open, which bounds how many are worth keeping.
+const CHEAP_POSITION_NODES: u32 = 36;
 
 pub(crate) struct Search {
     view: View,
     style: Style,
+    level: Level,
     rng: Mulberry32,
     /// How many placements lie before those now being scored.
     depth: u32,
     spent_nodes: u32,
-    /// Every line opened so far, the root first.
-    opened: Vec<Line>,
-    /// Two orders of the same placements often meet in one position.
-    seen: HashSet<Position>,
-    /// The last layer's best candidates that are not yet opened, the best at the end.
-    beam: Vec<Candidate>,
-    /// The layer now being scored.
-    scored: Vec<Candidate>,
+    /// By piece, the placements of this layer that are still to try, the most promising last.
+    jobs: [Vec<Job>; 7],
+    beam: Beam,
     best: Option<Choice>,
-    landings: Vec<Landing>,
 }
 
 impl Search {
     pub(crate) fn new(view: View, style: Style, seed: u32) -> Self {
-        let root = Line { position: view.position, reward: 0, first: None };
+        Self::on(Level::new(), view, style, seed)
+    }
+
+    pub(crate) fn on(level: Level, view: View, style: Style, seed: u32) -> Self {
+        let root = Line { position: view.position(), reward: 0, score: 0, first: None };
         let mut search = Self {
             view,
             style,
+            level,
             rng: Mulberry32::new(seed),
             depth: 0,
             spent_nodes: 0,
-            opened: Vec::new(),
-            seen: HashSet::new(),
-            beam: Vec::new(),
-            scored: Vec::new(),
+            jobs: Default::default(),
+            beam: Beam::default(),
             best: None,
-            landings: Vec::new(),
         };
-        search.open(root);
-        search.finish_layer();
+        search.beam.restart(1);
+        search.beam.offer(&root);
+        search.plan_layer();
         search
     }
 
-    /// Searches about `slice_nodes` more. Returns whether it is done.
+    /// Searches about `slice_nodes` more, and at least the first piece. Returns whether it is done.
     pub(crate) fn advance(&mut self, slice_nodes: u32) -> bool {
         let pause_nodes = self.spent_nodes.saturating_add(slice_nodes);
-        while self.spent_nodes < pause_nodes
-            && let Some(candidate) = self.beam.pop()
-        {
-            let parent = &self.opened[candidate.parent as usize];
-            let (position, _) =
-                self.play(&parent.position, candidate.choice, parent.first.is_none());
-            let first = parent.first.or(Some(candidate.choice));
-            if self.seen.insert(position) {
-                self.open(Line { position, reward: candidate.reward, first });
+        // The longest list goes first, so that good lines of every piece raise the beam's bar early.
+        while let Some(piece) = self.busiest_piece() {
+            if self.spent_nodes >= pause_nodes && self.depth > 0 {
+                return false;
             }
-            if self.beam.is_empty() || self.spent_nodes >= self.layer_nodes() * self.depth {
-                self.finish_layer();
+            self.expand(piece);
+            if self.busiest_piece().is_none() {
+                self.depth += 1;
+                self.plan_layer();
             }
         }
-        self.beam.is_empty()
+        true
     }
 
-    /// The start of the best line in the deepest layer that is complete.
+    /// The start of the best line in the deepest layer that is complete, and has any.
     pub(crate) fn best(&self) -> Option<Choice> {
         self.best
     }
 
-    fn can_sink(&self) -> bool {
-        self.view.can_sink && self.style.is_deft
+    /// How many placements it has scored.
+    pub(crate) fn spent_nodes(&self) -> u32 {
+        self.spent_nodes
     }
 
-    /// The layers after the first share the budget evenly.
-    fn layer_nodes(&self) -> u32 {
-        self.style.budget_nodes / self.style.depth_pieces.saturating_sub(1).max(1)
+    fn busiest_piece(&self) -> Option<usize> {
+        (0..7).filter(|&it| !self.jobs[it].is_empty()).max_by_key(|&it| self.jobs[it].len())
     }
 
-    /// Scores every placement that can follow a line.
-    fn open(&mut self, line: Line) {
-        let (position, is_root) = (&line.position, line.first.is_none());
-        let mut coming = self.view.queue.iter().copied().skip(position.dealt.into());
-        let current = coming.next();
-        let may_hold = self.style.is_deft && (self.view.can_hold || !is_root);
-        let swapped = position.hold.or(coming.next()).filter(|&it| may_hold && Some(it) != current);
-        // Keys pressed at once outrun any gravity, but later pieces will start from the stack.
-        let descent = if self.view.is_heavy && !is_root {
-            Descent::Forced
-        } else {
-            Descent::by_keys(self.can_sink())
+    fn expand(&mut self, piece: usize) {
+        let (view, is_root) = (&self.view, self.depth == 0);
+        let can_sink = view.can_sink && self.style.is_deft;
+        let ripe_lines = if is_root { view.meter.ripe_lines } else { u8::MAX };
+        let mut layer = Layer {
+            view,
+            weights: &self.style.weights,
+            shapes: &Shapes::table(view.kicks)[piece],
+            // Keys pressed at once outrun any gravity, but later pieces will start from the stack.
+            descent: if view.is_heavy && !is_root {
+                Descent::Forced
+            } else {
+                Descent::by_keys(can_sink)
+            },
+            can_spin: can_sink,
+            rising_rows: ripe_lines.min(view.meter.cap_rows),
+            patience: (self.style.depth_pieces - 1 - self.depth) as i32,
+            whim: is_root.then_some((&mut self.rng, self.style.whim)),
+            beam: &mut self.beam,
         };
-        for (piece, holds) in [(current, false), (swapped, true)] {
-            let Some(piece) = piece else { continue };
-            let start = if is_root && !holds { self.view.piece } else { position.spawn(piece) };
-            flood::find_landings(
-                &position.grid,
-                start,
-                self.view.kicks,
-                descent,
-                &mut self.landings,
-            );
-            for &landing in &self.landings {
-                let choice = Choice { holds, landing };
-                let (after, earned) = self.play(position, choice, is_root);
-                let whim = if is_root { self.rng.below(self.style.whim) as i32 } else { 0 };
-                let reward = line.reward + earned + whim;
-                self.scored.push(Candidate {
-                    score: reward + self.judge(&after),
-                    reward,
-                    parent: self.opened.len() as u32,
-                    serial: self.spent_nodes,
-                    choice,
-                });
-                self.spent_nodes += 1;
+        let kept = self.jobs[piece].len().saturating_sub(BATCH_JOBS);
+        let jobs = &self.jobs[piece][kept..];
+        self.spent_nodes += with_vectors!(self.level, simd => layer.expand(simd, jobs));
+        self.jobs[piece].truncate(kept);
+    }
+
+    /// Takes the beam's best lines, until they will cost a layer's share of the budget.
+    fn plan_layer(&mut self) {
+        let Style { depth_pieces, budget_nodes, is_deft, .. } = self.style;
+        let share_nodes = budget_nodes / depth_pieces.saturating_sub(1).max(1);
+        let may_hold = is_deft && (self.view.can_hold || self.depth > 0);
+        let (mut lines, mut planned_nodes) = (self.beam.ranked().peekable(), 0);
+        self.best = lines.peek().and_then(|line| line.first).or(self.best);
+        while let Some(line) = lines.next().filter(|_| self.depth < depth_pieces) {
+            for (piece, job) in jobs_after(line, &self.view.queue, may_hold) {
+                planned_nodes += USUAL_NODES[piece as usize];
+                self.jobs[piece as usize].push(job);
+            }
+            if planned_nodes >= share_nodes {
+                break;
             }
         }
-        self.opened.push(line);
+        drop(lines);
+        self.jobs.iter_mut().for_each(|jobs| jobs.reverse());
+        let is_last = self.depth + 1 >= depth_pieces;
+        self.beam.restart(if is_last {
+            1
+        } else {
+            (share_nodes / CHEAP_POSITION_NODES) as usize + 2
+        });
     }
+}
 
-    /// The position after a choice, and what the choice earns.
-    #[inline]
-    fn play(&self, before: &Position, choice: Choice, is_root: bool) -> (Position, i32) {
-        let mut position = *before;
-        if choice.holds {
-            position.hold = self.view.queue.get(usize::from(before.dealt)).copied();
-        }
-        position.dealt += 1 + u8::from(choice.holds && before.hold.is_none());
-        let ripe_lines = if is_root { self.view.ripe_lines } else { u8::MAX };
-        let clear = position.lock(choice.landing, ripe_lines.min(self.view.garbage_cap_rows));
-        (position, evaluate::placement(choice.landing, clear, &self.style.weights))
-    }
-
-    #[inline]
-    fn judge(&self, position: &Position) -> i32 {
-        let coming = self.view.queue.get(usize::from(position.dealt)..).unwrap_or_default();
-        // Past the previews, the widest piece stands in for the unknown one.
-        let next = coming.first().copied().unwrap_or(Piece::I);
-        let fits = position.grid.fits(position.spawn(next));
-        evaluate::position(position, coming, self.can_sink(), &self.style.weights)
-            + if fits { 0 } else { TOPPED_OUT }
-    }
-
-    fn finish_layer(&mut self) {
-        let survives = |candidate: &Candidate| candidate.score > TOPPED_OUT / 2;
-        // If every line tops out, the one that lasted until the layer before stands.
-        if let Some(top) = self.scored.iter().min_by_key(|it| it.rank())
-            && (survives(top) || self.best.is_none())
-        {
-            self.best = self.opened[top.parent as usize].first.or(Some(top.choice));
-        }
-        self.depth += 1;
-        self.beam.clear();
-        self.seen.clear();
-        if self.depth < self.style.depth_pieces {
-            let width = (self.layer_nodes() / CHEAPEST_POSITION_NODES) as usize + 1;
-            if self.scored.len() > width {
-                self.scored.select_nth_unstable_by_key(width, Candidate::rank);
-            }
-            self.beam.extend(self.scored.iter().take(width).filter(|it| survives(it)));
-            self.beam.sort_unstable_by_key(|it| Reverse(it.rank()));
-        }
-        self.scored.clear();
-    }
+/// The one or two pieces that can follow a line; none if it has topped out.
+fn jobs_after(line: &Line, queue: &[Piece], may_hold: bool) -> impl Iterator<Item = (Piece, Job)> {
+    let before = line.position;
+    let [current, next] = [0, 1].map(|it| queue.get(usize::from(before.dealt) + it).copied());
+    let is_out =
+        line.first.is_some() && current.is_some_and(|it| !before.grid.fits(before.spawn(it)));
+    let swapped = before.hold.or(next).filter(|&it| may_hold && Some(it) != current);
+    [(current, false), (swapped, true)].into_iter().filter_map(move |(piece, holds)| {
+        let mut job = Job { line: *line, holds };
+        job.line.position.hold = if holds { current } else { before.hold };
+        job.line.position.dealt += 1 + u8::from(holds && before.hold.is_none());
+        Some((piece.filter(|_| !is_out)?, job))
+    })
 }

@@ -25,54 +25,61 @@ macro_rules! weights {
 // The columns are the tuned weight and the gentle one.
 weights! {
     /// A line of attack, cancelled or sent.
-    attack: 199, -100;
+    attack: 236, -100;
+    /// That again, for each placement of the plan that it comes before.
+    early_attack: 2, 0;
     /// A line of waiting garbage cancelled, on top of that.
-    cancelled_line: 61, 0;
-    single: -87, 100;
-    double: -250, 100;
-    triple: -206, 0;
-    quad: 77, 0;
-    mini_spin: -121, 0;
-    spin_single: -38, 0;
-    /// A full spin that clears two rows or three.
-    spin_double: 102, 0;
+    cancelled_line: 49, 0;
+    single: -56, 100;
+    double: -277, 100;
+    triple: -229, 0;
+    quad: 55, 0;
+    mini_spin: -135, 0;
+    spin_single: -33, 0;
+    spin_double: 101, 0;
+    spin_triple: 88, 0;
     /// A T placed without a full spin that clears.
-    wasted_t: -76, 0;
+    wasted_t: -100, 0;
     /// The next four-line clear or spin would be back-to-back.
-    back_to_back: 219, 0;
+    back_to_back: 252, 0;
     /// Each clear of the combo that is running.
-    combo: 72, 0;
-    held_t: 40, 0;
-    held_i: 59, 0;
+    combo: 92, 0;
+    held_t: 58, 0;
+    held_i: 44, 0;
     /// A slot for a T-spin that would clear nothing yet.
-    bare_slot: 217, 0;
-    single_slot: 126, 0;
-    double_slot: 445, 0;
+    bare_slot: 269, 0;
+    single_slot: 159, 0;
+    double_slot: 428, 0;
     /// A slot that would clear, with a T in hold or in the previews.
-    slot_with_t: 180, 0;
+    slot_with_t: 223, 0;
+    /// A slot that the first one leaves, on top of what it is worth alone.
+    second_slot: -131, 0;
     /// Each row of the highest column, with the garbage to come.
-    height: 6, -30;
-    high_squared: -9, -2;
-    perilous_squared: -27, -10;
+    height: 5, -30;
+    high_squared: -12, -2;
+    perilous_squared: -24, -10;
+    /// The 128ths of those three that count for each position along the way.
+    passing_danger: 7, 0;
     /// A run of empty squares under a filled one.
-    cavity: -349, -300;
+    cavity: -255, -300;
     /// A column with a hole that is open to the side, where a tuck might fill it.
     overhang: 3, 0;
     /// Each row over a column's highest hole.
-    cover: -11, -15;
+    cover: -17, -15;
     /// Each row with a hole in it.
-    holed_row: -52, -80;
+    holed_row: -39, -80;
     /// Each row over the highest hole of all.
-    digging_row: -34, -10;
+    digging_row: -22, -10;
     /// Each row, up to four, that only the lowest column keeps from clearing.
-    ready_row: 38, -40;
-    well_at_wall: -58, 0;
-    well_near_wall: 17, 0;
+    ready_row: 42, -40;
+    well_at_wall: -72, 0;
+    well_near_wall: 16, 0;
+    well_off_centre: 8, 0;
     /// Each row of difference between neighbouring columns.
-    step: -16, -30;
-    step_squared: -3, -4;
+    step: -19, -30;
+    step_squared: -6, -4;
     /// Each row of a second well.
-    pit_row: -29, -40;
+    pit_row: -7, -40;
     /// A filled square beside an empty one.
-    side_edge: -31, -20;
+    side_edge: -37, -20;
 }

@@ -22,7 +22,7 @@ fn names_round_trip_and_a_wrong_one_lists_them() {
     for bot in Bot::ALL {
         assert_eq!(bot.to_string().to_uppercase().parse(), Ok(bot));
     }
-    let listed = "the bots are: classic, easy, medium, hard, expert";
+    let listed = "the bots are: classic, easy, medium, hard, expert, and tbp:COMMAND";
     assert_eq!("harder".parse::<Bot>(), Err(listed.into()));
 }
 
@@ -46,7 +46,7 @@ fn a_live_search_is_spread_over_frames() {
         |mut cpu: Cpu| (0..60).position(|_| cpu.input(&setup, &game, 0) != Input::default());
     assert_eq!(waited_frames(Cpu::new(Bot::Expert, 60.0, 1)), Some(0));
     assert_eq!(waited_frames(Cpu::live(Bot::Medium, 60.0, 1)), Some(0));
-    assert!(matches!(waited_frames(Cpu::live(Bot::Expert, 60.0, 1)), Some(4..=10)));
+    assert!(matches!(waited_frames(Cpu::live(Bot::Expert, 60.0, 1)), Some(2..=6)));
 }
 
 #[test]
@@ -83,9 +83,7 @@ fn twins_on_one_seed_part_ways_and_do_so_again_exactly() {
 
 #[test]
 fn a_seed_plays_the_same_round_on_every_machine() {
-    let game = arena::play_round([Bot::Expert, Bot::Hard].map(|it| Cpu::new(it, 2.5, 6)), 6, 900);
-    // Changes whenever the search or its weights do.
-    assert_eq!(game.checksum(), 5_445_866_883_982_934_233);
+    twinwell_bot::self_check().unwrap();
 }
 
 #[test]

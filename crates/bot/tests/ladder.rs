@@ -5,9 +5,9 @@ use twinwell_core::Simulation;
 use twinwell_sim::{Game, Mode, Setup};
 
 fn assert_wins_three_in_four(bots: [Bot; 2], rounds: u32) {
-    let [upper, _] = arena::play_series(bots, Cpu::DEFAULT_PPS, 0..rounds);
-    println!("{} won {} of {rounds} against {}", bots[0], upper.wins, bots[1]);
-    assert!(upper.wins * 4 >= rounds * 3);
+    let mut series = arena::Series::new(bots);
+    (0..rounds).for_each(|_| assert_eq!(series.play_round(), None));
+    assert!(series.standing().win_rate >= 0.75, "{}", series.standing());
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn the_lower_levels_are_in_order() {
 }
 
 #[test]
-#[ignore = "expert thinks for about a minute"]
+#[ignore = "expert thinks for some seconds"]
 fn each_level_beats_the_one_below() {
     assert_wins_three_in_four([Bot::Medium, Bot::Easy], 40);
     assert_wins_three_in_four([Bot::Hard, Bot::Medium], 40);

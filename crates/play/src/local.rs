@@ -66,6 +66,13 @@ impl LocalMatch {
         self.replay.ending().is_some()
     }
 
+    /// Which outside bot forfeited the match, and why, if one did.
+    pub fn forfeit(&self) -> Option<String> {
+        let Some(Ending::Forfeit(seat)) = self.replay.ending() else { return None };
+        let seat = usize::from(seat);
+        Some(format!("{} {}", self.replay.header().names[seat], self.seats[seat].fault()?))
+    }
+
     /// The state to draw.
     pub fn preview(&self) -> Game {
         let Some(span) = self.next_frame().filter(|_| !self.has_ended()) else { return self.game };
@@ -100,10 +107,7 @@ impl LocalMatch {
     /// Stops the clock until the next update.
     pub fn pause(&mut self) {
         self.anchor = None;
-        self.seats
-            .iter_mut()
-            .filter_map(Seat::keyboard)
-            .for_each(|keyboard| keyboard.discard_edges());
+        self.seats.iter_mut().for_each(Seat::rest);
     }
 
     /// Plays at full speed until the game ends, or has lasted this many frames.
@@ -147,6 +151,11 @@ impl LocalMatch {
             || self.seats.iter().any(is_spent)
         {
             self.replay.finish(Ending::FrameLimit, &self.game);
+        } else if let Some(seat) = self.seats.iter().position(|seat| seat.fault().is_some()) {
+            self.replay.finish(Ending::Forfeit(seat as u8), &self.game);
+        }
+        if self.has_ended() {
+            self.seats.iter_mut().for_each(Seat::rest);
         }
         self.saver.update(&self.replay, &self.game);
     }

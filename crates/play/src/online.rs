@@ -36,6 +36,8 @@ pub struct Online {
     pub saver: Saver,
     destination: Destination,
     saved_matches: u32,
+    /// The last match that an outside bot in the seat gave up, counting from 1.
+    forfeited_match: u32,
     has_reported_desync: bool,
     warnings: Vec<String>,
 }
@@ -62,6 +64,7 @@ impl Online {
             saver,
             destination,
             saved_matches: 0,
+            forfeited_match: 0,
             has_reported_desync: false,
             warnings,
         }
@@ -69,10 +72,7 @@ impl Online {
 
     pub fn update(&mut self, now: Duration) -> Result<(), Error> {
         if !self.is_in_match() {
-            self.seat
-                .iter_mut()
-                .filter_map(Seat::keyboard)
-                .for_each(|keyboard| keyboard.discard_edges());
+            self.seat.iter_mut().for_each(Seat::rest);
         }
         let updated = self.room.update(now, |turn| match &mut self.seat {
             Some(seat) => {
@@ -80,6 +80,13 @@ impl Online {
             }
             None => Input::default(),
         });
+        if let Some(fault) = self.seat.as_ref().and_then(Seat::fault).filter(|_| self.is_in_match())
+            && std::mem::replace(&mut self.forfeited_match, self.room.matches())
+                != self.room.matches()
+        {
+            self.warnings.push(format!("the bot {fault}"));
+            self.room.resign();
+        }
         if let Some((replay, game)) = confirmed(&self.room) {
             if self.saved_matches != self.room.matches() {
                 (self.saved_matches, self.has_reported_desync) = (self.room.matches(), false);

@@ -1,6 +1,6 @@
 use std::{collections::VecDeque, ops::Range, time::Duration};
 
-use twinwell_bot::Cpu;
+use twinwell_bot::{Cpu, tbp::Fault};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_sim::{Board, Game, Happening, Input, Mode, Setup};
 
@@ -41,6 +41,23 @@ impl Seat {
             input.set_hole(holes.draw());
         }
         input
+    }
+
+    /// Why the outside bot in it has forfeited, if one has.
+    pub(crate) fn fault(&self) -> Option<&Fault> {
+        match self {
+            Self::Cpu(cpu) => cpu.fault(),
+            _ => None,
+        }
+    }
+
+    /// For when no frames are being played.
+    pub(crate) fn rest(&mut self) {
+        match self {
+            Self::Keys(keyboard) => keyboard.discard_edges(),
+            Self::Cpu(cpu) => cpu.rest(),
+            Self::Recording(_) => {}
+        }
     }
 
     pub fn keyboard(&mut self) -> Option<&mut Keyboard> {

@@ -142,6 +142,7 @@ impl Playing {
     }
 
     fn finish(&mut self, services: &mut Services) {
+        self.game.forfeit().into_iter().for_each(|news| services.warn(news));
         let (replay, game, mut is_best) = (self.game.replay(), self.game.game(), false);
         if self.is_solo() {
             services.update_records(|records| {

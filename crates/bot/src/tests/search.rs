@@ -1,26 +1,51 @@
+use fearless_simd::{Level, Simd};
 use twinwell_core::Simulation;
-use twinwell_sim::{Action, Edge, Game, Happening, Input, Lock, Mode, Piece, Setup, Spin};
+use twinwell_sim::{Action, Edge, Game, Happening, Input, Kicks, Lock, Mode, Piece, Setup, Spin};
 
 use crate::{
     Bot, Cpu,
-    landing::Landing,
-    position::Position,
-    search::{Search, View},
+    grid::{self, row_bit},
+    lanes::{Lanes, Tall, with_vectors},
+    position::{Placed, Position, Wells},
+    search::Search,
+    shapes::{Shapes, corner},
+    view::View,
 };
+
+fn view(setup: &Setup, game: &Game) -> View {
+    View::new(setup, game.player(0), 0, 0).unwrap()
+}
+
+/// The position and the attack that the search expects of a lock.
+fn imagine<S: Simd>(simd: S, before: &Position, lock: &Lock) -> (Position, i32) {
+    let (at, mut wells) = (lock.placement, Wells::solid(simd));
+    let shapes = &Shapes::table(Kicks::Srs)[at.piece as usize].all;
+    let (shape, (x, y)) = (&shapes[usize::from(at.rotation) % shapes.len()], corner(at));
+    wells.set_lane(0, before);
+    let placed = Placed {
+        full_rows: grid::place(&mut wells.columns, shape, x as usize, Tall::all(simd, row_bit(y))),
+        any_spin: Tall::all(simd, (lock.spin != Spin::None).into()),
+        full_spin: Tall::all(simd, (lock.spin == Spin::Full).into()),
+    };
+    let attack = wells.lock(&placed, 0).map_or(0, |clear| clear.attack[0]);
+    (wells.position(0, before), attack)
+}
 
 /// Plays the first seat alone, and checks each lock against what the search would have expected.
 fn checked_locks(setup: &Setup, bot: Bot, seed: u32, count: usize) -> Vec<Lock> {
     let (mut game, mut cpu, mut locks) = (Game::start(setup, seed), Cpu::new(bot, 10.0, 1), vec![]);
     while locks.len() < count && !game.is_over() {
-        let mut position = Position::of(game.player(0));
+        let mut position = view(setup, &game).position();
         game.step(setup, &[cpu.input(setup, &game, 0)], &mut |event| {
             if let Happening::Locked(lock) = event.what {
-                let clear = position.lock(Landing::new(lock.placement, lock.spin), 0);
-                assert_eq!(clear.attack, lock.attack, "{lock:?}");
+                let (after, attack) =
+                    with_vectors!(Level::new(), simd => imagine(simd, &position, &lock));
+                assert_eq!(attack, i32::from(lock.attack), "{lock:?}");
+                position = after;
                 locks.push(lock);
             }
         });
-        let actual = Position::of(game.player(0));
+        let actual = view(setup, &game).position();
         assert_eq!(Position { hold: actual.hold, ..position }, actual);
     }
     locks
@@ -44,10 +69,15 @@ fn the_search_values_attacks_as_the_simulation_does() {
 
 #[test]
 fn expert_builds_spins_and_keeps_back_to_back() {
-    let locks = checked_locks(&super::setup(Mode::Practice), Bot::Expert, 2, 100);
+    let locks = checked_locks(&super::setup(Mode::Practice), Bot::Expert, 2, 210);
     let count = |kind: fn(&&Lock) -> bool| locks.iter().filter(kind).count();
-    assert!(count(|it| it.spin == Spin::Full && it.attack >= 4) >= 7);
-    assert!(count(|it| it.back_to_back) >= 7);
+    let counts = [count(|it| it.spin == Spin::Full && it.attack >= 4), count(|it| it.back_to_back)];
+    println!(
+        "{counts:?} {} {}",
+        count(|it| it.perfect_clear),
+        locks.iter().map(|it| it.attack as u32).sum::<u32>()
+    );
+    assert!(counts.iter().all(|&it| it >= 15), "{counts:?} from 30 Ts");
 }
 
 #[test]
@@ -74,7 +104,7 @@ fn under_attack() -> (Setup, Game) {
     let (mut game, mut inputs) = (Game::start(&setup, 4), [Input::default(); 2]);
     inputs[1].push(Edge::new(0, Action::HardDrop));
     game.step(&setup, &inputs, &mut |_| {});
-    assert_eq!(Position::of(game.player(0)).waiting_lines, 10);
+    assert_eq!(view(&setup, &game).meter.lines, 10);
     (setup, game)
 }
 
@@ -89,15 +119,15 @@ fn expert_cancels_waiting_garbage() {
 }
 
 #[test]
-fn a_search_in_slices_takes_many_and_chooses_the_same() {
+fn a_search_in_slices_on_narrower_vectors_chooses_the_same() {
     let (setup, style) = (super::setup(Mode::Practice), Bot::Expert.style().unwrap());
     for seed in 0..5 {
         let game = Game::start(&setup, seed);
-        let search = || Search::new(View::new(&setup, game.player(0), 0, 0).unwrap(), style, seed);
-        let (mut whole, mut sliced) = (search(), search());
+        let search = |level| Search::on(level, view(&setup, &game), style, seed);
+        let (mut whole, mut sliced) = (search(Level::new()), search(Level::baseline()));
         assert!(whole.advance(u32::MAX));
         let slices = (1..).find(|_| sliced.advance(style.budget_nodes / 10)).unwrap();
-        assert!((9..=11).contains(&slices), "{slices} slices");
-        assert_eq!(sliced.best(), whole.best());
+        assert!((6..=11).contains(&slices), "{slices} slices");
+        assert_eq!((sliced.best(), sliced.spent_nodes()), (whole.best(), whole.spent_nodes()));
     }
 }

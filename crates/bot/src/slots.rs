@@ -1,0 +1,81 @@
+//! Slots that wait for a T-spin. Their roofs are no flaw, so a stack is judged as it will be after.
+
+use fearless_simd::prelude::*;
+
+use crate::{
+    Weights,
+    grid::{self, WIDTH},
+    lanes::{Lanes, Tall},
+};
+
+/// Scores each lane's best slot, and plays a T into it if that clears rows. Then does so again.
+#[inline(always)]
+pub(crate) fn spin_into_slots<S: Simd>(
+    columns: &mut [Tall<S>; WIDTH],
+    coming_ts: Tall<S>,
+    weights: &Weights,
+) -> Tall<S> {
+    let simd = coming_ts.token();
+    let (mut score, mut is_looking) = (Tall::all(simd, 0), !Tall::all(simd, 1).is_zero());
+    for earlier_slots in 0..2 {
+        let Some(slot) = best_slot(columns) else { break };
+        let lines = slot.full_rows.count_ones();
+        let mut worth = Tall::splat(simd, weights.bare_slot);
+        for (count, weight) in [(1, weights.single_slot), (2, weights.double_slot)] {
+            worth = lines.simd_eq(count).select(Tall::splat(simd, weight), worth);
+        }
+        let clears = is_looking & !lines.is_zero();
+        worth +=
+            Tall::splat(simd, weights.slot_with_t).only(clears & coming_ts.simd_gt(earlier_slots));
+        score +=
+            (worth + weights.second_slot * earlier_slots).only(is_looking & !slot.row.is_zero());
+        if clears.all_false() {
+            break;
+        }
+        let (stem, bar) = (slot.row.only(clears), slot.row.only(clears) >> 1);
+        for (x, column) in columns.iter_mut().enumerate() {
+            let distance = (slot.x - x as i32).abs();
+            *column |= stem.only(distance.is_zero()) | bar.only(distance.simd_lt(2));
+        }
+        grid::remove_rows(columns, slot.full_rows.only(clears));
+        is_looking = clears;
+    }
+    score
+}
+
+/// A place where a T can be turned in under a roof to point down.
+struct Slot<S: Simd> {
+    /// The column and row of the T's lowest cell. The row is zero in a lane with no slot.
+    x: Tall<S>,
+    row: Tall<S>,
+    full_rows: Tall<S>,
+}
+
+/// The slot that clears the most rows, if any lane has one.
+#[inline(always)]
+fn best_slot<S: Simd>(columns: &[Tall<S>; WIDTH]) -> Option<Slot<S>> {
+    let (simd, mut best) = (columns[0].token(), None);
+    let zero = Tall::all(simd, 0);
+    let (mut tops, mut notches) = ([zero; WIDTH], [zero; WIDTH]);
+    for (x, &column) in columns.iter().enumerate() {
+        (tops[x], notches[x]) = (column.top(), column & !(column << 1) & column << 2);
+    }
+    for x in 1..WIDTH - 1 {
+        let roofed = tops[x - 1] & notches[x + 1] | tops[x + 1] & notches[x - 1];
+        let row = roofed & !columns[x].filled_down();
+        if !row.any() {
+            continue;
+        }
+        let mut full_rows = row | row >> 1;
+        for &column in columns[..x - 1].iter().chain(&columns[x + 2..]) {
+            full_rows &= column;
+        }
+        let best = best.get_or_insert(Slot { x: zero, row: zero, full_rows: zero });
+        let is_better = !row.is_zero()
+            & (best.row.is_zero() | full_rows.count_ones().simd_gt(best.full_rows.count_ones()));
+        best.x = is_better.select(Tall::splat(simd, x as i32), best.x);
+        best.row = is_better.select(row, best.row);
+        best.full_rows = is_better.select(full_rows, best.full_rows);
+    }
+    best
+}
