@@ -1,6 +1,11 @@
+use clap::CommandFactory;
 use twinwell_replay::internal::{DiffCommand, VerifyCommand};
 
-use crate::{bots, demo, export, offline, online, relay, soak, window};
+use crate::{
+    bots, demo, export, offline, online,
+    output::{Outcome, to_stdout},
+    relay, soak, window,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,22 +30,22 @@ pub(crate) enum Command {
     #[command(after_help = examples(&["play sprint", "play duel --bot hard --first-to 3"]))]
     Play(window::Play),
     #[command(after_help = examples(&[
-        "duel lunch --relay 10.0.0.5",
+        "duel 7F3K-Q9ZD-2MXA --name Ember",
         "duel lunch --relay 10.0.0.5 --headless --bot expert",
     ]))]
     Duel(online::Duel),
     #[command(after_help = examples(&["host", "host lunch --first-to 5"]))]
     Host(online::Host),
-    #[command(after_help = examples(&["spectate lunch --relay 10.0.0.5"]))]
+    #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA", "spectate lunch --relay 10.0.0.5"]))]
     Spectate(online::Spectate),
-    #[command(after_help = examples(&["relay --listen 0.0.0.0:3536"]))]
+    #[command(after_help = examples(&["relay --listen 0.0.0.0:3536 --web target/web"]))]
     Relay(relay::Serve),
-    #[command(after_help = examples(&["watch game.twr"]))]
+    #[command(after_help = examples(&["watch game.twr --frame 1200"]))]
     Watch(window::Watch),
     #[command(after_help = examples(&["info game.twr", "info game.twr --frame 600 --json"]))]
     Info(offline::Info),
     #[command(after_help = examples(&[
-        "export game.twr --to link",
+        "export game.twr --to link --frame 1200",
         "export game.twr --to gif --frames 600..1200 --out clip.gif",
     ]))]
     Export(export::Export),
@@ -73,6 +78,26 @@ pub(crate) enum Command {
     Soak(soak::Soak),
     #[command(after_help = examples(&["demo --out demo"]))]
     Demo(demo::Demo),
+    #[command(after_help = examples(&[
+        "completions bash > ~/.local/share/bash-completion/completions/twinwell",
+        "completions fish > ~/.config/fish/completions/twinwell.fish",
+    ]))]
+    Completions(Completions),
+}
+
+/// Print a script that lets your shell complete these commands
+#[derive(clap::Args)]
+pub(crate) struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub(crate) fn run(self) -> Outcome {
+        // Into memory first, since the generator panics at a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), "twinwell", &mut script);
+        to_stdout(|out| out.write_all(&script))
+    }
 }
 
 fn examples(commands: &[&str]) -> String {
@@ -81,10 +106,11 @@ fn examples(commands: &[&str]) -> String {
 
 #[test]
 fn every_command_ends_its_help_with_examples_that_parse() {
-    use clap::{CommandFactory, Parser};
+    use clap::Parser;
     for command in Arguments::command().get_subcommands() {
         let help = command.get_after_help().expect(command.get_name()).to_string();
         for example in help.lines().skip(1) {
+            let example = example.split(" > ").next().unwrap();
             // Quotes hold one word.
             let parts = example.split('\'').enumerate();
             let words = parts.flat_map(|(index, part)| match index % 2 {

@@ -28,7 +28,6 @@ const PLAY_LIMIT: Duration = Duration::from_secs(22);
 
 /// Let two CPUs duel over WebRTC on this machine, then verify and draw the result
 #[derive(clap::Args, Default)]
-#[command(after_help = "Examples:\n  twinwell demo --out demo")]
 pub(crate) struct Demo {
     /// Where the replays and the picture go [default: demo, beside the replay folder]
     #[arg(long, value_name = "DIR")]

@@ -25,9 +25,6 @@ const CLOSING_FRAMES: u32 = 120;
 
 /// Turn a replay into a link, a script, a picture, a video and more
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  twinwell export game.twr --to link --frame 1200\n  twinwell export game.twr --to gif --round 2"
-)]
 pub(crate) struct Export {
     /// A replay or a link
     file: PathBuf,

@@ -55,6 +55,7 @@ fn main() -> ExitCode {
         Some(Command::Info(command)) => command.run(),
         Some(Command::Seed(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run(),
         Some(Command::Soak(command)) => command.run(),
     };
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

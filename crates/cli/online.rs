@@ -28,9 +28,6 @@ pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Play an online duel. The first to arrive sets the seed and the rounds
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  twinwell duel 7F3K-Q9ZD-2MXA --name Ember\n  twinwell duel lunch --relay 192.168.1.5"
-)]
 pub(crate) struct Duel {
     /// A room's link, or any code that you both agree on; letter case, dashes and spaces don't matter
     #[arg(required_unless_present = "quick")]
@@ -49,7 +46,6 @@ pub(crate) struct Duel {
 
 /// Play an online duel with a relay built in, for a friend on this network
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  twinwell host --first-to 3")]
 pub(crate) struct Host {
     /// The room's code [default: a random one]
     room: Option<String>,
@@ -67,7 +63,6 @@ pub(crate) struct Host {
 
 /// Watch an online duel, from any moment
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  twinwell spectate 7F3K-Q9ZD-2MXA")]
 pub(crate) struct Spectate {
     /// The room's link or code
     room: String,

@@ -11,7 +11,6 @@ pub(crate) const ANY_ADDRESS: &str = "0.0.0.0:3536";
 
 /// Run the signalling server that introduces players to each other
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  twinwell relay --listen 0.0.0.0:3536 --web target/web")]
 pub(crate) struct Serve {
     /// Where to listen
     #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]

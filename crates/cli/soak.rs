@@ -22,7 +22,6 @@ const MAX_SAVED_FAILURES: usize = 10;
 
 /// Play whole rollback matches over a simulated network, at full speed
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  twinwell soak --matches 100 --rtt 400 --loss 10")]
 pub(crate) struct Soak {
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     matches: u32,

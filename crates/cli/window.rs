@@ -16,9 +16,6 @@ use crate::{
 
 /// Open the game in a mode
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  twinwell play sprint\n  twinwell play duel --bot hard --first-to 3"
-)]
 pub(crate) struct Play {
     /// sprint, marathon, ultra, practice, duel against the CPU, or a seed link
     #[arg(value_name = "MODE", value_parser = mode_or_link)]
@@ -78,7 +75,6 @@ impl Play {
 
 /// Open a replay in the viewer
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  twinwell watch game.twr --frame 1200")]
 pub(crate) struct Watch {
     /// A replay or a link
     file: PathBuf,

@@ -1,5 +1,7 @@
 //! The file's outer layer: a signature, then tagged records that each carry a CRC.
 
+use std::io::Read;
+
 use crc32fast::Hasher;
 
 use crate::Error;
@@ -60,49 +62,70 @@ impl Record<'_> {
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Reader<'a> {
-    bytes: &'a [u8],
+/// Holds one record at a time.
+pub(crate) struct Reader<R> {
+    source: R,
+    record: Vec<u8>,
+    /// Where the last whole record ends.
     pub(crate) offset: usize,
     crc: Hasher,
 }
 
-impl<'a> Reader<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, Error> {
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(FILE_LIMIT);
-        }
-        match bytes.strip_prefix(MAGIC) {
-            Some([FORMAT_VERSION, ..]) => {
-                Ok(Self { bytes, offset: MAGIC.len() + 1, crc: Hasher::new() })
-            }
-            Some([0, ..]) => Err(Error::Damaged { offset: 4, problem: "no format has version 0" }),
-            Some([newer, ..]) => Err(Error::NewerFormat(*newer)),
-            _ if MAGIC.starts_with(bytes) => Err(Error::CutShort),
+impl<R: Read> Reader<R> {
+    pub(crate) fn new(source: R) -> Result<Self, Error> {
+        let mut reader = Self { source, record: Vec::new(), offset: 0, crc: Hasher::new() };
+        reader.read(MAGIC.len() + 1)?;
+        reader.offset = reader.record.len();
+        match reader.record.strip_prefix(MAGIC) {
+            Some([FORMAT_VERSION]) => Ok(reader),
+            Some([0]) => Err(Error::Damaged { offset: 4, problem: "no format has version 0" }),
+            Some(&[newer]) => Err(Error::NewerFormat(newer)),
+            _ if MAGIC.starts_with(&reader.record) => Err(Error::CutShort),
             _ => Err(Error::NotAReplay),
         }
     }
 
     /// The next whole record; `None` where the file ends, cleanly or in mid-record.
-    pub(crate) fn next(&mut self) -> Result<Option<Record<'a>>, Error> {
-        let (offset, rest) = (self.offset, &self.bytes[self.offset..]);
-        // After a power cut, file systems can leave zeros where the last writes should be.
-        let Some(head) = rest.get(..HEAD_BYTES).filter(|_| rest.iter().any(|&byte| byte != 0))
-        else {
-            return Ok(None);
-        };
-        if head[4] != head_check(head) {
+    pub(crate) fn next(&mut self) -> Result<Option<Record<'_>>, Error> {
+        let offset = self.offset;
+        self.record.clear();
+        self.read(HEAD_BYTES)?;
+        let [tag, low, middle, high, check] = self.record[..] else { return Ok(None) };
+        if check != head_check(&self.record) {
+            // After a power cut, file systems can leave zeros where the last writes should be.
+            if self.record == [0; HEAD_BYTES] {
+                self.read(MAX_FILE_BYTES)?;
+            }
+            if self.record.iter().all(|&byte| byte == 0) {
+                return Ok(None);
+            }
             return Err(Error::Damaged { offset, problem: "a record's head fails its check" });
         }
-        let end = HEAD_BYTES + u32::from_le_bytes([head[1], head[2], head[3], 0]) as usize;
-        let Some(stored_crc) = rest.get(end..end + CRC_BYTES) else {
+        let length = u32::from_le_bytes([low, middle, high, 0]) as usize;
+        if !self.read(length + CRC_BYTES)? {
             return Ok(None);
-        };
-        self.crc.update(&rest[..end]);
+        }
+        let (covered, stored_crc) = self.record.split_at(HEAD_BYTES + length);
+        self.crc.update(covered);
         if stored_crc != self.crc.clone().finalize().to_le_bytes() {
             return Err(Error::Damaged { offset, problem: "a record does not match its CRC" });
         }
-        self.offset += end + CRC_BYTES;
-        Ok(Some(Record { tag: head[0], payload: &rest[HEAD_BYTES..end], offset }))
+        self.offset += self.record.len();
+        Ok(Some(Record { tag, payload: &covered[HEAD_BYTES..], offset }))
+    }
+
+    /// Refuses a file that goes on after the last record read.
+    pub(crate) fn expect_end(&mut self) -> Result<(), Error> {
+        let damage = Error::Damaged { offset: self.offset, problem: "bytes follow its end" };
+        if self.read(1)? { Err(damage) } else { Ok(()) }
+    }
+
+    /// Adds to the record. Returns whether there were that many bytes.
+    fn read(&mut self, bytes: usize) -> Result<bool, Error> {
+        let read = self.source.by_ref().take(bytes as u64).read_to_end(&mut self.record)?;
+        if self.offset + self.record.len() > MAX_FILE_BYTES {
+            return Err(FILE_LIMIT);
+        }
+        Ok(read == bytes)
     }
 }

@@ -57,6 +57,21 @@ pub(crate) fn differences(left: &Value, right: &Value) -> Vec<String> {
     found
 }
 
+/// A tree without the named fields that another lacks.
+#[cfg(feature = "tool")]
+pub(crate) fn shared(tree: &Value, other: &Value) -> Value {
+    match (tree, other) {
+        (Value::Object(fields), Value::Object(others)) => fields
+            .iter()
+            .filter_map(|(name, field)| Some((name, shared(field, others.get(name)?))))
+            .collect(),
+        (Value::Array(items), _) => {
+            items.iter().enumerate().map(|(index, item)| shared(item, &other[index])).collect()
+        }
+        _ => tree.clone(),
+    }
+}
+
 /// Explains trees that have equal fields and yet different checksums.
 pub(crate) fn reordered(left: &Value, right: &Value) -> String {
     let mut first = None;

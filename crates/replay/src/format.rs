@@ -2,16 +2,16 @@
 //!
 //! bincode structs cannot gain fields, so these never change: a new format gets its own.
 
-use std::{cmp::Ordering, ops::Range, path::Path};
+use std::{cmp::Ordering, io::Read, ops::Range};
 
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
 
 use crate::{
     Ending, Error, Header, Origin, Replay,
-    container::{self, MAGIC, Reader, Record, Writer},
+    container::{Reader, Record, Writer},
     internal::{self, decode, encode},
-    link, packing,
+    packing,
     replay::MAX_FRAMES,
 };
 
@@ -25,6 +25,7 @@ const FIRST_EXTRA: u8 = 128;
 const FRAMES_A_RECORD: u32 = 18_000;
 const MAX_EXTRAS: usize = 256;
 const MAX_HEADER_BYTES: usize = 1 << 20;
+const HEADER_LIMIT: Error = Error::TooLarge("1 MiB a header");
 
 #[derive(Serialize, Deserialize)]
 struct HeaderV1<'a> {
@@ -72,62 +73,39 @@ impl<G: Simulation> Replay<G> {
         Ok(writer.bytes)
     }
 
-    /// Writes the file atomically: a crash leaves the old file or the new one.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(internal::write_atomically(path.as_ref(), &self.to_bytes()?)?)
-    }
-
-    /// Opens a `.twr` file, a text file that holds a link, or a link itself.
-    pub fn open(path_or_link: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path_or_link.as_ref();
-        match path.to_str() {
-            Some(text) if link::is_link(text) && !path.exists() => Self::from_link(text),
-            _ => {
-                let bytes = internal::read_at_most(path, container::MAX_FILE_BYTES)?;
-                Self::from_bytes(&bytes.ok_or(container::FILE_LIMIT)?)
-            }
-        }
-    }
-
-    /// Reads the contents of a `.twr` file, or of a text file that holds a link. A file that is
-    /// cut short gives the frames before the cut, unfinished.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        if !bytes.starts_with(MAGIC)
-            && bytes.len() <= link::MAX_LINK_BYTES
-            // A link is ASCII, whatever encoding the words around it are in.
-            && let text = internal::decode_text(bytes)
-                .unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
-            && link::is_link(&text)
-        {
-            return Self::from_link(&text);
-        }
-        let (replay, end) = Self::read(bytes)?;
-        if replay.end.is_some() && end < bytes.len() {
-            return Err(Error::Damaged { offset: end, problem: "bytes follow its end" });
-        }
-        Ok(replay)
-    }
-
-    /// Also returns how many bytes were read.
-    pub(crate) fn read(bytes: &[u8]) -> Result<(Self, usize), Error> {
+    /// Reads as far as the ending, or as the file goes.
+    pub(crate) fn read(bytes: &[u8]) -> Result<(Self, Reader<&[u8]>), Error> {
         let mut reader = Reader::new(bytes)?;
-        let mut replay = Self::read_header(&reader.next()?.ok_or(Error::CutShort)?)?;
-        replay.reserve(reader.clone())?;
+        let mut replay = Self::read_header(&mut reader)?;
+        replay.reserve(bytes)?;
+        replay.read_records(&mut reader, |_| {})?;
+        Ok((replay, reader))
+    }
+
+    /// Reads all that follows the header. `after_frames` sees each record of frames once it is
+    /// unpacked, and may take its inputs and checkpoints away.
+    pub(crate) fn read_records(
+        &mut self,
+        reader: &mut Reader<impl Read>,
+        mut after_frames: impl FnMut(&mut Self),
+    ) -> Result<(), Error> {
+        let mut declared = Declared::new(self);
         while let Some(record) = reader.next()? {
             match record.tag {
-                FRAMES => replay.read_frames(&record)?,
-                END => {
-                    replay.read_end(&record)?;
-                    break;
+                FRAMES => {
+                    let stored = declared.add(self, &record)?;
+                    self.read_frames(stored, &record)?;
+                    after_frames(self);
                 }
-                FIRST_EXTRA.. if replay.extras.len() < MAX_EXTRAS => {
-                    replay.extras.push((record.tag, record.payload.to_vec()));
+                END => return self.read_end(&record),
+                FIRST_EXTRA.. if self.extras.len() < MAX_EXTRAS => {
+                    self.extras.push((record.tag, record.payload.to_vec()));
                 }
                 FIRST_EXTRA.. => return Err(Error::TooLarge("256 extra sections")),
                 _ => return Err(record.damaged("a record is of no known kind")),
             }
         }
-        Ok((replay, reader.offset))
+        Ok(())
     }
 
     pub(crate) fn write_header(&self) -> Result<Writer, Error> {
@@ -151,7 +129,8 @@ impl<G: Simulation> Replay<G> {
         Ok(writer)
     }
 
-    fn read_header(record: &Record) -> Result<Self, Error> {
+    pub(crate) fn read_header(reader: &mut Reader<impl Read>) -> Result<Self, Error> {
+        let record = reader.next()?.ok_or(Error::CutShort)?;
         if record.payload.len() > MAX_HEADER_BYTES {
             return Err(HEADER_LIMIT);
         }
@@ -186,9 +165,8 @@ impl<G: Simulation> Replay<G> {
         writer: &mut Writer,
     ) -> Result<(), Error> {
         let mut packed = Vec::new();
-        for changes in &self.changes {
-            let index = |frame| changes.partition_point(|&(at, _)| at < frame);
-            let changes = &changes[index(frames.start)..index(frames.end)];
+        for seat in 0..self.changes.len() {
+            let changes = self.changes_within(seat, frames.clone());
             packed.push((changes.len() as u32, packing::pack(changes, frames.start)?));
         }
         let index = |frame: u32| (frame / self.checkpoint_frames) as usize;
@@ -201,50 +179,30 @@ impl<G: Simulation> Replay<G> {
         writer.record(FRAMES, &encode(&record)?)
     }
 
-    fn parse_frames<'a>(&self, record: &Record<'a>) -> Result<FramesV1<'a>, Error> {
-        // The seat count is checked first, so that a wild one allocates nothing.
-        let seats = internal::decode_prefix::<(u32, &[u8], usize)>(record.payload);
-        seats
-            .filter(|&((.., seats), _)| seats == self.changes.len())
-            .and_then(|_| decode(record.payload))
-            .ok_or_else(|| record.damaged("a record of frames is unreadable"))
-    }
-
-    /// Adds up what the records declare, so that a limit refuses them before any is unpacked.
-    fn reserve(&mut self, mut reader: Reader) -> Result<(), Error> {
-        let (mut frames, mut changes) = (0u32, vec![0usize; self.changes.len()]);
+    /// Reads ahead, so that a limit refuses the file before any of it is unpacked.
+    fn reserve(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let (mut reader, mut declared) = (Reader::new(bytes)?, Declared::new(self));
         while let Some(record) = reader.next()?.filter(|record| record.tag != END) {
-            if record.tag != FRAMES {
-                continue;
-            }
-            let stored = self.parse_frames(&record)?;
-            frames = frames.saturating_add(stored.frames);
-            for (total, (count, _)) in changes.iter_mut().zip(stored.seats) {
-                *total = total.saturating_add(count as usize);
+            if record.tag == FRAMES {
+                declared.add(self, &record)?;
             }
         }
-        let total_changes = changes.iter().fold(0usize, |sum, &count| sum.saturating_add(count));
-        let checkpoints = (frames / self.checkpoint_frames) as usize;
-        if frames > MAX_FRAMES {
-            return Err(Error::TooLarge("8,000,000 frames"));
-        } else if !Self::fits(total_changes, checkpoints) {
-            return Err(Error::TooLarge("32 MiB of unpacked inputs and checksums"));
+        self.checkpoints.reserve_exact((declared.frames / self.checkpoint_frames) as usize);
+        for (changes, count) in self.changes.iter_mut().zip(declared.changes) {
+            changes.reserve_exact(count);
         }
-        self.checkpoints.reserve_exact(checkpoints);
-        self.changes.iter_mut().zip(changes).for_each(|(seat, count)| seat.reserve_exact(count));
         Ok(())
     }
 
-    fn read_frames(&mut self, record: &Record) -> Result<(), Error> {
-        let stored = self.parse_frames(record)?;
+    fn read_frames(&mut self, stored: FramesV1, record: &Record) -> Result<(), Error> {
         let frames = self.frames..self.frames + stored.frames;
         for (changes, (count, bytes)) in self.changes.iter_mut().zip(stored.seats) {
             packing::unpack(bytes, count, frames.clone(), changes)
                 .ok_or_else(|| record.damaged("its inputs are unreadable"))?;
         }
         self.frames = frames.end;
-        let expected = (self.frames / self.checkpoint_frames) as usize - self.checkpoints.len();
-        if stored.checkpoints.len() != 4 * expected {
+        let expected = frames.end / self.checkpoint_frames - frames.start / self.checkpoint_frames;
+        if stored.checkpoints.len() != 4 * expected as usize {
             return Err(record.damaged("it has the wrong number of checksums"));
         }
         self.checkpoints
@@ -264,4 +222,39 @@ impl<G: Simulation> Replay<G> {
     }
 }
 
-const HEADER_LIMIT: Error = Error::TooLarge("1 MiB a header");
+/// What the records of frames so far say that they hold.
+struct Declared {
+    frames: u32,
+    changes: Vec<usize>,
+}
+
+impl Declared {
+    fn new<G: Simulation>(replay: &Replay<G>) -> Self {
+        Self { frames: 0, changes: vec![0; replay.changes.len()] }
+    }
+
+    /// Parses one more, and refuses it if the replay would then be too large.
+    fn add<'a, G: Simulation>(
+        &mut self,
+        replay: &Replay<G>,
+        record: &Record<'a>,
+    ) -> Result<FramesV1<'a>, Error> {
+        // The seat count is checked first, so that a wild one allocates nothing.
+        let stored: FramesV1 = internal::decode_prefix::<(u32, &[u8], usize)>(record.payload)
+            .filter(|&((.., seats), _)| seats == self.changes.len())
+            .and_then(|_| decode(record.payload))
+            .ok_or_else(|| record.damaged("a record of frames is unreadable"))?;
+        self.frames = self.frames.saturating_add(stored.frames);
+        for (total, &(count, _)) in self.changes.iter_mut().zip(&stored.seats) {
+            *total = total.saturating_add(count as usize);
+        }
+        let changes = self.changes.iter().fold(0usize, |sum, &count| sum.saturating_add(count));
+        if self.frames > MAX_FRAMES {
+            Err(Error::TooLarge("8,000,000 frames"))
+        } else if !Replay::<G>::fits(changes, (self.frames / replay.checkpoint_frames) as usize) {
+            Err(Error::TooLarge("32 MiB of unpacked inputs and checksums"))
+        } else {
+            Ok(stored)
+        }
+    }
+}

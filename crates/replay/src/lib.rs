@@ -12,6 +12,7 @@
 mod container;
 mod error;
 mod fields;
+mod file;
 mod format;
 mod header;
 #[doc(hidden)]

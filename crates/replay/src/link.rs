@@ -48,8 +48,9 @@ impl<G: Simulation> Replay<G> {
         let bytes = URL_SAFE_NO_PAD.decode(&data[..length / 4 * 4]).map_err(|_| Error::BadLink)?;
         match Self::read(&bytes) {
             // Chat programs cut long messages: say so, rather than show part of a game.
-            Ok((replay, read))
-                if replay.end.is_none() && (replay.frames == 0 || bytes.len() > read + 2) =>
+            Ok((replay, reader))
+                if replay.end.is_none()
+                    && (replay.frames == 0 || bytes.len() > reader.offset + 2) =>
             {
                 Err(Error::BadLink)
             }

@@ -21,20 +21,23 @@ const SHORT_GAPS: u32 = 10;
 struct Model {
     last_input: [[u8; 32]; 2],
     last_high: usize,
-    repeats: [Odds; 4],
-    high: [[Odds; 16]; 16],
-    low: [[Odds; 16]; 2],
-    gap: [[Odds; 16]; 16],
-    gap_width: [Odds; 32],
+    repeats: Odds<4>,
+    high: [Odds<16>; 16],
+    low: [Odds<16>; 2],
+    gap: [Odds<16>; 16],
+    gap_width: Odds<32>,
 }
 
+/// Not inlined, so that the compiler knows the coder from the model, and keeps it in registers.
 impl Model {
-    #[inline]
+    #[inline(never)]
     fn byte(&mut self, coder: &mut impl Coder, position: usize, byte: u8) -> u8 {
         let last = &mut self.last_input.as_flattened_mut()[position];
-        if !coder.bit(&mut self.repeats[position.min(3)], byte == *last) {
-            let high = coder
-                .nibble(&mut self.high[if position == 0 { 15 } else { self.last_high }], byte >> 4);
+        if !coder.bit(&mut self.repeats, position.min(3), byte == *last) {
+            let high = coder.nibble(
+                &mut self.high[if position == 0 { 15 } else { self.last_high & 15 }],
+                byte >> 4,
+            );
             *last = high << 4 | coder.nibble(&mut self.low[position.min(1)], byte & 15);
         }
         if position > 0 {
@@ -44,26 +47,26 @@ impl Model {
     }
 
     /// A nibble names a short gap, or a range that doubles each time; 15 says that a width follows.
-    #[inline]
+    #[inline(never)]
     fn gap(&mut self, coder: &mut impl Coder, gap: u32) -> u32 {
         // Long gaps start at 4, so the smallest has two bits below its leading one.
         let long = gap.saturating_sub(SHORT_GAPS) + 4;
         let wanted_width = long.ilog2();
         let class = if gap < SHORT_GAPS { gap } else { (SHORT_GAPS + wanted_width - 2).min(15) };
-        let class = u32::from(coder.nibble(&mut self.gap[self.last_high], class as u8));
+        let class = u32::from(coder.nibble(&mut self.gap[self.last_high & 15], class as u8));
         if class < SHORT_GAPS {
             return class;
         }
         let mut width = class - SHORT_GAPS + 2;
         while class == 15
             && width < 24
-            && coder.bit(&mut self.gap_width[width as usize], width < wanted_width)
+            && coder.bit(&mut self.gap_width, width as usize, width < wanted_width)
         {
             width += 1;
         }
-        let long = (0..width).rev().fold(1, |high, shift| {
-            high << 1 | u32::from(coder.bit(&mut Odds::default(), long >> shift & 1 == 1))
-        });
+        let long = (0..width)
+            .rev()
+            .fold(1, |high, shift| high << 1 | u32::from(coder.even_bit(long >> shift & 1 == 1)));
         long - 4 + SHORT_GAPS
     }
 }

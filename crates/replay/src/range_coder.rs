@@ -1,53 +1,76 @@
-//! An adaptive binary range coder. It is part of the file format, so it must never change.
+//! An adaptive binary range coder. It is part of the file format, so its output must never
+//! change. A well-packed bit cannot be predicted, so nothing here branches on one.
 
-/// The chance that the next bit in some context is 1. It learns fast at first, then settles.
-#[derive(Clone, Copy)]
-pub(crate) struct Odds {
-    of_one: u16,
-    seen: u8,
-}
+use std::hint::select_unpredictable;
 
+const EVEN: u16 = 1 << 15;
 const SETTLED: u8 = 62;
 
-/// 65536 / (seen + 2), which saves a division a bit.
-static LEARNING_RATE: [i32; 64] = {
-    let mut rates = [0; 64];
+/// 65536 / (seen + 2), which saves a division a bit. It covers every byte, to need no bounds check.
+const LEARNING_RATE: [u32; 256] = {
+    let mut rates = [0; 256];
     let mut seen = 0;
     while seen < rates.len() {
-        rates[seen] = 65536 / (seen as i32 + 2);
+        rates[seen] = 65536 / (seen as u32 + 2);
         seen += 1;
     }
     rates
 };
 
-impl Default for Odds {
+/// In each of `N` contexts, the chance that the next bit is 1. Each learns fast, and then settles.
+#[derive(Clone, Copy)]
+pub(crate) struct Odds<const N: usize> {
+    of_one: [u16; N],
+    seen: [u8; N],
+}
+
+impl<const N: usize> Default for Odds<N> {
     fn default() -> Self {
-        Self { of_one: 1 << 15, seen: 0 }
+        Self { of_one: [EVEN; N], seen: [0; N] }
     }
 }
 
-impl Odds {
-    #[inline]
-    fn learn(&mut self, bit: bool) {
-        let error = if bit { 65535 } else { 0 } - i32::from(self.of_one);
-        let change = error * LEARNING_RATE[usize::from(self.seen & 63)] / 65536;
-        self.of_one = (i32::from(self.of_one) + change) as u16;
-        self.seen += u8::from(self.seen < SETTLED);
+impl<const N: usize> Odds<N> {
+    #[inline(always)]
+    fn learn(&mut self, context: usize, of_one: u32, bit: bool) {
+        let certainty = select_unpredictable(bit, 0xFFFF, 0);
+        let (error, seen) = (of_one ^ certainty, self.seen[context]);
+        let change = (error * LEARNING_RATE[usize::from(seen)]) >> 16;
+        self.of_one[context] = ((error - change) ^ certainty) as u16;
+        self.seen[context] = seen + u8::from(seen < SETTLED);
     }
 }
 
 /// Either direction of coding, so that a model is written once: an encoder returns the bit that it
 /// is given, and a decoder ignores it and returns the one that it reads.
 pub(crate) trait Coder {
-    fn bit(&mut self, odds: &mut Odds, bit: bool) -> bool;
+    /// Codes a bit whose chance of being 1 is `of_one` in 65536.
+    fn code(&mut self, of_one: u32, bit: bool) -> bool;
+
+    #[inline(always)]
+    fn even_bit(&mut self, bit: bool) -> bool {
+        self.code(EVEN.into(), bit)
+    }
+
+    #[inline(always)]
+    fn bit<const N: usize>(&mut self, odds: &mut Odds<N>, context: usize, bit: bool) -> bool {
+        let of_one = odds.of_one[context].into();
+        let bit = self.code(of_one, bit);
+        odds.learn(context, of_one, bit);
+        bit
+    }
 
     /// Codes four bits, highest first, each in the context of those before it.
-    #[inline]
-    fn nibble(&mut self, tree: &mut [Odds; 16], nibble: u8) -> u8 {
-        let mut node = 1;
+    #[inline(always)]
+    fn nibble(&mut self, tree: &mut Odds<16>, nibble: u8) -> u8 {
+        let (mut node, mut of_one) = (1, tree.of_one[1].into());
         for shift in (0..4).rev() {
-            node =
-                node << 1 | usize::from(self.bit(&mut tree[node & 15], nibble >> shift & 1 == 1));
+            // Both children are fetched before the bit is known, which hides the wait for memory.
+            let [if_zero, if_one] = [0, 1].map(|bit| u32::from(tree.of_one[(2 * node + bit) & 15]));
+            let bit = self.code(of_one, nibble >> shift & 1 == 1);
+            tree.learn(node & 15, of_one, bit);
+            (node, of_one) =
+                (2 * node + usize::from(bit), select_unpredictable(bit, if_one, if_zero));
         }
         node as u8 & 15
     }
@@ -61,24 +84,34 @@ struct Range {
 impl Range {
     const WHOLE: Self = Self { low: 0, high: u32::MAX };
 
-    #[inline]
-    fn split(&self, odds: &Odds) -> u32 {
-        self.low + ((u64::from(self.high - self.low) * u64::from(odds.of_one)) >> 16) as u32
+    #[inline(always)]
+    fn split(&self, of_one: u32) -> u32 {
+        self.low + ((u64::from(self.high - self.low) * u64::from(of_one)) >> 16) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn narrow(&mut self, split: u32, bit: bool) {
-        (self.low, self.high) = if bit { (self.low, split) } else { (split + 1, self.high) };
+        self.low = select_unpredictable(bit, self.low, split + 1);
+        self.high = select_unpredictable(bit, split, self.high);
     }
 
     /// Removes the top byte, once both ends agree on it.
-    #[inline]
+    #[inline(always)]
     fn settled_byte(&mut self) -> Option<u8> {
-        let byte = (self.low >> 24 == self.high >> 24).then_some((self.low >> 24) as u8)?;
+        if self.low ^ self.high >= 1 << 24 {
+            return None;
+        }
+        rarely();
+        let byte = (self.low >> 24) as u8;
         (self.low, self.high) = (self.low << 8, self.high << 8 | 255);
         Some(byte)
     }
 }
+
+/// Moves its caller's branch out of the usual path.
+#[cold]
+#[inline]
+fn rarely() {}
 
 pub(crate) struct Encoder {
     range: Range,
@@ -97,9 +130,8 @@ impl Encoder {
 }
 
 impl Coder for Encoder {
-    fn bit(&mut self, odds: &mut Odds, bit: bool) -> bool {
-        self.range.narrow(self.range.split(odds), bit);
-        odds.learn(bit);
+    fn code(&mut self, of_one: u32, bit: bool) -> bool {
+        self.range.narrow(self.range.split(of_one), bit);
         while let Some(byte) = self.range.settled_byte() {
             self.bytes.push(byte);
         }
@@ -134,12 +166,11 @@ impl<'a> Decoder<'a> {
 }
 
 impl Coder for Decoder<'_> {
-    #[inline]
-    fn bit(&mut self, odds: &mut Odds, _: bool) -> bool {
-        let split = self.range.split(odds);
+    #[inline(always)]
+    fn code(&mut self, of_one: u32, _: bool) -> bool {
+        let split = self.range.split(of_one);
         let bit = self.code <= split;
         self.range.narrow(split, bit);
-        odds.learn(bit);
         while self.range.settled_byte().is_some() {
             self.shift_in();
         }
@@ -159,13 +190,13 @@ mod tests {
             let mut rng = Mulberry32::new(seed);
             let percent = [0, 1, 50, 99, 100][seed as usize % 5];
             let bits: Vec<bool> = (0..rng.below(3000)).map(|_| rng.below(100) < percent).collect();
-            let (mut encoder, mut odds) = (Encoder::new(), Odds::default());
+            let (mut encoder, mut odds) = (Encoder::new(), Odds::<1>::default());
             for &bit in &bits {
-                encoder.bit(&mut odds, bit);
+                encoder.bit(&mut odds, 0, bit);
             }
             let bytes = encoder.finish();
-            let (mut decoder, mut odds) = (Decoder::new(&bytes), Odds::default());
-            assert!(bits.iter().all(|&bit| decoder.bit(&mut odds, false) == bit), "seed {seed}");
+            let (mut decoder, mut odds) = (Decoder::new(&bytes), Odds::<1>::default());
+            assert!(bits.iter().all(|&bit| decoder.bit(&mut odds, 0, false) == bit), "seed {seed}");
             assert!(!decoder.overran());
             assert!(percent == 50 || bytes.len() <= 4 + bits.len() / 40, "seed {seed}");
         }

@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use twinwell_core::Simulation;
 
@@ -112,18 +112,22 @@ impl<G: Simulation> Replay<G> {
     #[must_use]
     pub fn branch(&self, frames: u32, origin: Origin) -> Self {
         let frames = frames.min(self.frames);
-        let before = |changes: &Vec<Change<G::Input>>| {
-            changes[..changes.partition_point(|&(at, _)| at < frames)].to_vec()
-        };
+        let before = |seat| self.changes_within(seat, 0..frames).to_vec();
         Self {
             header: Header { origin, ..self.header.clone() },
             frames,
-            changes: self.changes.iter().map(before).collect(),
+            changes: (0..self.changes.len()).map(before).collect(),
             checkpoint_frames: self.checkpoint_frames,
             checkpoints: self.checkpoints[..(frames / self.checkpoint_frames) as usize].to_vec(),
             end: None,
             extras: Vec::new(),
         }
+    }
+
+    pub(crate) fn changes_within(&self, seat: usize, frames: Range<u32>) -> &[Change<G::Input>] {
+        let changes = &self.changes[seat];
+        let index = |frame| changes.partition_point(|&(at, _)| at < frame);
+        &changes[index(frames.start)..index(frames.end)]
     }
 
     pub(crate) fn fits(changes: usize, checkpoints: usize) -> bool {

@@ -104,8 +104,8 @@ impl Board {
             return None;
         }
         let mut blocked = 0;
-        for (dx, dy) in placement.shape() {
-            let column = self.columns.get(placement.x.wrapping_add(dx) as usize)?;
+        for &(dx, dy) in placement.shape() {
+            let column = self.columns.get(placement.x.wrapping_add(dx) as u8 as usize)?;
             blocked |= (column << FLOOR | OUTSIDE) >> dy;
         }
         ((blocked << (63 - row)).leading_zeros() as u8).checked_sub(1)
@@ -114,12 +114,23 @@ impl Board {
     /// Where a turn takes a piece, and the spin that it would be if the piece locked there.
     #[inline]
     pub fn turn(&self, from: Placement, turn: Turn, kicks: Kicks) -> Option<(Placement, Spin)> {
+        self.kick(from, turn, kicks).map(|(to, spin, _)| (to, spin))
+    }
+
+    /// Also gives the drop distance from there.
+    #[inline]
+    pub(crate) fn kick(
+        &self,
+        from: Placement,
+        turn: Turn,
+        kicks: Kicks,
+    ) -> Option<(Placement, Spin, u8)> {
         let turned = Placement { rotation: from.rotation.wrapping_add(turn as u8) & 3, ..from };
         from.kicks(turn, kicks).iter().find_map(|&(dx, dy)| {
             let to = turned.moved(dx, dy);
-            self.drop_distance(to)?;
+            let clearance = self.drop_distance(to)?;
             let far_kick = turn != Turn::Half && dx.abs() == 1 && dy.abs() == 2;
-            Some((to, self.spin(to, far_kick)))
+            Some((to, self.spin(to, far_kick), clearance))
         })
     }
 
@@ -152,7 +163,7 @@ impl Board {
     #[inline]
     pub(crate) fn place_counting_garbage(&mut self, placement: Placement) -> (u64, u32) {
         for (x, y) in placement.cells() {
-            self.fill(x as usize, y as usize, Cell::Piece(placement.piece));
+            self.fill(x as u8 as usize, y as u8 as usize, Cell::Piece(placement.piece));
         }
         let full = self.full_rows();
         let (mut left, mut garbage_rows) = (full, 0);
@@ -189,10 +200,19 @@ impl Board {
         fits
     }
 
-    /// Row y's cells: bit x says that column x is filled, and bits 10 + 3x hold its kind.
-    pub(crate) fn canonical_row(&self, y: usize) -> u64 {
-        let filled = self.columns.iter().rev().fold(0, |row, column| row << 1 | column >> y & 1);
-        filled | u64::from(self.kinds[y]) << Self::WIDTH
+    /// Each row from the floor: bit x says that column x is filled, and bits 10 + 3x hold its kind.
+    pub(crate) fn canonical_rows(&self) -> impl Iterator<Item = u64> {
+        let mut filled = 0;
+        self.kinds.iter().enumerate().map(move |(y, &kinds)| {
+            if y % 4 == 0 {
+                // One multiplication spreads four rows of a column into four lanes of 16 bits.
+                let lanes =
+                    |column: u64| ((column >> y & 15) * 0x2000_4000_8001) & 0x1_0001_0001_0001;
+                filled =
+                    self.columns.iter().rev().fold(0, |rows, &column| rows << 1 | lanes(column));
+            }
+            filled >> (y % 4 * 16) & 0xFFFF | u64::from(kinds) << Self::WIDTH
+        })
     }
 
     fn row_letters(&self, y: usize) -> impl Iterator<Item = char> {

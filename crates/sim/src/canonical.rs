@@ -7,8 +7,25 @@ use crate::{Game, Outcome, Player};
 
 const NONE: u8 = 255;
 
+/// Gathers the bytes first, since hashing them in one go is several times faster.
+#[derive(Default)]
+struct Bytes(heapless::Vec<u8, 1024>);
+
+impl Bytes {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes).expect("two full wells and queues take under 700 bytes");
+    }
+
+    fn finish(&self) -> u64 {
+        let mut sum = Checksum::default();
+        sum.write(&self.0);
+        sum.finish()
+    }
+}
+
 pub(crate) fn game(game: &Game) -> u64 {
-    let mut sum = Checksum::default();
+    let mut sum = Bytes::default();
     sum.write(&game.frame().to_le_bytes());
     sum.write(&game.round().to_le_bytes());
     sum.write(&[match game.outcome() {
@@ -31,16 +48,16 @@ pub(crate) fn game(game: &Game) -> u64 {
 
 /// All of a player but the garbage queue, which is the one thing that a rollback may correct.
 pub(crate) fn well(player: &Player) -> u64 {
-    let mut sum = Checksum::default();
+    let mut sum = Bytes::default();
     write_well(&mut sum, player);
     sum.finish()
 }
 
-fn write_well(sum: &mut Checksum, player: &Player) {
+fn write_well(sum: &mut Bytes, player: &Player) {
     let height = player.board.height();
     sum.write(&[height as u8]);
-    for y in 0..height {
-        sum.write(&player.board.canonical_row(y).to_le_bytes()[..5]);
+    for row in player.board.canonical_rows().take(height) {
+        sum.write(&row.to_le_bytes()[..5]);
     }
     sum.write(
         &player

@@ -1,10 +1,12 @@
 //! Keys, auto-shift, gravity and lock delay: all that moves the piece in play.
 
+use core::ops::Range;
+
 use crate::{
-    Action, Happening, Input, Placement, Player, Spin, TICKS_PER_FRAME, Turn,
+    Action, Happening, Input, Placement, Player, Setup, Spin, TICKS_PER_FRAME, Turn,
     keys::ticks_to_repeat,
     player::{Falling, Frame},
-    scoring::{self, FASTEST_FALL, ROW},
+    scoring::{FASTEST_FALL, ROW},
 };
 
 /// Soft drop multiplies at least this fall a tick.
@@ -22,6 +24,39 @@ impl Player {
         self.run_until(first_tick + TICKS_PER_FRAME, frame);
     }
 
+    /// The short way through most ticks: those in which the piece only falls or rests, and no key
+    /// repeats. Returns `false`, having done nothing, unless all of these are such.
+    #[inline(always)]
+    pub(crate) fn coast(
+        &mut self,
+        ticks: Range<u32>,
+        gravity: u32,
+        setup: &Setup,
+        seat: usize,
+    ) -> bool {
+        #[cfg(test)]
+        if tests::STEP_EVERY_TICK.get() {
+            return false;
+        }
+        let Some(falling) = &mut self.falling else { return false };
+        let count = ticks.end - ticks.start;
+        let fall = falling.fall + count * gravity;
+        let stays_aloft = fall < u32::from(falling.clearance) * ROW;
+        let rest_ticks = u32::from(falling.rest_ticks) + count;
+        let coasts = (stays_aloft
+            || falling.clearance == 0 && rest_ticks < setup.rules.lock_delay_ticks.into())
+            && !self.keys.soft
+            && ticks.end <= falling.forced_drop_tick
+            && self.keys.charge_short_of_das(count, &setup.handling[seat & 1]);
+        if coasts && stays_aloft {
+            falling.fall_to(fall);
+        } else if coasts {
+            falling.rest(count);
+        }
+        coasts
+    }
+
+    #[inline(always)]
     fn act(&mut self, action: Action, frame: &mut Frame) {
         self.keys.apply(action);
         if self.falling.is_none() {
@@ -42,20 +77,27 @@ impl Player {
         }
     }
 
-    /// Runs ticks that have no edges. Those that only advance timers are skipped in one jump.
-    #[inline]
+    /// Runs ticks that have no edges.
+    #[inline(always)]
     fn run_until(&mut self, end_tick: u32, frame: &mut Frame) {
+        if self.coast(frame.tick..end_tick, frame.gravity, frame.setup, frame.seat) {
+            frame.tick = end_tick;
+        } else {
+            self.run_eventfully(end_tick, frame);
+        }
+    }
+
+    /// Ticks that only advance timers are skipped in one jump.
+    #[inline(never)]
+    fn run_eventfully(&mut self, end_tick: u32, frame: &mut Frame) {
         while frame.tick < end_tick {
             let rate = self.fall_rate(frame);
             let quiet = self.quiet_ticks(end_tick - frame.tick, rate, frame);
             self.keys.charge(quiet, frame.handling());
             match &mut self.falling {
                 Some(falling) if falling.clearance > 0 => falling.fall += quiet * rate,
-                Some(falling) if quiet > 0 => {
-                    falling.fall = 0;
-                    falling.rest_ticks += quiet as u16;
-                }
-                _ => {}
+                Some(falling) => falling.rest(quiet),
+                None => {}
             }
             frame.tick += quiet;
             if frame.tick < end_tick {
@@ -103,20 +145,10 @@ impl Player {
         }
 
         let Some(falling) = &mut self.falling else { return };
-        falling.fall += rate;
-        let rows = (falling.fall / ROW).min(u32::from(falling.clearance)) as u8;
-        falling.fall %= ROW;
-        if rows > 0 {
-            falling.at.y -= rows as i8;
-            falling.clearance -= rows;
-            falling.spin = Spin::None;
-            falling.note_depth();
-            self.stats.score += if self.keys.soft { u64::from(rows) } else { 0 };
-        }
-
+        let rows = falling.fall_to(falling.fall + rate);
+        self.stats.score += if self.keys.soft { u64::from(rows) } else { 0 };
         if falling.clearance == 0 {
-            falling.fall = 0;
-            falling.rest_ticks += 1;
+            falling.rest(1);
         }
         if falling.rest_ticks >= frame.setup.rules.lock_delay_ticks
             || frame.tick >= falling.forced_drop_tick
@@ -130,16 +162,16 @@ impl Player {
     /// Millionths of a row a tick.
     #[inline]
     fn fall_rate(&self, frame: &Frame) -> u32 {
-        let gravity = scoring::gravity(frame.setup, self.stats.lines, frame.round_seconds);
         if !self.keys.soft {
-            return gravity;
+            return frame.gravity;
         }
         frame.handling().sdf_tenths.map_or(FASTEST_FALL, |tenths| {
-            let rate = u64::from(gravity.max(SOFT_DROP_BASE)) * u64::from(tenths) / 10;
+            let rate = u64::from(frame.gravity.max(SOFT_DROP_BASE)) * u64::from(tenths) / 10;
             rate.min(u64::from(FASTEST_FALL)) as u32
         })
     }
 
+    #[inline(always)]
     fn shift(&mut self, dx: i8, most_cells: u8, frame: &mut Frame) {
         let Some(falling) = &mut self.falling else { return };
         let start = falling.at.x;
@@ -155,8 +187,8 @@ impl Player {
 
     fn turn(&mut self, turn: Turn, frame: &mut Frame) {
         if let Some(falling) = &mut self.falling
-            && let Some((to, spin)) = self.board.turn(falling.at, turn, frame.setup.kicks)
-            && let Some(clearance) = self.board.drop_distance(to)
+            && let Some((to, spin, clearance)) =
+                self.board.kick(falling.at, turn, frame.setup.kicks)
         {
             falling.move_to(to, clearance, spin, frame);
             self.repeat_paused_until_tick = frame.tick + u32::from(frame.handling().dcd_ticks);
@@ -166,6 +198,30 @@ impl Player {
 }
 
 impl Falling {
+    /// Moves down by the whole rows in `fall`, as far as there is room. Returns how many.
+    #[inline(always)]
+    fn fall_to(&mut self, fall: u32) -> u8 {
+        self.fall = fall;
+        if fall < ROW {
+            return 0;
+        }
+        let rows = (fall / ROW).min(self.clearance.into()) as u8;
+        self.fall %= ROW;
+        if rows > 0 {
+            self.at.y -= rows as i8;
+            self.clearance -= rows;
+            self.spin = Spin::None;
+            self.note_depth();
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn rest(&mut self, ticks: u32) {
+        self.fall = if ticks > 0 { 0 } else { self.fall };
+        self.rest_ticks += ticks as u16;
+    }
+
     #[inline]
     fn move_to(&mut self, at: Placement, clearance: u8, spin: Spin, frame: &Frame) {
         (self.at, self.clearance, self.spin) = (at, clearance, spin);

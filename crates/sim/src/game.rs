@@ -3,7 +3,7 @@ use twinwell_core::{Mulberry32, Prediction, Simulation};
 
 use crate::{
     Board, Event, Garbage, Happening, Input, Mode, Player, Rules, Setup, TICKS_PER_FRAME,
-    canonical, player::Frame,
+    canonical, player::Frame, scoring,
 };
 
 /// The whole state of a match. A snapshot is a copy of it.
@@ -101,6 +101,13 @@ impl Game {
         self.outcome
     }
 
+    /// Only in marathon does it depend on a player, and there is just one.
+    #[inline(always)]
+    fn gravity(&self, setup: &Setup) -> u32 {
+        let round_seconds = self.round_frames / Self::FRAMES_PER_SECOND;
+        scoring::gravity(setup, self.players[0].stats.lines, round_seconds)
+    }
+
     #[inline]
     fn frame_for<'a>(
         &self,
@@ -114,6 +121,7 @@ impl Game {
             queue: if self.round == 1 { setup.queue() } else { &[] },
             number: self.frame,
             round_seconds: self.round_frames / Self::FRAMES_PER_SECOND,
+            gravity: self.gravity(setup),
             tick: self.round_frames * TICKS_PER_FRAME,
             outgoing_lines: 0,
             events,
@@ -121,7 +129,7 @@ impl Game {
     }
 
     /// Plays a seat's frame. Returns the lines that it sends.
-    #[inline]
+    #[inline(never)]
     fn play(
         &mut self,
         seat: usize,
@@ -134,6 +142,7 @@ impl Game {
         frame.outgoing_lines
     }
 
+    #[cold]
     fn count_down(&mut self, setup: &Setup, events: &mut dyn FnMut(Event)) {
         let fps = Self::FRAMES_PER_SECOND as u16;
         if self.countdown_frames.is_multiple_of(fps) {
@@ -153,6 +162,7 @@ impl Game {
         }
     }
 
+    #[cold]
     fn exchange_garbage(
         &mut self,
         sent: [u8; 2],
@@ -192,6 +202,7 @@ impl Game {
         }
     }
 
+    #[cold]
     fn end_round(&mut self, outcome: Outcome, setup: &Setup, events: &mut dyn FnMut(Event)) {
         (self.knockout, self.last_round) = (None, Some(outcome));
         if let Outcome::Won(seat) = outcome {
@@ -263,11 +274,17 @@ impl Simulation for Game {
         if self.outcome.is_some() {
             return;
         }
-        let idle = Input::default();
-        let inputs = [0, 1].map(|seat| inputs.get(seat).unwrap_or(&idle));
+        let inputs = [0, 1].map(|seat| inputs.get(seat).unwrap_or(&Input::IDLE));
+        let (tick, gravity) = (self.round_frames * TICKS_PER_FRAME, self.gravity(setup));
         let mut sent = [0; 2];
-        for seat in 0..1 + usize::from(self.is_duel) {
-            sent[seat] = self.play(seat, inputs[seat], setup, events);
+        for seat in 0..2 {
+            let ticks = tick..tick + TICKS_PER_FRAME;
+            let is_done = seat == 1 && !self.is_duel
+                || inputs[seat].has_no_edges()
+                    && self.players[seat].coast(ticks, gravity, setup, seat);
+            if !is_done {
+                sent[seat] = self.play(seat, inputs[seat], setup, events);
+            }
         }
         if self.countdown_frames > 0 {
             self.count_down(setup, events);
@@ -284,6 +301,7 @@ impl Simulation for Game {
         self.frame += 1;
     }
 
+    #[inline]
     fn is_over(&self) -> bool {
         self.outcome.is_some()
     }

@@ -1,4 +1,9 @@
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use core::fmt;
+
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, SeqAccess, Visitor},
+};
 
 use crate::TICKS_PER_FRAME;
 
@@ -91,15 +96,21 @@ const LAST_COLUMN: u8 = 9;
 impl Input {
     /// How many edges fit in one frame.
     pub const MAX_EDGES: usize = 8;
+    pub(crate) const IDLE: Self =
+        Self { edges: [Edge(0); Self::MAX_EDGES], count: 0, hole: 0, received: (0, 0) };
 
     /// Appends an edge, no earlier than the one before it. Returns `false` if the input is full:
     /// keep the edge for the next frame.
+    #[inline]
     pub fn push(&mut self, edge: Edge) -> bool {
-        let earliest = self.edges().last().map_or(0, |last| last.tick());
-        let Some(slot) = self.edges.get_mut(usize::from(self.count)) else {
+        if usize::from(self.count) == Self::MAX_EDGES {
             return false;
-        };
-        *slot = Edge::new(edge.tick().max(earliest), edge.action());
+        }
+        // As one word the edges stay in a register, which unpacking a replay gains by.
+        let (word, shift) = (u64::from_le_bytes(self.edges.map(|it| it.0)), 8 * self.count);
+        let earliest = (word << 8 >> shift) as u8 & 15;
+        let edge = edge.0.max(edge.0 & !15 | earliest);
+        self.edges = (word | u64::from(edge) << shift).to_le_bytes().map(Edge);
         self.count += 1;
         true
     }
@@ -110,12 +121,18 @@ impl Input {
         &self.edges[..usize::from(self.count)]
     }
 
+    #[inline]
+    pub(crate) fn has_no_edges(&self) -> bool {
+        self.count == 0
+    }
+
     /// The column left open in the garbage that this frame sends.
     pub const fn hole(&self) -> u8 {
         self.hole
     }
 
     /// Sets the [`hole`](Self::hole), from 0 to 9. Later columns count as 9.
+    #[inline]
     pub fn set_hole(&mut self, column: u8) {
         self.hole = column.min(LAST_COLUMN);
     }
@@ -127,13 +144,15 @@ impl Input {
     }
 
     /// Sets what is [`received`](Self::received).
+    #[inline]
     pub fn set_received(&mut self, lines: u8, hole: u8) {
         self.received = (lines, if lines == 0 { 0 } else { hole.min(LAST_COLUMN) });
     }
 }
 
 /// A code in the high nibble and a tick or column in the low one, which replays pack well.
-type Codes = heapless::Vec<u8, { Input::MAX_EDGES + 3 }>;
+type Codes = heapless::Vec<u8, MAX_CODES>;
+const MAX_CODES: usize = Input::MAX_EDGES + 3;
 
 impl Serialize for Input {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -146,17 +165,33 @@ impl Serialize for Input {
 }
 
 impl<'de> Deserialize<'de> for Input {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut input = Self::default();
-        let mut codes = Codes::deserialize(deserializer)?.into_iter();
-        while let Some(byte) = codes.next() {
-            match (byte >> 4, byte & 15) {
-                (HOLE_CODE, column @ ..=LAST_COLUMN) => input.set_hole(column),
-                (RECEIVED_CODE, column @ ..=LAST_COLUMN) => {
-                    input.set_received(codes.next().unwrap_or(0), column);
-                }
-                (..HOLE_CODE, ..=9) if input.push(Edge(byte)) => {}
-                _ => return Err(D::Error::custom("an input is out of range")),
+        deserializer.deserialize_seq(CodesVisitor)
+    }
+}
+
+struct CodesVisitor;
+
+impl<'de> Visitor<'de> for CodesVisitor {
+    type Value = Input;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a list of key codes")
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut codes: A) -> Result<Input, A::Error> {
+        let (mut input, mut count, mut received_hole) = (Input::IDLE, 0, None);
+        while let Some(byte) = codes.next_element::<u8>()? {
+            count += 1;
+            match (received_hole.take(), byte >> 4, byte & 15) {
+                _ if count > MAX_CODES => return Err(A::Error::custom("an input is too long")),
+                (Some(hole), ..) => input.set_received(byte, hole),
+                (_, ..HOLE_CODE, ..=9) if input.push(Edge(byte)) => {}
+                (_, HOLE_CODE, column @ ..=LAST_COLUMN) => input.set_hole(column),
+                (_, RECEIVED_CODE, column @ ..=LAST_COLUMN) => received_hole = Some(column),
+                _ => return Err(A::Error::custom("an input is out of range")),
             }
         }
         Ok(input)

@@ -37,6 +37,24 @@ impl HeldKeys {
         if self.right_active { Some((1, self.right?)) } else { Some((-1, self.left?)) }
     }
 
+    /// Charges the active side, unless that would bring it to DAS. Returns whether it stays short.
+    #[inline(always)]
+    pub(crate) fn charge_short_of_das(&mut self, ticks: u32, handling: &Handling) -> bool {
+        if self.left.is_none() && self.right.is_none() {
+            return true;
+        }
+        let Some(charge) = (if self.right_active { &mut self.right } else { &mut self.left })
+        else {
+            return true;
+        };
+        let total = u32::from(*charge) + ticks;
+        let is_short = total < handling.das_ticks.into();
+        if is_short {
+            *charge = total as u16;
+        }
+        is_short
+    }
+
     /// Charges the active side. A full charge wraps back to DAS every ARR, so that it never
     /// overflows, and a repeat is due exactly when it equals DAS.
     #[inline]

@@ -23,6 +23,7 @@ impl Player {
             frame.outgoing_lines.saturating_add(self.garbage.cancel(lock.attack));
         frame.emit(Happening::Locked(lock));
         if self.level(frame.setup.mode) > level {
+            frame.gravity = scoring::gravity(frame.setup, self.stats.lines, frame.round_seconds);
             frame.emit(Happening::LevelUp(level + 1));
         }
 

@@ -104,8 +104,8 @@ impl Placement {
     }
 
     #[inline]
-    pub(crate) fn shape(self) -> [Offset; 4] {
-        SHAPES[self.piece as usize][usize::from(self.rotation & 3)]
+    pub(crate) fn shape(self) -> &'static [Offset; 4] {
+        &SHAPES[self.piece as usize][usize::from(self.rotation & 3)]
     }
 
     /// The offsets to try for a turn, in order; none if the turn does not exist.

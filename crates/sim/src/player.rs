@@ -67,6 +67,8 @@ pub(crate) struct Frame<'a> {
     pub(crate) queue: &'a [Piece],
     pub(crate) number: u32,
     pub(crate) round_seconds: u32,
+    /// Millionths of a row a tick, without soft drop.
+    pub(crate) gravity: u32,
     /// Ticks since the round's first spawn.
     pub(crate) tick: u32,
     pub(crate) outgoing_lines: u8,

@@ -80,11 +80,12 @@ impl Gate {
     pub(super) fn admit(&self, seat: usize, tick: Tick, sent_frames: u32) -> bool {
         let shared = &mut *self.0.borrow_mut();
         let (players, link) = (shared.links.len(), &mut shared.links[seat]);
-        let Some((count, inputs)) = payload::for_ggrs(&tick.inputs) else { return false };
+        let known = link.received_frames.saturating_sub(tick.first_frame);
+        let Some(fresh) = payload::for_ggrs(&tick.inputs, known) else { return false };
         // A peer that ran ahead without acknowledging would overflow ggrs's queues.
         let plausible = tick.received_frames <= sent_frames
             && tick.first_frame <= link.received_frames
-            && tick.first_frame + count <= tick.received_frames + shared.window_frames + 1;
+            && tick.first_frame + fresh.count <= tick.received_frames + shared.window_frames + 1;
         if !plausible {
             return false;
         }
@@ -101,9 +102,9 @@ impl Gate {
             // ggrs's own handling of disconnects can panic, and peers disagree on its outcome.
             statuses: vec![(false, ggrs::NULL_FRAME); players],
             disconnect: false,
-            start: tick.first_frame as i32,
+            start: (tick.first_frame + fresh.skipped) as i32,
             ack: tick.received_frames as i32 - 1,
-            bytes: inputs,
+            bytes: fresh.inputs,
         };
         shared.deliver(seat, input);
         true

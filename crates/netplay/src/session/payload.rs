@@ -12,11 +12,24 @@ pub(super) fn for_network(from_ggrs: &[u8]) -> Option<Vec<u8>> {
     Some(bitfield_rle::encode(bytes))
 }
 
-/// Also returns how many inputs it holds. `None` unless it is well formed.
-pub(super) fn for_ggrs(from_network: &[u8]) -> Option<(u32, Vec<u8>)> {
+/// Leaves out the first `known` inputs, though never the last: ggrs would spend longer on skipping
+/// them than on all the rest of a frame. `None` unless it is well formed.
+pub(super) fn for_ggrs(from_network: &[u8], known: u32) -> Option<Fresh> {
     let mut bytes = expand(from_network)?;
     let count = rewrite_lengths(&mut bytes, |stored, last| (stored ^ last, stored ^ last))?;
-    Some((count, bitfield_rle::encode(bytes)))
+    let (skipped, mut rest) = (known.min(count.saturating_sub(1)), &bytes[..]);
+    for _ in 0..skipped {
+        let (length, after) = rest.split_first_chunk()?;
+        rest = after.get(usize::from(u16::from_le_bytes(*length))..)?;
+    }
+    Some(Fresh { count, skipped, inputs: bitfield_rle::encode(rest) })
+}
+
+pub(super) struct Fresh {
+    /// How many inputs came, the skipped ones included.
+    pub(super) count: u32,
+    pub(super) skipped: u32,
+    pub(super) inputs: Vec<u8>,
 }
 
 /// `convert` takes a stored length and the last true one, and gives the true one and what to store.

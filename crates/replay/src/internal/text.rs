@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-
 /// Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Option<String> {
-    let (encoding, mark_bytes) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    encoding
-        .decode_without_bom_handling_and_without_replacement(&bytes[mark_bytes..])
-        .map(Into::into)
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        _ => str::from_utf8(bytes).ok().map(String::from),
+    }?;
+    Some(text.strip_prefix('\u{FEFF}').map(String::from).unwrap_or(text))
 }
 
 /// Other people's text, made safe for a terminal or a label: no escapes, line breaks or reordering.
@@ -32,5 +32,21 @@ pub fn label(path_or_link: &Path) -> String {
         "the link".into()
     } else {
         printable(&text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_read_however_it_was_saved_but_never_guessed_at() {
+        for saved in ["{双子 🧱}", "\u{FEFF}{双子 🧱}"] {
+            let utf16 = |unit: fn(u16) -> [u8; 2]| saved.encode_utf16().flat_map(unit).collect();
+            for bytes in [Vec::from(saved), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+                assert_eq!(decode_text(&bytes).as_deref(), Some("{双子 🧱}"));
+                assert_eq!(decode_text(&bytes[..bytes.len() - 3]), None);
+            }
+        }
     }
 }

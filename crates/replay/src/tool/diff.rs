@@ -233,7 +233,13 @@ fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result
 }
 
 fn differences(left: &Moment, right: &Moment) -> Vec<String> {
-    let mut found = fields::differences(&left.state, &right.state);
+    let mut found = if left.checksum == right.checksum && left.state != right.state {
+        // Another build's state may have gained or lost a field that no checksum covers.
+        let shared = |own: &Moment, other: &Moment| fields::shared(&own.state, &other.state);
+        fields::differences(&shared(left, right), &shared(right, left))
+    } else {
+        fields::differences(&left.state, &right.state)
+    };
     let inputs = |moment: &Moment| json!({ "inputs": moment.inputs });
     found.extend(fields::differences(&inputs(left), &inputs(right)));
     if found.is_empty() && left.checksum != right.checksum {

@@ -5,7 +5,7 @@ use quick_xml::{
     events::{BytesDecl, Event},
 };
 
-use super::verify::Verdict;
+use super::verdict::Verdict;
 use crate::internal::printable;
 
 pub(super) fn report(game: &str, verdicts: &[Verdict]) -> io::Result<Vec<u8>> {

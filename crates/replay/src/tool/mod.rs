@@ -2,6 +2,7 @@
 
 pub(crate) mod diff;
 mod junit;
+mod verdict;
 pub(crate) mod verify;
 
 use std::{
@@ -55,8 +56,7 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
 pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
     let command = VerifyCommand::with_rollback(path.as_ref());
     let verdicts = command.verdicts::<G>().unwrap_or_else(|problem| panic!("{problem}"));
-    let failed = verdicts.iter().filter(|verdict| !verdict.ok);
-    let report: Vec<_> = failed.map(verify::Verdict::line).collect();
+    let report: Vec<_> = verdicts.filter(|it| !it.ok).map(|failed| failed.line()).collect();
     assert!(report.is_empty(), "replays failed to verify:\n{}", report.join("\n"));
 }
 

@@ -1,20 +1,15 @@
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
+    io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    time::Instant,
 };
 
 use rayon::prelude::*;
-use serde::Serialize;
 use twinwell_core::Simulation;
 use walkdir::WalkDir;
 
-use super::{exit_code, junit, print};
-use crate::{
-    Error, Failure, Replay,
-    internal::{holds_replay, label, printable, write_atomically},
-};
+use super::{exit_code, junit, quiet_if_closed, verdict::Verdict};
+use crate::internal::{holds_replay, label, write_atomically};
 
 /// Simulate replays again, and check every checksum and the result
 #[derive(clap::Args, Default)]
@@ -39,27 +34,8 @@ pub struct VerifyCommand {
     json: bool,
 }
 
-#[derive(Serialize)]
-pub(super) struct Verdict {
-    pub(super) path: String,
-    pub(super) ok: bool,
-    pub(super) frames: u32,
-    pub(super) error: Option<String>,
-    #[serde(skip)]
-    pub(super) seconds: f64,
-    /// The file could not be read at all, which is bad usage rather than a failed check.
-    #[serde(skip)]
-    unreadable: bool,
-}
-
-impl Verdict {
-    pub(super) fn line(&self) -> String {
-        printable(&match &self.error {
-            None => format!("ok    {} ({} frames)", self.path, self.frames),
-            Some(error) => format!("FAIL  {}: {error}", self.path),
-        })
-    }
-}
+/// Few enough that memory stays flat and verdicts appear as they come; enough to keep cores busy.
+const BATCH_FILES: usize = 256;
 
 impl VerifyCommand {
     pub(super) fn with_rollback(path: &Path) -> Self {
@@ -68,10 +44,10 @@ impl VerifyCommand {
 
     /// Runs the command for a game.
     pub fn run<G: Simulation>(&self) -> ExitCode {
-        exit_code(self.verdicts::<G>().and_then(|verdicts| self.report(G::NAME, &verdicts)))
+        exit_code(self.verdicts::<G>().and_then(|verdicts| self.report(G::NAME, verdicts)))
     }
 
-    pub(super) fn verdicts<G: Simulation>(&self) -> Result<Vec<Verdict>, String> {
+    pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
         if let Some(path) =
             self.junit.as_ref().filter(|it| holds_replay(it) || self.paths.contains(it))
         {
@@ -80,68 +56,48 @@ impl VerifyCommand {
                 label(path)
             ));
         }
-        let mut files = Vec::new();
-        for path in &self.paths {
-            files.extend(replays_under(path)?);
-        }
+        let found = self.paths.iter().map(|path| replays_under(path));
+        let files = found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
         let (share, shares) = self.shard.unwrap_or((1, 1));
-        let mine: Vec<_> = files.iter().skip(share - 1).step_by(shares).collect();
-        Ok(mine.par_iter().map(|path| self.verdict::<G>(path)).collect())
+        let mut mine = files.skip(share - 1).step_by(shares);
+        let batch_files = BATCH_FILES * rayon::current_num_threads();
+        let batches = std::iter::from_fn(move || {
+            let batch: Vec<_> = mine.by_ref().take(batch_files).collect();
+            let verdict =
+                |path: &PathBuf| Verdict::of::<G>(path, self.rollback, self.allow_unfinished);
+            (!batch.is_empty()).then(|| batch.par_iter().map(verdict).collect::<Vec<_>>())
+        });
+        Ok(batches.flatten())
     }
 
-    fn verdict<G: Simulation>(&self, path: &Path) -> Verdict {
-        let started = Instant::now();
-        let opened = Replay::<G>::open(path);
-        let error = match &opened {
-            Ok(replay) => self.failure(replay),
-            Err(error) => Some(error.to_string()),
-        };
-        Verdict {
-            path: if path.exists() { path.to_string_lossy().into() } else { label(path) },
-            ok: error.is_none(),
-            frames: opened.as_ref().map_or(0, Replay::frames),
-            error,
-            seconds: started.elapsed().as_secs_f64(),
-            unreadable: matches!(opened, Err(Error::Io(_) | Error::NotAReplay)),
-        }
-    }
-
-    fn failure<G: Simulation>(&self, replay: &Replay<G>) -> Option<String> {
-        let verify = if self.rollback { Replay::verify_with_rollback } else { Replay::verify };
-        // One panicking game must not hide the verdicts on the other files.
-        match catch_unwind(AssertUnwindSafe(|| verify(replay))) {
-            Ok(Ok(_)) => None,
-            Ok(Err(Failure::Unfinished(_))) if self.allow_unfinished => None,
-            Ok(Err(failure @ Failure::Unfinished(_))) => {
-                Some(format!("{failure} (--allow-unfinished passes it)"))
+    fn report(&self, game: &str, verdicts: impl Iterator<Item = Verdict>) -> Result<u8, String> {
+        let print = |text: &str| quiet_if_closed(io::stdout().write_all(text.as_bytes()));
+        let (mut passed, mut failed, mut code, mut kept) = (0, 0, 0, Vec::new());
+        print(if self.json { r#"{"files":["# } else { "" })?;
+        for verdict in verdicts {
+            if self.json {
+                print(if passed + failed > 0 { "," } else { "" })?;
+                print(&serde_json::json!(verdict).to_string())?;
+            } else {
+                print(&(verdict.line() + "\n"))?;
             }
-            Ok(Err(failure)) => Some(failure.to_string()),
-            Err(_) => Some("the simulation panicked".into()),
+            *(if verdict.ok { &mut passed } else { &mut failed }) += 1;
+            code = code.max(verdict.exit_code());
+            kept.extend(self.junit.is_some().then_some(verdict));
         }
-    }
-
-    fn report(&self, game: &str, verdicts: &[Verdict]) -> Result<u8, String> {
-        let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
-        if self.json {
-            print(&serde_json::json!({ "files": verdicts }).to_string())?;
-        } else {
-            verdicts.iter().try_for_each(|verdict| print(&verdict.line()))?;
-            print(&format!("{} verified, {failed} failed", verdicts.len() - failed))?;
-        }
+        let summary = format!("{passed} verified, {failed} failed\n");
+        print(if self.json { "]}\n" } else { &summary })?;
         if let Some(path) = &self.junit {
-            junit::report(game, verdicts)
+            junit::report(game, &kept)
                 .and_then(|xml| write_atomically(path, &xml))
                 .map_err(|error| format!("cannot write {}: {error}", label(path)))?;
         }
-        Ok(if verdicts.iter().any(|verdict| verdict.unreadable) { 2 } else { u8::from(failed > 0) })
+        Ok(code)
     }
 }
 
 /// In name order, so that every runner shards alike.
-fn replays_under(path: &Path) -> Result<Vec<PathBuf>, String> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
+fn replays_under(root: &Path) -> Result<impl Iterator<Item = PathBuf>, String> {
     let is_replay = |path: &Path| {
         // macOS leaves `._name.twr` beside each file on other systems' disks and in archives.
         let is_metadata =
@@ -149,11 +105,13 @@ fn replays_under(path: &Path) -> Result<Vec<PathBuf>, String> {
         !is_metadata
             && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("twr"))
     };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+    // This list is all that grows with the number of files, so it leaves out what they share.
+    let mut names: Vec<Box<Path>> = Vec::new();
+    let is_folder = root.is_dir();
+    for entry in WalkDir::new(root).follow_links(true).into_iter().take_while(|_| is_folder) {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_replay(entry.path()) => {
-                files.push(entry.into_path());
+                names.extend(entry.path().strip_prefix(root).map(Box::from));
             }
             Err(error) if error.loop_ancestor().is_none() => match error.path() {
                 Some(broken) if broken.is_symlink() && !is_replay(broken) => {}
@@ -162,10 +120,11 @@ fn replays_under(path: &Path) -> Result<Vec<PathBuf>, String> {
             _ => {}
         }
     }
-    if files.is_empty() {
-        return Err(format!("{} holds no .twr files; check the path", label(path)));
+    if is_folder && names.is_empty() {
+        return Err(format!("{} holds no .twr files; check the path", label(root)));
     }
-    Ok(files)
+    names.sort_unstable();
+    Ok(names.into_iter().map(|name| root.join(name)).chain((!is_folder).then(|| root.into())))
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {

@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's chores.
 
+mod bless;
 mod cross;
 mod toolchain;
 mod web;
@@ -8,11 +9,15 @@ use std::path::{Path, PathBuf};
 
 fn main() -> anyhow::Result<()> {
     match std::env::args().nth(1).as_deref() {
+        Some("bless") => bless::run(std::env::args().nth(2).as_deref()),
         Some("cross") => cross::run(),
         Some("web") => web::run(),
         Some("web-lint") => web::lint(),
         _ => anyhow::bail!(
-            "usage: cargo xtask cross    verify the golden replays on other processors\n       cargo xtask web      build the browser version into target/web"
+            "usage: cargo xtask bless      remake the golden replays and the reference screens
+       cargo xtask cross      verify the golden replays on other processors
+       cargo xtask web        build the browser version into target/web
+       cargo xtask web-lint   run clippy on the browser version"
         ),
     }
 }

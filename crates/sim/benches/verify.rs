@@ -1,0 +1,113 @@
+//! `verify`, from files to verdicts. Each run is a process of its own, so that its peak memory can
+//! be read. `-- hours`, `-- files` or `-- cores` runs only that part.
+
+mod common;
+
+use std::{
+    env, fs,
+    path::Path,
+    process::{Command, ExitCode, Stdio},
+    time::Instant,
+};
+
+use common::{MINUTE_FRAMES, long_duel, record};
+use cpu_time::ProcessTime;
+use twinwell_sim::Game;
+
+const HOUR_FRAMES: u32 = 60 * MINUTE_FRAMES;
+const PARTS: [&str; 3] = ["hours", "files", "cores"];
+const DISTINCT_FILES: u32 = 100;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    seconds: f64,
+    cpu_seconds: f64,
+    peak_megabytes: f64,
+}
+
+fn main() -> ExitCode {
+    if env::args().nth(1).is_some_and(|word| word == "verify") {
+        return verify_and_tell_the_cost();
+    }
+    let home = tempfile::tempdir().unwrap();
+    let minutes: Vec<_> = (0..DISTINCT_FILES)
+        .map(|seed| record(&long_duel(), seed, MINUTE_FRAMES).to_bytes().unwrap())
+        .collect();
+    let folder = |files: usize| {
+        let folder = home.path().join(files.to_string());
+        fs::create_dir(&folder).unwrap();
+        for (index, bytes) in minutes.iter().cycle().take(files).enumerate() {
+            fs::write(folder.join(format!("duel-{index:05}.twr")), bytes).unwrap();
+        }
+        folder
+    };
+    let (thousand, ten_thousand) = (folder(1000), folder(10_000));
+
+    let runs = |part| env::args().all(|word| word == part || !PARTS.contains(&&*word));
+    if runs("hours") {
+        let [hour, ten_hours] = [1, 10].map(|hours| {
+            let file = home.path().join(format!("{hours}.twr"));
+            record(&long_duel(), 1, hours * HOUR_FRAMES).save(&file).unwrap();
+            file
+        });
+        let costs = best(9, [(&hour, 1), (&ten_hours, 1)]);
+        compare(["one file of 1 hour", "one file of 10 hours"], HOUR_FRAMES, costs);
+    }
+    if runs("files") {
+        let costs = best(3, [(&thousand, 1), (&ten_thousand, 1)]);
+        compare(["1,000 files of a minute", "10,000 files"], 1000 * MINUTE_FRAMES, costs);
+    }
+    if runs("cores") {
+        let [one, two] = best(3, [(&ten_thousand, 1), (&ten_thousand, 2)]).map(|it| it.seconds);
+        println!(
+            "10,000 files on two cores: {two:.2} s by the clock, {:.2} times as fast",
+            one / two
+        );
+    }
+    ExitCode::SUCCESS
+}
+
+fn verify_and_tell_the_cost() -> ExitCode {
+    let (started, cpu) = (Instant::now(), ProcessTime::now());
+    let code = twinwell_replay::tool::run::<Game>(env::args_os());
+    let [seconds, cpu_seconds] = [started.elapsed(), cpu.elapsed()].map(|it| it.as_secs_f64());
+    // Only Linux has this file; elsewhere the memory reads NaN.
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
+    eprint!("{seconds} {cpu_seconds} {}", peak.unwrap_or("NaN"));
+    code
+}
+
+fn run(path: &Path, threads: u32) -> Cost {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.arg("verify").arg(path).env("RAYON_NUM_THREADS", threads.to_string());
+    let output = command.stdout(Stdio::null()).output().unwrap();
+    let told = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{} failed to verify: {told}", path.display());
+    let number = |at| told.split(' ').nth(at).unwrap().parse::<f64>().unwrap();
+    Cost { seconds: number(0), cpu_seconds: number(1), peak_megabytes: number(2) * 1024.0 / 1e6 }
+}
+
+/// The two take turns, so that a busy machine slows them alike.
+fn best(turns: u32, runs: [(&Path, u32); 2]) -> [Cost; 2] {
+    let turns = (0..turns).map(|_| runs.map(|(path, threads)| run(path, threads)));
+    let least = |a: Cost, b: Cost| Cost {
+        seconds: a.seconds.min(b.seconds),
+        cpu_seconds: a.cpu_seconds.min(b.cpu_seconds),
+        peak_megabytes: a.peak_megabytes.min(b.peak_megabytes),
+    };
+    turns.reduce(|a, b| [least(a[0], b[0]), least(a[1], b[1])]).unwrap()
+}
+
+/// The second has ten times the first's frames. Times are the processor's, the kernel's included.
+fn compare(names: [&str; 2], frames: u32, costs: [Cost; 2]) {
+    for ((name, cost), times) in names.into_iter().zip(costs).zip([1.0, 10.0]) {
+        let (millis, rate) =
+            (1e3 * cost.cpu_seconds, times * f64::from(frames) / cost.cpu_seconds / 1e6);
+        let peak = cost.peak_megabytes;
+        println!("{name:<24} {millis:>7.1} ms {rate:>5.1} million frames a second {peak:>5.1} MB");
+    }
+    let time = costs[1].cpu_seconds / costs[0].cpu_seconds;
+    let memory = costs[1].peak_megabytes / costs[0].peak_megabytes;
+    println!("  ten times the work takes {time:.1} times as long, in {memory:.2} times the memory");
+}

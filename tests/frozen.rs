@@ -1,0 +1,127 @@
+//! Files as the first release wrote them, which every later one must open.
+//!
+//! Never change a sample or its hash. A new format adds a folder beside `frozen/v1`.
+
+mod common;
+
+use std::{fs, path::PathBuf};
+
+use common::Home;
+use serde_json::Value;
+use twinwell_core::{Checksum, Simulation};
+use twinwell_play::{Replay, script};
+use twinwell_replay::{Ending, Failure, Origin, Playhead, link_frame};
+use twinwell_sim::{Game, Kicks, Outcome, Recorded};
+
+const HASHES: [(&str, u64); 9] = [
+    ("desync.json", 0xafb9_6fb0_97f0_6791),
+    ("duel.twr", 0xed82_aa55_c886_6dab),
+    ("forfeit.twr", 0xa6b5_9837_f77d_6bc7),
+    ("link.txt", 0xa721_e755_8cf5_c61f),
+    ("marathon.twr", 0x2ae9_99b3_9175_887e),
+    ("script.json", 0x2c61_24ef_8377_63ee),
+    ("scripted.twr", 0xbb11_51cb_c1df_00c4),
+    ("trace.jsonl", 0x3d48_c815_11dc_0814),
+    ("unfinished.twr", 0x55d5_9a65_d2ff_fe8a),
+];
+
+fn sample(name: &str) -> PathBuf {
+    ["frozen/v1", name].iter().collect()
+}
+
+fn open(name: &str) -> Replay {
+    Replay::open(sample(name)).unwrap()
+}
+
+fn home_with_the_samples() -> Home {
+    let home = Home::new();
+    HASHES.iter().for_each(|(name, _)| home.write(name, fs::read(sample(name)).unwrap()));
+    home
+}
+
+#[test]
+fn no_sample_has_changed() {
+    for (name, hash) in HASHES {
+        let mut checksum = Checksum::default();
+        checksum.write(&fs::read(sample(name)).unwrap());
+        assert_eq!(checksum.finish(), hash, "{name} is frozen: restore it");
+    }
+}
+
+#[test]
+fn finished_replays_play_to_the_same_end() {
+    for (name, frames, ending, checksum, lines) in [
+        ("duel.twr", 5512, Ending::Finished, 0x403c_f149_4d8d_d7d5, 133),
+        ("forfeit.twr", 913, Ending::Forfeit(0), 0x2a88_260e_2d81_a457, 8),
+        ("marathon.twr", 40_000, Ending::FrameLimit, 0x392a_05a6_79d8_247d, 1053),
+        ("scripted.twr", 170, Ending::Forfeit(0), 0x9e11_2f76_6a9d_4473, 4),
+    ] {
+        let (replay, last) = (open(name), open(name).verify().unwrap());
+        assert_eq!((replay.frames(), replay.ending()), (frames, Some(ending)), "{name}");
+        assert_eq!((last.checksum(), last.player(0).stats().lines), (checksum, lines), "{name}");
+    }
+    assert_eq!(open("duel.twr").verify().unwrap().outcome(), Some(Outcome::Won(0)));
+    home_with_the_samples().run("verify . link.txt --allow-unfinished").says(0, "6 verified");
+}
+
+#[test]
+fn a_killed_games_journal_keeps_its_whole_seconds() {
+    assert_eq!(open("unfinished.twr").verify(), Err(Failure::Unfinished(1200)));
+    let (unfinished, whole) = (open("unfinished.twr"), open("duel.twr"));
+    assert!((0..1200).all(|frame| unfinished.input(1, frame) == whole.input(1, frame)));
+}
+
+#[test]
+fn a_link_holds_its_game_and_its_frame() {
+    let link = fs::read_to_string(sample("link.txt")).unwrap();
+    let replay = Replay::from_link(&link).unwrap();
+    let header = replay.header();
+    assert_eq!(header.names, ["Ember", "Tide"]);
+    assert_eq!((header.seed, header.origin), (1_967_468_029, Origin::Live));
+    assert_eq!((header.date, link_frame(&link)), (Some(1_798_191_415), Some(600)));
+    assert_eq!(replay.verify(), open("forfeit.twr").verify());
+}
+
+#[test]
+fn a_script_plays_the_game_that_it_did() {
+    let (played, stored) =
+        (script::run_file(&sample("script.json")).unwrap(), open("scripted.twr"));
+    assert_eq!((played.verify(), played.ending()), (stored.verify(), stored.ending()));
+    let setup = &stored.header().setup;
+    assert_eq!(&played.header().setup, setup);
+    assert_eq!(played.header().names, ["Ember", "双子"]);
+    assert_eq!((setup.kicks, setup.first_to, setup.rules.gravity), (Kicks::Srs, 2, 2500));
+    assert_eq!((setup.recorded, setup.held[0].soft), (Some(Recorded::new(1, 30)), true));
+}
+
+#[test]
+fn a_trace_agrees_with_its_replay_even_once_the_state_has_other_fields() {
+    let home = home_with_the_samples();
+    let trace = String::from_utf8(home.read("trace.jsonl")).unwrap();
+    home.write("renamed", trace.replace("\"clearance\":", "\"cache\":"));
+    home.write("changed", trace.replace("\"clearance\":", "\"clearance\":1"));
+    for same in ["diff trace.jsonl duel.twr", "diff renamed duel.twr"] {
+        home.run(same).says(1, "share only frames 1000 to 1004, and agree on those");
+    }
+    home.run("diff changed trace.jsonl").says(1, "players[0].falling.clearance: 118 != 18");
+}
+
+#[test]
+fn a_desync_report_shows_where_its_peers_part() {
+    home_with_the_samples()
+        .run("diff desync.json")
+        .says(1, "seat 1 and seat 0 first differ at frame 201")
+        .says(1, "players[0].stats.pieces: 0 != 1");
+    let report: Value = serde_json::from_slice(&fs::read(sample("desync.json")).unwrap()).unwrap();
+    let replay = Replay::from_link(report["replay"].as_str().unwrap()).unwrap();
+    assert_eq!(replay.ending(), Some(Ending::Desync));
+    let mut playhead = Playhead::new(&replay);
+    let first_wrong_frames = [0, 1].map(|peer| {
+        report["peers"][peer]["moments"].as_array().unwrap().iter().find_map(|moment| {
+            playhead.seek(&replay, moment["frame"].as_u64().unwrap() as u32);
+            let checksum = format!("{:016x}", playhead.state().checksum());
+            (moment["checksum"] != checksum).then_some(playhead.frame())
+        })
+    });
+    assert_eq!(first_wrong_frames, [None, Some(201)]);
+}
