@@ -133,6 +133,8 @@ fn diff_names_the_first_frame_and_field_between_replays_and_traces() {
     home.run("diff same.trace other.trace")
         .says(1, "at frame 33")
         .says(1, &format!("players[1].rng: {rng} != 12"));
+    home.write("tug.trace", trace.replacen("twinwell", "tug", 1));
+    home.run("diff a.twr tug.trace").says(2, "another game");
 }
 
 #[test]
@@ -186,6 +188,7 @@ fn ordinary_mistakes_get_a_plain_error() {
         ("export @sprint --to script --out mine.twr", 2, "would replace a replay"),
         ("verify photo.twr", 2, "not a replay"),
         ("verify two.txt", 1, "several replay links"),
+        ("relay --web .", 2, "not a folder with the browser version"),
         ("seed -1", 2, "0 to 4294967295"),
         ("seed 4294967296", 2, "0 to 4294967295"),
         ("match --bot clever", 2, "expert"),

@@ -11,7 +11,7 @@ use serde_json::Value;
 use twinwell_core::{Checksum, Simulation};
 use twinwell_play::{Replay, script};
 use twinwell_replay::{Ending, Failure, Origin, Playhead, link_frame};
-use twinwell_sim::{Game, Kicks, Outcome, Recorded};
+use twinwell_sim::{Kicks, Outcome, Recorded};
 
 const HASHES: [(&str, u64); 9] = [
     ("desync.json", 0xafb9_6fb0_97f0_6791),
@@ -62,6 +62,11 @@ fn finished_replays_play_to_the_same_end() {
     }
     assert_eq!(open("duel.twr").verify().unwrap().outcome(), Some(Outcome::Won(0)));
     home_with_the_samples().run("verify . link.txt --allow-unfinished").says(0, "6 verified");
+}
+
+#[test]
+fn an_input_has_not_grown_so_the_longest_replays_still_fit_the_memory_limit() {
+    assert!(size_of::<twinwell_sim::Input>() <= 12);
 }
 
 #[test]

@@ -1,9 +1,11 @@
-# Publishes the browser build. In the repository's settings, Pages' source must be GitHub Actions.
+# Publishes the browser build of each release, so that it plays against the released desktop game.
+# In the repository's settings, Pages' source must be GitHub Actions, and the github-pages
+# environment must allow v* tags.
 name: Pages
 
 on:
   push:
-    branches: [main]
+    tags: ["v*"]
   workflow_dispatch:
 
 permissions:

@@ -117,7 +117,9 @@ fn every_command_ends_its_help_with_examples_that_parse() {
                 0 => part.split_whitespace().collect(),
                 _ => vec![part],
             });
-            Arguments::try_parse_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
+            let refusal = Arguments::try_parse_from(words).err().map(|error| error.to_string());
+            // The browser version need not have been built.
+            assert_eq!(refusal.filter(|it| !it.contains("cargo xtask web")), None, "{example}");
         }
     }
 }

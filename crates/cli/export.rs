@@ -30,7 +30,7 @@ pub(crate) struct Export {
     file: PathBuf,
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Target,
-    /// For png, the frame to draw [default: the last]; for link, the frame that it opens at
+    /// For png, the frame to draw [default: the last]; for link, the frame that it opens at; for fumen and trace, that frame alone
     #[arg(long, value_name = "N", conflicts_with = "frames")]
     frame: Option<u32>,
     /// For gif, mp4, wav, fumen and trace: from frame A up to frame B
@@ -94,6 +94,11 @@ impl Export {
         let draft = draft.map_err(|error| {
             cannot_write(out.as_deref().unwrap_or(&std::env::temp_dir()), error)
         })?;
+        let draft_path = draft.path().to_owned();
+        let _ = ctrlc::set_handler(move || {
+            let _ = fs::remove_file(&draft_path);
+            std::process::exit(130);
+        });
         self.write(&replay, frames, draft.path())?;
 
         let copy = |to: &mut dyn Write| io::copy(&mut fs::File::open(draft.path())?, to).map(drop);

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use twinwell_app::{Hosting, Link, RoomPlan, Settings, Start};
+use twinwell_app::{Hosting, Link, RoomLink, RoomPlan, Settings, Start};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_netplay::Address;
 use twinwell_play::{Destination, Online};
@@ -29,7 +29,7 @@ pub(crate) const UPDATE_INTERVAL: Duration = Duration::from_millis(2);
 /// Play an online duel. The first to arrive sets the seed and the rounds
 #[derive(clap::Args)]
 pub(crate) struct Duel {
-    /// A room's link, or any code that you both agree on; letter case, dashes and spaces don't matter
+    /// A room's link, in quotes, or any code that you both agree on; letter case, dashes and spaces don't matter
     #[arg(required_unless_present = "quick")]
     room: Option<String>,
     /// Play whoever else asks for a quick match; this needs a Twinwell relay
@@ -64,7 +64,7 @@ pub(crate) struct Host {
 /// Watch an online duel, from any moment
 #[derive(clap::Args)]
 pub(crate) struct Spectate {
-    /// The room's link or code
+    /// The room's code, or its link in quotes
     room: String,
     /// The players' relay, or their Nostr relays [default: from the settings]
     #[arg(long, value_name = "URL")]
@@ -183,26 +183,23 @@ impl Presence {
         relays: &[String],
         room: Option<&str>,
     ) -> Outcome<RoomPlan> {
-        let (mut relays, mut ice, mut code) = (relays, &self.ice[..], room);
-        let link = room.and_then(Link::find).transpose().map_err(bad_input)?;
-        let (usual_relays, usual_ice) = match &link {
-            Some(Link::Room { room, .. }) => {
-                code = Some(&room.code);
-                (&room.relays[..], &room.ice[..])
+        let plan = match room.and_then(Link::find).transpose().map_err(bad_input)? {
+            Some(Link::Room { room, spectates }) => {
+                let (relays, ice) =
+                    (given_or(relays, &room.relays), given_or(&self.ice, &room.ice));
+                let room = RoomLink { relays: relays.into(), ice: ice.into(), ..room };
+                RoomPlan::from_link(&room, spectates, settings)
             }
             Some(Link::Seed { .. }) => {
                 return Err(bad_input("that is a seed's link; give it to `twinwell play`"));
             }
-            None => (settings.relays(), settings.ice()),
+            None => RoomPlan::new(given_or(relays, settings.relays()), self.ice(settings), room),
         };
-        relays = if relays.is_empty() { usual_relays } else { relays };
-        ice = if ice.is_empty() { usual_ice } else { ice };
-        let spectates = matches!(link, Some(Link::Room { spectates: true, .. }));
-        Ok(RoomPlan { spectates, ..RoomPlan::new(relays, ice, code).map_err(bad_input)? })
+        plan.map_err(bad_input)
     }
 
     fn ice<'a>(&'a self, settings: &'a Settings) -> &'a [String] {
-        if self.ice.is_empty() { settings.ice() } else { &self.ice }
+        given_or(&self.ice, settings.ice())
     }
 
     fn attend(&self, plan: RoomPlan, settings: &Settings) -> Outcome {
@@ -235,6 +232,10 @@ impl Presence {
             _ => Ok(()),
         }
     }
+}
+
+fn given_or<'a>(given: &'a [String], usual: &'a [String]) -> &'a [String] {
+    if given.is_empty() { usual } else { given }
 }
 
 fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outcome {

@@ -1,5 +1,6 @@
 use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 
+use twinwell_app::{Hosting, page_of};
 use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
 
 use crate::{
@@ -33,7 +34,7 @@ impl Serve {
         )?;
         crate::output::print(format!("Listening on ws://{}", relay.address()))?;
         for url in relay.urls_for_others().iter().filter(|_| serves_web) {
-            crate::output::print(format!("Play at {}/", url.replacen("ws", "http", 1)))?;
+            crate::output::print(format!("Play at {}", page_of(url)))?;
         }
         while !crate::is_interrupted() {
             thread::sleep(Duration::from_millis(100));
@@ -51,6 +52,6 @@ pub(crate) fn start_relay(address: SocketAddr, options: Options) -> Outcome<Rela
 }
 
 pub(crate) fn web_folder(text: &str) -> Result<PathBuf, &'static str> {
-    let folder = Some(PathBuf::from(text)).filter(|folder| folder.is_dir());
-    folder.ok_or("it is not a folder; `cargo xtask web` builds target/web")
+    let folder = Some(PathBuf::from(text)).filter(|folder| Hosting::is_web_folder(folder));
+    folder.ok_or("it is not a folder with the browser version; `cargo xtask web` builds target/web")
 }

@@ -45,7 +45,7 @@ impl fmt::Display for Net {
             rollbacks,
             deepest_rollback,
             stalled_frames,
-            own_well_rewrites,
+            own_state_rewrites,
             desyncs,
             ..
         } = self.stats;
@@ -56,7 +56,7 @@ impl fmt::Display for Net {
         )?;
         write!(
             out,
-            "{stalled_frames} stalled frames, {own_well_rewrites} own-well rewrites, {desyncs} desyncs"
+            "{stalled_frames} stalled frames, {own_state_rewrites} own-well rewrites, {desyncs} desyncs"
         )
     }
 }

@@ -185,7 +185,7 @@ impl Totals {
         self.frames += each(|it| it.replay.frames()).min().unwrap_or(0);
         self.stalled_frames += each(|it| it.stats.stalled_frames).max().unwrap_or(0);
         self.rollbacks += each(|it| it.stats.rollbacks).sum::<u64>();
-        self.own_well_rewrites += each(|it| it.stats.own_well_rewrites).sum::<u64>();
+        self.own_well_rewrites += each(|it| it.stats.own_state_rewrites).sum::<u64>();
         self.desyncs += each(|it| it.stats.desyncs).max().unwrap_or(0);
         self.bytes_sent += outcomes.iter().map(|it| it.stats.bytes_sent).sum::<u64>();
     }

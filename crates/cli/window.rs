@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use twinwell_app::{Link, NoWindow, Plan, Rival, Start};
+use twinwell_app::{Link, NoWindow, Plan, Rival, Start, linked_frame};
 use twinwell_bot::Bot;
 use twinwell_play::fumen;
-use twinwell_replay::link_frame;
 use twinwell_sim::Mode;
 
 use crate::{
@@ -17,7 +16,7 @@ use crate::{
 /// Open the game in a mode
 #[derive(clap::Args)]
 pub(crate) struct Play {
-    /// sprint, marathon, ultra, practice, duel against the CPU, or a seed link
+    /// sprint, marathon, ultra, practice, duel against the CPU, or a seed link in quotes
     #[arg(value_name = "MODE", value_parser = mode_or_link)]
     game: (Mode, Option<u32>),
     /// Deals the pieces [default: a fresh one each game]
@@ -30,7 +29,7 @@ pub(crate) struct Play {
     #[arg(long, value_name = "X", value_parser = values::pps)]
     pps: Option<f64>,
     /// The rounds that win a duel
-    #[arg(long, value_name = "N", value_parser = values::first_to(), default_value_t = 2)]
+    #[arg(long, value_name = "N", value_parser = values::first_to(), default_value_t = Plan::USUAL_FIRST_TO)]
     first_to: u8,
     /// Practise from this fumen code or URL
     #[arg(long, value_name = "CODE")]
@@ -76,7 +75,7 @@ impl Play {
 /// Open a replay in the viewer
 #[derive(clap::Args)]
 pub(crate) struct Watch {
-    /// A replay or a link
+    /// A replay, or a link in quotes
     file: PathBuf,
     /// Open paused at this frame [default: the link's, if it names one]
     #[arg(long, value_name = "N")]
@@ -85,9 +84,9 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn run(self) -> Outcome {
-        let linked_frame = self.file.to_str().and_then(link_frame);
+        let frame = self.frame.or_else(|| linked_frame(&self.file));
         open(
-            Start::Watch(open_replay(&self.file)?.into(), self.frame.or(linked_frame)),
+            Start::Watch(open_replay(&self.file)?.into(), frame),
             "`twinwell info` and `twinwell export` work without one",
         )
     }

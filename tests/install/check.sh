@@ -84,10 +84,15 @@ cd "$work"
 cargo new --quiet --vcs none tug
 sed -i '/^\[dependencies\]$/d' tug/Cargo.toml
 block toml >>tug/Cargo.toml
-block rust >tug/src/main.rs
+block rust,no_run >tug/src/main.rs
 # So that it has the versions that are tested.
 cp twinwell/Cargo.lock tug
-cargo run --quiet --manifest-path tug/Cargo.toml
+cd tug
+block sh | sh -e
+sed -i 's/between(-1, 1)/between(-2, 2)/' src/main.rs
+verdict=$(cargo run --quiet -- verify replays 2>/dev/null) && fail "changed rules still verify"
+[[ $verdict == *FAIL*tug.twr* ]] || fail "the changed rules gave: $verdict"
+cd ..
 
 # Nothing may be read from the sources at run time.
 rm -rf packages twinwell

@@ -34,6 +34,7 @@ pub struct App {
     closing: Vec<Box<dyn Screen>>,
     context: Context,
     menu_input: MenuInput,
+    has_drawn: bool,
 }
 
 impl App {
@@ -45,6 +46,7 @@ impl App {
             closing: Vec::new(),
             context: theme::context(),
             menu_input: MenuInput::default(),
+            has_drawn: false,
         };
         let go = match start {
             Start::Title => None,
@@ -144,6 +146,10 @@ impl App {
 
     pub fn update(&mut self, now: Duration) {
         let services = &mut self.services;
+        // A page may take long to draw its first picture, and no notice is read before that.
+        for (_, until, _) in services.notices.iter_mut().filter(|_| !self.has_drawn) {
+            *until += now.saturating_sub(services.now);
+        }
         services.now = now;
         services.notices.retain(|&(_, until, _)| now < until);
         if let Some(screen) = self.stack.last_mut() {
@@ -160,6 +166,12 @@ impl App {
         }
         self.stack.iter_mut().chain(&mut self.closing).for_each(|screen| screen.update(services));
         self.closing.retain_mut(|screen| !screen.close(services));
+        let Services { speaker, settings, .. } = services;
+        speaker.set_volumes(
+            f32::from(settings.sound.effects.0) / 100.0,
+            f32::from(settings.sound.music.0) / 100.0,
+        );
+        speaker.set_music(self.stack.last().and_then(|screen| screen.music()));
     }
 
     /// Draws the top screen, which also acts on its menus.
@@ -187,12 +199,7 @@ impl App {
         self.menu_input.has_text_field =
             go.is_none() && self.context.memory(|it| it.focused().is_some());
         self.go(go);
-        let Services { speaker, settings, .. } = &mut self.services;
-        speaker.set_volumes(
-            f32::from(settings.sound.effects.0) / 100.0,
-            f32::from(settings.sound.music.0) / 100.0,
-        );
-        speaker.set_music(self.stack.last().and_then(|screen| screen.music()));
+        self.has_drawn = true;
         drawn
     }
 

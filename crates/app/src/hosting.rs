@@ -1,11 +1,11 @@
 //! A relay of the player's own, for a friend on the same network.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use twinwell_netplay::Error;
 use twinwell_relay::Relay;
 
-use crate::{Link, RoomPlan};
+use crate::{Link, RoomPlan, page_of};
 
 pub struct Hosting {
     pub relay: Relay,
@@ -17,7 +17,12 @@ impl Hosting {
     pub fn find_web_folder() -> Option<PathBuf> {
         let program = std::env::current_exe().and_then(std::fs::canonicalize).ok()?;
         let mut folders = program.ancestors().skip(1).take(2).map(|folder| folder.join("web"));
-        folders.find(|folder| folder.join("twinwell_bg.wasm").is_file())
+        folders.find(|folder| Self::is_web_folder(folder))
+    }
+
+    /// All of it is served to the network, so it must not be just any folder.
+    pub fn is_web_folder(folder: &Path) -> bool {
+        folder.join("twinwell_bg.wasm").is_file()
     }
 
     pub fn room(&self, ice: &[String], code: &str) -> Result<RoomPlan, Error> {
@@ -41,8 +46,4 @@ impl Hosting {
         };
         self.relay.urls_for_others().into_iter().filter_map(link).collect()
     }
-}
-
-fn page_of(relay: &str) -> String {
-    format!("{}/", relay.replacen("ws", "http", 1))
 }

@@ -4,12 +4,17 @@
 //! - `#room=CODE`, then any of `&relay=URL`, `&ice=URL`, `&here` and `&watch`
 //! - `#seed=N&mode=MODE`
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use twinwell_play::storage;
+use twinwell_replay::{internal::decode_text, link_frame};
 use twinwell_sim::Mode;
 
 /// Stands where the web address would when none is known. The game accepts any start.
 pub const CODE_BASE: &str = "twinwell:";
 const MAX_LINK_BYTES: usize = 4096;
+const MAX_SAVED_LINK_BYTES: usize = 4 << 20;
 /// Leaves addresses readable, and nothing that chat programs take for markup.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b':').remove(b'/').remove(b'.').remove(b'-').remove(b'+');
@@ -36,6 +41,27 @@ pub(crate) fn relay_of(page: &str) -> Option<String> {
     Some(format!("ws{}", folder.strip_prefix("http")?))
 }
 
+/// The page that the relay at this address serves.
+pub fn page_of(relay: &str) -> String {
+    format!("{}/", relay.replacen("ws", "http", 1))
+}
+
+/// The frame that a replay's link points at, whether this is the link or a file that holds it.
+pub fn linked_frame(what: &Path) -> Option<u32> {
+    if !what.is_file() {
+        return link_frame(what.to_str()?);
+    }
+    link_frame(&decode_text(&storage::read(what, MAX_SAVED_LINK_BYTES).ok()??)?)
+}
+
+impl RoomLink {
+    /// Browsers let a page on https open no plain WebSocket.
+    pub(crate) fn is_blocked_from(&self, page: &str) -> bool {
+        let is_plain = |relay: &String| !relay.to_lowercase().contains("wss://");
+        page.starts_with("https:") && !self.relays.is_empty() && self.relays.iter().all(is_plain)
+    }
+}
+
 impl Link {
     /// Finds a link in text as people paste it. `None` if there is none of these kinds.
     pub fn find(text: &str) -> Option<Result<Self, String>> {
@@ -46,8 +72,8 @@ impl Link {
         }
         let (before, fragment) = word.rsplit_once('#')?;
         let fragment = fragment.replace("&amp;", "&").replace('\\', "");
-        let is_outside = |it: char| !it.is_alphanumeric() && !"%&=:/.-+_".contains(it);
-        let fragment = fragment.split(is_outside).next()?.trim_end_matches(['.', ':']);
+        let is_outside = |it: char| !it.is_ascii_alphanumeric() && !"%&=:/.-+_".contains(it);
+        let fragment = fragment.split(is_outside).next()?.trim_end_matches(['.', ':', '_']);
         let page = ["https://", "http://"].iter().find_map(|it| before.rfind(it));
         Some(Self::parse(page.map_or("", |start| &before[start..]), fragment))
     }
@@ -127,6 +153,8 @@ mod tests {
                     format!("“{text}”\r\n"),
                     text.replace('&', "&amp;"),
                     format!("{text}&later=1"),
+                    format!("来{text}一起玩"),
+                    format!("_{text}_"),
                 ] {
                     assert_eq!(Link::find(&pasted), Some(Ok(link.clone())), "{pasted}");
                 }

@@ -63,6 +63,8 @@ impl MenuInput {
         while let Some(event) = self.events.pop_front() {
             match event {
                 Event::Key { key: Key::Enter | Key::Escape, repeat: true, .. } => {}
+                // Held down, it would answer its own "press again" for one replay after another.
+                Event::Key { key: Key::Delete, repeat: true, .. } if !self.has_text_field => {}
                 Event::Key { key, pressed: true, .. } => {
                     // egui would use these to move its own focus.
                     let is_ours = matches!(

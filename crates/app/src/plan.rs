@@ -35,13 +35,16 @@ pub enum Rival {
 }
 
 impl Plan {
+    pub const USUAL_FIRST_TO: u8 = 2;
+
     pub fn new(mode: Mode) -> Self {
-        let rival = if mode == Mode::Duel {
-            Rival::Cpu(Bot::Medium, Bot::Medium.usual_pps())
-        } else {
-            Rival::Nobody
-        };
-        Self { setup: Setup::new(mode), seed: None, rival, pilot: None }
+        let mut plan =
+            Self { setup: Setup::new(mode), seed: None, rival: Rival::Nobody, pilot: None };
+        if mode == Mode::Duel {
+            plan.rival = Rival::Cpu(Bot::Medium, Bot::Medium.usual_pps());
+            plan.setup.first_to = Self::USUAL_FIRST_TO;
+        }
+        plan
     }
 
     pub(crate) fn race(sprint: &Replay) -> Self {
@@ -136,9 +139,10 @@ impl RoomPlan {
         })
     }
 
-    /// A link's relays and ICE servers stand in for the settings' own.
-    pub fn from_link(room: &RoomLink, spectates: bool) -> Result<Self, Error> {
-        Ok(Self { spectates, ..Self::new(&room.relays, &room.ice, Some(&room.code))? })
+    /// A link's relays stand in for the settings' own, and so do its ICE servers if it has any.
+    pub fn from_link(room: &RoomLink, spectates: bool, settings: &Settings) -> Result<Self, Error> {
+        let ice = if room.ice.is_empty() { settings.ice() } else { &room.ice };
+        Ok(Self { spectates, ..Self::new(&room.relays, ice, Some(&room.code))? })
     }
 
     pub fn title(&self) -> String {

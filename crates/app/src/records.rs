@@ -20,6 +20,8 @@ pub(crate) struct Records {
     /// By the mode's name.
     bests: BTreeMap<String, Best>,
     pub(crate) unfinished: Option<PathBuf>,
+    #[serde(skip)]
+    is_unsaved: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,15 +76,26 @@ impl Records {
     }
 
     /// Changes the file as it is now, since another window may have written it. One that cannot be
-    /// read is left alone.
-    pub(crate) fn update(path: &Path, change: impl FnOnce(&mut Self)) -> Result<Self, String> {
-        let mut records = Self::load(path)?;
-        change(&mut records);
-        serde_json::to_vec_pretty(&records)
+    /// read is left alone. Whatever fails, the change holds until the game closes.
+    pub(crate) fn update(
+        &mut self,
+        path: &Path,
+        change: impl FnOnce(&mut Self),
+    ) -> Result<(), String> {
+        let loaded = Self::load(path).map(|stored| {
+            if !self.is_unsaved {
+                *self = stored;
+            }
+        });
+        change(self);
+        (self.format, self.is_unsaved) = (FORMAT, true);
+        loaded?;
+        serde_json::to_vec_pretty(self)
             .map_err(Into::into)
             .and_then(|bytes| storage::write(path, &bytes))
             .map_err(|error| format!("Cannot write {}: {error}", label(path)))?;
-        Ok(records)
+        self.is_unsaved = false;
+        Ok(())
     }
 
     pub(crate) fn best(&self, mode: Mode) -> Option<&Best> {
@@ -109,4 +122,15 @@ impl Records {
         self.bests.extend(new_best);
         improved.is_some()
     }
+}
+
+#[test]
+fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut records) = (folder.path().join("records.json"), Records::default());
+    std::fs::create_dir(&path).unwrap();
+    assert!(records.update(&path, |it| it.unfinished = Some("a.twr".into())).is_err());
+    std::fs::remove_dir(&path).unwrap();
+    records.update(&path, |_| {}).unwrap();
+    assert_eq!(Records::load(&path).unwrap().unfinished, Some("a.twr".into()));
 }

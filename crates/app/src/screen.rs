@@ -6,7 +6,7 @@ use twinwell_play::{Keyboard, Replay};
 use twinwell_render::{Canvas, Text, theme};
 use twinwell_replay::Error;
 
-use crate::{Button, CODE_BASE, Link, controls::Control, services::Services};
+use crate::{Button, CODE_BASE, Link, RoomLink, controls::Control, services::Services};
 
 pub(crate) trait Screen {
     /// Only the top screen is drawn, and only as often as the display allows.
@@ -136,6 +136,21 @@ impl View<'_> {
 
     pub(crate) fn copy_link(&mut self, link: &Link, what: &str) {
         self.copy_with_base(what, |base| Ok(link.to_text(base)));
+    }
+
+    pub(crate) fn copy_room_link(&mut self, room: &RoomLink, spectates: bool) {
+        let link = Link::Room { room: room.clone(), spectates };
+        let what = if spectates { "Spectator" } else { "Room" };
+        // A relay on this network is of no use to a page from anywhere else.
+        if let Some(page) = &self.services.served_page {
+            return self.copy(link.to_text(page), &format!("{what} link"));
+        }
+        self.copy_link(&link, what);
+        if self.services.link_base().is_some_and(|base| room.is_blocked_from(base)) {
+            self.services.tell(
+                "A browser needs a wss:// relay for this link, but the desktop game opens it",
+            );
+        }
     }
 
     pub(crate) fn copy_replay_link(&mut self, replay: &Replay, frame: Option<u32>) {

@@ -45,6 +45,7 @@ pub(crate) struct Services {
     pub(crate) served_page: Option<String>,
     pub(crate) file_request: Option<FileRequest>,
     saved_settings: Settings,
+    refused_settings: Option<Settings>,
     settings_file: SettingsFile,
     data_folder: PathBuf,
 }
@@ -56,6 +57,7 @@ impl Services {
         let mut services = Self {
             now: Duration::ZERO,
             saved_settings: settings.clone(),
+            refused_settings: None,
             settings,
             records: Records::default(),
             speaker,
@@ -119,21 +121,24 @@ impl Services {
         self.post(problem.to_string(), Duration::from_secs(10), true);
     }
 
-    /// Writes the settings if they have changed.
+    /// Writes the settings if they have changed. A failure is tried again, but told only once.
     pub(crate) fn save_settings(&mut self) {
-        if self.settings != self.saved_settings {
-            let before = std::mem::replace(&mut self.saved_settings, self.settings.clone());
-            self.settings_file
-                .save(&before, &self.settings)
-                .unwrap_or_else(|problem| self.warn(problem));
+        if self.settings == self.saved_settings {
+            return;
+        }
+        match self.settings_file.save(&self.saved_settings, &self.settings) {
+            Ok(()) => self.saved_settings = self.settings.clone(),
+            Err(_) if self.refused_settings.as_ref() == Some(&self.settings) => {}
+            Err(problem) => {
+                self.refused_settings = Some(self.settings.clone());
+                self.warn(problem);
+            }
         }
     }
 
     pub(crate) fn update_records(&mut self, change: impl FnOnce(&mut Records)) {
-        match Records::update(&self.records_path(), change) {
-            Ok(records) => self.records = records,
-            Err(problem) => self.warn(problem),
-        }
+        let path = self.records_path();
+        self.records.update(&path, change).unwrap_or_else(|problem| self.warn(problem));
     }
 
     fn records_path(&self) -> PathBuf {

@@ -43,6 +43,11 @@ fn a_link_to_a_moment_starts_with_the_setting_or_the_page_or_is_a_code() {
         assert_eq!(player.app.description().contains("set link_base"), start == "twinwell:");
         assert!(moment.contains("frame 777"), "{moment}");
         assert_eq!(pasted_on_the_title(&player.clipboard).app.description(), moment);
+
+        let (file, mut friend) = (player.home.path().join("link.txt"), Player::new(Start::Title));
+        fs::write(&file, &player.clipboard).unwrap();
+        friend.app.open(&file);
+        assert_eq!(friend.app.description(), moment);
     }
 }
 
@@ -68,8 +73,10 @@ fn the_lobbys_links_carry_its_relays_and_ice_servers() {
         relays: vec!["nostr+ws://127.0.0.1:1".into(), "nostr+ws://127.0.0.1:2".into()],
         ice: vec!["turn:ann:secret@127.0.0.1:3".into()],
     };
-    let ([transport, _other], plan) =
-        (Loopback::pair().unwrap(), RoomPlan::from_link(&room, false).unwrap());
+    let ([transport, _other], plan) = (
+        Loopback::pair().unwrap(),
+        RoomPlan::from_link(&room, false, &Settings::default()).unwrap(),
+    );
     let mut player = Player::new(Start::Title);
     let online = plan.enter_by(transport, &Settings::default(), Destination::Nowhere, player.now);
     player.app.show_room(plan, online.unwrap());
@@ -94,6 +101,21 @@ fn a_saved_round_is_deleted_only_by_two_presses_on_its_row() {
     player.choose(6);
     player.menu(&[Key::Delete, Key::ArrowDown, Key::ArrowUp, Key::Delete]);
     assert_eq!(player.saved_replays().len(), 1);
+    let (key, modifiers) = (Key::Delete, Default::default());
+    let held = Event::Key { key, physical_key: None, pressed: true, repeat: true, modifiers };
+    player.app.menu_event(held);
+    player.draw();
+    assert_eq!(player.saved_replays().len(), 1, "holding the key is one press");
     player.menu(&[Key::Delete]);
     assert_eq!(player.saved_replays().len(), 0);
+}
+
+#[test]
+fn a_warning_at_the_start_waits_for_the_first_picture() {
+    let mut player = viewer("[sound");
+    player.wait(ms(11_000));
+    player.draw();
+    assert!(player.app.description().contains("line 1"));
+    player.wait(ms(11_000));
+    assert!(!player.app.description().contains("line 1"));
 }

@@ -21,7 +21,8 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     const VERSION: u32 = 1;
     /// How many times a second [`step`](Self::step) runs.
     const FRAMES_PER_SECOND: u32 = 60;
-    /// The guess for an input that has not arrived. Replays store only the inputs that differ from it.
+    /// The guess for an input that has not arrived. Replays store only the inputs that differ from
+    /// it, so keep it as it is once you have stored any.
     const PREDICTION: Prediction = Prediction::RepeatLast;
     /// How far online play may run ahead of confirmed inputs before it waits: 2 to 32.
     const WINDOW_FRAMES: u32 = 8;

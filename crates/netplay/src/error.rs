@@ -50,7 +50,7 @@ pub enum Error {
     BadSetup(String),
     /// A peer broke the protocol while the match was being agreed.
     #[error("the other side {0}; try again, or play someone else")]
-    Protocol(&'static str),
+    Protocol(String),
 }
 
 impl Error {

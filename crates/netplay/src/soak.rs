@@ -87,7 +87,7 @@ impl<G: Simulation> Trial<G> {
 /// What went wrong in a trial that should have run to its end, if anything did.
 pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<String> {
     let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().ok();
-    let rewrites: u32 = outcomes.iter().map(|outcome| outcome.stats.own_well_rewrites).sum();
+    let rewrites: u32 = outcomes.iter().map(|outcome| outcome.stats.own_state_rewrites).sum();
     let first = outcomes.first()?;
     if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
         Some("the peers desynced".into())

@@ -39,6 +39,8 @@ pub struct Online {
     /// The last match that an outside bot in the seat gave up, counting from 1.
     forfeited_match: u32,
     has_reported_desync: bool,
+    /// The newest desync report's file name and contents, for a browser to download.
+    pub desync_report: Option<(String, Vec<u8>)>,
     warnings: Vec<String>,
 }
 
@@ -66,6 +68,7 @@ impl Online {
             saved_matches: 0,
             forfeited_match: 0,
             has_reported_desync: false,
+            desync_report: None,
             warnings,
         }
     }
@@ -155,6 +158,8 @@ impl Online {
             }
             Err(error) => format!("cannot write the desync report {}: {error}", label(&path)),
         });
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        self.desync_report = Some((name, report.into_bytes()));
     }
 }
 

@@ -92,26 +92,31 @@ impl<R: Read> Reader<R> {
         self.read(HEAD_BYTES)?;
         let [tag, low, middle, high, check] = self.record[..] else { return Ok(None) };
         if check != head_check(&self.record) {
-            // After a power cut, file systems can leave zeros where the last writes should be.
-            if self.record == [0; HEAD_BYTES] {
-                self.read(MAX_FILE_BYTES)?;
-            }
-            if self.record.iter().all(|&byte| byte == 0) {
-                return Ok(None);
-            }
-            return Err(Error::Damaged { offset, problem: "a record's head fails its check" });
+            let damage = Error::Damaged { offset, problem: "a record's head fails its check" };
+            return if check == 0 && self.only_zeros_follow()? { Ok(None) } else { Err(damage) };
         }
         let length = u32::from_le_bytes([low, middle, high, 0]) as usize;
         if !self.read(length + CRC_BYTES)? {
             return Ok(None);
         }
-        let (covered, stored_crc) = self.record.split_at(HEAD_BYTES + length);
-        self.crc.update(covered);
-        if stored_crc != self.crc.clone().finalize().to_le_bytes() {
-            return Err(Error::Damaged { offset, problem: "a record does not match its CRC" });
+        let covered = HEAD_BYTES + length;
+        self.crc.update(&self.record[..covered]);
+        let (crc, stored) = (self.crc.clone().finalize().to_le_bytes(), &self.record[covered..]);
+        if stored != crc {
+            let mut from_first_difference = stored.iter().zip(crc).skip_while(|(a, b)| *a == b);
+            let is_cut = from_first_difference.all(|(&byte, _)| byte == 0);
+            let damage = Error::Damaged { offset, problem: "a record does not match its CRC" };
+            return if is_cut && self.only_zeros_follow()? { Ok(None) } else { Err(damage) };
         }
         self.offset += self.record.len();
-        Ok(Some(Record { tag, payload: &covered[HEAD_BYTES..], offset }))
+        Ok(Some(Record { tag, payload: &self.record[HEAD_BYTES..covered], offset }))
+    }
+
+    /// After a power cut, file systems can leave zeros where the last writes should be.
+    fn only_zeros_follow(&mut self) -> Result<bool, Error> {
+        let start = self.record.len();
+        self.read(MAX_FILE_BYTES)?;
+        Ok(self.record[start..].iter().all(|&byte| byte == 0))
     }
 
     /// Refuses a file that goes on after the last record read.

@@ -3,7 +3,7 @@
 //!
 //! [`Replay`] records, stores, shares and verifies them. [`Journal`] keeps one on disk while it is
 //! played, and [`Playhead`] seeks in one. With the default feature `tool`, the module of that name
-//! gives a game its own `verify` and `diff` commands.
+//! gives a game its own `verify`, `diff` and `trace` commands.
 //!
 //! The crate builds for `wasm32-unknown-unknown`, where all that takes a path fails.
 

@@ -100,7 +100,10 @@ impl<G: Simulation> Cursor<G> {
                 _ => G::PREDICTION.after(*input),
             };
         }
-        self.state.step(&replay.header.setup, &self.inputs, events);
+        // A file can go on past the game's end, where a game need not expect a step.
+        if !self.state.is_over() {
+            self.state.step(&replay.header.setup, &self.inputs, events);
+        }
         self.frame += 1;
         true
     }

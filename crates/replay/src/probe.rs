@@ -47,9 +47,7 @@ impl<'a, G: Simulation> Probe<'a, G> {
             let mut guess = snapshot.clone();
             for _ in &window {
                 let inputs = self.wrong_inputs();
-                if !guess.is_over() {
-                    self.step(&mut guess, &inputs);
-                }
+                self.step(&mut guess, &inputs);
             }
             self.follow(&window, snapshot, MISPREDICTED)?;
             for truth in &window {
@@ -72,7 +70,9 @@ impl<'a, G: Simulation> Probe<'a, G> {
     }
 
     fn step(&self, state: &mut G, inputs: &[G::Input]) {
-        state.step(&self.replay.header.setup, inputs, &mut |_| {});
+        if !state.is_over() {
+            state.step(&self.replay.header.setup, inputs, &mut |_| {});
+        }
     }
 
     fn follow(&self, window: &[Truth<G>], mut state: G, when: &'static str) -> Result<(), Failure> {

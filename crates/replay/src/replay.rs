@@ -69,8 +69,10 @@ impl<G: Simulation> Replay<G> {
 
     /// Appends a frame: each seat's input, and the state that they led to.
     ///
-    /// A replay that reaches a limit of the format finishes by itself, as
-    /// [`Ending::FrameLimit`]. A finished replay ignores further frames.
+    /// A replay that reaches [`MAX_FRAMES`](Self::MAX_FRAMES), or 32 MiB in memory, finishes by
+    /// itself, as [`Ending::FrameLimit`]. A finished replay ignores further frames. Inputs that
+    /// hardly compress can pass a file's 16 MiB first; saving then fails, and a
+    /// [`branch`](Self::branch) keeps what fits.
     pub fn push(&mut self, inputs: &[G::Input], after: &G) {
         if self.end.is_some() {
             return;
@@ -92,9 +94,16 @@ impl<G: Simulation> Replay<G> {
     }
 
     /// Closes the replay at its last state. If the game is over, the ending is
-    /// [`Finished`](Ending::Finished) whatever is given. Only the first call counts.
+    /// [`Finished`](Ending::Finished) whatever is given. If it is not, that ending, or the forfeit
+    /// of a seat that does not exist, becomes [`Interrupted`](Ending::Interrupted). Only the first
+    /// call counts.
     pub fn finish(&mut self, ending: Ending, last: &G) {
-        let ending = if last.is_over() { Ending::Finished } else { ending };
+        let ending = match ending {
+            _ if last.is_over() => Ending::Finished,
+            Ending::Finished => Ending::Interrupted,
+            Ending::Forfeit(seat) if usize::from(seat) >= self.changes.len() => Ending::Interrupted,
+            other => other,
+        };
         self.end.get_or_insert((ending, last.checksum()));
     }
 

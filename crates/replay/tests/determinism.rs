@@ -3,7 +3,7 @@
 mod common;
 
 use common::{FAULT_FRAME, Fault, Walk, record, record_with};
-use twinwell_core::{Mulberry32, Simulation};
+use twinwell_core::Mulberry32;
 use twinwell_replay::{Ending, Failure, Header, Playhead, Replay};
 
 #[test]
@@ -50,11 +50,20 @@ fn plain_verification_names_the_first_bad_checkpoint() {
 }
 
 #[test]
-fn a_result_that_the_game_did_not_reach_fails() {
-    let mut replay = Replay::<Walk>::new(Header::new(Fault::None, 1)).unwrap();
-    let mut game = replay.header().start();
-    game.step(&Fault::None, &[1, 2], &mut |()| {});
-    replay.push(&[1, 2], &game);
-    replay.finish(Ending::Finished, &game);
-    assert_eq!(replay.verify(), Err(Failure::WrongEnding));
+fn an_ending_that_cannot_be_is_recorded_as_an_interruption() {
+    for ending in [Ending::Finished, Ending::Forfeit(2)] {
+        let mut replay = Replay::<Walk>::new(Header::new(Fault::None, 1)).unwrap();
+        replay.finish(ending, &replay.header().start());
+        let saved = Replay::<Walk>::from_bytes(&replay.to_bytes().unwrap()).unwrap();
+        assert_eq!((saved.ending(), saved.verify().err()), (Some(Ending::Interrupted), None));
+    }
+}
+
+#[test]
+fn a_game_is_never_stepped_past_its_end() {
+    let replay = record(1, 100_010);
+    let mut playhead = Playhead::new(&replay);
+    playhead.seek(&replay, u32::MAX);
+    assert_eq!((playhead.frame(), playhead.state().frame), (100_010, 100_000));
+    assert_eq!(replay.verify(), Err(Failure::EndsEarly(100_000)));
 }

@@ -75,7 +75,10 @@ fn a_cut_anywhere_gives_a_prefix_or_a_clear_error_and_never_verifies() {
         }
     }
     assert_eq!(Vec::from_iter(prefixes), [0, 60, 120, 200]);
-    assert_eq!(read(&[journal, vec![0; 500]].concat()).unwrap().frames(), 180);
+    for length in journal.len() / 2..=journal.len() {
+        let (cut, zeroed) = (&journal[..length], [&journal[..length], &[0; 500]].concat());
+        assert!(read(&zeroed).unwrap().frames() >= read(cut).unwrap().frames(), "{length}");
+    }
 }
 
 #[test]
@@ -112,6 +115,14 @@ fn forged_records_with_good_crcs_never_panic_and_never_pass_as_another_game() {
         }
     }
     assert!(opened > 500, "only {opened} forgeries got as far as the simulation");
+}
+
+#[test]
+fn a_result_that_the_game_did_not_reach_fails() {
+    let mut forged = records(&record(1, 10).to_bytes().unwrap());
+    let (_, ending) = forged.last_mut().unwrap();
+    ending[0] = 0;
+    assert_eq!(read(&file_of(&forged)).unwrap().verify(), Err(Failure::WrongEnding));
 }
 
 #[test]

@@ -202,6 +202,11 @@ impl Setup {
                 "sdf must be 1 to 600, or instant",
             )?;
         }
+        let mut charges = self.held.iter().flat_map(|held| [held.left, held.right]).flatten();
+        require(
+            charges.all(|ticks| ticks <= 2 * Handling::MAX),
+            "a held key's charge is at most 1200 frames",
+        )?;
         let rules = &self.rules;
         require(rules.gravity <= 40_000_000, "gravity must be at most 40000000")?;
         require(rules.lock_delay_ticks > 0, "lock_delay_ticks must be at least 1")?;

@@ -9,7 +9,7 @@ use twinwell_sim::Game;
 
 use super::{options::Options, prepare::parse_seed};
 use crate::{
-    Link, RoomPlan,
+    RoomPlan,
     menu::Menu,
     screen::{Go, View},
     settings::Name,
@@ -46,8 +46,7 @@ impl Lobby {
                 rows.entry("Copy a link to watch", || "For spectators".into()),
             );
             if invites || shows {
-                let link = Link::Room { room: room.clone(), spectates: shows };
-                rows.view.copy_link(&link, if shows { "Spectator" } else { "Room" });
+                rows.view.copy_room_link(room, shows);
             }
             if rows.button("Copy the room code") {
                 rows.view.copy(room.code.clone(), "Room code");
@@ -71,7 +70,9 @@ impl Lobby {
         let name = entrant.name.clone();
         rows.field("Your name", &mut entrant.name, "", Name::MAX_CHARACTERS);
         if entrant.name != name {
-            (plan.name, rows.view.services.settings.name.0) = (None, entrant.name);
+            // One from the command line may be longer than the settings allow.
+            let name = entrant.name.chars().take(Name::MAX_CHARACTERS).collect();
+            (plan.name, rows.view.services.settings.name.0) = (None, name);
         }
         let mut go = None;
         if rows.entry("Keys and handling", || "Change and try them".into()) {

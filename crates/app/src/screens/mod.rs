@@ -13,10 +13,10 @@ mod viewer;
 use std::{fmt::Display, path::Path};
 
 use twinwell_play::{Online, Replay, fumen, storage};
-use twinwell_replay::{internal::label, link_frame};
+use twinwell_replay::internal::label;
 
 pub(crate) use self::{playing::Playing, title::Title, viewer::Viewer};
-use crate::{Link, Plan, RoomPlan, screen::Go, services::Services};
+use crate::{Link, Plan, RoomPlan, linked_frame, screen::Go, services::Services};
 
 /// Opens a replay in the viewer, a room or seed by its link, or a fumen as a practice game.
 pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
@@ -27,7 +27,7 @@ pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
         let setup = fumen::to_setup(text).map_err(|error| services.warn(error)).ok()?;
         return Playing::start(Plan { setup: setup.clone(), ..Plan::new(setup.mode) }, services);
     }
-    Go::to(Viewer::new(open_replay(what, services)?).paused_at(link_frame(text)))
+    Go::to(Viewer::new(open_replay(what, services)?).paused_at(linked_frame(what)))
 }
 
 fn follow(link: Link, services: &mut Services) -> Option<Go> {
@@ -36,7 +36,7 @@ fn follow(link: Link, services: &mut Services) -> Option<Go> {
             Playing::start(Plan { seed: Some(seed), ..Plan::new(mode) }, services)
         }
         Link::Room { room, spectates } => {
-            let plan = RoomPlan::from_link(&room, spectates);
+            let plan = RoomPlan::from_link(&room, spectates, &services.settings);
             enter_room(plan.map_err(|error| services.warn(error)).ok()?, services)
         }
     }

@@ -159,6 +159,11 @@ impl Screen for OnlineDuel {
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
         self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));
+        if services.page.is_some()
+            && let Some((name, bytes)) = self.online.desync_report.take()
+        {
+            services.file_request = Some(crate::FileRequest::Download { name, bytes });
+        }
         if !self.online.is_in_match() {
             self.notice_new_rules(services);
         }

@@ -49,7 +49,9 @@ impl OnlineMenu {
 /// With no code, a quick match. A pasted link brings its own relays.
 fn plan(code: Option<&str>, services: &Services) -> Result<RoomPlan, String> {
     let plan = match code.and_then(Link::find).transpose()? {
-        Some(Link::Room { room, spectates }) => RoomPlan::from_link(&room, spectates),
+        Some(Link::Room { room, spectates }) => {
+            RoomPlan::from_link(&room, spectates, &services.settings)
+        }
         _ => {
             let (settings, own) = (&services.settings, services.own_relay());
             let relays =

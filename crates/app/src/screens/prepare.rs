@@ -66,7 +66,7 @@ impl Prepare {
             fumen,
             rival: 0,
             pps_tenths: usual_pace(BOTS[0]),
-            first_to: Within(2),
+            first_to: Within(Plan::USUAL_FIRST_TO),
         }
     }
 

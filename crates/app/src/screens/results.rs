@@ -130,7 +130,9 @@ impl Results {
         if rows.view.services.page.is_some() && rows.button("Download the replay") {
             rows.view.services.download(replay);
         }
-        if rows.button("Copy a seed link") {
+        let setup = &replay.header().setup;
+        let follows_from_seed = setup.queue().is_empty() && setup.board == Default::default();
+        if follows_from_seed && rows.button("Copy a seed link") {
             let link = Link::Seed { seed: self.summary.seed, mode: self.summary.mode };
             rows.view.copy_link(&link, "Seed");
         }

@@ -48,8 +48,10 @@ impl SettingsFile {
             let [before, after] =
                 [before.map_err(|it| it.to_string())?, after.map_err(|it| it.to_string())?];
             copy_changes(before.as_table(), after.as_table(), document.as_table_mut());
-            storage::write(&self.path, document.to_string().as_bytes())
-                .map_err(|error| error.to_string())
+            let text = document.to_string();
+            // A value that would not load again would cost every other setting too.
+            parse(&text)?;
+            storage::write(&self.path, text.as_bytes()).map_err(|error| error.to_string())
         };
         write().map_err(|problem| format!("Settings not saved. {}: {problem}", label(&self.path)))
     }
@@ -200,6 +202,15 @@ mod tests {
         let saved = fs::read_to_string(&file.path).unwrap();
         assert!(saved.contains("# mine") && saved.contains("DAS = 6.5 # quick"), "{saved}");
         assert_eq!(file.load(), (after, None));
+    }
+
+    #[test]
+    fn a_value_that_would_not_load_is_never_written() {
+        let (_folder, file) = file_holding(b"name = 'Ember'");
+        let (before, _) = file.load();
+        let after = Settings { name: crate::settings::Name("n".repeat(33)), ..before.clone() };
+        assert!(file.save(&before, &after).unwrap_err().contains("32 characters"));
+        assert_eq!(file.load(), (before, None));
     }
 
     #[test]

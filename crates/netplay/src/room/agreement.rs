@@ -52,7 +52,7 @@ impl Agreement {
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
         if now > self.began + TIMEOUT {
-            return Err(Error::Protocol("stopped answering as the match began"));
+            return Err(Error::Protocol("stopped answering as the match began".into()));
         }
         let mut header = self.header::<G>()?;
         let Some(seated) = self.seated(peers) else { return Ok(None) };
@@ -81,7 +81,9 @@ impl Agreement {
             let share = peer.map_or(Some(self.share), |peer| current(peer.reveal));
             let Some(share) = share else { return Ok(None) };
             if commitments[seat] != self.commitment(seat, &share) {
-                return Err(Error::Protocol("changed its share of the seed, or saw other rules"));
+                return Err(Error::Protocol(
+                    "changed its share of the seed, or saw other rules".into(),
+                ));
             }
             shares.update(share);
         }

@@ -264,7 +264,7 @@ impl<G: Simulation> Session<G> {
         }
         while let Some(played) = self.rollback.take_confirmed() {
             let rewritten = played.after.own_checksum(self.seat) != played.shown_checksum;
-            self.stats.own_well_rewrites += u32::from(rewritten && !self.confirmed.is_over());
+            self.stats.own_state_rewrites += u32::from(rewritten && !self.confirmed.is_over());
             self.confirm(played);
         }
         advance.desync_frame

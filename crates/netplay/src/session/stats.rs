@@ -14,7 +14,8 @@ pub struct Stats {
     pub stalled_frames: u32,
     /// Frames on which [`own_checksum`](twinwell_core::Simulation::own_checksum) as first shown
     /// differed from the confirmed game's.
-    pub own_well_rewrites: u32,
+    #[serde(rename = "own_well_rewrites")]
+    pub own_state_rewrites: u32,
     /// 1 if the peers' states diverged, which ends the match.
     pub desyncs: u32,
     /// Bytes of inputs and timing sent, without WebRTC's own.

@@ -41,10 +41,17 @@ impl Address {
     ///   optional port (3536 by default);
     /// - up to 16 Nostr relays, as `nostr+ws://` or `nostr+wss://` URLs, of which each two peers
     ///   must share one that works;
-    /// - nothing, for [`PUBLIC_RELAYS`](Self::PUBLIC_RELAYS).
+    /// - [`PUBLIC_RELAYS`](Self::PUBLIC_RELAYS), which an empty list means too.
     ///
     /// [`PUBLIC_STUN`](Self::PUBLIC_STUN) is used unless every relay is on this machine or a
     /// private network.
+    ///
+    /// ```
+    /// # use twinwell_netplay::Address;
+    /// let anywhere = Address::room(Address::PUBLIC_RELAYS, &Address::new_code())?;
+    /// let at_home = Address::room(&["ws://192.168.1.5:3536"], "lunch")?.with_ice(&["none"])?;
+    /// # Ok::<(), twinwell_netplay::Error>(())
+    /// ```
     pub fn room(relays: &[impl AsRef<str>], code: &str) -> Result<Self, Error> {
         let is_filler =
             |it: char| it.is_whitespace() || matches!(it, '-' | '\u{2010}'..='\u{2015}');

@@ -94,7 +94,8 @@ impl<G: Simulation> Source<G> {
         let text = || File::open(path).map(|file| BufReader::new(DecodeReaderBytes::new(file)));
         let title = text().ok().filter(|_| path.is_file()).and_then(|text| {
             let values = serde_json::Deserializer::from_reader(text.take(MAX_LINE_BYTES));
-            values.into_iter::<Title>().next()?.ok()
+            let title = values.into_iter::<Title>().next()?.ok();
+            title.filter(|title| matches!(&*title.kind, "trace" | "desync"))
         });
         let Some(title) = title else {
             return Replay::open(path).map(Self::Replay).map_err(|error| match error {
@@ -105,6 +106,8 @@ impl<G: Simulation> Source<G> {
         let mut text = text().map_err(|error| error.to_string())?;
         if title.format > TEXT_FORMAT_VERSION {
             return Err(format!("made by a newer version (format {})", title.format));
+        } else if title.game != G::NAME {
+            return Err(crate::Error::OtherGame(title.game.chars().take(64).collect()).to_string());
         } else if title.kind == "desync" {
             let report = serde_json::from_reader::<_, DesyncReport>(text.take(MAX_LINE_BYTES));
             return report.map(|report| Self::Desync(report.peers)).map_err(|it| it.to_string());

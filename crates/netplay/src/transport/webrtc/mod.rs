@@ -43,6 +43,7 @@ impl WebRtc {
     /// The name of the thread that runs the connections on the desktop. matchbox panics there when
     /// a peer's offer is malformed; that ends only that peer's connection, so a panic hook may keep
     /// quiet about it.
+    #[doc(hidden)]
     pub const THREAD_NAME: &str = "twinwell-webrtc";
 
     /// Starts to join a room, in the background.

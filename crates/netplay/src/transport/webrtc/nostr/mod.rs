@@ -23,7 +23,7 @@ use web_time::{Instant, SystemTime};
 
 use self::{
     envelope::Envelopes,
-    relay::{Failure, News, Relay},
+    relay::{News, Relay},
     roster::Roster,
 };
 use super::{
@@ -38,6 +38,13 @@ const NOTE_INTERVAL: Duration = Duration::from_millis(150);
 const MAX_WAITING_EVENTS: usize = 16;
 /// Once any relay has worked, an outage is likely to be ours and short. These take 15 s or more.
 const FAILURES_AFTER_WORKING: u32 = 5;
+
+#[derive(Clone, Default)]
+struct Failure {
+    /// Since the relay last worked.
+    in_a_row: u32,
+    cause: String,
+}
 
 /// Runs until every relay has failed, and returns why they did.
 pub(super) async fn run(
@@ -85,8 +92,8 @@ pub(super) async fn run(
                         let _ = events.unbounded_send(event);
                     }
                 }
-                News::Failed(failure) => {
-                    failures[index] = failure;
+                News::Failed(cause) => {
+                    failures[index] = Failure { in_a_row: failures[index].in_a_row + 1, cause };
                     if failures.iter().all(|failure| failure.in_a_row >= patience) {
                         return none_works(urls, &failures);
                     }

@@ -29,13 +29,7 @@ pub(super) enum News {
     /// It took one of our events, or passed on one of the room's.
     Works,
     Note(Note),
-    Failed(Failure),
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Failure {
-    pub(super) in_a_row: u32,
-    pub(super) cause: String,
+    Failed(String),
 }
 
 pub(super) struct Relay<'a> {
@@ -55,7 +49,7 @@ impl Relay<'_> {
             let Err(cause) = self.serve().await;
             // One that works only for a moment gets ever longer pauses too.
             in_a_row = if began.elapsed() > SILENCE_LIMIT { 1 } else { in_a_row + 1 };
-            self.tell(News::Failed(Failure { in_a_row, cause })).await;
+            self.tell(News::Failed(cause)).await;
             sleep(Duration::from_secs(1 << (in_a_row - 1).min(8)).min(LONGEST_PAUSE)).await;
         }
     }
