@@ -13,15 +13,20 @@ use twinwell_play::{Replay, script};
 use twinwell_replay::{Ending, Failure, Origin, Playhead, link_frame};
 use twinwell_sim::{Kicks, Outcome, Recorded};
 
-const HASHES: [(&str, u64); 9] = [
+const HASHES: [(&str, u64); 14] = [
     ("desync.json", 0xafb9_6fb0_97f0_6791),
+    ("draw.twr", 0x4f7e_5143_7110_5219),
     ("duel.twr", 0xed82_aa55_c886_6dab),
     ("forfeit.twr", 0xa6b5_9837_f77d_6bc7),
     ("link.txt", 0xa721_e755_8cf5_c61f),
+    ("long-duel.twr", 0x38ea_cf61_e5af_3d02),
     ("marathon.twr", 0x2ae9_99b3_9175_887e),
+    ("practice-mashing.twr", 0xde80_ce5f_89c5_36ed),
     ("script.json", 0x2c61_24ef_8377_63ee),
     ("scripted.twr", 0xbb11_51cb_c1df_00c4),
+    ("sprint.twr", 0xd9da_5f1b_be09_8ca3),
     ("trace.jsonl", 0x3d48_c815_11dc_0814),
+    ("ultra.twr", 0x937f_00b8_ee8f_b936),
     ("unfinished.twr", 0x55d5_9a65_d2ff_fe8a),
 ];
 
@@ -55,13 +60,18 @@ fn finished_replays_play_to_the_same_end() {
         ("forfeit.twr", 913, Ending::Forfeit(0), 0x2a88_260e_2d81_a457, 8),
         ("marathon.twr", 40_000, Ending::FrameLimit, 0x392a_05a6_79d8_247d, 1053),
         ("scripted.twr", 170, Ending::Forfeit(0), 0x9e11_2f76_6a9d_4473, 4),
+        ("sprint.twr", 2239, Ending::Finished, 0xebf6_6b45_4f66_ee26, 42),
+        ("ultra.twr", 7200, Ending::Finished, 0xf020_14ef_1707_a337, 91),
+        ("practice-mashing.twr", 660, Ending::FrameLimit, 0x7d23_aade_520b_1163, 1),
+        ("draw.twr", 159, Ending::Finished, 0x090c_a18b_139a_aa08, 0),
+        ("long-duel.twr", 17_442, Ending::Finished, 0x6dd4_ef79_b24d_0b29, 222),
     ] {
         let (replay, last) = (open(name), open(name).verify().unwrap());
         assert_eq!((replay.frames(), replay.ending()), (frames, Some(ending)), "{name}");
         assert_eq!((last.checksum(), last.player(0).stats().lines), (checksum, lines), "{name}");
     }
     assert_eq!(open("duel.twr").verify().unwrap().outcome(), Some(Outcome::Won(0)));
-    home_with_the_samples().run("verify . link.txt --allow-unfinished").says(0, "6 verified");
+    home_with_the_samples().run("verify . link.txt --allow-unfinished").says(0, "11 verified");
 }
 
 #[test]

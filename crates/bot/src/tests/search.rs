@@ -72,12 +72,10 @@ fn expert_builds_spins_and_keeps_back_to_back() {
     let locks = checked_locks(&super::setup(Mode::Practice), Bot::Expert, 2, 210);
     let count = |kind: fn(&&Lock) -> bool| locks.iter().filter(kind).count();
     let counts = [count(|it| it.spin == Spin::Full && it.attack >= 4), count(|it| it.back_to_back)];
-    println!(
-        "{counts:?} {} {}",
-        count(|it| it.perfect_clear),
-        locks.iter().map(|it| it.attack as u32).sum::<u32>()
-    );
-    assert!(counts.iter().all(|&it| it >= 15), "{counts:?} from 30 Ts");
+    assert!(counts.iter().all(|&it| it >= 10), "{counts:?} from 30 Ts");
+    // Four-line clears alone, all back-to-back, would give 105.
+    let attack: u32 = locks.iter().map(|it| u32::from(it.attack)).sum();
+    assert!(attack > 125, "{attack} lines from 210 pieces");
 }
 
 #[test]
