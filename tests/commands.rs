@@ -171,6 +171,8 @@ fn ordinary_mistakes_get_a_plain_error() {
     let links =
         ["@draw", "@forfeit"].map(|name| home.run(&format!("export {name} --to link")).stdout);
     home.write("two.txt", [b"caf\xE9 ", links.concat().as_bytes()].concat());
+    home.write("cut.twr", &home.read("mine.twr")[..1000]);
+    home.write("curly.json", "{“mode”: “ultra”}");
     home.write("photo.twr", b"\xFF\xD8\xFF\xE0");
     home.write(
         "name.json",
@@ -188,6 +190,10 @@ fn ordinary_mistakes_get_a_plain_error() {
         ("export @sprint --to script --out mine.twr", 2, "would replace a replay"),
         ("verify photo.twr", 2, "not a replay"),
         ("verify two.txt", 1, "several replay links"),
+        ("export @duel --to png --out a.gif", 2, "not the --to format"),
+        ("play duel --bot tbp:./missing", 1, "tbp:missing"),
+        ("info cut.twr", 0, "cut short"),
+        ("run curly.json", 2, "straight"),
         ("relay --web .", 2, "not a folder with the browser version"),
         ("seed -1", 2, "0 to 4294967295"),
         ("seed 4294967296", 2, "0 to 4294967295"),
@@ -209,6 +215,13 @@ fn ordinary_mistakes_get_a_plain_error() {
 
     let (_relay, address) = home.relay();
     home.run(&format!("relay --listen {}", &address[5..])).says(1, "choose another with --listen");
+}
+
+#[test]
+fn a_link_keeps_its_frame_through_an_export() {
+    let home = Home::new();
+    home.write("link.txt", home.run("export @draw --to link --frame 60").succeeded().stdout);
+    home.run("export link.txt --to link").says(0, "&f=60");
 }
 
 #[test]

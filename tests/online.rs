@@ -212,6 +212,9 @@ fn a_relay_that_is_down_silent_or_stopped_gives_a_plain_message() {
         relay.end().succeeded();
         alone.end().says(1, "the relay is shutting down");
         waiting.end().says(1, "no answer");
+
+        home.write("settings.toml", "name = “Zoë”\nonline.relays = '127.0.0.1:9'");
+        home.run("duel x --headless").says(2, "fix settings.toml first");
     });
 }
 

@@ -108,7 +108,7 @@ fn examples(commands: &[&str]) -> String {
 fn every_command_ends_its_help_with_examples_that_parse() {
     use clap::Parser;
     for command in Arguments::command().get_subcommands() {
-        let help = command.get_after_help().expect(command.get_name()).to_string();
+        let help = command.get_after_help().unwrap_or_else(|| panic!("{command}")).to_string();
         for example in help.lines().skip(1) {
             let example = example.split(" > ").next().unwrap();
             // Quotes hold one word.

@@ -6,7 +6,8 @@ use std::{
 };
 
 use clap::ValueEnum;
-use twinwell_app::{CODE_BASE, Film, Settings};
+use tempfile::{NamedTempFile, TempPath};
+use twinwell_app::{CODE_BASE, Film, Settings, linked_frame};
 use twinwell_play::{Analysis, Replay, fumen, script};
 use twinwell_replay::{
     Playhead,
@@ -30,7 +31,7 @@ pub(crate) struct Export {
     file: PathBuf,
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Target,
-    /// For png, the frame to draw [default: the last]; for link, the frame that it opens at; for fumen and trace, that frame alone
+    /// For png, the frame to draw [default: a link's own, or the last]; for link, the frame that it opens at; for fumen and trace, that frame alone
     #[arg(long, value_name = "N", conflicts_with = "frames")]
     frame: Option<u32>,
     /// For gif, mp4, wav, fumen and trace: from frame A up to frame B
@@ -67,9 +68,32 @@ enum Target {
     Wav,
 }
 
+impl Target {
+    fn clashes_with(self, extension: &str) -> bool {
+        let named = Self::from_str(extension, true).ok().filter(|it| it.extension().is_some());
+        named.is_some_and(|it| it != self) || matches!(&*extension.to_lowercase(), "jpg" | "jpeg")
+    }
+
+    /// `None` for text, which goes to standard output.
+    fn extension(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Replay => "twr",
+            Self::Png => "png",
+            Self::Gif => "gif",
+            Self::Mp4 => "mp4",
+            Self::Wav => "wav",
+            _ => return None,
+        })
+    }
+}
+
 impl Export {
-    pub(crate) fn run(self) -> Outcome {
+    pub(crate) fn run(mut self) -> Outcome {
         let replay = self.select(open_replay(&self.file)?)?;
+        if matches!(self.to, Target::Png | Target::Link) && self.round.is_none() {
+            self.frame =
+                self.frame.or_else(|| Some(linked_frame(&self.file)?.min(replay.frames())));
+        }
         let frames = self.frame_range(&replay)?;
         let out =
             self.out.clone().or_else(|| self.new_file()).filter(|path| path != Path::new("-"));
@@ -81,6 +105,12 @@ impl Export {
         if out.as_ref().is_some_and(would_lose) {
             return Err(bad_input("--out would replace a replay; choose another file"));
         }
+        let extension = out.as_ref().and_then(|path| path.extension()?.to_str());
+        if let Some(extension) = extension.filter(|it| self.to.clashes_with(it)) {
+            return Err(bad_input(format!(
+                "--out ends in .{extension}, which is not the --to format"
+            )));
+        }
         // Everything goes to a draft first, so that a failure leaves no half of a file.
         let folder = out
             .as_ref()
@@ -89,14 +119,14 @@ impl Export {
         let draft = match folder {
             Some(folder) => tempfile::Builder::new()
                 .make_in(Path::new(".").join(folder), |it| fs::File::create_new(it)),
-            None => tempfile::NamedTempFile::new(),
+            None => NamedTempFile::new(),
         };
         let draft = draft.map_err(|error| {
             cannot_write(out.as_deref().unwrap_or(&std::env::temp_dir()), error)
         })?;
         let draft_path = draft.path().to_owned();
         let _ = ctrlc::set_handler(move || {
-            let _ = fs::remove_file(&draft_path);
+            let _ = [&draft_path, &sound_beside(&draft_path)].map(fs::remove_file);
             std::process::exit(130);
         });
         self.write(&replay, frames, draft.path())?;
@@ -124,7 +154,10 @@ impl Export {
             replay = rounds.get(number.wrapping_sub(1)).ok_or_else(missing)?.extract(&replay)?;
         }
         if self.seat >= replay.header().names.len() {
-            return Err(bad_input(format!("this replay has no seat {}", self.seat)));
+            return Err(bad_input(format!(
+                "this replay has no seat {}; seats count from 0",
+                self.seat
+            )));
         }
         match self.checksum_every {
             Some(every) => with_checksums(&replay, every),
@@ -154,14 +187,7 @@ impl Export {
 
     /// A name that is not taken, for the formats that are not text.
     fn new_file(&self) -> Option<PathBuf> {
-        let extension = match self.to {
-            Target::Replay => "twr",
-            Target::Png => "png",
-            Target::Gif => "gif",
-            Target::Mp4 => "mp4",
-            Target::Wav => "wav",
-            _ => return None,
-        };
+        let extension = self.to.extension()?;
         let stem = self
             .file
             .file_stem()
@@ -199,13 +225,21 @@ impl Export {
             Target::Mp4 => {
                 video::require_ffmpeg()?;
                 let mut film = film(size.map(|side| side.next_multiple_of(2)))?;
-                let mut sound = tempfile::NamedTempFile::new()?;
+                let mut sound = NamedTempFile::from_parts(
+                    fs::File::create_new(sound_beside(path))?,
+                    TempPath::try_from_path(sound_beside(path))?,
+                );
                 write_wav(replay, with_closing.clone(), io::BufWriter::new(&mut sound))?;
                 video::write_mp4(&mut film, with_closing, sound.path(), path)?;
             }
         }
         Ok(out.flush()?)
     }
+}
+
+/// A known place, so that Ctrl-C can remove it.
+fn sound_beside(draft: &Path) -> PathBuf {
+    draft.with_added_extension("wav")
 }
 
 fn write_wav(replay: &Replay, frames: Range<u32>, out: impl Write) -> io::Result<()> {

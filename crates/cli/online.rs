@@ -193,6 +193,10 @@ impl Presence {
             Some(Link::Seed { .. }) => {
                 return Err(bad_input("that is a seed's link; give it to `twinwell play`"));
             }
+            // The file may name a private relay, and the defaults would go to public ones.
+            None if relays.is_empty() && settings.is_stand_in() => {
+                return Err(bad_input("fix settings.toml first, or name a relay with --relay"));
+            }
             None => RoomPlan::new(given_or(relays, settings.relays()), self.ice(settings), room),
         };
         plan.map_err(bad_input)

@@ -57,7 +57,12 @@ pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Failure {
 }
 
 pub(crate) fn open_replay(path: &Path) -> Outcome<Replay> {
-    Replay::open(path).map_err(|error| bad_input(format!("{}: {error}", label(path))))
+    let replay =
+        Replay::open(path).map_err(|error| bad_input(format!("{}: {error}", label(path))))?;
+    if replay.ending().is_none() {
+        log::warn!("{} has no ending: the game was killed, or the file is cut short", label(path));
+    }
+    Ok(replay)
 }
 
 pub(crate) fn print(text: impl Display) -> Outcome {

@@ -85,8 +85,10 @@ impl Soak {
         (0..self.matches).into_par_iter().for_each(|index| {
             let seed = self.seed.wrapping_add(index);
             let played = self.play(seed);
-            let fault =
-                played.as_ref().map_or_else(|error| Some(error.to_string()), |it| soak::fault(it));
+            let fault = played.as_ref().map_or_else(
+                |error| Some(error.to_string()),
+                |it| Some(soak::fault(it)?.to_string()),
+            );
             let outcomes = played.unwrap_or_default();
             let attacks = outcomes.first().map_or(0, |outcome| count_attacks(&outcome.replay));
             let mut totals = totals.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
@@ -161,7 +163,15 @@ impl Soak {
             let journal =
                 Journal::create_in(&self.out, &format!("seed-{seed}-seat-{seat}"), &outcome.replay);
             match journal.and_then(|journal| journal.finish(&outcome.replay)) {
-                Ok(path) => format!("; saved {}", label(&path)),
+                Ok(path) => {
+                    if let Some(report) = &outcome.desync_report
+                        && let Err(error) =
+                            std::fs::write(path.with_extension("desync.json"), report)
+                    {
+                        log::warn!("cannot save the desync report: {error}");
+                    }
+                    format!("; saved {}", label(&path))
+                }
                 Err(error) => format!("; cannot save its replay in {}: {error}", label(&self.out)),
             }
         };

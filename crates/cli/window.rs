@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use twinwell_app::{Link, NoWindow, Plan, Rival, Start, linked_frame};
-use twinwell_bot::Bot;
+use twinwell_bot::{Bot, Cpu, tbp::Fault};
 use twinwell_play::fumen;
 use twinwell_sim::Mode;
 
@@ -66,6 +66,9 @@ impl Play {
             None => {}
         }
         if let Some(outsider @ Bot::Outside(_)) = self.bot {
+            if let Some(fault @ Fault::CannotStart(_)) = Cpu::new(outsider, 1.0, 0).fault() {
+                return Err(failed(format!("{outsider} {fault}")));
+            }
             plan.setup.kicks = Bot::kicks_for(&[outsider]);
         }
         open(Start::Play(plan.into()), "`twinwell match` plays without one")

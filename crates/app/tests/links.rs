@@ -57,7 +57,7 @@ fn a_seed_link_from_the_results_deals_the_same_game() {
         player.wait(ms(3100));
         (0..20).for_each(|_| player.tap(Space));
         player.wait(ms(1200));
-        player.saved_replays().pop().unwrap().verify().unwrap().player(0).board().clone()
+        *player.saved_replays().pop().unwrap().verify().unwrap().player(0).board()
     };
     let mut player = Player::new(game(Mode::Ultra, None));
     let board = top_out(&mut player);

@@ -15,7 +15,7 @@ pub enum Error {
     NoWebRtc,
     /// The relay did not answer.
     #[error(
-        "cannot reach the relay at {relay} ({cause}); check the address, and that a relay is running there"
+        "cannot reach the relay at {relay} ({cause}); check the address, its port (usually 3536) and ws or wss, and that a relay is running there"
     )]
     #[non_exhaustive]
     RelayUnreachable {
@@ -26,7 +26,7 @@ pub enum Error {
     },
     /// Every Nostr relay is down or refuses us, for the reasons given.
     #[error(
-        "no Nostr relay works ({0}); check the network and this machine's clock, or use other relays"
+        "no Nostr relay works; check the network and this machine's clock, or use other relays ({0})"
     )]
     NoNostrRelay(String),
     /// The relay closed the connection before the players met.

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_replay::{Ending, Replay};
+use twinwell_replay::{Ending, Failure, Replay};
 
 use crate::{Conditions, Error, Impaired, Profile, Room, Stats, Turn, transport::Memory};
 
@@ -35,6 +35,29 @@ pub struct Outcome<G: Simulation> {
     pub state: G,
     /// Its connection's figures.
     pub stats: Stats,
+    /// After a desync, its [report](crate::Session::desync_report), for `diff`.
+    pub desync_report: Option<String>,
+}
+
+/// What went wrong in a trial.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The peers' states diverged. Each [`Outcome::desync_report`] says where.
+    #[error("the peers desynced; `diff` on a desync report says where")]
+    Desync,
+    /// The promise of [`Simulation::own_checksum`] broke on this many frames.
+    #[error("rollbacks rewrote a player's own state on {0} frames")]
+    Rewrites(u32),
+    /// The network was too bad to finish on.
+    #[error("the match was interrupted")]
+    Interrupted,
+    /// The peers recorded different files.
+    #[error("the peers' replays differ")]
+    ReplaysDiffer,
+    /// The peers agree, but playback does not.
+    #[error("its replay fails to verify: {0}")]
+    Playback(Failure),
 }
 
 impl<G: Simulation> Trial<G> {
@@ -79,25 +102,26 @@ impl<G: Simulation> Trial<G> {
             replay: session.replay().clone(),
             state: session.confirmed_state().clone(),
             stats: session.stats(),
+            desync_report: session.desync_report(),
         };
         Ok(sessions.map(outcome).collect())
     }
 }
 
 /// What went wrong in a trial that should have run to its end, if anything did.
-pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<String> {
+pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
     let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().ok();
     let rewrites: u32 = outcomes.iter().map(|outcome| outcome.stats.own_state_rewrites).sum();
     let first = outcomes.first()?;
     if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
-        Some("the peers desynced".into())
+        Some(Fault::Desync)
     } else if rewrites > 0 {
-        Some(format!("rollbacks rewrote a player's own state on {rewrites} frames"))
+        Some(Fault::Rewrites(rewrites))
     } else if first.replay.ending() == Some(Ending::Interrupted) {
-        Some("the match was interrupted".into())
+        Some(Fault::Interrupted)
     } else if outcomes[1..].iter().any(|outcome| file(outcome) != file(first)) {
-        Some("the peers' replays differ".into())
+        Some(Fault::ReplaysDiffer)
     } else {
-        first.replay.verify().err().map(|failure| format!("its replay fails to verify: {failure}"))
+        first.replay.verify().err().map(Fault::Playback)
     }
 }

@@ -170,9 +170,11 @@ impl fmt::Display for Summary {
                 round.winner.map_or(round.result.into(), |seat| format!("won by {}", name(seat)));
             writeln!(
                 out,
-                "  round {}: {result}, {}",
+                "  round {}: {result}, {}, frames {}..{}",
                 round.round,
-                clock_time(round.frames * TICKS_PER_FRAME)
+                clock_time(round.frames * TICKS_PER_FRAME),
+                round.first_frame,
+                round.first_frame + round.frames
             )?;
         }
         for (seat, player) in self.players.iter().enumerate() {

@@ -172,7 +172,7 @@ fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
     let outcomes = trial.play(|turn| {
         seats[turn.seat].input(turn.setup, &turn.state.0, turn.seat, &turn.span, &mut holes)
     });
-    soak::fault(&outcomes.unwrap())
+    soak::fault(&outcomes.unwrap()).map(|fault| fault.to_string())
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn json(path: &Path) -> Value {
 }
 
 fn refusal(text: &str) -> String {
-    format!("{:#}", script::run(text.as_bytes()).err().expect("it should be refused"))
+    format!("{:#}", script::run(text.as_bytes()).expect_err("it should be refused"))
 }
 
 /// The expected results come from an independent implementation of the rules.

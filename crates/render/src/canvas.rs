@@ -9,7 +9,7 @@ use egui::{
 };
 use twinwell_sim::{Cell, Piece, Placement};
 
-use crate::theme;
+use crate::{direction::words_in_drawing_order, theme};
 
 /// The player's choices about how things look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -248,7 +248,7 @@ impl Canvas {
     fn lay_out(&self, text: &str, style: &Text) -> Arc<Galley> {
         let mut format = TextFormat::simple(style.font.clone(), Color32::PLACEHOLDER);
         format.extra_letter_spacing = style.spacing;
-        let mut job = LayoutJob::single_section(text.into(), format);
+        let mut job = LayoutJob::single_section(words_in_drawing_order(text), format);
         job.halign = style.anchor.x();
         job.wrap = TextWrapping {
             max_width: style.max_width,

@@ -4,6 +4,7 @@
 //! Internal to Twinwell; it may change in any release.
 
 mod canvas;
+mod direction;
 mod effects;
 mod fallback_glyphs;
 mod gpu;

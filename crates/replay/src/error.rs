@@ -14,7 +14,7 @@ pub enum Error {
     #[error("made by a newer version (replay format {0}); update to open it")]
     NewerFormat(u8),
     /// It is a replay of the game named.
-    #[error("a replay of another game, {0:?}")]
+    #[error("it belongs to another game, {0:?}; open it with that game's own program")]
     OtherGame(String),
     /// It was played under a version of this game's rules that this build does not have.
     #[error("played under {} rules (version {found}; this build plays {supported}); open it with the version that made it", if found > supported { "newer" } else { "older" })]
@@ -25,6 +25,11 @@ pub enum Error {
         /// This build's.
         supported: u32,
     },
+    /// The file is intact, but the game's setup type has changed since it was written.
+    #[error(
+        "its setup does not fit this build's; a game that changes its setup must raise VERSION and implement upgrade"
+    )]
+    OtherSetup,
     /// It stops before its header is complete.
     #[error("cut short before its header ends; get a fresh copy")]
     CutShort,

@@ -22,6 +22,7 @@ impl<G: Simulation> Replay<G> {
         let path = path_or_link.as_ref();
         match path.to_str() {
             Some(text) if is_link(text) && !path.exists() => Self::from_link(text),
+            Some(text) if text.starts_with("http") && text.contains("://") => Err(Error::BadLink),
             _ => Self::from_bytes(&read_at_most(path, MAX_FILE_BYTES)?.ok_or(FILE_LIMIT)?),
         }
     }

@@ -142,7 +142,7 @@ impl<G: Simulation> Replay<G> {
         }
         let other_rules = Error::OtherRules { found: stored.version, supported: G::VERSION };
         let setup = match stored.version.cmp(&G::VERSION) {
-            Ordering::Equal => decode(stored.setup).ok_or_else(unreadable)?,
+            Ordering::Equal => decode(stored.setup).ok_or(Error::OtherSetup)?,
             Ordering::Less => {
                 internal::decode_old_setup::<G>(stored.version, stored.setup).ok_or(other_rules)?
             }

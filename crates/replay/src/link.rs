@@ -69,7 +69,7 @@ impl<G: Simulation> Replay<G> {
 pub fn link_frame(text: &str) -> Option<u32> {
     // Spaces within a line are kept, so that a number in the words after the link stays out of it.
     let lines = text.lines().map(|line| line.trim_start_matches(['>', ' ', '\t']).trim_end());
-    let text = lines.flat_map(str::chars).filter(|it| !NOISE.contains(it)).collect::<String>();
+    let text = unescaped(lines.flat_map(str::chars).filter(|it| !NOISE.contains(it)).collect());
     let parts = text.split_once(KEY)?.1.trim_start_matches(is_data);
     let parts = parts.split([' ', '\t', '#']).next()?.replace("&amp;", "&");
     let value = parts.split('&').find_map(|part| part.strip_prefix("f="))?;
@@ -89,5 +89,10 @@ pub(crate) fn is_link(text: &str) -> bool {
 }
 
 fn unwrapped(text: &str) -> String {
-    text.chars().filter(|letter| !letter.is_whitespace() && !NOISE.contains(letter)).collect()
+    unescaped(text.chars().filter(|it| !it.is_whitespace() && !NOISE.contains(it)).collect())
+}
+
+/// Mail filters wrap a link in one of their own, with its punctuation percent-encoded.
+fn unescaped(text: String) -> String {
+    text.replace("%23", "#").replace("%3D", "=").replace("%3d", "=").replace("%26", "&")
 }

@@ -4,14 +4,15 @@ use twinwell_core::{Mulberry32, Simulation};
 
 use crate::{
     Failure, Replay, fields,
-    internal::{decode, encode},
+    internal::{NOT_FOR_BINCODE, decode, encode},
     playhead::Cursor,
 };
 
 const RESTORED: &str = "when played again from a snapshot (an unseeded random draw, a clock, \
                         HashMap order, or state outside the snapshot?)";
 const MISPREDICTED: &str = "after wrong predictions (state outside the snapshot?)";
-const THROUGH_SERDE: &str = "after the state passes through serde (a skipped field?)";
+const THROUGH_SERDE: &str =
+    "after the state passes through serde (a skipped field, or HashMap or HashSet order?)";
 
 pub(crate) struct Probe<'a, G: Simulation> {
     replay: &'a Replay<G>,
@@ -113,7 +114,7 @@ impl<'a, G: Simulation> Probe<'a, G> {
     }
 
     fn unreadable(frame: u32) -> Failure {
-        let fields = "the state does not read back from bincode".into();
-        Failure::NotDeterministic { frame, when: THROUGH_SERDE, fields }
+        let fields = format!("it {NOT_FOR_BINCODE}");
+        Failure::NotDeterministic { frame, when: "when the state is saved", fields }
     }
 }

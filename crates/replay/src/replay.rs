@@ -2,7 +2,7 @@ use std::{fmt, ops::Range};
 
 use twinwell_core::Simulation;
 
-use crate::{Ending, Error, Header, Origin};
+use crate::{Ending, Error, Header, Origin, internal::encode_setup};
 
 /// An input that differs from its prediction, and its frame.
 pub(crate) type Change<I> = (u32, I);
@@ -41,6 +41,7 @@ impl<G: Simulation> Replay<G> {
     /// names the exact frame.
     pub fn with_checkpoints(header: Header<G>, every_frames: u32) -> Result<Self, Error> {
         header.check()?;
+        encode_setup::<G>(&header.setup)?;
         Ok(Self {
             changes: vec![Vec::new(); header.names.len()],
             header,
@@ -67,7 +68,8 @@ impl<G: Simulation> Replay<G> {
         self.end.map(|(ending, _)| ending)
     }
 
-    /// Appends a frame: each seat's input, and the state that they led to.
+    /// Appends a frame: each seat's input, and the state that they led to. A seat that is left
+    /// out gets its prediction, and inputs past the last seat are ignored.
     ///
     /// A replay that reaches [`MAX_FRAMES`](Self::MAX_FRAMES), or 32 MiB in memory, finishes by
     /// itself, as [`Ending::FrameLimit`]. A finished replay ignores further frames. Inputs that

@@ -11,7 +11,7 @@ fn read(bytes: &[u8]) -> Result<Replay<Walk>, Error> {
 }
 
 fn refusal(bytes: &[u8]) -> String {
-    read(bytes).err().expect("it should be refused").to_string()
+    read(bytes).expect_err("it should be refused").to_string()
 }
 
 /// A second reader and writer of the outer layer, from `docs/replay-format.md`.
@@ -253,4 +253,14 @@ fn a_link_can_point_at_a_frame_and_unknown_parts_are_ignored() {
             assert_eq!(opened.unwrap().to_bytes().unwrap(), replay.to_bytes().unwrap());
         }
     }
+}
+
+#[test]
+fn a_link_opens_from_inside_a_mail_filters_own() {
+    let link = record(1, 100).to_link_at("https://example.org/", 60).unwrap();
+    let escaped = link.replace('#', "%23").replace('=', "%3D").replace('&', "%26");
+    let wrapped = format!("https://filter.example/?url={escaped}&data=05");
+    assert_eq!(Replay::<Walk>::open(&wrapped).unwrap().frames(), 100);
+    assert_eq!(link_frame(&wrapped), Some(60));
+    assert!(matches!(Replay::<Walk>::open("https://example.org/"), Err(Error::BadLink)));
 }

@@ -145,3 +145,46 @@ fn an_old_build_refuses_a_new_replay_by_its_version() {
     let refusal = Replay::<first::Race>::from_bytes(&new.to_bytes().unwrap()).unwrap_err();
     assert!(matches!(refusal, Error::OtherRules { found: 2, supported: 1, .. }), "{refusal}");
 }
+
+/// A game that is nothing but its setup.
+#[derive(Clone, Serialize, Deserialize)]
+struct Still<S>(std::marker::PhantomData<S>);
+
+impl<S: Clone + Serialize + serde::de::DeserializeOwned + 'static> Simulation for Still<S> {
+    type Setup = S;
+    type Input = ();
+    type Event = ();
+    const NAME: &'static str = "still";
+
+    fn players(_: &S) -> usize {
+        1
+    }
+
+    fn start(_: &S, _: u32) -> Self {
+        Self(std::marker::PhantomData)
+    }
+
+    fn step(&mut self, _: &S, _: &[()], _: &mut dyn FnMut(())) {}
+
+    fn is_over(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_setup_changed_without_a_new_version_is_not_called_damage() {
+    let old = Replay::<Still<u8>>::new(Header::new(1, 0)).unwrap().to_bytes().unwrap();
+    let refusal = Replay::<Still<(u8, u8)>>::from_bytes(&old).unwrap_err();
+    assert!(refusal.to_string().contains("raise VERSION"), "{refusal}");
+}
+
+#[test]
+fn a_setup_that_would_not_read_back_is_refused_before_the_game() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Sparse {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        map: Option<u8>,
+    }
+    let refusal = Replay::<Still<Sparse>>::new(Header::new(Sparse { map: None }, 0)).unwrap_err();
+    assert!(refusal.to_string().contains("skip_serializing_if"), "{refusal}");
+}

@@ -39,7 +39,7 @@ impl Lobby {
         let mut entrant = plan.entrant(&view.services.settings);
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         let mut is_ready =
-            own.ready ^ rows.button(if own.ready { "Not ready yet" } else { "Ready" });
+            own.ready ^ rows.button(if own.ready { "Cancel ready" } else { "Ready" });
         if let Some(room) = &plan.room {
             let (invites, shows) = (
                 rows.entry("Copy the link", || "For your opponent".into()),

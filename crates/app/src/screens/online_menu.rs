@@ -21,7 +21,11 @@ pub(super) struct OnlineMenu {
     hosting: Option<crate::Hosting>,
 }
 
-const HELP: &str = "Create a room and send your friend its link. They need to install nothing.\n\n\
+const WITH_LINKS: &str =
+    "Create a room and send your friend its link. They need to install nothing.";
+const WITH_CODES: &str =
+    "Create a room and send your friend its code, to paste into their Twinwell.";
+const HELP: &str = "\
     A relay only introduces you: the game goes straight from one player to the other.\n\n\
     With a room's code alone, you must both have the same relays.";
 
@@ -71,11 +75,12 @@ impl Screen for OnlineMenu {
         let page = view.page("Online", "Your keys act at once, however far away your opponent is");
         let panel = page.with_min_x(page.right() - 420.0).with_max_y(page.top() + 294.0);
         view.canvas.panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
+        let invitation = if view.services.link_base().is_some() { WITH_LINKS } else { WITH_CODES };
         let style =
             twinwell_render::Text::regular(19.0, theme::MUTED).anchored(egui::Align2::LEFT_TOP);
         view.canvas.text(
             panel.shrink(26.0).left_top(),
-            HELP,
+            &format!("{invitation}\n\n{HELP}"),
             &style.within(panel.width() - 52.0, 20),
         );
 

@@ -185,11 +185,13 @@ impl Screen for Prepare {
             self.first_to.step(rows.stepper("First to", &self.first_to.0.to_string()));
         }
         let typed = self.seed.clone();
-        starts |= rows.field("Seed", &mut self.seed, "Random", 20);
+        starts |=
+            rows.field("Seed", &mut self.seed, "Random, or type one", 20) && !self.seed.is_empty();
         self.is_daily &= typed == self.seed;
         rows.toggle("Daily seed", &mut self.is_daily);
         if self.mode == Mode::Practice {
-            starts |= rows.field("Fumen", &mut self.fumen, "Paste a code or URL", 100_000);
+            starts |= rows.field("Fumen", &mut self.fumen, "Paste a code or URL", 100_000)
+                && !self.fumen.is_empty();
         }
         let mut go = None;
         if let Some((best, path)) =

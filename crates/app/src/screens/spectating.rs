@@ -111,8 +111,14 @@ impl Screen for Spectating {
                 Some(Ending::Desync) => "THE GAMES DIVERGED",
                 Some(_) => "THE MATCH IS OVER",
             };
-            let (line, at) = (state, view.area.center_bottom() - vec2(0.0, 18.0));
-            view.canvas.text(at, line, &Text::caption(13.0, theme::MUTED).centered());
+            let is_cut_off = matches!(replay.ending(), Some(Ending::Interrupted | Ending::Desync));
+            if is_cut_off && watching.playhead.frame() == replay.frames() {
+                let card = view.card(620.0, 120.0);
+                view.canvas.text(card.center(), state, &Text::bold(32.0, theme::DANGER).centered());
+            } else {
+                let at = view.area.center_bottom() - vec2(0.0, 18.0);
+                view.canvas.text(at, state, &Text::caption(13.0, theme::MUTED).centered());
+            }
             return view.wants_menu().then_some(Go::Back);
         } else if let Some(failure) = &self.failure {
             return draw_failure(view, &mut self.menu, failure);

@@ -7,7 +7,7 @@ use std::{
 
 use toml_edit::{DocumentMut, Item, TableLike};
 use twinwell_play::storage;
-use twinwell_replay::internal::{decode_text, label, printable};
+use twinwell_replay::internal::{decode_text, label, printable, quote_advice};
 
 use super::{Bindings, Settings};
 use crate::Button;
@@ -142,7 +142,8 @@ fn as_list_if_binding(section: &str, value: &Item) -> Item {
 fn at_line(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> String {
     let before = span.and_then(|span| text.as_bytes().get(..span.start)).unwrap_or_default();
     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-    format!("line {line}: {}", printable(&message.trim().replace('\n', "; ")))
+    let message = printable(&message.trim().replace('\n', "; "));
+    format!("line {line}: {message}{}", quote_advice(text, line))
 }
 
 fn copy_changes(before: &dyn TableLike, after: &dyn TableLike, file: &mut dyn TableLike) {
@@ -220,6 +221,7 @@ mod tests {
             ("[handling]\n\ndass = 1", "unknown field `dass`"),
             ("[keys]\nleft = []\nhard = [\"Spase\"]", "Spase"),
             ("name = \"a\"\n\n[sound", "table"),
+            ("\n\nname = “Zoë”", "straight"),
             ("\n\n[sounds]\nmusic = 1", "unknown field `sounds`"),
         ] {
             let (_folder, file) = file_holding(text.as_bytes());

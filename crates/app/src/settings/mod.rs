@@ -29,6 +29,8 @@ pub struct Settings {
     pub(crate) keys: Bindings,
     pub(crate) left_player: Bindings,
     pub(crate) right_player: Bindings,
+    #[serde(skip)]
+    is_stand_in: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,7 +74,12 @@ impl Settings {
         let (settings, problem) =
             SettingsFile::in_folder(&twinwell_play::storage::config_folder()).load();
         problem.iter().for_each(|problem| log::warn!("{problem}"));
-        settings
+        Self { is_stand_in: problem.is_some(), ..settings }
+    }
+
+    /// Whether these are the defaults, in place of a file that could not be read.
+    pub fn is_stand_in(&self) -> bool {
+        self.is_stand_in
     }
 
     pub fn name(&self) -> &str {

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub(super) const MAX_LINE_BYTES: usize = 256 * 1024;
-const EXCERPT_CHARS: usize = 100;
+const EXCERPT_CHARS: usize = 200;
 
 /// The next line, cut after [`MAX_LINE_BYTES`]. Empty at the end of the stream.
 pub(super) fn read_line(from: &mut impl BufRead) -> io::Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, internal::decode};
 
-use super::{Broadcast, Member, Room, lobby, peers::Peer};
+use super::{Broadcast, Member, REFUSAL_GRACE, Room, lobby, peers::Peer};
 use crate::{
     Channel, Error, Incoming, PeerId,
     wire::{Greeting, MAX_MESSAGE_BYTES, Message},
@@ -21,6 +21,8 @@ impl<G: Simulation> Room<G> {
             }
             Incoming::DiscoveryEnded(error) => return self.dead_end = Some(error),
             Incoming::Found { .. } => return,
+            // Its greeting can come ahead of this news.
+            Incoming::Connected(id) if self.is_refused(id) => return self.send_greeting(id),
             Incoming::Connected(id)
             | Incoming::Packet(id, ..)
             | Incoming::Unreachable(id)
@@ -41,14 +43,22 @@ impl<G: Simulation> Room<G> {
         }
     }
 
+    fn is_refused(&self, id: PeerId) -> bool {
+        self.refused.iter().any(|&(refused, _)| refused == id)
+    }
+
+    fn send_greeting(&mut self, id: PeerId) {
+        let greeting = Greeting::write::<G>(self.token, self.lobby.is_some());
+        self.transport.send(id, Channel::Reliable, greeting);
+    }
+
     fn greet(&mut self, index: usize) {
-        let peer = &mut self.peers[index];
-        if peer.connected_at.is_some() {
+        if self.peers[index].connected_at.is_some() {
             return;
         }
+        self.send_greeting(self.peers[index].id);
+        let peer = &mut self.peers[index];
         (peer.connected_at, peer.last_heard) = (Some(self.now), self.now);
-        let greeting = Greeting::write::<G>(self.token, self.lobby.is_some());
-        self.transport.send(peer.id, Channel::Reliable, greeting);
         let first =
             self.lobby.as_ref().map_or(Message::More, |it| Message::Status(it.status.clone()));
         peer.tell(&first, &mut *self.transport);
@@ -74,7 +84,10 @@ impl<G: Simulation> Room<G> {
             Ok(greeting) if !greeting.is_player && self.lobby.is_none() => self.remove(index),
             Ok(greeting) if tokens.contains(&greeting.token) => self.remove(index),
             Ok(greeting) => self.peers[index].greeting = Some(greeting),
-            Err(error) => self.turn_away(index, error),
+            Err(error) => {
+                self.refused.push((self.peers[index].id, self.now + REFUSAL_GRACE));
+                self.turn_away(index, error);
+            }
         }
     }
 
@@ -132,7 +145,9 @@ impl<G: Simulation> Room<G> {
 
     pub(super) fn remove(&mut self, index: usize) {
         let peer = self.peers.remove(index);
-        self.transport.disconnect(peer.id);
+        if !self.is_refused(peer.id) {
+            self.transport.disconnect(peer.id);
+        }
         if let Some(lobby) = &mut self.lobby {
             lobby.on_peer_gone(&peer);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use twinwell_core::Simulation;
 use twinwell_replay::{
     Header,
-    internal::{decode, encode},
+    internal::{decode, encode_setup},
 };
 
 use super::{agreement::Agreement, peers::Peer};
@@ -88,7 +88,8 @@ impl Lobby {
 
     pub(super) fn set_profile<G: Simulation>(&mut self, profile: &Profile<G>) -> Result<(), Error> {
         G::check(&profile.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
-        let setup = encode(&profile.setup).map_err(|error| Error::BadSetup(error.to_string()))?;
+        let setup = encode_setup::<G>(&profile.setup)
+            .map_err(|error| Error::BadSetup(error.to_string()))?;
         let entry = Entry { name: profile.name.clone(), setup, ..self.status.entry };
         if !fits::<G>(&entry) {
             return Err(Error::BadSetup(

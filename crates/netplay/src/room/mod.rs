@@ -18,13 +18,15 @@ pub use self::{
     spectating::Broadcast,
 };
 use crate::{
-    Channel, Error, Session, Transport, Turn,
+    Channel, Error, PeerId, Session, Transport, Turn,
     wire::{Datagram, Message, Reason, to_bytes},
 };
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 /// How long a player who wants to leave waits for spectators to catch up.
 const SPECTATOR_GRACE: Duration = Duration::from_secs(3);
+/// How long a peer of another version stays connected, so that our greeting tells it why.
+const REFUSAL_GRACE: Duration = Duration::from_secs(2);
 /// A flood leaves the rest for the next update, and so cannot hold up a frame for long.
 const MAX_NEWS_AN_UPDATE: usize = 2000;
 
@@ -37,6 +39,8 @@ pub struct Room<G: Simulation> {
     token: u64,
     /// In order of arrival.
     peers: Vec<Peer>,
+    /// Peers whose greeting was refused, and when each is disconnected.
+    refused: Vec<(PeerId, Duration)>,
     /// `None` for a spectator.
     lobby: Option<Lobby>,
     session: Option<Session<G>>,
@@ -66,6 +70,7 @@ impl<G: Simulation> Room<G> {
             transport: Box::new(transport),
             token: u64::from_le_bytes(crate::secret()),
             peers: Vec::new(),
+            refused: Vec::new(),
             lobby: None,
             session: None,
             previous_session: None,
@@ -191,6 +196,9 @@ impl<G: Simulation> Room<G> {
             return;
         }
         self.next_heartbeat = self.now + HEARTBEAT;
+        for (id, _) in self.refused.extract_if(.., |(_, until)| *until <= self.now) {
+            self.transport.disconnect(id);
+        }
         for index in (0..self.peers.len()).rev() {
             let (peer, session) = (&self.peers[index], self.session.as_ref());
             let is_playing =
@@ -210,7 +218,8 @@ impl<G: Simulation> Room<G> {
         let others_needed = self.lobby.as_ref().map_or(1, |lobby| lobby.seats.saturating_sub(1));
         // The update in which a match ends still succeeds, so that its result is seen.
         let is_idle = !self.is_in_match() && self.now > self.last_running && self.can_leave();
-        if is_idle && self.peers.iter().filter(|peer| peer.may_play()).count() < others_needed {
+        let is_short = self.peers.iter().filter(|peer| peer.may_play()).count() < others_needed;
+        if is_idle && is_short && self.refused.is_empty() {
             self.failure = self.dead_end.clone();
         }
         let Some(lobby) = &mut self.lobby else { return };

@@ -363,13 +363,19 @@ fn a_desync_stops_the_match_and_both_reports_hold_both_views() {
 
 #[test]
 fn another_version_stops_the_newcomer_and_only_warns_the_creator() {
-    let mut mesh = Memory::mesh(2);
-    let mut creator = Room::<Tally<1>>::join(mesh.remove(0), &Profile::new("", 9)).unwrap();
-    let mut newcomer = Room::<Tally<2>>::join(mesh.remove(0), &Profile::new("", 9)).unwrap();
-    let mut update =
-        |time| (creator.update(seconds(time), |_| 0), newcomer.update(seconds(time), |_| 0));
-    let (_, (waiting, refused)) = (update(0.1), update(0.2));
-    assert_eq!(waiting, Ok(()));
-    assert!(refused.unwrap_err().to_string().contains("another version (rules 1; this one has 2)"));
-    assert!(creator.take_notice().unwrap().to_string().contains("rules 2"));
+    for delays_ms in [[0, 0], [500, 0], [0, 500]] {
+        let mut ends = Memory::mesh(2).into_iter().zip(delays_ms).map(|(memory, delay_ms)| {
+            Impaired::new(memory, Conditions { loss: 0.0, ..link(delay_ms, None) }, 1)
+        });
+        let [first, second] = [(); 2].map(|()| ends.next().unwrap());
+        let mut creator = Room::<Tally<1>>::join(first, &Profile::new("", 9)).unwrap();
+        let mut newcomer = Room::<Tally<2>>::join(second, &Profile::new("", 9)).unwrap();
+        let refused = (0..100).map(|step| seconds(0.05) * step).find_map(|now| {
+            assert_eq!(creator.update(now, |_| 0), Ok(()));
+            newcomer.update(now, |_| 0).err()
+        });
+        let refused = refused.expect("the newcomer was never told").to_string();
+        assert!(refused.contains("another version (rules 1; this one has 2)"), "{refused}");
+        assert!(creator.take_notice().unwrap().to_string().contains("rules 2"));
+    }
 }

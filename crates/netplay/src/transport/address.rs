@@ -55,7 +55,8 @@ impl Address {
     pub fn room(relays: &[impl AsRef<str>], code: &str) -> Result<Self, Error> {
         let is_filler =
             |it: char| it.is_whitespace() || matches!(it, '-' | '\u{2010}'..='\u{2015}');
-        let code = code.replace(is_filler, "").to_lowercase();
+        let code: String = code.chars().map(narrow).filter(|&it| !is_filler(it)).collect();
+        let code = code.to_lowercase();
         let is_text = code.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if !is_text || !(1..=MAX_CODE_CHARACTERS).contains(&code.chars().count()) {
             return Err(Error::bad_address("a room code is 1 to 64 letters and digits"));
@@ -156,6 +157,14 @@ impl Address {
     }
 }
 
+/// Chinese and Japanese keyboards type full-width forms of ASCII.
+fn narrow(letter: char) -> char {
+    match letter {
+        '\u{FF01}'..='\u{FF5E}' => char::from((u32::from(letter) - 0xFEE0) as u8),
+        _ => letter,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -169,11 +178,18 @@ mod tests {
     #[test]
     fn relays_and_codes_work_as_people_type_them() {
         assert_eq!(url("192.168.1.5", "7F3K–q9zd 2mxa"), "ws://192.168.1.5:3536/7f3kq9zd2mxa");
+        assert_eq!(url("x", "７Ｆ３Ｋ－Ｑ"), url("x", "7f3kq"));
         assert_eq!(url(" box:80 ", "a"), "ws://box/a");
         assert_eq!(url("https://example.org/duel/", "Été"), "wss://example.org/duel/%C3%A9t%C3%A9");
-        for (relay, code) in
-            [("ftp://x", "a"), ("", "a"), ("x", "../y"), ("x", "- -"), ("x", "a?b")]
-        {
+        for (relay, code) in [
+            ("ftp://x", "a"),
+            ("ws:/x:1", "a"),
+            ("ws//x", "a"),
+            ("", "a"),
+            ("x", "../y"),
+            ("x", "- -"),
+            ("x", "a?b"),
+        ] {
             assert!(Address::room(&[relay], code).is_err(), "{relay} {code}");
         }
         assert_eq!(url("x", &Address::new_code()).len(), "ws://x:3536/".len() + 12);

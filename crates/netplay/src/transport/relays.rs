@@ -71,7 +71,10 @@ fn relay_url(text: &str) -> Option<Url> {
         // A scheme with no default port, so that an explicit 80 is told from none.
         let has_port = Url::parse(&format!("relay://{text}")).ok()?.port().is_some();
         let mut url = Url::parse(&format!("ws://{text}")).ok()?;
-        if !has_port {
+        // What is left of a mistyped `ws://`.
+        if matches!(url.host_str(), Some("ws" | "wss" | "http" | "https")) {
+            return None;
+        } else if !has_port {
             url.set_port(Some(DEFAULT_PORT)).ok()?;
         }
         url

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use twinwell_replay::internal::{decode_text, printable, read_at_most};
+use twinwell_replay::internal::{decode_text, printable, quote_advice, read_at_most};
 use twinwell_sim::{Kicks, Mode, Rules};
 
 use self::values::{Column, Direction, Row, Sdf, Tenths, Word};
@@ -98,11 +98,12 @@ pub fn run(bytes: &[u8]) -> Result<Replay> {
         bail!("this is a replay, not a script; `twinwell export FILE --to script` makes one of it");
     }
     let text = decode_text(bytes).context("not a script: expected JSON in UTF-8 or UTF-16")?;
-    let script: Script = serde_json::from_str(&fold_case(text)).map_err(|error| {
+    let script: Script = serde_json::from_str(&fold_case(text.clone())).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
         let cause: String = printable(cause).chars().take(300).collect();
-        anyhow!("line {}, column {}: {cause}", error.line(), error.column())
+        let advice = if error.is_syntax() { quote_advice(&text, error.line()) } else { "" };
+        anyhow!("line {}, column {}: {cause}{advice}", error.line(), error.column())
     })?;
     script.play()
 }

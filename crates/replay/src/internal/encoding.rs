@@ -6,11 +6,20 @@ use twinwell_core::Simulation;
 use crate::Error;
 
 const DECODED_BYTES: usize = 24 << 20;
+pub(crate) const NOT_FOR_BINCODE: &str = "does not read back from bincode, which cannot take serde's \
+                                          skip_serializing_if, flatten, tag or untagged";
 
 /// A value's standard encoding.
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, Error> {
     bincode::serde::encode_to_vec(value, bincode::config::standard())
         .map_err(|error| Error::Encoding(error.to_string()))
+}
+
+/// Also checks that it reads back, since some serde attributes only write.
+pub fn encode_setup<G: Simulation>(setup: &G::Setup) -> Result<Vec<u8>, Error> {
+    let bytes = encode(setup)?;
+    let refusal = || Error::Encoding(format!("the setup {NOT_FOR_BINCODE}"));
+    decode::<G::Setup>(&bytes).ok_or_else(refusal).map(|_| bytes)
 }
 
 /// Decodes untrusted bytes, all of which must belong to the value.

@@ -5,10 +5,10 @@ mod encoding;
 mod files;
 mod text;
 
-pub use encoding::{decode, encode};
-pub(crate) use encoding::{decode_old_setup, decode_prefix};
+pub(crate) use encoding::{NOT_FOR_BINCODE, decode_old_setup, decode_prefix};
+pub use encoding::{decode, encode, encode_setup};
 pub use files::{holds_replay, read_at_most, write_atomically};
-pub use text::{decode_text, label, printable};
+pub use text::{decode_text, label, printable, quote_advice};
 
 #[cfg(feature = "tool")]
 pub use crate::tool::{diff::DiffCommand, verify::VerifyCommand};

@@ -16,6 +16,16 @@ pub fn decode_text(bytes: &[u8]) -> Option<String> {
     Some(text.strip_prefix('\u{FEFF}').map(String::from).unwrap_or(text))
 }
 
+/// Advice for a syntax error in this line, counting from 1, if a word processor has been at it.
+pub fn quote_advice(text: &str, line: usize) -> &'static str {
+    let line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    if line.contains(['“', '”', '‘', '„']) {
+        " (quotes must be straight, not curly)"
+    } else {
+        ""
+    }
+}
+
 /// Other people's text, made safe for a terminal or a label: no escapes, line breaks or reordering.
 pub fn printable(text: &str) -> String {
     let hidden = |letter: char| {
@@ -30,6 +40,8 @@ pub fn label(path_or_link: &Path) -> String {
     let text = path_or_link.to_string_lossy();
     if crate::link::is_link(&text) && !path_or_link.exists() {
         "the link".into()
+    } else if let Some((cut, _)) = text.char_indices().nth(300).filter(|_| !path_or_link.exists()) {
+        printable(&text[..cut]) + "..."
     } else {
         printable(&text)
     }

@@ -8,6 +8,7 @@ pub(crate) mod verify;
 use std::{
     ffi::OsString,
     io::{self, BufWriter, Write},
+    ops::RangeInclusive,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -30,6 +31,12 @@ enum Command {
     Trace {
         /// A replay or a link
         file: PathBuf,
+        /// The first frame to print
+        #[arg(long, value_name = "FRAME", default_value_t = 0)]
+        from: u32,
+        /// The last frame to print
+        #[arg(long, value_name = "FRAME")]
+        until: Option<u32>,
     },
 }
 
@@ -40,7 +47,9 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
     match Command::try_parse_from(arguments.into_iter().map(Into::into)) {
         Ok(Command::Verify(command)) => command.run::<G>(),
         Ok(Command::Diff(command)) => command.run::<G>(),
-        Ok(Command::Trace { file }) => exit_code(trace::<G>(&file)),
+        Ok(Command::Trace { file, from, until }) => {
+            exit_code(trace::<G>(&file, from..=until.unwrap_or(u32::MAX)))
+        }
         Err(usage) => {
             let _ = usage.print();
             ExitCode::from(usage.exit_code() as u8)
@@ -60,9 +69,9 @@ pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
     assert!(report.is_empty(), "replays failed to verify:\n{}", report.join("\n"));
 }
 
-fn trace<G: Simulation>(file: &Path) -> Result<u8, String> {
+fn trace<G: Simulation>(file: &Path, frames: RangeInclusive<u32>) -> Result<u8, String> {
     let replay = Replay::<G>::open(file).map_err(|error| format!("{}: {error}", label(file)))?;
-    quiet_if_closed(replay.write_trace(.., BufWriter::new(io::stdout().lock()))).map(|()| 0)
+    quiet_if_closed(replay.write_trace(frames, BufWriter::new(io::stdout().lock()))).map(|()| 0)
 }
 
 fn exit_code(result: Result<u8, String>) -> ExitCode {

@@ -40,9 +40,19 @@ impl Verdict {
             Ok(Ok((_, Err(failure @ Failure::Unfinished(_))))) => {
                 (!allow_unfinished).then(|| format!("{failure} (--allow-unfinished passes it)"))
             }
+            Ok(Ok((_, Err(failure @ Failure::Checkpoint { .. })))) => {
+                let advice = if rollback { "" } else { "try --rollback, or " };
+                Some(format!(
+                    "{failure} ({advice}diff it with a trace from the build that made it)"
+                ))
+            }
             Ok(Ok((_, Err(failure)))) => Some(failure.to_string()),
             Ok(Err(error)) => Some(error.to_string()),
-            Err(_) => Some("the simulation panicked".into()),
+            Err(panic) => {
+                let formatted = panic.downcast_ref::<String>().map(String::as_str);
+                let words = formatted.or(panic.downcast_ref::<&str>().copied());
+                Some(format!("the simulation panicked: {}", words.unwrap_or("no message")))
+            }
         };
         Self {
             path: if path.exists() { path.to_string_lossy().into() } else { label(path) },

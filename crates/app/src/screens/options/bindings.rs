@@ -34,7 +34,7 @@ impl Screen for BindingsScreen {
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
-        let page = view.page("Keys", "Choose a control, then press a key to add it, or one that it has to remove it. Delete clears it");
+        let page = view.page("Keys", "Choose a control and press a key to add it; the same key again removes it. Delete clears the row");
         let mut settings = view.services.settings.clone();
         let mut rows = self.menu.show(view, page.with_max_y(page.bottom() + 20.0));
         rows.choice("Keys for", SETS[self.set], &mut self.set, SETS.len());
@@ -74,9 +74,16 @@ impl Screen for BindingsScreen {
             .get(&control)
             .is_some_and(|it| it.contains(&button));
         // A button means one thing, also across the two who share a keyboard.
+        let mut loser = None;
         for sharing in if set == 0 { 0..1 } else { 1..3 } {
-            let all = bindings(&mut services.settings, sharing).values_mut();
-            all.for_each(|buttons| buttons.retain(|&bound| bound != button));
+            for (&other, buttons) in bindings(&mut services.settings, sharing) {
+                if buttons.extract_if(.., |bound| *bound == button).count() > 0 && !had_it {
+                    loser = Some(other);
+                }
+            }
+        }
+        if let Some(loser) = loser {
+            services.tell(format!("{button} was taken from {}", loser.label()));
         }
         let buttons = bindings(&mut services.settings, set).entry(control).or_default();
         buttons.extend((!had_it).then_some(button));

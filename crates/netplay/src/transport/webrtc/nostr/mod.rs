@@ -10,7 +10,7 @@ mod roster;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use futures::{
     StreamExt,
@@ -108,7 +108,10 @@ fn wall_clock() -> Duration {
 }
 
 fn none_works(urls: &[Url], failures: &[Failure]) -> Error {
-    let causes = urls.iter().zip(failures);
-    let causes = causes.map(|(url, failure)| format!("{}: {}", relays::name(url), failure.cause));
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    for (url, failure) in urls.iter().zip(failures) {
+        by_cause.entry(&failure.cause).or_default().push(relays::name(url));
+    }
+    let causes = by_cause.iter().map(|(cause, names)| format!("{}: {cause}", names.join(", ")));
     Error::NoNostrRelay(causes.collect::<Vec<_>>().join("; "))
 }
