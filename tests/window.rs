@@ -118,7 +118,7 @@ fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
         window.go("space", "Replay, paused");
         // Half way along the timeline, then the "Round ›" button, then a piece and some frames by key.
         window.click(545, 636);
-        window.click(796, 690);
+        window.click(733, 690);
         window.go("Right Right Left period period period comma Return Return", "Paused");
         window.go("Return", "Playing");
         window.keys("a space");
