@@ -48,7 +48,8 @@ pub(crate) trait Lanes<S: Simd>: SimdInt<S> {
     /// Whether any lane has a bit set.
     #[inline(always)]
     fn any(self) -> bool {
-        self.is_zero().any_false()
+        let zeros = self.is_zero();
+        if cfg!(target_family = "wasm") { any_lane(!zeros) } else { zeros.any_false() }
     }
 
     /// Zero in the lanes that are not `kept`.
@@ -93,6 +94,12 @@ impl<S: Simd> Lanes<S> for Low<S> {
         let (first, second) = (column.compress(kept) >> 16).split();
         first.saturating_narrow(second).store_slice(&mut to[..8]);
     }
+}
+
+/// LLVM 22 can crash on WebAssembly's `any_true` and `all_true`, so there it reads the bits.
+#[inline(always)]
+pub(crate) fn any_lane<S: Simd>(mask: impl SimdMask<S>) -> bool {
+    if cfg!(target_family = "wasm") { mask.to_bitmask() != 0 } else { mask.any_true() }
 }
 
 /// The positions of the set bits, lowest first.

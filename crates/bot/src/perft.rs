@@ -7,7 +7,7 @@ use crate::{
     descent::{Descent, Start},
     flood::Flood,
     grid::{self, Grid, WIDTH, rows_from},
-    lanes::{Lanes, Low, Tall, with_vectors},
+    lanes::{Lanes, Low, Tall, any_lane, with_vectors},
     shapes::Shapes,
 };
 
@@ -161,7 +161,7 @@ fn pass_on<S: Simd>(
     if leaves.low.push(boards, kept & is_low) {
         leaves.nodes += leaves.low.count(simd);
     }
-    if (kept & !is_low).any_true() && leaves.tall.push(boards, kept & !is_low) {
+    if any_lane(kept & !is_low) && leaves.tall.push(boards, kept & !is_low) {
         leaves.nodes += leaves.tall.count(simd);
     }
 }

@@ -98,7 +98,7 @@ impl<S: Simd> Wells<S> {
         self.waiting_lines -= risen;
         self.risen_rows += risen;
         self.combo = (self.combo + 1).only(!is_idle);
-        if is_idle.all_true() {
+        if !placed.full_rows.any() {
             return None;
         }
 

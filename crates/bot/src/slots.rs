@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use crate::{
     Weights,
     grid::{self, WIDTH},
-    lanes::{Lanes, Tall},
+    lanes::{Lanes, Tall, any_lane},
 };
 
 /// Scores each lane's best slot, and plays a T into it if that clears rows. Then does so again.
@@ -29,7 +29,7 @@ pub(crate) fn spin_into_slots<S: Simd>(
             Tall::splat(simd, weights.slot_with_t).only(clears & coming_ts.simd_gt(earlier_slots));
         score +=
             (worth + weights.second_slot * earlier_slots).only(is_looking & !slot.row.is_zero());
-        if clears.all_false() {
+        if !any_lane(clears) {
             break;
         }
         let (stem, bar) = (slot.row.only(clears), slot.row.only(clears) >> 1);
