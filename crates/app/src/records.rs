@@ -82,11 +82,8 @@ impl Records {
         path: &Path,
         change: impl FnOnce(&mut Self),
     ) -> Result<(), String> {
-        let loaded = Self::load(path).map(|stored| {
-            if !self.is_unsaved {
-                *self = stored;
-            }
-        });
+        let loaded = Self::load(path)
+            .map(|stored| if self.is_unsaved { self.adopt_better(stored) } else { *self = stored });
         change(self);
         (self.format, self.is_unsaved) = (FORMAT, true);
         loaded?;
@@ -96,6 +93,18 @@ impl Records {
             .map_err(|error| format!("Cannot write {}: {error}", label(path)))?;
         self.is_unsaved = false;
         Ok(())
+    }
+
+    fn adopt_better(&mut self, stored: Self) {
+        for (mode, theirs) in stored.bests {
+            let is_timed = mode == Mode::Sprint.name();
+            let own = self.bests.entry(mode).or_insert(theirs.clone());
+            let is_better =
+                if is_timed { theirs.result < own.result } else { theirs.result > own.result };
+            if is_better {
+                *own = theirs;
+            }
+        }
     }
 
     pub(crate) fn best(&self, mode: Mode) -> Option<&Best> {
@@ -133,4 +142,22 @@ fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
     std::fs::remove_dir(&path).unwrap();
     records.update(&path, |_| {}).unwrap();
     assert_eq!(Records::load(&path).unwrap().unfinished, Some("a.twr".into()));
+}
+
+#[test]
+fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut records) = (folder.path().join("records.json"), Records::default());
+    let bests = |results: &[(&str, u64)]| {
+        results.iter().map(|&(mode, result)| (mode.into(), Best { result, replay: None })).collect()
+    };
+    std::fs::write(&path, "{").unwrap();
+    let played = bests(&[("sprint", 900), ("ultra", 900)]);
+    assert!(records.update(&path, |it| it.bests = played).is_err());
+    let bests_before = bests(&[("marathon", 5), ("sprint", 500), ("ultra", 500)]);
+    let repaired = Records { bests: bests_before, ..Records::default() };
+    std::fs::write(&path, serde_json::to_vec(&repaired).unwrap()).unwrap();
+    records.update(&path, |_| {}).unwrap();
+    let saved = Records::load(&path).unwrap();
+    assert_eq!(saved.bests.values().map(|it| it.result).collect::<Vec<_>>(), [5, 500, 900]);
 }
