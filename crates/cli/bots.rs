@@ -48,6 +48,14 @@ impl Terms {
     }
 }
 
+/// A program that is not there is a mistake in the command, and no forfeit.
+pub(crate) fn require_started(bot: Bot, cpu: &Cpu) -> Outcome {
+    match cpu.fault() {
+        Some(fault @ Fault::CannotStart(_)) => Err(failed(format!("{bot} {fault}"))),
+        _ => Ok(()),
+    }
+}
+
 /// Play a series of rounds between two bots, and show the first one's win rate
 #[derive(clap::Args)]
 pub(crate) struct Arena {

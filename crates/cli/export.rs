@@ -7,11 +7,11 @@ use std::{
 
 use clap::ValueEnum;
 use tempfile::{NamedTempFile, TempPath};
-use twinwell_app::{CODE_BASE, Film, Settings, linked_frame};
+use twinwell_app::{CODE_BASE, Film, Settings};
 use twinwell_play::{Analysis, Replay, fumen, script};
 use twinwell_replay::{
     Playhead,
-    internal::{holds_replay, label},
+    internal::{holds_replay, label, linked_frame},
 };
 use twinwell_sim::Mode;
 

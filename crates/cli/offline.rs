@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf};
 
 use serde::Serialize;
-use twinwell_bot::{Bot, Cpu, tbp::Fault};
+use twinwell_bot::{Bot, Cpu};
 use twinwell_core::Mulberry32;
 use twinwell_play::{
     Destination, Header, Holes, LocalMatch, Replay, Seat, Summary, now_date, random, script,
@@ -15,7 +15,7 @@ use twinwell_replay::{
 use twinwell_sim::{Bag, Mode, Piece, Setup};
 
 use crate::{
-    bots::Terms,
+    bots::{Terms, require_started},
     output::{Format, Outcome, bad_input, cannot_write, failed, open_replay, progress_bar},
     values,
 };
@@ -102,9 +102,7 @@ impl Match {
             *name = if has_twin { format!("{bot} {}", index + 1) } else { bot.to_string() };
             let cpu =
                 Cpu::new(bot, self.terms.pps, pace.next_u32()).allowed(self.terms.allowance());
-            if let Some(fault @ Fault::CannotStart(_)) = cpu.fault() {
-                return Err(failed(format!("{bot} {fault}")));
-            }
+            require_started(bot, &cpu)?;
             seats.push(Seat::Cpu(cpu));
         }
         let holes =

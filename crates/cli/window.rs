@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use twinwell_app::{Link, NoWindow, Plan, Rival, Start, linked_frame};
-use twinwell_bot::{Bot, Cpu, tbp::Fault};
+use twinwell_app::{Link, NoWindow, Plan, Rival, Start};
+use twinwell_bot::{Bot, Cpu};
 use twinwell_play::fumen;
+use twinwell_replay::internal::linked_frame;
 use twinwell_sim::Mode;
 
 use crate::{
+    bots::require_started,
     demo::Demo,
     output::{Outcome, bad_input, failed, open_replay},
     values,
@@ -66,9 +68,7 @@ impl Play {
             None => {}
         }
         if let Some(outsider @ Bot::Outside(_)) = self.bot {
-            if let Some(fault @ Fault::CannotStart(_)) = Cpu::new(outsider, 1.0, 0).fault() {
-                return Err(failed(format!("{outsider} {fault}")));
-            }
+            require_started(outsider, &Cpu::new(outsider, 1.0, 0))?;
             plan.setup.kicks = Bot::kicks_for(&[outsider]);
         }
         open(Start::Play(plan.into()), "`twinwell match` plays without one")

@@ -27,7 +27,7 @@ pub use controls::{Button, PadButton};
 pub use film::Film;
 #[cfg(not(target_family = "wasm"))]
 pub use hosting::Hosting;
-pub use link::{CODE_BASE, Link, RoomLink, linked_frame, page_of};
+pub use link::{CODE_BASE, Link, RoomLink, page_of};
 pub use plan::{Plan, Rival, RoomPlan};
 pub use services::{FileRequest, Page};
 pub use settings::Settings;

@@ -4,17 +4,12 @@
 //! - `#room=CODE`, then any of `&relay=URL`, `&ice=URL`, `&here` and `&watch`
 //! - `#seed=N&mode=MODE`
 
-use std::path::Path;
-
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use twinwell_play::storage;
-use twinwell_replay::{internal::decode_text, link_frame};
 use twinwell_sim::Mode;
 
 /// Stands where the web address would when none is known. The game accepts any start.
 pub const CODE_BASE: &str = "twinwell:";
 const MAX_LINK_BYTES: usize = 4096;
-const MAX_SAVED_LINK_BYTES: usize = 4 << 20;
 /// Leaves addresses readable, and nothing that chat programs take for markup.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b':').remove(b'/').remove(b'.').remove(b'-').remove(b'+');
@@ -44,14 +39,6 @@ pub(crate) fn relay_of(page: &str) -> Option<String> {
 /// The page that the relay at this address serves.
 pub fn page_of(relay: &str) -> String {
     format!("{}/", relay.replacen("ws", "http", 1))
-}
-
-/// The frame that a replay's link points at, whether this is the link or a file that holds it.
-pub fn linked_frame(what: &Path) -> Option<u32> {
-    if !what.is_file() {
-        return link_frame(what.to_str()?);
-    }
-    link_frame(&decode_text(&storage::read(what, MAX_SAVED_LINK_BYTES).ok()??)?)
 }
 
 impl RoomLink {

@@ -58,3 +58,10 @@ pub enum Error {
     #[error("cannot encode the game's data: {0}")]
     Encoding(String),
 }
+
+impl Error {
+    /// The name comes from a file, so it may be of any length.
+    pub(crate) fn other_game(name: &str) -> Self {
+        Self::OtherGame(name.chars().take(64).collect())
+    }
+}

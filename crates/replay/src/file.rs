@@ -8,7 +8,7 @@ use crate::{
     Error, Replay,
     container::{FILE_LIMIT, MAGIC, MAX_FILE_BYTES},
     internal::{decode_text, read_at_most, write_atomically},
-    link::{MAX_LINK_BYTES, is_link},
+    link::{MAX_LINK_BYTES, is_link, link_frame},
 };
 
 impl<G: Simulation> Replay<G> {
@@ -32,12 +32,8 @@ impl<G: Simulation> Replay<G> {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(FILE_LIMIT);
-        } else if !bytes.starts_with(MAGIC) && bytes.len() <= MAX_LINK_BYTES {
-            // A link is ASCII, whatever encoding the words around it are in.
-            let text = decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
-            if is_link(&text) {
-                return Self::from_link(&text);
-            }
+        } else if let Some(text) = saved_link(bytes) {
+            return Self::from_link(&text);
         }
         let (replay, mut reader) = Self::read(bytes)?;
         if replay.end.is_some() {
@@ -45,4 +41,22 @@ impl<G: Simulation> Replay<G> {
         }
         Ok(replay)
     }
+}
+
+/// The frame that a replay's link points at, whether this is the link or a file that holds it.
+pub fn linked_frame(path_or_link: &Path) -> Option<u32> {
+    if !path_or_link.is_file() {
+        return link_frame(path_or_link.to_str()?);
+    }
+    link_frame(&saved_link(&read_at_most(path_or_link, MAX_LINK_BYTES).ok()??)?)
+}
+
+/// A file's text, if it holds a link.
+fn saved_link(bytes: &[u8]) -> Option<String> {
+    if bytes.starts_with(MAGIC) || bytes.len() > MAX_LINK_BYTES {
+        return None;
+    }
+    // A link is ASCII, whatever encoding the words around it are in.
+    let text = decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
+    is_link(&text).then_some(text)
 }

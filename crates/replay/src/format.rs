@@ -138,7 +138,7 @@ impl<G: Simulation> Replay<G> {
         let stored = decode::<HeaderV1>(record.payload).filter(|_| record.tag == HEADER);
         let stored = stored.filter(|it| it.checkpoint_frames > 0).ok_or_else(unreadable)?;
         if stored.game != G::NAME {
-            return Err(Error::OtherGame(stored.game.chars().take(64).collect()));
+            return Err(Error::other_game(stored.game));
         }
         let other_rules = Error::OtherRules { found: stored.version, supported: G::VERSION };
         let setup = match stored.version.cmp(&G::VERSION) {

@@ -13,10 +13,10 @@ mod viewer;
 use std::{fmt::Display, path::Path};
 
 use twinwell_play::{Online, Replay, fumen, storage};
-use twinwell_replay::internal::label;
+use twinwell_replay::internal::{label, linked_frame};
 
 pub(crate) use self::{playing::Playing, title::Title, viewer::Viewer};
-use crate::{Link, Plan, RoomPlan, linked_frame, screen::Go, services::Services};
+use crate::{Link, Plan, RoomPlan, screen::Go, services::Services};
 
 /// Opens a replay in the viewer, a room or seed by its link, or a fumen as a practice game.
 pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {

@@ -98,7 +98,8 @@ pub fn run(bytes: &[u8]) -> Result<Replay> {
         bail!("this is a replay, not a script; `twinwell export FILE --to script` makes one of it");
     }
     let text = decode_text(bytes).context("not a script: expected JSON in UTF-8 or UTF-16")?;
-    let script: Script = serde_json::from_str(&fold_case(text.clone())).map_err(|error| {
+    let text = fold_case(text);
+    let script: Script = serde_json::from_str(&text).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
         let cause: String = printable(cause).chars().take(300).collect();

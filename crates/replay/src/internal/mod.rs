@@ -12,4 +12,7 @@ pub use text::{decode_text, label, printable, quote_advice};
 
 #[cfg(feature = "tool")]
 pub use crate::tool::{diff::DiffCommand, verify::VerifyCommand};
-pub use crate::trace::{DesyncReport, Moment, PeerView};
+pub use crate::{
+    file::linked_frame,
+    trace::{DesyncReport, Moment, PeerView},
+};

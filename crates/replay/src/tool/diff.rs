@@ -107,7 +107,7 @@ impl<G: Simulation> Source<G> {
         if title.format > TEXT_FORMAT_VERSION {
             return Err(format!("made by a newer version (format {})", title.format));
         } else if title.game != G::NAME {
-            return Err(crate::Error::OtherGame(title.game.chars().take(64).collect()).to_string());
+            return Err(crate::Error::other_game(&title.game).to_string());
         } else if title.kind == "desync" {
             let report = serde_json::from_reader::<_, DesyncReport>(text.take(MAX_LINE_BYTES));
             return report.map(|report| Self::Desync(report.peers)).map_err(|it| it.to_string());
