@@ -11,29 +11,41 @@ const GREETS: &str = r#"echo '{"type":"info"}'; read -r rules; echo '{"type":"re
 
 /// Runs `words` with one more `--bot`, which may hold spaces.
 fn with_outsider(home: &Home, words: &str, command: &str) -> Ended {
-    home.spawn(home.command(TWINWELL, words).args(["--bot", &format!("tbp:{command}")])).end()
+    home.spawn(
+        home.command(TWINWELL, words)
+            .args(["--bot", &format!("tbp:{command}")]),
+    )
+    .end()
 }
 
 #[test]
 fn perft_prints_the_known_counts() {
     let home = Home::new();
     assert_eq!(home.run("perft iol").stdout, "5266\n");
-    assert_eq!(home.run("perft IOLJS --json").succeeded().json(), json!({ "nodes": 3_497_187 }));
+    assert_eq!(
+        home.run("perft IOLJS --json").succeeded().json(),
+        json!({ "nodes": 3_497_187 })
+    );
     for queue in ["IOX", "IIIIIIIIIII"] {
-        home.run(&format!("perft {queue}")).says(2, "1 to 10 of the letters");
+        home.run(&format!("perft {queue}"))
+            .says(2, "1 to 10 of the letters");
     }
 }
 
 #[test]
 fn an_arena_gives_the_first_bots_win_rate() {
     let home = Home::new();
-    let standing = home.run("arena --bot easy --bot hard --rounds 4 --json").succeeded().json();
+    let standing = home
+        .run("arena --bot easy --bot hard --rounds 4 --json")
+        .succeeded()
+        .json();
     assert_eq!([&standing["rounds"], &standing["bots"][1]["wins"]], [4, 4]);
     let text = home.run("arena --bot hard --bot easy --rounds 4").stdout;
     let headline = "hard won 4 of 4 rounds against easy: 100.0% (95% interval 51.0% to 100.0%)";
     assert_eq!(text.lines().next(), Some(headline));
     home.run("arena --bot hard").says(2, "exactly twice");
-    home.run("arena --bot hard --bot tbp:").says(2, "put a command after tbp:");
+    home.run("arena --bot hard --bot tbp:")
+        .says(2, "put a command after tbp:");
 }
 
 #[test]
@@ -41,13 +53,28 @@ fn our_own_bot_wins_from_outside() {
     let (home, served) = (Home::new(), format!("'{TWINWELL}' bot hard"));
     let words = "match --think 0 --seed 1 --hole-seed 1 --out game.twr --json --bot easy";
     let result = with_outsider(&home, words, &served).succeeded().json();
-    assert_eq!((&result["winner"], &result["ended"]), (&json!(1), &json!("knockout")));
-    assert!(result["players"][1]["name"].as_str().unwrap().starts_with("tbp:twinwell"));
+    assert_eq!(
+        (&result["winner"], &result["ended"]),
+        (&json!(1), &json!("knockout"))
+    );
+    assert!(
+        result["players"][1]["name"]
+            .as_str()
+            .unwrap()
+            .starts_with("tbp:twinwell")
+    );
     assert_eq!(home.run("verify game.twr").status, Some(0));
 
     let words = "arena --think 0 --rounds 2 --json --bot easy";
     let outsider = &with_outsider(&home, words, &served).succeeded().json()["bots"][1];
-    assert_eq!([&outsider["wins"], &outsider["forfeits"], &outsider["missed_moves"]], [2, 0, 0]);
+    assert_eq!(
+        [
+            &outsider["wins"],
+            &outsider["forfeits"],
+            &outsider["missed_moves"]
+        ],
+        [2, 0, 0]
+    );
 }
 
 #[test]
@@ -75,7 +102,10 @@ fn a_bot_that_cannot_start_stops_the_command() {
 #[cfg(unix)]
 fn a_bot_that_crashes_forfeits() {
     let home = Home::new();
-    home.write("bot.sh", format!("{GREETS}; read -r start; echo 'out of cheese' >&2; exit 3"));
+    home.write(
+        "bot.sh",
+        format!("{GREETS}; read -r start; echo 'out of cheese' >&2; exit 3"),
+    );
     let why = "tbp:sh forfeits: it ended (exit status: 3), saying: out of cheese";
     let ended = with_outsider(&home, "match --json --bot easy", "sh bot.sh").says(0, why);
     assert_eq!(ended.json()["winner"], 0);
@@ -98,7 +128,10 @@ fn online_an_outside_bot_plays_until_it_breaks_and_then_forfeits() {
         let opponent = home.start(&format!("{words} --bot easy"));
         let ended =
             with_outsider(&home, &words, "bash bot.sh").says(0, "the bot forfeits: it ended");
-        let (result, seat) = (opponent.end().succeeded().json(), &ended.json()["net"]["seat"]);
+        let (result, seat) = (
+            opponent.end().succeeded().json(),
+            &ended.json()["net"]["seat"],
+        );
         let pieces = &result["players"][seat.as_u64().unwrap() as usize]["pieces"];
         assert!(
             pieces.as_u64() >= Some(10) && result["winner"] == result["net"]["seat"],

@@ -18,25 +18,42 @@ fn two_players_and_two_spectators_meet_with_one_of_two_relays_dead() {
     in_own_network(|| {
         let (home, relay) = (Home::new(), NostrRelay::start());
         let relays = format!("--relay {DEAD_NOSTR_RELAY} --relay {}", relay.address);
-        home.write("settings.toml", format!("[online]\nrelays = [{:?}]", relay.address));
+        home.write(
+            "settings.toml",
+            format!("[online]\nrelays = [{:?}]", relay.address),
+        );
         let start = |name: &str, words: &str| {
             home.start(&format!("{words} --headless --json --out {name}.twr"))
         };
-        let a = start("a", &format!("duel Secret-Lunch {relays} --bot classic --seed 5"));
+        let a = start(
+            "a",
+            &format!("duel Secret-Lunch {relays} --bot classic --seed 5"),
+        );
         wait_for("the first hello", || relay.events().pop());
         let early = start("early", &format!("spectate secretlunch {relays}"));
-        let b = start("b", &format!("duel SECRETLUNCH {relays} --bot classic --seed 6"));
+        let b = start(
+            "b",
+            &format!("duel SECRETLUNCH {relays} --bot classic --seed 6"),
+        );
         b.wait_for_line("The match begins");
         let late = start("late", "spectate secretlunch");
         for file in ["early.twr", "late.twr"] {
-            wait_for(file, || Replay::open(home.path(file)).ok().filter(|it| it.frames() >= 300));
+            wait_for(file, || {
+                Replay::open(home.path(file))
+                    .ok()
+                    .filter(|it| it.frames() >= 300)
+            });
         }
-        home.run("duel secretlunch --headless").says(1, "the room is full");
+        home.run("duel secretlunch --headless")
+            .says(1, "the room is full");
 
         for event in relay.events() {
             let json = event.as_json();
             assert!(event.kind.is_ephemeral(), "{json}");
-            assert!(!json.contains("secretlunch") && !json.contains("10.77."), "{json}");
+            assert!(
+                !json.contains("secretlunch") && !json.contains("10.77."),
+                "{json}"
+            );
         }
         // The match no longer needs it.
         drop(relay);
@@ -58,11 +75,24 @@ fn with_no_relay_that_works_the_message_says_why_for_each() {
         let wants_login = NostrRelay::with(|relay| relay.nip42(RelayBuilderNip42::default()));
         let silent = TcpListener::bind("127.0.0.1:0").unwrap();
         let silent = format!("nostr+ws://{}", silent.local_addr().unwrap());
-        let relays = [DEAD_NOSTR_RELAY, &wants_work.address, &wants_login.address, &silent];
-        let ended =
-            Home::new().run(&format!("duel x --headless --relay {}", relays.join(" --relay ")));
-        ["no Nostr relay works", "Connection refused", "pow:", "auth-required:", "no answer"]
-            .into_iter()
-            .fold(ended, |ended, part| ended.says(1, part));
+        let relays = [
+            DEAD_NOSTR_RELAY,
+            &wants_work.address,
+            &wants_login.address,
+            &silent,
+        ];
+        let ended = Home::new().run(&format!(
+            "duel x --headless --relay {}",
+            relays.join(" --relay ")
+        ));
+        [
+            "no Nostr relay works",
+            "Connection refused",
+            "pow:",
+            "auth-required:",
+            "no answer",
+        ]
+        .into_iter()
+        .fold(ended, |ended, part| ended.says(1, part));
     });
 }

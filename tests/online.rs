@@ -20,13 +20,17 @@ fn duel(home: &Home, relay: &str, flags: [&str; 2]) -> [Process; 2] {
         sleep(Duration::from_millis(700));
         peer
     });
-    peers.iter().for_each(|peer| drop(peer.wait_for_line("The match begins")));
+    peers
+        .iter()
+        .for_each(|peer| drop(peer.wait_for_line("The match begins")));
     peers
 }
 
 fn wait_for_frames(home: &Home, file: &str, frames: u32) {
     wait_for("the match to get going", || {
-        Replay::open(home.path(file)).ok().filter(|it| it.frames() >= frames)
+        Replay::open(home.path(file))
+            .ok()
+            .filter(|it| it.frames() >= frames)
     });
 }
 
@@ -67,13 +71,22 @@ fn two_lagging_peers_write_identical_replays_and_one_seed_gives_other_holes_next
                         && net["ping_ms"].as_u64() > Some(120),
                     "{net}"
                 );
-                assert!(net["own_well_rewrites"] == 0 && net["desyncs"] == 0, "{net}");
+                assert!(
+                    net["own_well_rewrites"] == 0 && net["desyncs"] == 0,
+                    "{net}"
+                );
             }
-            assert!(a["players"].to_string().contains("GGGG"), "no garbage rose: {a}");
+            assert!(
+                a["players"].to_string().contains("GGGG"),
+                "no garbage rose: {a}"
+            );
             holes(&home)
         });
         assert!(
-            columns[0].iter().zip(&columns[1]).any(|(first, second)| first != second),
+            columns[0]
+                .iter()
+                .zip(&columns[1])
+                .any(|(first, second)| first != second),
             "{columns:?}"
         );
     });
@@ -88,7 +101,10 @@ fn skewed_clocks_and_a_late_start_end_level_and_quitting_forfeits() {
         let [a, b] = duel(
             &home,
             &address,
-            ["--lag 75 --bot classic --pps 5 --clock-skew 1", "--lag 75 --bot classic --pps 5"],
+            [
+                "--lag 75 --bot classic --pps 5 --clock-skew 1",
+                "--lag 75 --bot classic --pps 5",
+            ],
         );
         b.signal("STOP");
         sleep(Duration::from_millis(600));
@@ -125,7 +141,10 @@ fn a_killed_peer_leaves_an_unfinished_replay_and_the_other_no_winner() {
         let relation = home.run("diff a.twr b.twr --json").json();
         assert!(
             relation["result"] == "prefix"
-                || relation["message"].as_str().unwrap().contains("frames agree"),
+                || relation["message"]
+                    .as_str()
+                    .unwrap()
+                    .contains("frames agree"),
             "{relation}"
         );
     });
@@ -148,12 +167,20 @@ fn eight_spectators_get_the_players_replay_though_one_is_killed_and_a_third_play
         spectators.extend((1..8).map(watch));
         (0..8).for_each(|index| wait_for_frames(&home, &format!("s{index}.twr"), 300));
         drop(spectators.pop());
-        home.run(&format!("duel MYROOM --relay {address} --headless")).says(1, "the room is full");
+        home.run(&format!("duel MYROOM --relay {address} --headless"))
+            .says(1, "the room is full");
 
-        wait_for_frames(&home, "a.twr", Replay::open(home.path("a.twr")).unwrap().frames() + 300);
+        wait_for_frames(
+            &home,
+            "a.twr",
+            Replay::open(home.path("a.twr")).unwrap().frames() + 300,
+        );
         a.signal("INT");
-        let results: Vec<_> =
-            [a, b].into_iter().chain(spectators).map(|it| it.end().succeeded().json()).collect();
+        let results: Vec<_> = [a, b]
+            .into_iter()
+            .chain(spectators)
+            .map(|it| it.end().succeeded().json())
+            .collect();
         assert!(results.iter().all(|result| result["winner"] == 1));
         (0..7)
             .for_each(|index| assert_eq!(home.read(&format!("s{index}.twr")), home.read("a.twr")));
@@ -170,9 +197,13 @@ fn a_friend_joins_by_typing_what_host_prints_and_a_full_disk_only_warns() {
         assert!(typed.ends_with("--relay ws://10.77.0.1:3536"), "{typed}");
         host.wait_for_line("Waiting in room");
         sleep(Duration::from_millis(700));
-        let friend =
-            home.start(&format!("{} --headless --pps 2", typed.trim_start_matches("twinwell")));
-        host.end().says(0, "No space left").says(0, "wins by knockout");
+        let friend = home.start(&format!(
+            "{} --headless --pps 2",
+            typed.trim_start_matches("twinwell")
+        ));
+        host.end()
+            .says(0, "No space left")
+            .says(0, "wins by knockout");
         friend.end().succeeded();
         home.run("verify replays").says(0, "2 verified");
     });
@@ -185,9 +216,13 @@ fn quick_match_pairs_strangers() {
         let home = Home::new();
         let (_relay, address) = home.relay();
         let peers = [(); 4].map(|()| {
-            home.start(&format!("duel --quick --relay {address} --headless --bot classic"))
+            home.start(&format!(
+                "duel --quick --relay {address} --headless --bot classic"
+            ))
         });
-        let mut matches = peers.each_ref().map(|peer| peer.wait_for_line("The match begins"));
+        let mut matches = peers
+            .each_ref()
+            .map(|peer| peer.wait_for_line("The match begins"));
         matches.sort();
         assert!(
             matches[0] == matches[1] && matches[1] != matches[2] && matches[2] == matches[3],
@@ -200,9 +235,14 @@ fn quick_match_pairs_strangers() {
 #[ignore = "needs Linux network namespaces"]
 fn a_relay_that_is_down_silent_or_stopped_gives_a_plain_message() {
     in_own_network(|| {
-        let (home, silent) = (Home::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-        let waiting =
-            home.start(&format!("duel x --headless --relay {}", silent.local_addr().unwrap()));
+        let (home, silent) = (
+            Home::new(),
+            std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+        );
+        let waiting = home.start(&format!(
+            "duel x --headless --relay {}",
+            silent.local_addr().unwrap()
+        ));
         home.run("duel x --headless --relay 127.0.0.1:9")
             .says(1, "cannot reach the relay at ws://127.0.0.1:9");
         let (relay, address) = home.relay();
@@ -213,8 +253,12 @@ fn a_relay_that_is_down_silent_or_stopped_gives_a_plain_message() {
         alone.end().says(1, "the relay is shutting down");
         waiting.end().says(1, "no answer");
 
-        home.write("settings.toml", "name = “Zoë”\nonline.relays = '127.0.0.1:9'");
-        home.run("duel x --headless").says(2, "fix settings.toml first");
+        home.write(
+            "settings.toml",
+            "name = “Zoë”\nonline.relays = '127.0.0.1:9'",
+        );
+        home.run("duel x --headless")
+            .says(2, "fix settings.toml first");
     });
 }
 
@@ -239,7 +283,10 @@ fn a_malformed_offer_does_not_end_a_match() {
         a.wait_for_line("someone could not join");
         wait_for_frames(&home, "a.twr", 400);
         a.signal("INT");
-        assert_eq!([a, b].map(|peer| peer.end().succeeded().json()["winner"].clone()), [1, 1]);
+        assert_eq!(
+            [a, b].map(|peer| peer.end().succeeded().json()["winner"].clone()),
+            [1, 1]
+        );
     });
 }
 
@@ -268,7 +315,10 @@ fn three_processes_of_the_example_game_save_the_same_replay() {
 fn with_no_display_the_game_runs_the_demo_over_webrtc() {
     in_own_network(|| {
         let home = Home::new();
-        let demo = home.run("").says(0, "no display").says(0, "The two replays are identical");
+        let demo = home
+            .run("")
+            .says(0, "no display")
+            .says(0, "The two replays are identical");
         assert!(
             !demo.stderr.contains("loopback") && !demo.stderr.contains("error"),
             "{}",
@@ -283,9 +333,14 @@ fn with_no_display_the_game_runs_the_demo_over_webrtc() {
 fn with_no_network_a_duel_says_so_and_the_demo_falls_back_to_udp() {
     with_no_network(|| {
         let home = Home::new();
-        home.run("duel x --headless --relay 127.0.0.1").says(1, "this machine has no network");
+        home.run("duel x --headless --relay 127.0.0.1")
+            .says(1, "this machine has no network");
         let mut without_adapter = home.command(TWINWELL, "demo --out here");
-        let demo = home.spawn(without_adapter.env("WGPU_BACKEND", "noop")).end();
-        demo.says(0, "loopback UDP").says(0, "identical").says(0, "no graphics adapter");
+        let demo = home
+            .spawn(without_adapter.env("WGPU_BACKEND", "noop"))
+            .end();
+        demo.says(0, "loopback UDP")
+            .says(0, "identical")
+            .says(0, "no graphics adapter");
     });
 }

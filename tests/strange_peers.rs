@@ -61,12 +61,16 @@ fn host<const V: u32>(
     let ((relay, address), mut setup) = (home.relay(), Setup::new(Mode::Duel));
     setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
     let transport = WebRtc::join(&Address::room(&[&address], "x").unwrap()).unwrap();
-    let (mut room, clock) =
-        (Room::join(transport, &Profile::new("Haunted", setup)).unwrap(), Instant::now());
+    let (mut room, clock) = (
+        Room::join(transport, &Profile::new("Haunted", setup)).unwrap(),
+        Instant::now(),
+    );
     room.set_ready(true);
     relay.wait_for_line("a peer joined");
     std::thread::sleep(Duration::from_millis(300));
-    let guest = home.start(&format!("duel x --relay {address} --headless --json --out game.twr"));
+    let guest = home.start(&format!(
+        "duel x --relay {address} --headless --json --out game.twr"
+    ));
     wait_for("the guest", || {
         room.update(clock.elapsed(), |_| Input::default()).unwrap();
         is_done(&mut room).then_some(())

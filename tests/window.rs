@@ -27,7 +27,12 @@ impl Window {
         let server = home.spawn(&mut home.command("Xvfb", &options));
         server.wait_for_line(&display[1..]);
         let game = home.spawn(home.command(TWINWELL, words).env("DISPLAY", &display));
-        let mut window = Self { game, display, id: String::new(), _server: server };
+        let mut window = Self {
+            game,
+            display,
+            id: String::new(),
+            _server: server,
+        };
         window.id = wait_for("the window", || {
             Some(window.xdotool("search --name Twinwell.-")).filter(|it| !it.is_empty())
         });
@@ -36,9 +41,13 @@ impl Window {
     }
 
     fn xdotool(&self, words: &str) -> String {
-        let output =
-            Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
-        String::from_utf8_lossy(&output.expect("this test needs xdotool").stdout).trim().into()
+        let output = Command::new("xdotool")
+            .args(words.split(' '))
+            .env("DISPLAY", &self.display)
+            .output();
+        String::from_utf8_lossy(&output.expect("this test needs xdotool").stdout)
+            .trim()
+            .into()
     }
 
     fn keys(&self, keys: &str) {
@@ -104,7 +113,10 @@ fn real_keys_play_an_online_duel_against_a_headless_cpu() {
         assert_eq!(home.read("human.twr"), home.read("cpu.twr"));
         let replay = Replay::open(home.path("human.twr")).unwrap();
         use Key::*;
-        assert_eq!(presses(&replay, 0)[..9], [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]);
+        assert_eq!(
+            presses(&replay, 0)[..9],
+            [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]
+        );
         assert!(replay.verify().is_ok());
     });
 }
@@ -119,7 +131,10 @@ fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
         // Half way along the timeline, then the "Round ›" button, then a piece and some frames by key.
         window.click(545, 636);
         window.click(733, 690);
-        window.go("Right Right Left period period period comma Return Return", "Paused");
+        window.go(
+            "Right Right Left period period period comma Return Return",
+            "Paused",
+        );
         window.go("Return", "Playing");
         window.keys("a space");
         sleep(Duration::from_millis(300));
@@ -127,15 +142,26 @@ fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
 
         let analysis = Analysis::of(&source);
         let next_round = analysis.round_at(source.frames() / 2).frames.end;
-        let frame =
-            analysis.locks.iter().flatten().filter(|&&lock| lock > next_round).min().unwrap() + 2;
-        let [taken] = &saved_replays(&home)[..] else { panic!("one takeover should be saved") };
+        let frame = analysis
+            .locks
+            .iter()
+            .flatten()
+            .filter(|&&lock| lock > next_round)
+            .min()
+            .unwrap()
+            + 2;
+        let [taken] = &saved_replays(&home)[..] else {
+            panic!("one takeover should be saved")
+        };
         assert_eq!(
             (taken.header().origin, state_at(taken, frame)),
             (Origin::Takeover, state_at(&source, frame))
         );
         let kept = presses(&source.branch(frame, Origin::Takeover), 0);
-        assert_eq!(presses(taken, 0), [kept, vec![Key::Flip, Key::Hard]].concat());
+        assert_eq!(
+            presses(taken, 0),
+            [kept, vec![Key::Flip, Key::Hard]].concat()
+        );
     });
 }
 
@@ -146,14 +172,20 @@ fn from_the_title_through_rebinding_a_sprint_its_replay_and_a_cpu_duel() {
         let home = Home::new();
         // A loaded machine can stretch a tap, and that must not start auto-shift.
         home.write("settings.toml", "[handling]\ndas = 60\nsdf = \"instant\"\n");
-        home.run("match --bot classic --mode sprint --seed 3 --pps 10 --out guide.twr").succeeded();
+        home.run("match --bot classic --mode sprint --seed 3 --pps 10 --out guide.twr")
+            .succeeded();
         let guide = Replay::open(home.path("guide.twr")).unwrap();
         let names = ["Left", "Right", "Down", "j", "x", "z", "a", "c"];
-        let sprint: Vec<_> =
-            presses(&guide, 0).into_iter().map(|key| names[key as usize]).collect();
+        let sprint: Vec<_> = presses(&guide, 0)
+            .into_iter()
+            .map(|key| names[key as usize])
+            .collect();
 
         let window = Window::open(&home, "");
-        window.go("Up Up Return Down Return Down Down Down Down Return", "Press a key");
+        window.go(
+            "Up Up Return Down Return Down Down Down Down Return",
+            "Press a key",
+        );
         window.go("j", "Keys");
         window.go("Escape Escape Down Down Return Down 3 Return", "Playing");
         window.go(&sprint.join(" "), "Results");
@@ -165,8 +197,12 @@ fn from_the_title_through_rebinding_a_sprint_its_replay_and_a_cpu_duel() {
         window.close();
 
         let replays = saved_replays(&home);
-        let [sprint, duel] = [Mode::Sprint, Mode::Duel]
-            .map(|mode| replays.iter().find(|it| it.header().setup.mode == mode).unwrap());
+        let [sprint, duel] = [Mode::Sprint, Mode::Duel].map(|mode| {
+            replays
+                .iter()
+                .find(|it| it.header().setup.mode == mode)
+                .unwrap()
+        });
         let [played, guided] = [sprint, &guide].map(|replay| *replay.verify().unwrap().player(0));
         assert!(played.finish_tick().is_some() && played.board() == guided.board());
         assert_eq!(
@@ -184,16 +220,28 @@ fn pictures_and_videos_have_the_size_length_and_sound_asked_for() {
         let words = format!(
             "-v error -count_frames -show_entries stream=codec_name,width,nb_read_frames -of csv=p=0 {file}"
         );
-        home.spawn(&mut home.command("ffprobe", &words)).end().succeeded().stdout
+        home.spawn(&mut home.command("ffprobe", &words))
+            .end()
+            .succeeded()
+            .stdout
     };
     for frame in [600, 900] {
-        home.run(&format!("export @duel --to png --frame {frame} --out {frame}.png")).succeeded();
+        home.run(&format!(
+            "export @duel --to png --frame {frame} --out {frame}.png"
+        ))
+        .succeeded();
     }
     assert!(
         probe("600.png").starts_with("png,1280,1") && home.read("600.png") != home.read("900.png")
     );
-    home.run("export @duel --to gif --frames 600..630").succeeded();
+    home.run("export @duel --to gif --frames 600..630")
+        .succeeded();
     assert!(probe("duel.gif").starts_with("gif,768,11"));
-    home.run("export @duel --to mp4 --frames 600..630 --size 321x180").succeeded();
-    assert!(probe("duel.mp4").starts_with("h264,322,30\naac,"), "{}", probe("duel.mp4"));
+    home.run("export @duel --to mp4 --frames 600..630 --size 321x180")
+        .succeeded();
+    assert!(
+        probe("duel.mp4").starts_with("h264,322,30\naac,"),
+        "{}",
+        probe("duel.mp4")
+    );
 }

@@ -95,20 +95,30 @@ impl Completions {
     pub(crate) fn run(self) -> Outcome {
         // Into memory first, since the generator panics at a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "twinwell", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut Arguments::command(),
+            "twinwell",
+            &mut script,
+        );
         to_stdout(|out| out.write_all(&script))
     }
 }
 
 fn examples(commands: &[&str]) -> String {
-    commands.iter().fold("Examples:".into(), |text, command| text + "\n  twinwell " + command)
+    commands.iter().fold("Examples:".into(), |text, command| {
+        text + "\n  twinwell " + command
+    })
 }
 
 #[test]
 fn every_command_ends_its_help_with_examples_that_parse() {
     use clap::Parser;
     for command in Arguments::command().get_subcommands() {
-        let help = command.get_after_help().unwrap_or_else(|| panic!("{command}")).to_string();
+        let help = command
+            .get_after_help()
+            .unwrap_or_else(|| panic!("{command}"))
+            .to_string();
         for example in help.lines().skip(1) {
             let example = example.split(" > ").next().unwrap();
             // Quotes hold one word.
@@ -117,9 +127,15 @@ fn every_command_ends_its_help_with_examples_that_parse() {
                 0 => part.split_whitespace().collect(),
                 _ => vec![part],
             });
-            let refusal = Arguments::try_parse_from(words).err().map(|error| error.to_string());
+            let refusal = Arguments::try_parse_from(words)
+                .err()
+                .map(|error| error.to_string());
             // The browser version need not have been built.
-            assert_eq!(refusal.filter(|it| !it.contains("cargo xtask web")), None, "{example}");
+            assert_eq!(
+                refusal.filter(|it| !it.contains("cargo xtask web")),
+                None,
+                "{example}"
+            );
         }
     }
 }

@@ -44,7 +44,10 @@ impl Terms {
     }
 
     pub(crate) fn allowance(&self) -> Allowance {
-        Allowance { think: self.think, patience: self.patience }
+        Allowance {
+            think: self.think,
+            patience: self.patience,
+        }
     }
 }
 
@@ -77,7 +80,9 @@ pub(crate) struct Arena {
 impl Arena {
     pub(crate) fn run(self) -> Outcome {
         let [first, second] = self.bots[..] else {
-            return Err(bad_input("an arena needs two bots: give --bot exactly twice"));
+            return Err(bad_input(
+                "an arena needs two bots: give --bot exactly twice",
+            ));
         };
         let mut series = Series::new([first, second]);
         (series.pieces_per_second, series.next_seed) = (self.terms.pps, self.seed);
@@ -89,11 +94,16 @@ impl Arena {
             && !crate::is_interrupted()
         {
             let forfeit = series.play_round();
-            breakdowns =
-                if matches!(forfeit, Some((_, Fault::Broke(_)))) { breakdowns + 1 } else { 0 };
+            breakdowns = if matches!(forfeit, Some((_, Fault::Broke(_)))) {
+                breakdowns + 1
+            } else {
+                0
+            };
             if let Some((bot, fault)) = forfeit {
-                let (round, news) =
-                    (series.standing().rounds, printable(&format!("{bot} {fault}")));
+                let (round, news) = (
+                    series.standing().rounds,
+                    printable(&format!("{bot} {fault}")),
+                );
                 if matches!(fault, Fault::CannotStart(_)) {
                     return Err(failed(news));
                 }
@@ -154,7 +164,9 @@ struct Count {
 
 impl Perft {
     pub(crate) fn run(self) -> Outcome {
-        self.format.print(&Count { nodes: twinwell_bot::perft(&self.queue) })
+        self.format.print(&Count {
+            nodes: twinwell_bot::perft(&self.queue),
+        })
     }
 }
 
@@ -167,5 +179,7 @@ impl fmt::Display for Count {
 fn queue(text: &str) -> Result<Box<[Piece]>, String> {
     let pieces: Option<Box<_>> = text.trim().chars().map(Piece::from_letter).collect();
     let pieces = pieces.filter(|it| (1..=MAX_PERFT_PIECES).contains(&it.len()));
-    pieces.ok_or(format!("expected 1 to {MAX_PERFT_PIECES} of the letters I, O, T, S, Z, J and L"))
+    pieces.ok_or(format!(
+        "expected 1 to {MAX_PERFT_PIECES} of the letters I, O, T, S, Z, J and L"
+    ))
 }

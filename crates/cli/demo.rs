@@ -47,12 +47,20 @@ impl Demo {
         std::fs::create_dir_all(&folder).map_err(|error| cannot_write(&folder, error))?;
         crate::catch_interrupts();
         let relay = start_relay((Ipv4Addr::LOCALHOST, 0).into(), Default::default())?;
-        let plan = RoomPlan::new(&[relay.address().to_string()], &["none".into()], Some("demo"))?;
+        let plan = RoomPlan::new(
+            &[relay.address().to_string()],
+            &["none".into()],
+            Some("demo"),
+        )?;
 
         log::info!(
             "Two CPUs meet over WebRTC, each adding 75 ms of lag, 15 ms of jitter and 5% loss"
         );
-        let duel = Duel { plan, folder, started };
+        let duel = Duel {
+            plan,
+            folder,
+            started,
+        };
         let webrtc = WebRtc::join(&duel.plan.address)
             .and_then(|first| Ok([first, WebRtc::join(&duel.plan.address)?]));
         let peers = match webrtc.and_then(|transports| duel.play(transports)) {
@@ -74,8 +82,11 @@ impl Demo {
 
     fn conclude(&self, peers: &[Online], folder: PathBuf) -> Outcome {
         let reports: Vec<_> = peers.iter().filter_map(Report::of).collect();
-        self.format
-            .print(reports.first().ok_or_else(|| failed("stopped before the duel began"))?)?;
+        self.format.print(
+            reports
+                .first()
+                .ok_or_else(|| failed("stopped before the duel began"))?,
+        )?;
         reports[1..]
             .iter()
             .flat_map(|report| &report.net)
@@ -83,12 +94,16 @@ impl Demo {
 
         let mut files = Vec::new();
         for peer in peers {
-            let path = peer.saver.path().ok_or_else(|| failed("a replay was not saved"))?;
+            let path = peer
+                .saver
+                .path()
+                .ok_or_else(|| failed("a replay was not saved"))?;
             let bytes = std::fs::read(path)?;
             Replay::from_bytes(&bytes)?
                 .verify()
                 .map_err(|failure| failed(format!("{}: {failure}", label(path))))?;
-            self.format.announce(format!("Verified {} ({} bytes)", label(path), bytes.len()))?;
+            self.format
+                .announce(format!("Verified {} ({} bytes)", label(path), bytes.len()))?;
             files.push(bytes);
         }
         if files[0] != files[1] {
@@ -96,14 +111,19 @@ impl Demo {
         }
         self.format.announce("The two replays are identical")?;
 
-        let (replay, path) = (Replay::from_bytes(&files[0])?, folder.join("last-frame.png"));
+        let (replay, path) = (
+            Replay::from_bytes(&files[0])?,
+            folder.join("last-frame.png"),
+        );
         let film = Film::new(&replay, [1280, 720], Default::default());
         match film.and_then(|mut film| film.image(replay.frames())?.to_png()) {
             Ok(png) => {
                 write_atomically(&path, &png).map_err(|error| cannot_write(&path, error))?;
                 self.format.announce(format!("Drew {}", label(&path)))
             }
-            Err(error) => self.format.announce(format!("No picture was drawn: {error:#}")),
+            Err(error) => self
+                .format
+                .announce(format!("No picture was drawn: {error:#}")),
         }
     }
 }
@@ -127,10 +147,15 @@ impl Duel {
             let folder = Destination::Folder(self.folder.clone());
             peers.push(plan.enter_by(transport, &Settings::default(), folder, Duration::ZERO)?);
         }
-        while !peers.iter().all(|peer| peer.room.session().is_some() && peer.room.can_leave()) {
+        while !peers
+            .iter()
+            .all(|peer| peer.room.session().is_some() && peer.room.can_leave())
+        {
             for peer in &mut peers {
                 peer.update(began.elapsed())?;
-                peer.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
+                peer.take_warnings()
+                    .iter()
+                    .for_each(|warning| log::warn!("{warning}"));
                 if peer.room.session().is_none() && began.elapsed() > CONNECT_LIMIT {
                     return Err(Error::NoRoute);
                 }

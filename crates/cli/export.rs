@@ -70,7 +70,9 @@ enum Target {
 
 impl Target {
     fn clashes_with(self, extension: &str) -> bool {
-        let named = Self::from_str(extension, true).ok().filter(|it| it.extension().is_some());
+        let named = Self::from_str(extension, true)
+            .ok()
+            .filter(|it| it.extension().is_some());
         named.is_some_and(|it| it != self) || matches!(&*extension.to_lowercase(), "jpg" | "jpeg")
     }
 
@@ -91,19 +93,25 @@ impl Export {
     pub(crate) fn run(mut self) -> Outcome {
         let replay = self.select(open_replay(&self.file)?)?;
         if matches!(self.to, Target::Png | Target::Link) && self.round.is_none() {
-            self.frame =
-                self.frame.or_else(|| Some(linked_frame(&self.file)?.min(replay.frames())));
+            self.frame = self
+                .frame
+                .or_else(|| Some(linked_frame(&self.file)?.min(replay.frames())));
         }
         let frames = self.frame_range(&replay)?;
-        let out =
-            self.out.clone().or_else(|| self.new_file()).filter(|path| path != Path::new("-"));
+        let out = self
+            .out
+            .clone()
+            .or_else(|| self.new_file())
+            .filter(|path| path != Path::new("-"));
         let is_whole_replay = self.to == Target::Replay && self.round.is_none();
         let would_lose = |out: &PathBuf| {
             self.to != Target::Replay && holds_replay(out)
                 || !is_whole_replay && is_same_file(out, &self.file)
         };
         if out.as_ref().is_some_and(would_lose) {
-            return Err(bad_input("--out would replace a replay; choose another file"));
+            return Err(bad_input(
+                "--out would replace a replay; choose another file",
+            ));
         }
         let extension = out.as_ref().and_then(|path| path.extension()?.to_str());
         if let Some(extension) = extension.filter(|it| self.to.clashes_with(it)) {
@@ -132,9 +140,14 @@ impl Export {
         self.write(&replay, frames, draft.path())?;
 
         let copy = |to: &mut dyn Write| io::copy(&mut fs::File::open(draft.path())?, to).map(drop);
-        let Some(path) = &out else { return to_stdout(copy) };
+        let Some(path) = &out else {
+            return to_stdout(copy);
+        };
         let written = match folder.is_some() && !path.is_symlink() {
-            true => draft.persist(path).map(drop).map_err(|failure| failure.error),
+            true => draft
+                .persist(path)
+                .map(drop)
+                .map_err(|failure| failure.error),
             false => fs::File::create(path).and_then(|mut file| copy(&mut file)),
         };
         written
@@ -151,7 +164,10 @@ impl Export {
                     rounds.len()
                 ))
             };
-            replay = rounds.get(number.wrapping_sub(1)).ok_or_else(missing)?.extract(&replay)?;
+            replay = rounds
+                .get(number.wrapping_sub(1))
+                .ok_or_else(missing)?
+                .extract(&replay)?;
         }
         if self.seat >= replay.header().names.len() {
             return Err(bad_input(format!(
@@ -193,23 +209,38 @@ impl Export {
             .file_stem()
             .filter(|_| self.file.is_file())
             .map_or("replay".into(), |it| it.to_string_lossy());
-        let stem = self.round.map_or(stem.to_string(), |round| format!("{stem}-round-{round}"));
+        let stem = self
+            .round
+            .map_or(stem.to_string(), |round| format!("{stem}-round-{round}"));
         let numbered = (2..).map(|number| format!("{stem}-{number}"));
         let names = std::iter::once(stem.clone()).chain(numbered);
-        names.map(|stem| PathBuf::from(format!("{stem}.{extension}"))).find(|path| !path.exists())
+        names
+            .map(|stem| PathBuf::from(format!("{stem}.{extension}")))
+            .find(|path| !path.exists())
     }
 
     fn write(&self, replay: &Replay, frames: Range<u32>, path: &Path) -> Outcome {
         let settings = Settings::load();
-        let [width, height] = if self.to == Target::Gif { [768, 432] } else { [1280, 720] };
+        let [width, height] = if self.to == Target::Gif {
+            [768, 432]
+        } else {
+            [1280, 720]
+        };
         let size = self.size.unwrap_or([
-            if replay.header().setup.mode == Mode::Duel { width } else { height },
+            if replay.header().setup.mode == Mode::Duel {
+                width
+            } else {
+                height
+            },
             height,
         ]);
         let film = |size| Film::new(replay, size, settings.look());
         // A stretch that was asked for by number gets exactly that length.
-        let closing =
-            if self.frames.is_none() && replay.ending().is_some() { CLOSING_FRAMES } else { 0 };
+        let closing = if self.frames.is_none() && replay.ending().is_some() {
+            CLOSING_FRAMES
+        } else {
+            0
+        };
         let with_closing = frames.start..frames.end + closing;
 
         let mut out = io::BufWriter::new(fs::File::create(path)?);
@@ -244,7 +275,9 @@ fn sound_beside(draft: &Path) -> PathBuf {
 
 fn write_wav(replay: &Replay, frames: Range<u32>, out: impl Write) -> io::Result<()> {
     let bar = progress_bar(frames.len() as u64, "Sound");
-    twinwell_audio::write_wav(replay, frames, out, &mut |done| bar.set_position(done.into()))
+    twinwell_audio::write_wav(replay, frames, out, &mut |done| {
+        bar.set_position(done.into())
+    })
 }
 
 fn link(replay: &Replay, frame: Option<u32>, settings: &Settings) -> Outcome<String> {
@@ -255,18 +288,28 @@ fn link(replay: &Replay, frame: Option<u32>, settings: &Settings) -> Outcome<Str
         );
         CODE_BASE
     });
-    Ok(frame.map_or_else(|| replay.to_link(base), |frame| replay.to_link_at(base, frame))?)
+    Ok(frame.map_or_else(
+        || replay.to_link(base),
+        |frame| replay.to_link_at(base, frame),
+    )?)
 }
 
 fn with_checksums(replay: &Replay, every_frames: u32) -> Outcome<Replay> {
     // New checksums would otherwise vouch for a replay that no longer plays as it did.
-    replay.verify().map_err(|failure| failed(format!("the replay does not verify: {failure}")))?;
-    let (mut playhead, mut copy) =
-        (Playhead::new(replay), Replay::with_checkpoints(replay.header().clone(), every_frames)?);
+    replay
+        .verify()
+        .map_err(|failure| failed(format!("the replay does not verify: {failure}")))?;
+    let (mut playhead, mut copy) = (
+        Playhead::new(replay),
+        Replay::with_checkpoints(replay.header().clone(), every_frames)?,
+    );
     while let Some(inputs) = playhead.step(replay, &mut |_| {}).map(<[_]>::to_vec) {
         copy.push(&inputs, playhead.state());
     }
-    replay.ending().into_iter().for_each(|ending| copy.finish(ending, playhead.state()));
+    replay
+        .ending()
+        .into_iter()
+        .for_each(|ending| copy.finish(ending, playhead.state()));
     Ok(copy)
 }
 

@@ -68,7 +68,9 @@ fn quieten_wayland() {
     // With a display, sound may follow, and PulseAudio needs the variable to be honest.
     let is_unset = |name| std::env::var_os(name).is_none();
     if cfg!(target_os = "linux")
-        && ["XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"].into_iter().all(is_unset)
+        && ["XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"]
+            .into_iter()
+            .all(is_unset)
     {
         // SAFETY: this is the first thing that `main` does, so no other thread exists.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
@@ -77,8 +79,11 @@ fn quieten_wayland() {
 
 /// Libraries stay quiet unless `TWINWELL_LOG` asks for them: their news reaches the user in our words.
 fn start_logging(is_relay: bool) {
-    let usual =
-        if is_relay { "off,twinwell=info" } else { "off,twinwell=info,twinwell_relay=warn" };
+    let usual = if is_relay {
+        "off,twinwell=info"
+    } else {
+        "off,twinwell=info,twinwell_relay=warn"
+    };
     env_logger::Builder::new()
         .parse_filters(&std::env::var("TWINWELL_LOG").unwrap_or(usual.into()))
         .format(|out, record| match record.level() {

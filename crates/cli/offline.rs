@@ -35,10 +35,20 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn run(self) -> Outcome {
         let named = |error: anyhow::Error| bad_input(error.context(label(&self.script)));
-        if self.out.as_ref().is_some_and(|out| crate::export::is_same_file(out, &self.script)) {
-            return Err(bad_input("--out names the script itself; choose another file"));
+        if self
+            .out
+            .as_ref()
+            .is_some_and(|out| crate::export::is_same_file(out, &self.script))
+        {
+            return Err(bad_input(
+                "--out names the script itself; choose another file",
+            ));
         }
-        save_and_print(&script::run_file(&self.script).map_err(named)?, self.out, self.format)
+        save_and_print(
+            &script::run_file(&self.script).map_err(named)?,
+            self.out,
+            self.format,
+        )
     }
 }
 
@@ -74,8 +84,11 @@ pub(crate) struct Match {
 
 impl Match {
     pub(crate) fn run(self) -> Outcome {
-        let mode =
-            self.mode.unwrap_or(if self.bots.len() == 1 { Mode::Sprint } else { Mode::Duel });
+        let mode = self.mode.unwrap_or(if self.bots.len() == 1 {
+            Mode::Sprint
+        } else {
+            Mode::Duel
+        });
         if self.bots.len() > mode.players() {
             let (name, seats) = (mode.name(), mode.players());
             return Err(bad_input(format!(
@@ -86,27 +99,38 @@ impl Match {
         let mut header = Header::new(Setup::new(mode), self.seed.unwrap_or_else(random));
         (header.setup.first_to, header.setup.handling) = (self.first_to, [Cpu::handling(); 2]);
         header.setup.kicks = self.terms.kicks(&self.bots);
-        header.setup.countdown_frames =
-            if mode == Mode::Duel { Setup::LIVE_COUNTDOWN_FRAMES } else { 0 };
+        header.setup.countdown_frames = if mode == Mode::Duel {
+            Setup::LIVE_COUNTDOWN_FRAMES
+        } else {
+            0
+        };
         (header.origin, header.seed_chosen) = (Origin::Cpu, self.seed.is_some());
         // A game that repeats exactly gives the same file every time.
         let repeats = self.seed.is_some() && (self.hole_seed.is_some() || mode != Mode::Duel);
         header.date = now_date().filter(|_| !repeats);
 
         let (mut pace, mut seats) = (Mulberry32::new(!header.seed), Vec::new());
-        for (index, (name, &bot)) in
-            header.names.iter_mut().zip(self.bots.iter().cycle()).enumerate()
+        for (index, (name, &bot)) in header
+            .names
+            .iter_mut()
+            .zip(self.bots.iter().cycle())
+            .enumerate()
         {
             let has_twin =
                 mode == Mode::Duel && self.bots.iter().all(|it| it.to_string() == bot.to_string());
-            *name = if has_twin { format!("{bot} {}", index + 1) } else { bot.to_string() };
+            *name = if has_twin {
+                format!("{bot} {}", index + 1)
+            } else {
+                bot.to_string()
+            };
             let cpu =
                 Cpu::new(bot, self.terms.pps, pace.next_u32()).allowed(self.terms.allowance());
             require_started(bot, &cpu)?;
             seats.push(Seat::Cpu(cpu));
         }
-        let holes =
-            self.hole_seed.map_or(Holes::Secret, |seed| Holes::Seeded(Mulberry32::new(seed)));
+        let holes = self
+            .hole_seed
+            .map_or(Holes::Secret, |seed| Holes::Seeded(Mulberry32::new(seed)));
         let mut game = LocalMatch::new(header, seats, holes, Destination::Nowhere)?;
         crate::catch_interrupts();
         let limit = self.frames.unwrap_or(Replay::MAX_FRAMES);
@@ -116,7 +140,11 @@ impl Match {
             bar.set_position(game.replay().frames().into());
         }
         drop(bar);
-        game.stop(if crate::is_interrupted() { Ending::Interrupted } else { Ending::FrameLimit });
+        game.stop(if crate::is_interrupted() {
+            Ending::Interrupted
+        } else {
+            Ending::FrameLimit
+        });
         save_and_print(game.replay(), self.out, self.format)?;
         match game.forfeit() {
             // A duel still has its result.
@@ -129,8 +157,11 @@ impl Match {
 }
 
 fn save_and_print(replay: &Replay, out: Option<PathBuf>, format: Format) -> Outcome {
-    let saved =
-        out.map_or(Ok(()), |path| replay.save(&path).map_err(|error| cannot_write(&path, error)));
+    let saved = out.map_or(Ok(()), |path| {
+        replay
+            .save(&path)
+            .map_err(|error| cannot_write(&path, error))
+    });
     format.print(&Summary::of(replay)).and(saved)
 }
 
@@ -149,7 +180,8 @@ pub(crate) struct Info {
 impl Info {
     pub(crate) fn run(self) -> Outcome {
         let replay = open_replay(&self.file)?;
-        self.format.print(&Summary::at(&replay, frame_within(&replay, self.frame)?))
+        self.format
+            .print(&Summary::at(&replay, frame_within(&replay, self.frame)?))
     }
 }
 
@@ -192,7 +224,10 @@ impl Seed {
             let mut rng = Mulberry32::new(self.seed);
             (0..self.numbers).map(|_| draw(&mut rng)).collect()
         };
-        let pieces = Bag::new(self.seed).take(self.pieces as usize).map(Piece::letter).collect();
+        let pieces = Bag::new(self.seed)
+            .take(self.pieces as usize)
+            .map(Piece::letter)
+            .collect();
         self.format.print(&Dealt {
             draws: list(Mulberry32::next_u32),
             numbers: list(|rng| rng.below(100)),
@@ -205,7 +240,8 @@ impl fmt::Display for Dealt {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for (label, list) in [("draws:  ", &self.draws), ("numbers:", &self.numbers)] {
             out.write_str(label)?;
-            list.iter().try_for_each(|number| write!(out, " {number}"))?;
+            list.iter()
+                .try_for_each(|number| write!(out, " {number}"))?;
             writeln!(out)?;
         }
         write!(out, "pieces:  {}", self.pieces)

@@ -122,16 +122,27 @@ struct Presence {
 impl Duel {
     pub(crate) fn run(self) -> Outcome {
         let settings = Settings::load();
-        let plan = self.presence.plan(&settings, &self.relay, self.room.as_deref())?;
-        self.presence.attend(self.player.seat(plan, &self.presence), &settings)
+        let plan = self
+            .presence
+            .plan(&settings, &self.relay, self.room.as_deref())?;
+        self.presence
+            .attend(self.player.seat(plan, &self.presence), &settings)
     }
 }
 
 impl Spectate {
     pub(crate) fn run(self) -> Outcome {
         let settings = Settings::load();
-        let plan = self.presence.plan(&settings, &self.relay, Some(&self.room))?;
-        self.presence.attend(RoomPlan { spectates: true, ..plan }, &settings)
+        let plan = self
+            .presence
+            .plan(&settings, &self.relay, Some(&self.room))?;
+        self.presence.attend(
+            RoomPlan {
+                spectates: true,
+                ..plan
+            },
+            &settings,
+        )
     }
 }
 
@@ -139,32 +150,58 @@ impl Host {
     pub(crate) fn run(self) -> Outcome {
         let (settings, web) = (Settings::load(), self.web.or_else(Hosting::find_web_folder));
         let serves_web = web.is_some();
-        let relay = start_relay(self.listen, Options { web, ..Options::default() })?;
-        let (hosting, code) =
-            (Hosting { relay, serves_web }, self.room.unwrap_or_else(Address::new_code));
-        let plan = hosting.room(self.presence.ice(&settings), &code).map_err(bad_input)?;
-        self.presence.format.announce(invitation(&hosting, &plan, &code))?;
-        self.presence.attend(self.player.seat(plan, &self.presence), &settings)
+        let relay = start_relay(
+            self.listen,
+            Options {
+                web,
+                ..Options::default()
+            },
+        )?;
+        let (hosting, code) = (
+            Hosting { relay, serves_web },
+            self.room.unwrap_or_else(Address::new_code),
+        );
+        let plan = hosting
+            .room(self.presence.ice(&settings), &code)
+            .map_err(bad_input)?;
+        self.presence
+            .format
+            .announce(invitation(&hosting, &plan, &code))?;
+        self.presence
+            .attend(self.player.seat(plan, &self.presence), &settings)
     }
 }
 
 fn invitation(hosting: &Hosting, plan: &RoomPlan, code: &str) -> String {
     let typed_code: String = code.split_whitespace().collect();
     let command = |url| format!("twinwell duel {typed_code} --relay {url}");
-    let commands: Vec<_> = hosting.relay.urls_for_others().into_iter().map(command).collect();
+    let commands: Vec<_> = hosting
+        .relay
+        .urls_for_others()
+        .into_iter()
+        .map(command)
+        .collect();
     let in_a_browser = match hosting.serves_web {
         true => format!("Or they open, in a browser:\n  {}", hosting.links(plan).join("\nor\n  ")),
         false => "To let them join from a browser, build it with `cargo xtask web`, or name its folder with --web.".into(),
     };
-    format!("Your friend types:\n  {}\n{in_a_browser}", commands.join("\nor\n  "))
+    format!(
+        "Your friend types:\n  {}\n{in_a_browser}",
+        commands.join("\nor\n  ")
+    )
 }
 
 impl Player {
     fn seat(self, mut plan: RoomPlan, presence: &Presence) -> RoomPlan {
-        (plan.conditions.delay, plan.conditions.jitter, plan.conditions.loss) =
-            (self.lag, self.jitter, self.loss);
-        let pilot =
-            self.bot.or(presence.headless.then_some(Bot::Medium)).map(|bot| (bot, self.pps));
+        (
+            plan.conditions.delay,
+            plan.conditions.jitter,
+            plan.conditions.loss,
+        ) = (self.lag, self.jitter, self.loss);
+        let pilot = self
+            .bot
+            .or(presence.headless.then_some(Bot::Medium))
+            .map(|bot| (bot, self.pps));
         RoomPlan {
             name: self.name,
             seed: self.seed,
@@ -185,19 +222,33 @@ impl Presence {
     ) -> Outcome<RoomPlan> {
         let plan = match room.and_then(Link::find).transpose().map_err(bad_input)? {
             Some(Link::Room { room, spectates }) => {
-                let (relays, ice) =
-                    (given_or(relays, &room.relays), given_or(&self.ice, &room.ice));
-                let room = RoomLink { relays: relays.into(), ice: ice.into(), ..room };
+                let (relays, ice) = (
+                    given_or(relays, &room.relays),
+                    given_or(&self.ice, &room.ice),
+                );
+                let room = RoomLink {
+                    relays: relays.into(),
+                    ice: ice.into(),
+                    ..room
+                };
                 RoomPlan::from_link(&room, spectates, settings)
             }
             Some(Link::Seed { .. }) => {
-                return Err(bad_input("that is a seed's link; give it to `twinwell play`"));
+                return Err(bad_input(
+                    "that is a seed's link; give it to `twinwell play`",
+                ));
             }
             // The file may name a private relay, and the defaults would go to public ones.
             None if relays.is_empty() && settings.is_stand_in() => {
-                return Err(bad_input("fix settings.toml first, or name a relay with --relay"));
+                return Err(bad_input(
+                    "fix settings.toml first, or name a relay with --relay",
+                ));
             }
-            None => RoomPlan::new(given_or(relays, settings.relays()), self.ice(settings), room),
+            None => RoomPlan::new(
+                given_or(relays, settings.relays()),
+                self.ice(settings),
+                room,
+            ),
         };
         plan.map_err(bad_input)
     }
@@ -207,7 +258,10 @@ impl Presence {
     }
 
     fn attend(&self, plan: RoomPlan, settings: &Settings) -> Outcome {
-        let plan = RoomPlan { file: self.out.clone(), ..plan };
+        let plan = RoomPlan {
+            file: self.out.clone(),
+            ..plan
+        };
         if !self.headless {
             if self.format.json {
                 return Err(bad_input(
@@ -222,17 +276,24 @@ impl Presence {
         crate::catch_interrupts();
         let mut online =
             plan.enter(settings, Destination::file_or_library(None), Duration::ZERO)?;
-        let place = plan.room.as_ref().map(|room| format!("room {}", printable(&room.code)));
+        let place = plan
+            .room
+            .as_ref()
+            .map(|room| format!("room {}", printable(&room.code)));
         log::info!("Waiting in {}", place.as_deref().unwrap_or("quick match"));
         play_one_match(&mut online, &plan, 1.0 + self.clock_skew.unwrap_or(0.0))?;
-        online.saver.path().into_iter().for_each(|path| log::info!("Saved {}", label(path)));
+        online
+            .saver
+            .path()
+            .into_iter()
+            .for_each(|path| log::info!("Saved {}", label(path)));
         let report = Report::of(&online).ok_or_else(|| failed("stopped before a match began"))?;
         self.format.print(&report)?;
         match online.confirmed().and_then(|(replay, _)| replay.ending()) {
             Some(Ending::Desync) => Err(failed("the two games diverged, so the match was stopped")),
-            Some(Ending::Interrupted) if !crate::is_interrupted() => {
-                Err(failed("the connection was lost, so the match was interrupted with no winner"))
-            }
+            Some(Ending::Interrupted) if !crate::is_interrupted() => Err(failed(
+                "the connection was lost, so the match was interrupted with no winner",
+            )),
             _ => Ok(()),
         }
     }
@@ -249,7 +310,10 @@ fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outc
             online.room.resign();
         }
         let updated = online.update(started.elapsed().mul_f64(clock_rate));
-        online.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        online
+            .take_warnings()
+            .iter()
+            .for_each(|warning| log::warn!("{warning}"));
         match online.confirmed() {
             None if crate::is_interrupted() => return Ok(()),
             None => updated?,
@@ -272,10 +336,19 @@ fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outc
 }
 
 fn announce(header: &twinwell_play::Header, plan: &RoomPlan) {
-    let (names, first_to) = (printable(&header.names.join(" against ")), header.setup.first_to);
-    let chosen =
-        if header.seed_chosen { "chosen by the room's creator" } else { "drawn by both players" };
-    log::info!("The match begins: {names}, first to {first_to}, seed {} ({chosen})", header.seed);
+    let (names, first_to) = (
+        printable(&header.names.join(" against ")),
+        header.setup.first_to,
+    );
+    let chosen = if header.seed_chosen {
+        "chosen by the room's creator"
+    } else {
+        "drawn by both players"
+    };
+    log::info!(
+        "The match begins: {names}, first to {first_to}, seed {} ({chosen})",
+        header.seed
+    );
     if plan.seed.is_some_and(|seed| seed != header.seed)
         || plan.first_to.is_some_and(|it| it != first_to)
     {

@@ -60,7 +60,10 @@ pub(crate) fn open_replay(path: &Path) -> Outcome<Replay> {
     let replay =
         Replay::open(path).map_err(|error| bad_input(format!("{}: {error}", label(path))))?;
     if replay.ending().is_none() {
-        log::warn!("{} has no ending: the game was killed, or the file is cut short", label(path));
+        log::warn!(
+            "{} has no ending: the game was killed, or the file is cut short",
+            label(path)
+        );
     }
     Ok(replay)
 }
@@ -89,7 +92,11 @@ pub(crate) struct Format {
 
 impl Format {
     pub(crate) fn print(self, result: &(impl Serialize + Display)) -> Outcome {
-        if self.json { print(serde_json::to_string(result)?) } else { print(result) }
+        if self.json {
+            print(serde_json::to_string(result)?)
+        } else {
+            print(result)
+        }
     }
 
     /// For what a person needs to read, which must stay out of JSON's way.

@@ -30,7 +30,10 @@ impl Serve {
         let serves_web = self.web.is_some();
         let relay = start_relay(
             self.listen,
-            Options { max_connections: self.max_connections, web: self.web },
+            Options {
+                max_connections: self.max_connections,
+                web: self.web,
+            },
         )?;
         crate::output::print(format!("Listening on ws://{}", relay.address()))?;
         for url in relay.urls_for_others().iter().filter(|_| serves_web) {
@@ -46,7 +49,9 @@ impl Serve {
 
 pub(crate) fn start_relay(address: SocketAddr, options: Options) -> Outcome<Relay> {
     let refused = |error| {
-        failed(format!("cannot listen on {address}: {error}; choose another with --listen"))
+        failed(format!(
+            "cannot listen on {address}: {error}; choose another with --listen"
+        ))
     };
     Relay::start(address, options).map_err(refused)
 }

@@ -23,11 +23,14 @@ pub(crate) struct Net {
 
 impl Report {
     pub(crate) fn of(online: &Online) -> Option<Self> {
-        let net = online
-            .room
-            .session()
-            .map(|session| Net { seat: session.seat(), stats: session.stats() });
-        Some(Self { summary: Summary::of(online.confirmed()?.0), net })
+        let net = online.room.session().map(|session| Net {
+            seat: session.seat(),
+            stats: session.stats(),
+        });
+        Some(Self {
+            summary: Summary::of(online.confirmed()?.0),
+            net,
+        })
     }
 }
 

@@ -90,8 +90,12 @@ impl Soak {
                 |it| Some(soak::fault(it)?.to_string()),
             );
             let outcomes = played.unwrap_or_default();
-            let attacks = outcomes.first().map_or(0, |outcome| count_attacks(&outcome.replay));
-            let mut totals = totals.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            let attacks = outcomes
+                .first()
+                .map_or(0, |outcome| count_attacks(&outcome.replay));
+            let mut totals = totals
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner);
             totals.add(&outcomes, attacks);
             if let Some(fault) = fault {
                 totals.failed_seeds.push(seed);
@@ -117,9 +121,9 @@ impl Soak {
                 "{} of the matches failed; repeat one with --matches 1 --seed {first}",
                 totals.failed_seeds.len()
             ))),
-            [] if totals.attacks == 0 || totals.rollbacks == 0 => {
-                Err(failed("no attacks or no rollbacks happened, so nothing was proved"))
-            }
+            [] if totals.attacks == 0 || totals.rollbacks == 0 => Err(failed(
+                "no attacks or no rollbacks happened, so nothing was proved",
+            )),
             [] => Ok(()),
         }
     }
@@ -146,7 +150,12 @@ impl Soak {
             .cuts
             .extend(self.cut.map(|length| cut_start..cut_start + length));
         let mut seats = [0, 1].map(|seat| {
-            let pps = self.pps * if seat == faster { 1.0 + 2.0 * rng.next_f64() } else { 1.0 };
+            let pps = self.pps
+                * if seat == faster {
+                    1.0 + 2.0 * rng.next_f64()
+                } else {
+                    1.0
+                };
             (
                 Seat::Cpu(Cpu::new(Bot::Medium, pps, rng.next_u32())),
                 Holes::Seeded(Mulberry32::new(rng.next_u32())),
@@ -160,8 +169,11 @@ impl Soak {
 
     fn save(&self, seed: u32, outcomes: &[soak::Outcome<Game>]) -> String {
         let save = |(seat, outcome): (usize, &soak::Outcome<Game>)| {
-            let journal =
-                Journal::create_in(&self.out, &format!("seed-{seed}-seat-{seat}"), &outcome.replay);
+            let journal = Journal::create_in(
+                &self.out,
+                &format!("seed-{seed}-seat-{seat}"),
+                &outcome.replay,
+            );
             match journal.and_then(|journal| journal.finish(&outcome.replay)) {
                 Ok(path) => {
                     if let Some(report) = &outcome.desync_report
@@ -181,8 +193,10 @@ impl Soak {
 
 fn count_attacks(replay: &twinwell_play::Replay) -> u64 {
     let marks = twinwell_play::Analysis::of(replay).marks;
-    marks.iter().filter(|mark| matches!(mark.kind, twinwell_play::MarkKind::Attack(_))).count()
-        as u64
+    marks
+        .iter()
+        .filter(|mark| matches!(mark.kind, twinwell_play::MarkKind::Attack(_)))
+        .count() as u64
 }
 
 impl Totals {
@@ -223,6 +237,9 @@ impl fmt::Display for Totals {
             "{stalled_frames} stalled frames ({stalled:.4}%), {} bytes a second",
             self.bytes_per_second
         )?;
-        write!(out, "{own_well_rewrites} own-well rewrites, {desyncs} desyncs")
+        write!(
+            out,
+            "{own_well_rewrites} own-well rewrites, {desyncs} desyncs"
+        )
     }
 }

@@ -43,8 +43,9 @@ pub(crate) fn write_gif(film: &mut Film, frames: Range<u32>, out: impl Write) ->
     let palette = NeuQuant::new(2, usize::from(TRANSPARENT), &samples);
     let mut nearest = vec![TRANSPARENT; 1 << 21];
     let mut index_of = |pixel: &[u8; 4]| {
-        let slot =
-            &mut nearest[pixel[..3].iter().fold(0, |key, &part| key << 7 | usize::from(part >> 1))];
+        let slot = &mut nearest[pixel[..3]
+            .iter()
+            .fold(0, |key, &part| key << 7 | usize::from(part >> 1))];
         if *slot == TRANSPARENT {
             *slot = palette.index_of(pixel) as u8;
         }
@@ -52,31 +53,56 @@ pub(crate) fn write_gif(film: &mut Film, frames: Range<u32>, out: impl Write) ->
     };
 
     let [width, height] = film.size_px().map(|side| side as u16);
-    let mut encoder =
-        gif::Encoder::new(out, width, height, &[palette.color_map_rgb(), vec![0; 3]].concat())?;
+    let mut encoder = gif::Encoder::new(
+        out,
+        width,
+        height,
+        &[palette.color_map_rgb(), vec![0; 3]].concat(),
+    )?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     let mut shown = vec![TRANSPARENT; usize::from(width) * usize::from(height)];
-    let steps: Vec<_> = frames.clone().step_by(GIF_STEP_FRAMES).chain([frames.end]).collect();
+    let steps: Vec<_> = frames
+        .clone()
+        .step_by(GIF_STEP_FRAMES)
+        .chain([frames.end])
+        .collect();
     for &frame in progress_bar(steps.len() as u64, "Drawing").wrap_iter(steps.iter()) {
         let image = film.image(frame)?;
-        let changes = image.rgba.as_chunks().0.iter().zip(&mut shown).map(|(pixel, shown)| {
-            let index = index_of(pixel);
-            if std::mem::replace(shown, index) == index { TRANSPARENT } else { index }
-        });
+        let changes = image
+            .rgba
+            .as_chunks()
+            .0
+            .iter()
+            .zip(&mut shown)
+            .map(|(pixel, shown)| {
+                let index = index_of(pixel);
+                if std::mem::replace(shown, index) == index {
+                    TRANSPARENT
+                } else {
+                    index
+                }
+            });
         let mut picture = gif::Frame::from_indexed_pixels(
             width,
             height,
             changes.collect::<Vec<_>>(),
             Some(TRANSPARENT),
         );
-        picture.delay = if frame == frames.end { GIF_LAST_DELAY } else { GIF_DELAY };
+        picture.delay = if frame == frames.end {
+            GIF_LAST_DELAY
+        } else {
+            GIF_DELAY
+        };
         encoder.write_frame(&picture)?;
     }
     Ok(encoder.into_inner().map(drop)?)
 }
 
 pub(crate) fn require_ffmpeg() -> Result<()> {
-    let found = Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output();
+    let found = Command::new("ffmpeg")
+        .arg("-version")
+        .stdin(Stdio::null())
+        .output();
     found
         .ok()
         .map(drop)
@@ -110,7 +136,9 @@ pub(crate) fn write_mp4(
     drop(pipe);
 
     let (status, mut said) = (ffmpeg.wait()?, String::new());
-    let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
+    let _ = complaints
+        .rewind()
+        .and_then(|()| complaints.read_to_string(&mut said));
     ensure!(
         status.success(),
         "ffmpeg failed: {}",

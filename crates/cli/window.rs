@@ -49,7 +49,10 @@ fn mode_or_link(text: &str) -> Result<(Mode, Option<u32>), String> {
 impl Play {
     pub(crate) fn run(self) -> Outcome {
         let (mode, linked_seed) = self.game;
-        let mut plan = Plan { seed: self.seed.or(linked_seed), ..Plan::new(mode) };
+        let mut plan = Plan {
+            seed: self.seed.or(linked_seed),
+            ..Plan::new(mode)
+        };
         let paced = |bot: Bot| (bot, self.pps.unwrap_or(bot.usual_pps()));
         if let Rival::Cpu(bot, pps) = &mut plan.rival {
             ((*bot, *pps), plan.setup.first_to) = (paced(self.bot.unwrap_or(*bot)), self.first_to);
@@ -71,7 +74,10 @@ impl Play {
             require_started(outsider, &Cpu::new(outsider, 1.0, 0))?;
             plan.setup.kicks = Bot::kicks_for(&[outsider]);
         }
-        open(Start::Play(plan.into()), "`twinwell match` plays without one")
+        open(
+            Start::Play(plan.into()),
+            "`twinwell match` plays without one",
+        )
     }
 }
 
@@ -99,7 +105,11 @@ impl Watch {
 pub(crate) fn open(start: Start, otherwise: &str) -> Outcome {
     crate::catch_interrupts();
     twinwell_app::run(start, &crate::INTERRUPTED).map_err(|error| {
-        if error.is::<NoWindow>() { failed(format!("{error}; {otherwise}")) } else { error.into() }
+        if error.is::<NoWindow>() {
+            failed(format!("{error}; {otherwise}"))
+        } else {
+            error.into()
+        }
     })
 }
 

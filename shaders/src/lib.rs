@@ -2,6 +2,11 @@
 //!
 //! Internal to Twinwell; it may change in any release.
 
-pub const BACKDROP: &str =
-    concat!(include_str!("../screen.wgsl"), include_str!("../backdrop.wgsl"));
-pub const QUADS: &str = concat!(include_str!("../screen.wgsl"), include_str!("../quads.wgsl"));
+pub const BACKDROP: &str = concat!(
+    include_str!("../screen.wgsl"),
+    include_str!("../backdrop.wgsl")
+);
+pub const QUADS: &str = concat!(
+    include_str!("../screen.wgsl"),
+    include_str!("../quads.wgsl")
+);

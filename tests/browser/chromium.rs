@@ -28,15 +28,27 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn start(graphics: &str) -> Self {
-        let (home, program) = (Home::new(), std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+        let (home, program) = (
+            Home::new(),
+            std::env::var("CHROMIUM").unwrap_or("chromium".into()),
+        );
         let process = home.spawn(&mut home.command(program, &format!("{graphics} {USUAL}")));
         let line = process.wait_for_line("DevTools listening on");
         let (socket, _) = tungstenite::connect(line.rsplit(' ').next().unwrap()).unwrap();
         if let MaybeTlsStream::Plain(stream) = socket.get_ref() {
-            stream.set_read_timeout(Some(Duration::from_secs(240))).unwrap();
+            stream
+                .set_read_timeout(Some(Duration::from_secs(240)))
+                .unwrap();
         }
         let (socket, (events, tab, session)) = (socket.into(), Default::default());
-        let mut browser = Self { home, socket, events, tab, session, _process: process };
+        let mut browser = Self {
+            home,
+            socket,
+            events,
+            tab,
+            session,
+            _process: process,
+        };
         browser.tab = browser.new_tab();
         let attach = json!({ "targetId": browser.tab, "flatten": true });
         browser.session = browser.call("Target.attachToTarget", attach)["sessionId"].take();
@@ -74,7 +86,11 @@ impl Chromium {
     pub fn events(&self, method: &str) -> Vec<Value> {
         self.eval("0");
         let events = self.events.borrow();
-        events.iter().filter(|it| it["method"] == method).map(|it| it["params"].clone()).collect()
+        events
+            .iter()
+            .filter(|it| it["method"] == method)
+            .map(|it| it["params"].clone())
+            .collect()
     }
 
     #[track_caller]
@@ -87,7 +103,10 @@ impl Chromium {
 
     /// Runs this in every page from now on, before the page's own scripts.
     pub fn prepare(&self, script: &str) {
-        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
+        self.call(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": script }),
+        );
     }
 
     /// Loads the page afresh, even if only the fragment differs.
@@ -106,7 +125,9 @@ impl Chromium {
     /// Waits until the page tells screen readers this, and returns all that it tells them.
     #[track_caller]
     pub fn says(&self, part: &str) -> String {
-        wait_for(part, || Some(self.status()).filter(|status| status.contains(part)))
+        wait_for(part, || {
+            Some(self.status()).filter(|status| status.contains(part))
+        })
     }
 
     pub fn status(&self) -> String {
@@ -131,7 +152,9 @@ impl Chromium {
         let letter = code.strip_prefix("Key").map(str::to_lowercase);
         let key = letter.unwrap_or(code.replace("Space", " "));
         let mut event = json!({ "type": kind, "code": code, "key": key });
-        seconds.into_iter().for_each(|seconds| event["timestamp"] = seconds.into());
+        seconds
+            .into_iter()
+            .for_each(|seconds| event["timestamp"] = seconds.into());
         self.call("Input.dispatchKeyEvent", event);
     }
 
@@ -154,8 +177,13 @@ impl Chromium {
 
     /// Puts another tab in front.
     pub fn hide(&self) {
-        self.call("Target.activateTarget", json!({ "targetId": self.new_tab() }));
-        wait_for("the tab to be hidden", || (self.eval("document.hidden") == true).then_some(()));
+        self.call(
+            "Target.activateTarget",
+            json!({ "targetId": self.new_tab() }),
+        );
+        wait_for("the tab to be hidden", || {
+            (self.eval("document.hidden") == true).then_some(())
+        });
     }
 
     pub fn show(&self) {
@@ -173,8 +201,11 @@ impl Chromium {
     /// As a PNG, which is also kept in `target/tmp` for people to look at.
     pub fn screenshot(&self, name: &str) -> Vec<u8> {
         let png = decode(&self.call("Page.captureScreenshot", json!({}))["data"]);
-        std::fs::write(format!("{}/browser-{name}.png", env!("CARGO_TARGET_TMPDIR")), &png)
-            .unwrap();
+        std::fs::write(
+            format!("{}/browser-{name}.png", env!("CARGO_TARGET_TMPDIR")),
+            &png,
+        )
+        .unwrap();
         png
     }
 }

@@ -19,8 +19,15 @@ use common::{Home, Process, TWINWELL};
 const LAN: &str = "10.77.0.1";
 
 fn web_folder() -> PathBuf {
-    let folder = PathBuf::from(TWINWELL).ancestors().nth(2).unwrap().join("web");
-    assert!(folder.join("index.html").exists(), "run `cargo xtask web` first");
+    let folder = PathBuf::from(TWINWELL)
+        .ancestors()
+        .nth(2)
+        .unwrap()
+        .join("web");
+    assert!(
+        folder.join("index.html").exists(),
+        "run `cargo xtask web` first"
+    );
     folder
 }
 
@@ -35,7 +42,12 @@ fn static_host(home: &Home, host: &str) -> (Process, String) {
 /// Our relay serving the page, and the page's address.
 fn relay_host(home: &Home) -> (Process, String) {
     let relay = home.spawn(home.command(TWINWELL, "relay --web").arg(web_folder()));
-    let page = relay.wait_for_line("Play at").rsplit(' ').next().unwrap().to_owned();
+    let page = relay
+        .wait_for_line("Play at")
+        .rsplit(' ')
+        .next()
+        .unwrap()
+        .to_owned();
     assert!(page.contains(LAN), "{page}");
     (relay, page)
 }

@@ -1,6 +1,10 @@
 //! Runs the real binary, each test in a home of its own.
 
-#![allow(dead_code, unreachable_pub, reason = "each test file uses its own part")]
+#![allow(
+    dead_code,
+    unreachable_pub,
+    reason = "each test file uses its own part"
+)]
 
 pub mod nostr;
 
@@ -39,7 +43,11 @@ pub fn golden(name: &str) -> String {
 
 pub fn presses(replay: &Replay, seat: usize) -> Vec<Key> {
     let edges = (0..replay.frames()).flat_map(|frame| replay.input(seat, frame).edges().to_vec());
-    edges.map(|edge| edge.action()).filter(|it| Action::is_press(*it)).filter_map(Key::of).collect()
+    edges
+        .map(|edge| edge.action())
+        .filter(|it| Action::is_press(*it))
+        .filter_map(Key::of)
+        .collect()
 }
 
 #[track_caller]
@@ -81,15 +89,28 @@ impl Home {
                 .filter(|it| !it.is_empty())
                 .map(|word| word.strip_prefix('@').map_or(word.into(), golden)),
         );
-        command.current_dir(self.0.path()).env("TWINWELL_HOME", self.0.path()).stdin(Stdio::null());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("TWINWELL_LOG");
+        command
+            .current_dir(self.0.path())
+            .env("TWINWELL_HOME", self.0.path())
+            .stdin(Stdio::null());
+        command
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .env_remove("TWINWELL_LOG");
         command
     }
 
     pub fn spawn(&self, command: &mut Command) -> Process {
-        let [(stdout, out), (stderr, err)] = [(); 2]
-            .map(|()| tempfile::NamedTempFile::new_in(self.0.path()).unwrap().keep().unwrap());
-        Process { child: command.stdout(stdout).stderr(stderr).spawn().unwrap(), logs: [out, err] }
+        let [(stdout, out), (stderr, err)] = [(); 2].map(|()| {
+            tempfile::NamedTempFile::new_in(self.0.path())
+                .unwrap()
+                .keep()
+                .unwrap()
+        });
+        Process {
+            child: command.stdout(stdout).stderr(stderr).spawn().unwrap(),
+            logs: [out, err],
+        }
     }
 
     pub fn start(&self, words: &str) -> Process {
@@ -103,7 +124,12 @@ impl Home {
     /// Also returns its address.
     pub fn relay(&self) -> (Process, String) {
         let relay = self.start("relay --listen 127.0.0.1:0");
-        let address = relay.wait_for_line("Listening on").rsplit(' ').next().unwrap().to_owned();
+        let address = relay
+            .wait_for_line("Listening on")
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .to_owned();
         (relay, address)
     }
 }
@@ -141,7 +167,11 @@ impl Process {
         let status = wait_for("a process to exit", || self.child.try_wait().unwrap());
         let [stdout, stderr] = self.output();
         assert!(!stderr.contains("panicked"), "{stderr}");
-        Ended { status: status.code(), stdout, stderr }
+        Ended {
+            status: status.code(),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -199,7 +229,13 @@ fn in_namespace(setup: &str, test: impl FnOnce()) {
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let ran = Command::new("unshare")
-        .args(["-rn", "sh", "-ec", &format!("ip link set lo up; {setup}; exec \"$@\""), "sh"])
+        .args([
+            "-rn",
+            "sh",
+            "-ec",
+            &format!("ip link set lo up; {setup}; exec \"$@\""),
+            "sh",
+        ])
         .arg(std::env::current_exe().unwrap())
         .args([&name, "--exact", "--include-ignored", "--nocapture"])
         .env("TWINWELL_TEST_NAMESPACE", "1")

@@ -30,7 +30,10 @@ impl NostrRelay {
     }
 
     pub fn with(configure: impl FnOnce(RelayBuilder) -> RelayBuilder) -> Self {
-        let runtime = runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         let seen = Seen::default();
         let builder = RelayBuilder::default().addr(Ipv4Addr::LOCALHOST.into());
         let (relay, url) = runtime.block_on(async {
@@ -41,7 +44,11 @@ impl NostrRelay {
         });
         let (_stop, stopped) = oneshot::channel();
         std::thread::spawn(move || (runtime.block_on(stopped), relay));
-        Self { address: format!("nostr+{url}"), seen, _stop }
+        Self {
+            address: format!("nostr+{url}"),
+            seen,
+            _stop,
+        }
     }
 
     /// The valid events that it has been sent.

@@ -20,17 +20,31 @@ const REFRESH_240_HZ: Duration = Duration::from_nanos(1_000_000_000 / 240);
 fn main() -> anyhow::Result<()> {
     let mut screen = Offscreen::new([1280, 720])?;
     println!("adapter: {}", screen.renderer.adapter.get_info().name);
-    let duel = Plan { seed: Some(1), rival: Rival::Cpu(Bot::Medium, 2.5), ..Plan::new(Mode::Duel) };
-    let bots = Plan { pilot: Some((Bot::Medium, 2.5)), ..duel.clone() };
+    let duel = Plan {
+        seed: Some(1),
+        rival: Rival::Cpu(Bot::Medium, 2.5),
+        ..Plan::new(Mode::Duel)
+    };
+    let bots = Plan {
+        pilot: Some((Bot::Medium, 2.5)),
+        ..duel.clone()
+    };
     let (times, draw_calls) = measure(bots, &mut screen, |_, _, _| {})?;
     report("a duel frame, from update to submit", times);
     println!("  at most {draw_calls} draw calls");
 
     let press = |app: &mut App, index: u32, now| {
-        let key = if index % 8 < 4 { KeyCode::ArrowLeft } else { KeyCode::ArrowRight };
+        let key = if index % 8 < 4 {
+            KeyCode::ArrowLeft
+        } else {
+            KeyCode::ArrowRight
+        };
         app.button(Button::Key(key), 0, index.is_multiple_of(2), now);
     };
-    report("a key event to its submitted frame", measure(duel, &mut screen, press)?.0);
+    report(
+        "a key event to its submitted frame",
+        measure(duel, &mut screen, press)?.0,
+    );
     report("a random seek in an hour-long game", seeks()?);
     Ok(())
 }
@@ -42,11 +56,22 @@ fn measure(
     mut before: impl FnMut(&mut App, u32, Duration),
 ) -> anyhow::Result<(Vec<Duration>, usize)> {
     let home = tempfile::tempdir()?;
-    let mut app = App::new(Start::Play(plan.into()), home.path(), home.path(), Speaker::silent());
-    let (target, mut times, mut draw_calls) =
-        (screen.texture.create_view(&Default::default()), Vec::new(), 0);
+    let mut app = App::new(
+        Start::Play(plan.into()),
+        home.path(),
+        home.path(),
+        Speaker::silent(),
+    );
+    let (target, mut times, mut draw_calls) = (
+        screen.texture.create_view(&Default::default()),
+        Vec::new(),
+        0,
+    );
     for index in 0..1500 {
-        let (now, began) = (Duration::from_micros(16_600 * u64::from(index)), Instant::now());
+        let (now, began) = (
+            Duration::from_micros(16_600 * u64::from(index)),
+            Instant::now(),
+        );
         before(&mut app, index, now);
         app.update(now);
         if index < 900 {
@@ -58,7 +83,10 @@ fn measure(
         draw_calls = draw_calls.max(picture.draw_calls());
         screen.renderer.render(picture, &target);
         times.push(began.elapsed());
-        screen.renderer.device.poll(wgpu::PollType::wait_indefinitely())?;
+        screen
+            .renderer
+            .device
+            .poll(wgpu::PollType::wait_indefinitely())?;
     }
     Ok((times, draw_calls))
 }
@@ -72,7 +100,10 @@ fn seeks() -> anyhow::Result<Vec<Duration>> {
         Destination::Nowhere,
     )?;
     game.play_until(216_000);
-    anyhow::ensure!(game.replay().frames() == 216_000, "the bot topped out early");
+    anyhow::ensure!(
+        game.replay().frames() == 216_000,
+        "the bot topped out early"
+    );
     // The viewer plays a replay through once as it opens.
     let (mut playhead, mut rng) = (Playhead::new(game.replay()), Mulberry32::new(1));
     playhead.seek(game.replay(), u32::MAX);

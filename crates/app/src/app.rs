@@ -61,7 +61,9 @@ impl App {
     /// A button changed at `time`. Returns whether the game took it; if not, menus may have it.
     pub fn button(&mut self, button: Button, pad: usize, is_down: bool, time: Duration) -> bool {
         let changed = self.controls.set(button, pad, is_down);
-        let Some(screen) = self.stack.last_mut() else { return true };
+        let Some(screen) = self.stack.last_mut() else {
+            return true;
+        };
         if changed && is_down && screen.capture(button, &mut self.services) {
             return true;
         } else if changed && is_down && button == Button::Key(KeyCode::F11) {
@@ -72,7 +74,9 @@ impl App {
             true => self.controls.pressed(settings, players, button, pad),
             false => controls::meaning(settings, players, button, pad),
         };
-        match meaning.filter(|_| changed).map(|(player, control)| (player, control, control.key()))
+        match meaning
+            .filter(|_| changed)
+            .map(|(player, control)| (player, control, control.key()))
         {
             // With two buttons down for one key, letting go of one releases nothing.
             Some((player, _, Some(key)))
@@ -85,7 +89,10 @@ impl App {
             }
             _ => {}
         }
-        let pauses = matches!(button, Button::Key(KeyCode::Escape) | Button::Pad(PadButton::Start));
+        let pauses = matches!(
+            button,
+            Button::Key(KeyCode::Escape) | Button::Pad(PadButton::Start)
+        );
         let is_taken = players > 0 && is_down && !pauses;
         match button {
             Button::Pad(button) if !is_down => self.menu_input.release(button),
@@ -105,7 +112,10 @@ impl App {
         for (button, pad) in self.controls.down().to_vec() {
             self.button(button, pad, false, time);
         }
-        self.stack.last_mut().into_iter().for_each(|screen| screen.lose_attention());
+        self.stack
+            .last_mut()
+            .into_iter()
+            .for_each(|screen| screen.lose_attention());
     }
 
     /// Opens a replay file, any link, or a fumen.
@@ -118,16 +128,25 @@ impl App {
         let read = |bytes: Vec<u8>| Replay::from_bytes(&bytes).map_err(|error| error.to_string());
         let replay = bytes.map_err(Into::into).and_then(read);
         self.cover(|services| {
-            Go::to(screens::Viewer::new(screens::or_warn(replay, name.as_ref(), services)?))
+            Go::to(screens::Viewer::new(screens::or_warn(
+                replay,
+                name.as_ref(),
+                services,
+            )?))
         });
     }
 
     fn cover(&mut self, open: impl FnOnce(&mut Services) -> Option<Go>) {
-        if self.stack.last_mut().is_some_and(|screen| screen.can_be_covered()) {
+        if self
+            .stack
+            .last_mut()
+            .is_some_and(|screen| screen.can_be_covered())
+        {
             let go = open(&mut self.services);
             self.go(go);
         } else {
-            self.services.tell("Leave this game first, then open that again");
+            self.services
+                .tell("Leave this game first, then open that again");
         }
     }
 
@@ -159,14 +178,20 @@ impl App {
                 for key in [Key::Left, Key::Right, Key::Soft] {
                     keyboard.assume(
                         key,
-                        self.controls.is_held(&services.settings, players, player, key),
+                        self.controls
+                            .is_held(&services.settings, players, player, key),
                     );
                 }
             }
         }
-        self.stack.iter_mut().chain(&mut self.closing).for_each(|screen| screen.update(services));
+        self.stack
+            .iter_mut()
+            .chain(&mut self.closing)
+            .for_each(|screen| screen.update(services));
         self.closing.retain_mut(|screen| !screen.close(services));
-        let Services { speaker, settings, .. } = services;
+        let Services {
+            speaker, settings, ..
+        } = services;
         speaker.set_volumes(
             f32::from(settings.sound.effects.0) / 100.0,
             f32::from(settings.sound.music.0) / 100.0,
@@ -193,7 +218,10 @@ impl App {
                 key: key.take(),
             };
             go = go.take().or_else(|| self.stack.last_mut()?.draw(&mut view));
-            self.menu_input.pad_keyboard.iter().for_each(|keyboard| keyboard.draw(&mut view));
+            self.menu_input
+                .pad_keyboard
+                .iter()
+                .for_each(|keyboard| keyboard.draw(&mut view));
             draw_notices(&mut view);
         });
         self.menu_input.has_text_field =
@@ -246,12 +274,15 @@ impl App {
     fn go(&mut self, go: Option<Go>) {
         let Some(go) = go else { return };
         match go {
-            Go::Push(_) => {
-                self.stack.last_mut().into_iter().for_each(|screen| screen.lose_attention())
-            }
+            Go::Push(_) => self
+                .stack
+                .last_mut()
+                .into_iter()
+                .for_each(|screen| screen.lose_attention()),
             _ => self.closing.extend(self.stack.pop()),
         }
-        self.closing.retain_mut(|screen| !screen.close(&mut self.services));
+        self.closing
+            .retain_mut(|screen| !screen.close(&mut self.services));
         if let Go::Push(screen) | Go::Replace(screen) = go {
             self.stack.push(screen);
         }
@@ -267,7 +298,9 @@ fn draw_notices(view: &mut View) {
         let rect =
             Rect::from_center_size(egui::pos2(view.area.center().x, top + size.y / 2.0), size);
         let edge = (1.5, if *is_bad { theme::DANGER } else { theme::TIDE });
-        view.canvas.painter.rect(rect, 10.0, theme::PANEL, edge, egui::StrokeKind::Inside);
+        view.canvas
+            .painter
+            .rect(rect, 10.0, theme::PANEL, edge, egui::StrokeKind::Inside);
         view.canvas.text(rect.center(), text, &style);
         top += size.y + 6.0;
     }

@@ -61,15 +61,24 @@ impl TryFrom<String> for Button {
 
     /// Takes `z`, `up` and `shiftleft` as well as `KeyZ`, `ArrowUp` and `ShiftLeft`.
     fn try_from(written: String) -> Result<Self, String> {
-        let name: String =
-            written.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+        let name: String = written
+            .to_lowercase()
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .collect();
         let button = match name.strip_prefix("pad") {
             Some(button) => variant_named(button).map(Self::Pad),
-            None => [("", ""), ("key", ""), ("digit", ""), ("arrow", ""), ("", "left")]
-                .into_iter()
-                .find_map(|(before, after)| variant_named(&format!("{before}{name}{after}")))
-                .filter(|_| !name.is_empty())
-                .map(Self::Key),
+            None => [
+                ("", ""),
+                ("key", ""),
+                ("digit", ""),
+                ("arrow", ""),
+                ("", "left"),
+            ]
+            .into_iter()
+            .find_map(|(before, after)| variant_named(&format!("{before}{name}{after}")))
+            .filter(|_| !name.is_empty())
+            .map(Self::Key),
         };
         button.ok_or(format!(
             "no key is named {written:?}; names are like KeyZ, ArrowUp, Space or PadSouth"
@@ -91,11 +100,23 @@ impl fmt::Display for Button {
     /// `ShiftLeft` as "Shift Left", and `KeyZ` as "Z".
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let name = String::from(*self);
-        let name =
-            ["Key", "Digit", "Arrow"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(&name);
-        let name = name.replace("Control", "Ctrl").replace("Shoulder", "Bumper");
+        let name = ["Key", "Digit", "Arrow"]
+            .iter()
+            .find_map(|it| name.strip_prefix(it))
+            .unwrap_or(&name);
+        let name = name
+            .replace("Control", "Ctrl")
+            .replace("Shoulder", "Bumper");
         name.char_indices().try_for_each(|(index, letter)| {
-            write!(out, "{}{letter}", if index > 0 && letter.is_uppercase() { " " } else { "" })
+            write!(
+                out,
+                "{}{letter}",
+                if index > 0 && letter.is_uppercase() {
+                    " "
+                } else {
+                    ""
+                }
+            )
         })
     }
 }
@@ -112,7 +133,10 @@ const CONTROL_NAMES: &str = "left, right, soft, hard, cw, ccw, flip, hold, resta
 
 impl From<Control> for String {
     fn from(control: Control) -> Self {
-        control.key().map_or(format!("{control:?}"), |key| format!("{key:?}")).to_lowercase()
+        control
+            .key()
+            .map_or(format!("{control:?}"), |key| format!("{key:?}"))
+            .to_lowercase()
     }
 }
 
@@ -120,15 +144,24 @@ impl TryFrom<String> for Control {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let mut all = Key::ALL.map(Self::Play).into_iter().chain([Self::Restart, Self::Undo]);
+        let mut all = Key::ALL
+            .map(Self::Play)
+            .into_iter()
+            .chain([Self::Restart, Self::Undo]);
         all.find(|&control| String::from(control) == name)
-            .ok_or(format!("no control is named {name:?}; they are {CONTROL_NAMES}"))
+            .ok_or(format!(
+                "no control is named {name:?}; they are {CONTROL_NAMES}"
+            ))
     }
 }
 
 impl Control {
     pub(crate) fn key(self) -> Option<Key> {
-        if let Self::Play(key) = self { Some(key) } else { None }
+        if let Self::Play(key) = self {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn label(self) -> &'static str {
@@ -192,9 +225,13 @@ impl Controls {
         player: usize,
         key: Key,
     ) -> bool {
-        let meanings =
-            self.down.iter().filter_map(|&(button, pad)| meaning(settings, players, button, pad));
-        meanings.into_iter().any(|(who, control)| who == player && control.key() == Some(key))
+        let meanings = self
+            .down
+            .iter()
+            .filter_map(|&(button, pad)| meaning(settings, players, button, pad));
+        meanings
+            .into_iter()
+            .any(|(who, control)| who == player && control.key() == Some(key))
     }
 }
 
@@ -206,14 +243,21 @@ pub(crate) fn meaning(
     pad: usize,
 ) -> Option<(usize, Control)> {
     let control = |bindings: &Bindings| {
-        bindings.iter().find(|(_, it)| it.contains(&button)).map(|(&it, _)| it)
+        bindings
+            .iter()
+            .find(|(_, it)| it.contains(&button))
+            .map(|(&it, _)| it)
     };
     match button {
         _ if players < 2 => Some((0, control(&settings.keys)?)),
         Button::Pad(_) => Some((1 - pad % 2, control(&settings.keys)?)),
         Button::Key(_) => {
-            let sides = [&settings.left_player, &settings.right_player].into_iter().enumerate();
-            sides.into_iter().find_map(|(player, bindings)| Some((player, control(bindings)?)))
+            let sides = [&settings.left_player, &settings.right_player]
+                .into_iter()
+                .enumerate();
+            sides
+                .into_iter()
+                .find_map(|(player, bindings)| Some((player, control(bindings)?)))
         }
     }
 }

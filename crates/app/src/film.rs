@@ -22,13 +22,18 @@ impl Reel {
     pub(crate) fn new(replay: &Replay) -> Self {
         let (analysis, mut playhead) = Analysis::with_playhead(replay);
         playhead.seek(replay, 0);
-        Self { playhead, analysis, effects: Effects::default() }
+        Self {
+            playhead,
+            analysis,
+            effects: Effects::default(),
+        }
     }
 
     pub(crate) fn seek(&mut self, replay: &Replay, frame: u32) {
         let frame = frame.min(replay.frames());
         if !(self.playhead.frame()..self.playhead.frame() + RUN_UP_FRAMES).contains(&frame) {
-            self.playhead.seek(replay, frame.saturating_sub(RUN_UP_FRAMES));
+            self.playhead
+                .seek(replay, frame.saturating_sub(RUN_UP_FRAMES));
             self.effects.clear();
         }
         self.play_to(replay, frame, &mut |_| {});
@@ -53,14 +58,17 @@ impl Reel {
         let (game, frame) = (self.playhead.state(), self.playhead.frame());
         let scene = Scene::new(replay, game, self.analysis.round_at(frame).stats_before());
         // A game's last frame is held on screen, so its effects are shown settled.
-        let settling =
-            if frame == replay.frames() && replay.ending().is_some() { 0.8 } else { 0.0 };
-        Scene { shows_keys: true, ..scene }.stage().draw(
-            canvas,
-            area,
-            &self.effects,
-            seconds(frame) + settling,
-        );
+        let settling = if frame == replay.frames() && replay.ending().is_some() {
+            0.8
+        } else {
+            0.0
+        };
+        Scene {
+            shows_keys: true,
+            ..scene
+        }
+        .stage()
+        .draw(canvas, area, &self.effects, seconds(frame) + settling);
     }
 }
 
@@ -80,7 +88,13 @@ pub struct Film<'a> {
 impl<'a> Film<'a> {
     pub fn new(replay: &'a Replay, size_px: [u32; 2], look: Look) -> Result<Self> {
         let (reel, offscreen) = (Reel::new(replay), Offscreen::new(size_px)?);
-        Ok(Self { replay, reel, look, context: theme::context(), offscreen })
+        Ok(Self {
+            replay,
+            reel,
+            look,
+            context: theme::context(),
+            offscreen,
+        })
     }
 
     pub fn size_px(&self) -> [u32; 2] {

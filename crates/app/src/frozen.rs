@@ -18,8 +18,10 @@ const RELAYS: [&str; 2] = ["nostr+wss://a.example", "nostr+wss://b.example"];
 const TURN: &str = "turn:ann:secret@c.example:3478";
 
 fn sample(name: &str, hash: u64) -> String {
-    let (text, mut checksum) =
-        (fs::read_to_string(Path::new(FOLDER).join(name)).unwrap(), Checksum::default());
+    let (text, mut checksum) = (
+        fs::read_to_string(Path::new(FOLDER).join(name)).unwrap(),
+        Checksum::default(),
+    );
     checksum.write(text.as_bytes());
     assert_eq!(checksum.finish(), hash, "{name} is frozen: restore it");
     text
@@ -29,9 +31,17 @@ fn sample(name: &str, hash: u64) -> String {
 fn settings_keep_every_value() {
     sample("settings.toml", 0x32d7_a455_a825_c915);
     let (settings, problem) = SettingsFile::in_folder(FOLDER.as_ref()).load();
-    assert_eq!((problem, settings.name(), settings.first_to()), (None, "Zoë 水", 7));
+    assert_eq!(
+        (problem, settings.name(), settings.first_to()),
+        (None, "Zoë 水", 7)
+    );
     let handling = settings.handling();
-    let ticks = [handling.das_ticks, handling.arr_ticks, handling.dcd_ticks, handling.guard_ticks];
+    let ticks = [
+        handling.das_ticks,
+        handling.arr_ticks,
+        handling.dcd_ticks,
+        handling.guard_ticks,
+    ];
     assert_eq!((ticks, handling.sdf_tenths), ([72, 0, 30, 45], None));
     assert_eq!((settings.sound.effects.0, settings.sound.music.0), (35, 0));
     let display = &settings.display;
@@ -42,27 +52,43 @@ fn settings_keep_every_value() {
             && settings.handling.milliseconds
     );
     assert!(settings.relays() == RELAYS && settings.ice() == [TURN]);
-    assert_eq!(settings.link_base(None), Some("https://d.example/twinwell/"));
+    assert_eq!(
+        settings.link_base(None),
+        Some("https://d.example/twinwell/")
+    );
     let (hard, hold) = (Control::Play(Key::Hard), Control::Play(Key::Hold));
     assert_eq!(
         settings.keys[&hard],
-        [Button::Key(KeyCode::KeyJ), Button::Pad(PadButton::TriggerLeft)]
+        [
+            Button::Key(KeyCode::KeyJ),
+            Button::Pad(PadButton::TriggerLeft)
+        ]
     );
     assert_eq!(settings.left_player[&hold], [Button::Key(KeyCode::Tab)]);
-    assert_eq!(settings.right_player[&hold], [Button::Key(KeyCode::Numpad0)]);
+    assert_eq!(
+        settings.right_player[&hold],
+        [Button::Key(KeyCode::Numpad0)]
+    );
 }
 
 #[test]
 fn records_keep_their_bests_and_find_their_replays_in_a_folder_that_has_moved() {
     let home = tempfile::tempdir().unwrap();
-    let (path, replays) = (home.path().join("records.json"), home.path().join("replays"));
+    let (path, replays) = (
+        home.path().join("records.json"),
+        home.path().join("replays"),
+    );
     fs::write(&path, sample("records.json", 0x9521_b6a4_373f_6c51)).unwrap();
     fs::create_dir(&replays).unwrap();
     ["marathon.twr", "unfinished.twr"]
         .iter()
         .for_each(|name| fs::write(replays.join(name), "").unwrap());
     let records = Records::load(&path).unwrap();
-    let best = |mode| records.best(mode).map(|best| (best.text(mode), best.replay.clone()));
+    let best = |mode| {
+        records
+            .best(mode)
+            .map(|best| (best.text(mode), best.replay.clone()))
+    };
     assert_eq!(best(Mode::Sprint), Some(("0:42.056".into(), None)));
     assert_eq!(
         best(Mode::Marathon),
@@ -85,11 +111,22 @@ fn links_lead_to_the_same_rooms_and_seed() {
     };
     let text = sample("room-and-seed-links.txt", 0x5acc_a0e1_bcef_071b);
     assert_eq!(
-        text.lines().map(|line| Link::find(line).unwrap().unwrap()).collect::<Vec<_>>(),
+        text.lines()
+            .map(|line| Link::find(line).unwrap().unwrap())
+            .collect::<Vec<_>>(),
         [
-            Link::Room { room: public, spectates: false },
-            Link::Room { room: hosted, spectates: true },
-            Link::Seed { seed: u32::MAX, mode: Mode::Ultra }
+            Link::Room {
+                room: public,
+                spectates: false
+            },
+            Link::Room {
+                room: hosted,
+                spectates: true
+            },
+            Link::Seed {
+                seed: u32::MAX,
+                mode: Mode::Ultra
+            }
         ]
     );
 }

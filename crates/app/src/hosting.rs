@@ -15,8 +15,14 @@ pub struct Hosting {
 impl Hosting {
     /// The browser version: beside the program in a release archive, or one folder up in `target`.
     pub fn find_web_folder() -> Option<PathBuf> {
-        let program = std::env::current_exe().and_then(std::fs::canonicalize).ok()?;
-        let mut folders = program.ancestors().skip(1).take(2).map(|folder| folder.join("web"));
+        let program = std::env::current_exe()
+            .and_then(std::fs::canonicalize)
+            .ok()?;
+        let mut folders = program
+            .ancestors()
+            .skip(1)
+            .take(2)
+            .map(|folder| folder.join("web"));
         folders.find(|folder| Self::is_web_folder(folder))
     }
 
@@ -33,7 +39,9 @@ impl Hosting {
             None => format!("Your friend joins with this code and the relay {relay}"),
         });
         plan.served_page = self.serves_web.then(|| page_of(&relay));
-        plan.room.iter_mut().for_each(|room| room.relays = vec![relay.clone()]);
+        plan.room
+            .iter_mut()
+            .for_each(|room| room.relays = vec![relay.clone()]);
         Ok(plan)
     }
 
@@ -42,8 +50,18 @@ impl Hosting {
         let link = |relay: String| {
             let (mut room, page) = (plan.room.clone()?, page_of(&relay));
             room.relays = vec![relay];
-            self.serves_web.then(|| Link::Room { room, spectates: false }.to_text(&page))
+            self.serves_web.then(|| {
+                Link::Room {
+                    room,
+                    spectates: false,
+                }
+                .to_text(&page)
+            })
         };
-        self.relay.urls_for_others().into_iter().filter_map(link).collect()
+        self.relay
+            .urls_for_others()
+            .into_iter()
+            .filter_map(link)
+            .collect()
     }
 }

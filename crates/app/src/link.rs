@@ -11,8 +11,12 @@ use twinwell_sim::Mode;
 pub const CODE_BASE: &str = "twinwell:";
 const MAX_LINK_BYTES: usize = 4096;
 /// Leaves addresses readable, and nothing that chat programs take for markup.
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b':').remove(b'/').remove(b'.').remove(b'-').remove(b'+');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b':')
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'+');
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -32,7 +36,10 @@ pub struct RoomLink {
 
 /// The relay that serves the page at this address.
 pub(crate) fn relay_of(page: &str) -> Option<String> {
-    let folder = page.strip_suffix("index.html").unwrap_or(page).trim_end_matches('/');
+    let folder = page
+        .strip_suffix("index.html")
+        .unwrap_or(page)
+        .trim_end_matches('/');
     Some(format!("ws{}", folder.strip_prefix("http")?))
 }
 
@@ -52,38 +59,63 @@ impl RoomLink {
 impl Link {
     /// Finds a link in text as people paste it. `None` if there is none of these kinds.
     pub fn find(text: &str) -> Option<Result<Self, String>> {
-        let word =
-            text.split_whitespace().find(|it| it.contains("#room=") || it.contains("#seed="))?;
+        let word = text
+            .split_whitespace()
+            .find(|it| it.contains("#room=") || it.contains("#seed="))?;
         if word.len() > MAX_LINK_BYTES {
             return Some(Err("the link is over the limit of 4 KiB".into()));
         }
         let (before, fragment) = word.rsplit_once('#')?;
         let fragment = fragment.replace("&amp;", "&").replace('\\', "");
         let is_outside = |it: char| !it.is_ascii_alphanumeric() && !"%&=:/.-+_".contains(it);
-        let fragment = fragment.split(is_outside).next()?.trim_end_matches(['.', ':', '_']);
-        let page = ["https://", "http://"].iter().find_map(|it| before.rfind(it));
-        Some(Self::parse(page.map_or("", |start| &before[start..]), fragment))
+        let fragment = fragment
+            .split(is_outside)
+            .next()?
+            .trim_end_matches(['.', ':', '_']);
+        let page = ["https://", "http://"]
+            .iter()
+            .find_map(|it| before.rfind(it));
+        Some(Self::parse(
+            page.map_or("", |start| &before[start..]),
+            fragment,
+        ))
     }
 
     fn parse(page: &str, fragment: &str) -> Result<Self, String> {
         let values = |key: &str| -> Vec<String> {
-            let pairs = fragment.split('&').map(|part| part.split_once('=').unwrap_or((part, "")));
+            let pairs = fragment
+                .split('&')
+                .map(|part| part.split_once('=').unwrap_or((part, "")));
             let matching = pairs.filter(|&(name, _)| name == key);
-            matching.map(|(_, it)| percent_decode_str(it).decode_utf8_lossy().into()).collect()
+            matching
+                .map(|(_, it)| percent_decode_str(it).decode_utf8_lossy().into())
+                .collect()
         };
         if let Some(code) = values("room").pop() {
             let mut relays = values("relay");
             if !values("here").is_empty() {
                 relays.push(relay_of(page).ok_or("the link has lost its start; copy all of it")?);
             }
-            let room = RoomLink { code, relays, ice: values("ice") };
-            return Ok(Self::Room { room, spectates: !values("watch").is_empty() });
+            let room = RoomLink {
+                code,
+                relays,
+                ice: values("ice"),
+            };
+            return Ok(Self::Room {
+                room,
+                spectates: !values("watch").is_empty(),
+            });
         }
         let seed = values("seed").pop().and_then(|seed| seed.parse().ok());
         let seed = seed.ok_or("the link's seed is not a whole number from 0 to 4294967295")?;
         let name = values("mode").pop().unwrap_or(Mode::Sprint.name().into());
-        let mode = Mode::ALL.iter().find(|mode| mode.name().eq_ignore_ascii_case(&name));
-        Ok(Self::Seed { seed, mode: *mode.ok_or("the link names a mode that this version lacks")? })
+        let mode = Mode::ALL
+            .iter()
+            .find(|mode| mode.name().eq_ignore_ascii_case(&name));
+        Ok(Self::Seed {
+            seed,
+            mode: *mode.ok_or("the link names a mode that this version lacks")?,
+        })
     }
 
     pub fn to_text(&self, base: &str) -> String {
@@ -113,7 +145,11 @@ mod tests {
 
     fn room(code: &str, relays: &[&str], ice: &[&str], spectates: bool) -> Link {
         let owned = |list: &[&str]| list.iter().map(|&it| it.into()).collect();
-        let room = RoomLink { code: code.into(), relays: owned(relays), ice: owned(ice) };
+        let room = RoomLink {
+            code: code.into(),
+            relays: owned(relays),
+            ice: owned(ice),
+        };
         Link::Room { room, spectates }
     }
 
@@ -129,7 +165,10 @@ mod tests {
     #[test]
     fn links_survive_chat_and_mail() {
         let relays = ["nostr+wss://a.example", "nostr+ws://[::1]:7"];
-        let seed = Link::Seed { seed: u32::MAX, mode: Mode::Ultra };
+        let seed = Link::Seed {
+            seed: u32::MAX,
+            mode: Mode::Ultra,
+        };
         for link in [room("Été_1", &relays, &["turn:a:p&s#s@b:1"], true), seed] {
             for base in ["https://example.org/a/", CODE_BASE] {
                 let text = link.to_text(base);
@@ -151,12 +190,22 @@ mod tests {
 
     #[test]
     fn any_values_come_back_whole() {
-        let (mut rng, letters) =
-            (Mulberry32::new(1), ['a', '&', '#', '=', '%', ' ', 'é', ')', '.']);
-        let mut text = || (0..6).map(|_| letters[rng.below(9) as usize]).collect::<String>() + "z";
+        let (mut rng, letters) = (
+            Mulberry32::new(1),
+            ['a', '&', '#', '=', '%', ' ', 'é', ')', '.'],
+        );
+        let mut text = || {
+            (0..6)
+                .map(|_| letters[rng.below(9) as usize])
+                .collect::<String>()
+                + "z"
+        };
         for _ in 0..500 {
             let link = room(&text(), &[&text(), &text()], &[&text()], false);
-            assert_eq!(Link::find(&link.to_text("https://example.org/#old")), Some(Ok(link)));
+            assert_eq!(
+                Link::find(&link.to_text("https://example.org/#old")),
+                Some(Ok(link))
+            );
         }
     }
 
@@ -169,7 +218,10 @@ mod tests {
             ("#seed=1&mode=zen", "mode"),
             (&long, "4 KiB"),
         ] {
-            assert!(Link::find(text).unwrap().unwrap_err().contains(cause), "{text}");
+            assert!(
+                Link::find(text).unwrap().unwrap_err().contains(cause),
+                "{text}"
+            );
         }
         assert_eq!(Link::find("https://example.org/#r=abc"), None);
     }

@@ -43,7 +43,10 @@ struct Row {
 impl Menu {
     /// Rows that do not fit in `area` scroll.
     pub(crate) fn show<'a, 'v>(&'a mut self, view: &'a mut View<'v>, area: Rect) -> Rows<'a, 'v> {
-        let (rows, fitting) = (self.rows.max(1), (area.height() / ROW_HEIGHT).max(1.0) as usize);
+        let (rows, fitting) = (
+            self.rows.max(1),
+            (area.height() / ROW_HEIGHT).max(1.0) as usize,
+        );
         self.step = isize::from(view.took(Key::ArrowDown) || view.took(Key::Tab))
             - isize::from(view.took(Key::ArrowUp));
         if self.step != 0 {
@@ -60,8 +63,10 @@ impl Menu {
         }
         self.selected = self.selected.min(rows - 1);
         let lowest = (self.selected + 1).saturating_sub(fitting);
-        self.first_shown =
-            self.first_shown.min(rows.saturating_sub(fitting)).clamp(lowest, self.selected);
+        self.first_shown = self
+            .first_shown
+            .min(rows.saturating_sub(fitting))
+            .clamp(lowest, self.selected);
         if rows > fitting {
             let y = |row: usize| area.top() + (fitting * row) as f32 * ROW_HEIGHT / rows as f32;
             let thumb = Rect::from_x_y_ranges(
@@ -70,7 +75,12 @@ impl Menu {
             );
             view.canvas.painter.rect_filled(thumb, 2.0, theme::LINE);
         }
-        Rows { view, menu: self, area, next: 0 }
+        Rows {
+            view,
+            menu: self,
+            area,
+            next: 0,
+        }
     }
 
     fn take_step(&mut self) {
@@ -97,12 +107,22 @@ impl Rows<'_, '_> {
 
     /// A button with a note on its right, which is worked out only if the row is in view.
     pub(crate) fn entry(&mut self, label: &str, note: impl FnOnce() -> String) -> bool {
-        let Some((row, label_end)) = self.row(label) else { return false };
-        let color = if row.is_selected { theme::TEXT } else { theme::MUTED };
+        let Some((row, label_end)) = self.row(label) else {
+            return false;
+        };
+        let color = if row.is_selected {
+            theme::TEXT
+        } else {
+            theme::MUTED
+        };
         let style = Text::regular(18.0, color)
             .right()
             .within(row.rect.right() - label_end - 2.0 * PADDING, 1);
-        self.view.canvas.text(row.rect.right_center() - vec2(PADDING, 0.0), &note(), &style);
+        self.view.canvas.text(
+            row.rect.right_center() - vec2(PADDING, 0.0),
+            &note(),
+            &style,
+        );
         let is_pressed = row.response.clicked() || row.is_selected && self.view.took(Key::Enter);
         if is_pressed {
             self.view.services.speaker.play(Sound::MenuConfirm);
@@ -112,13 +132,29 @@ impl Rows<'_, '_> {
 
     /// A value between arrows. Returns -1, 0 or 1.
     pub(crate) fn stepper(&mut self, label: &str, value: &str) -> i8 {
-        let Some((row, _)) = self.row(label) else { return 0 };
+        let Some((row, _)) = self.row(label) else {
+            return 0;
+        };
         let middle = row.rect.right_center() - vec2(PADDING + 100.0, 0.0);
-        let color = if row.is_selected { theme::EMBER } else { theme::LINE };
+        let color = if row.is_selected {
+            theme::EMBER
+        } else {
+            theme::LINE
+        };
         for side in [-1.0, 1.0] {
-            let (tip, base) = (middle + vec2(100.0 * side, 0.0), middle + vec2(90.0 * side, 0.0));
-            let corners = vec![tip, base + vec2(0.0, 7.0 * side), base - vec2(0.0, 7.0 * side)];
-            self.view.canvas.painter.add(Shape::convex_polygon(corners, color, egui::Stroke::NONE));
+            let (tip, base) = (
+                middle + vec2(100.0 * side, 0.0),
+                middle + vec2(90.0 * side, 0.0),
+            );
+            let corners = vec![
+                tip,
+                base + vec2(0.0, 7.0 * side),
+                base - vec2(0.0, 7.0 * side),
+            ];
+            self.view
+                .canvas
+                .painter
+                .add(Shape::convex_polygon(corners, color, egui::Stroke::NONE));
         }
         self.view.canvas.text(
             middle,
@@ -159,8 +195,13 @@ impl Rows<'_, '_> {
         hint: &str,
         most_characters: usize,
     ) -> bool {
-        let Some((row, label_end)) = self.row(label) else { return false };
-        let field = row.rect.shrink2(vec2(PADDING, 10.0)).with_min_x(label_end + PADDING);
+        let Some((row, label_end)) = self.row(label) else {
+            return false;
+        };
+        let field = row
+            .rect
+            .shrink2(vec2(PADDING, 10.0))
+            .with_min_x(label_end + PADDING);
         let edit = TextEdit::singleline(text)
             .id(egui::Id::unique(label))
             .frame(egui::Frame::NONE)
@@ -190,12 +231,19 @@ impl Rows<'_, '_> {
 
     /// Where the pointer is, as its button goes down on a row and then again while it is held.
     fn pressed_or_repeating(&mut self, response: &Response) -> Option<egui::Pos2> {
-        let (now, is_new) =
-            (self.view.services.now, self.view.ui.input(|it| it.pointer.primary_pressed()));
+        let (now, is_new) = (
+            self.view.services.now,
+            self.view.ui.input(|it| it.pointer.primary_pressed()),
+        );
         let is_due =
             response.is_pointer_button_down_on() && (is_new || self.menu.next_repeat <= now);
         if is_due {
-            self.menu.next_repeat = now + if is_new { REPEAT_DELAY } else { REPEAT_INTERVAL };
+            self.menu.next_repeat = now
+                + if is_new {
+                    REPEAT_DELAY
+                } else {
+                    REPEAT_INTERVAL
+                };
         }
         response.interact_pointer_pos().filter(|_| is_due)
     }
@@ -236,13 +284,27 @@ impl Rows<'_, '_> {
         } else {
             painter.rect_filled(rect, 9.0, Color32::from_rgba_unmultiplied(26, 42, 64, 170));
         }
-        let style = Text::bold(21.0, if is_selected { theme::EMBER } else { theme::TEXT });
+        let style = Text::bold(
+            21.0,
+            if is_selected {
+                theme::EMBER
+            } else {
+                theme::TEXT
+            },
+        );
         let label = self.view.canvas.text(
             rect.left_center() + vec2(PADDING, 0.0),
             label,
             &style.within(rect.width() - 40.0, 1),
         );
-        Some((Row { rect, is_selected, response }, label.right()))
+        Some((
+            Row {
+                rect,
+                is_selected,
+                response,
+            },
+            label.right(),
+        ))
     }
 }
 

@@ -50,22 +50,35 @@ impl MenuInput {
     /// Events up to one key press or click, so that however slowly frames come, each acts on the
     /// screen that the one before led to.
     pub(crate) fn take_frame(&mut self, now: Duration) -> (Vec<Event>, Option<Key>) {
-        if let Some((button, _)) =
-            self.repeating.filter(|&(_, due)| due <= now && self.events.is_empty())
+        if let Some((button, _)) = self
+            .repeating
+            .filter(|&(_, due)| due <= now && self.events.is_empty())
         {
             self.press(button, now);
             let is_sideways =
                 matches!(button, PadButton::Left | PadButton::Right) && self.pad_keyboard.is_none();
-            self.repeating =
-                Some((button, now + REPEAT_INTERVAL * if is_sideways { 1 } else { 3 }));
+            self.repeating = Some((
+                button,
+                now + REPEAT_INTERVAL * if is_sideways { 1 } else { 3 },
+            ));
         }
         let mut events = Vec::new();
         while let Some(event) = self.events.pop_front() {
             match event {
-                Event::Key { key: Key::Enter | Key::Escape, repeat: true, .. } => {}
+                Event::Key {
+                    key: Key::Enter | Key::Escape,
+                    repeat: true,
+                    ..
+                } => {}
                 // Held down, it would answer its own "press again" for one replay after another.
-                Event::Key { key: Key::Delete, repeat: true, .. } if !self.has_text_field => {}
-                Event::Key { key, pressed: true, .. } => {
+                Event::Key {
+                    key: Key::Delete,
+                    repeat: true,
+                    ..
+                } if !self.has_text_field => {}
+                Event::Key {
+                    key, pressed: true, ..
+                } => {
                     // egui would use these to move its own focus.
                     let is_ours = matches!(
                         key,

@@ -5,7 +5,12 @@ use twinwell_render::{Text, theme};
 
 use crate::{PadButton, menu_input::key_press, screen::View};
 
-const ROWS: [&[u8; 11]; 4] = [b"1234567890-", b"qwertyuiop/", b"asdfghjkl:_", b"zxcvbnm.@# "];
+const ROWS: [&[u8; 11]; 4] = [
+    b"1234567890-",
+    b"qwertyuiop/",
+    b"asdfghjkl:_",
+    b"zxcvbnm.@# ",
+];
 const KEY_SIZE: f32 = 46.0;
 
 #[derive(Default)]
@@ -51,8 +56,11 @@ impl PadKeyboard {
             let corner = board.min + vec2(14.0, 14.0) + vec2(column as f32, row as f32) * KEY_SIZE;
             let key = Rect::from_min_size(corner, egui::Vec2::splat(KEY_SIZE)).shrink(2.0);
             let is_selected = (row, column) == (self.row, self.column);
-            let (fill, ink) =
-                if is_selected { (theme::EMBER, theme::INK) } else { (theme::INK, theme::TEXT) };
+            let (fill, ink) = if is_selected {
+                (theme::EMBER, theme::INK)
+            } else {
+                (theme::INK, theme::TEXT)
+            };
             view.canvas.painter.rect_filled(key, 8.0, fill);
             view.canvas.text(
                 key.center(),
@@ -70,6 +78,10 @@ impl PadKeyboard {
 
     fn letter(&self, row: usize, column: usize) -> char {
         let letter = char::from(ROWS[row][column]);
-        if self.is_upper_case { letter.to_ascii_uppercase() } else { letter }
+        if self.is_upper_case {
+            letter.to_ascii_uppercase()
+        } else {
+            letter
+        }
     }
 }

@@ -38,8 +38,12 @@ impl Plan {
     pub const USUAL_FIRST_TO: u8 = 2;
 
     pub fn new(mode: Mode) -> Self {
-        let mut plan =
-            Self { setup: Setup::new(mode), seed: None, rival: Rival::Nobody, pilot: None };
+        let mut plan = Self {
+            setup: Setup::new(mode),
+            seed: None,
+            rival: Rival::Nobody,
+            pilot: None,
+        };
         if mode == Mode::Duel {
             plan.rival = Rival::Cpu(Bot::Medium, Bot::Medium.usual_pps());
             plan.setup.first_to = Self::USUAL_FIRST_TO;
@@ -66,10 +70,22 @@ impl Plan {
         let mut header = Header::new(self.setup.clone(), self.seed.unwrap_or_else(random));
         header.setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
         (header.seed_chosen, header.date) = (self.seed.is_some(), now_date());
-        header.origin = if self.pilot.is_some() { Origin::Cpu } else { Origin::Live };
-        let rival = if let Rival::Cpu(bot, pps) = self.rival { Some((bot, pps)) } else { None };
+        header.origin = if self.pilot.is_some() {
+            Origin::Cpu
+        } else {
+            Origin::Live
+        };
+        let rival = if let Rival::Cpu(bot, pps) = self.rival {
+            Some((bot, pps))
+        } else {
+            None
+        };
         let mut seats = Vec::new();
-        for (index, cpu) in [self.pilot, rival].into_iter().enumerate().take(header.names.len()) {
+        for (index, cpu) in [self.pilot, rival]
+            .into_iter()
+            .enumerate()
+            .take(header.names.len())
+        {
             let (seat, handling, name) = match cpu {
                 Some((bot, pps)) => (
                     Seat::Cpu(Cpu::live(bot, pps, random())),
@@ -78,7 +94,11 @@ impl Plan {
                 ),
                 None => {
                     let name = if index == 0 { settings.name() } else { "Guest" };
-                    (Seat::Keys(Keyboard::default()), settings.handling(), name.into())
+                    (
+                        Seat::Keys(Keyboard::default()),
+                        settings.handling(),
+                        name.into(),
+                    )
                 }
             };
             (header.setup.handling[index], header.names[index]) = (handling, name);
@@ -120,7 +140,11 @@ impl RoomPlan {
             None => Address::quick_match::<Game>(relays, 2)?,
         };
         Ok(Self {
-            address: if ice.is_empty() { address } else { address.with_ice(ice)? },
+            address: if ice.is_empty() {
+                address
+            } else {
+                address.with_ice(ice)?
+            },
             room: code.map(|code| RoomLink {
                 code: code.into(),
                 relays: relays.iter().map(|relay| relay.as_ref().into()).collect(),
@@ -141,21 +165,35 @@ impl RoomPlan {
 
     /// A link's relays stand in for the settings' own, and so do its ICE servers if it has any.
     pub fn from_link(room: &RoomLink, spectates: bool, settings: &Settings) -> Result<Self, Error> {
-        let ice = if room.ice.is_empty() { settings.ice() } else { &room.ice };
-        Ok(Self { spectates, ..Self::new(&room.relays, ice, Some(&room.code))? })
+        let ice = if room.ice.is_empty() {
+            settings.ice()
+        } else {
+            &room.ice
+        };
+        Ok(Self {
+            spectates,
+            ..Self::new(&room.relays, ice, Some(&room.code))?
+        })
     }
 
     pub fn title(&self) -> String {
-        self.room
-            .as_ref()
-            .map_or("Quick match".into(), |it| format!("Room {}", printable(&it.code)))
+        self.room.as_ref().map_or("Quick match".into(), |it| {
+            format!("Room {}", printable(&it.code))
+        })
     }
 
     pub fn entrant(&self, settings: &Settings) -> Entrant {
-        let default_name = || self.pilot.map_or(settings.name().into(), |(bot, _)| bot.to_string());
+        let default_name = || {
+            self.pilot
+                .map_or(settings.name().into(), |(bot, _)| bot.to_string())
+        };
         Entrant {
             name: self.name.clone().unwrap_or_else(default_name),
-            handling: if self.pilot.is_some() { Cpu::handling() } else { settings.handling() },
+            handling: if self.pilot.is_some() {
+                Cpu::handling()
+            } else {
+                settings.handling()
+            },
             first_to: self.first_to.unwrap_or(settings.first_to()),
             seed: self.seed,
         }
@@ -184,9 +222,13 @@ impl RoomPlan {
         if self.spectates {
             return Ok(Online::spectate(transport, destination));
         }
-        let cpu = self.pilot.map(|(bot, pps)| Seat::Cpu(Cpu::live(bot, pps, random())));
-        let (seat, profile) =
-            (cpu.unwrap_or(Seat::Keys(Keyboard::default())), self.entrant(settings).profile(now));
+        let cpu = self
+            .pilot
+            .map(|(bot, pps)| Seat::Cpu(Cpu::live(bot, pps, random())));
+        let (seat, profile) = (
+            cpu.unwrap_or(Seat::Keys(Keyboard::default())),
+            self.entrant(settings).profile(now),
+        );
         let mut online = Online::join(transport, &profile, seat, destination)?;
         online.room.set_ready(self.starts_ready);
         Ok(online)

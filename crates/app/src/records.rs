@@ -44,9 +44,10 @@ impl Best {
 impl Records {
     pub(crate) fn load(path: &Path) -> Result<Self, String> {
         let records = match storage::read(path, 1 << 20) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Ok(Self { format: FORMAT, ..Self::default() })
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self {
+                format: FORMAT,
+                ..Self::default()
+            }),
             Err(error) => Err(error.to_string()),
             Ok(bytes) => serde_json::from_slice::<Self>(&bytes.unwrap_or_default())
                 .map_err(|it| it.to_string()),
@@ -58,18 +59,25 @@ impl Records {
                 Ok(records)
             }
         };
-        let records =
-            records.and_then(known).map(|it| it.relocated(&path.with_file_name("replays")));
+        let records = records
+            .and_then(known)
+            .map(|it| it.relocated(&path.with_file_name("replays")));
         records.map_err(|problem| format!("Cannot read {}: {problem}", label(path)))
     }
 
     /// The folder may have been moved, or copied from another machine.
     fn relocated(mut self, replays: &Path) -> Self {
-        let paths =
-            self.bests.values_mut().map(|best| &mut best.replay).chain([&mut self.unfinished]);
+        let paths = self
+            .bests
+            .values_mut()
+            .map(|best| &mut best.replay)
+            .chain([&mut self.unfinished]);
         for path in paths.flatten().filter(|path| !path.exists()) {
-            let here =
-                path.to_string_lossy().rsplit(['/', '\\']).next().map(|name| replays.join(name));
+            let here = path
+                .to_string_lossy()
+                .rsplit(['/', '\\'])
+                .next()
+                .map(|name| replays.join(name));
             *path = here.filter(|here| here.is_file()).unwrap_or(path.clone());
         }
         self
@@ -82,8 +90,13 @@ impl Records {
         path: &Path,
         change: impl FnOnce(&mut Self),
     ) -> Result<(), String> {
-        let loaded = Self::load(path)
-            .map(|stored| if self.is_unsaved { self.adopt_better(stored) } else { *self = stored });
+        let loaded = Self::load(path).map(|stored| {
+            if self.is_unsaved {
+                self.adopt_better(stored)
+            } else {
+                *self = stored
+            }
+        });
         change(self);
         (self.format, self.is_unsaved) = (FORMAT, true);
         loaded?;
@@ -99,8 +112,11 @@ impl Records {
         for (mode, theirs) in stored.bests {
             let is_timed = mode == Mode::Sprint.name();
             let own = self.bests.entry(mode).or_insert(theirs.clone());
-            let is_better =
-                if is_timed { theirs.result < own.result } else { theirs.result > own.result };
+            let is_better = if is_timed {
+                theirs.result < own.result
+            } else {
+                theirs.result > own.result
+            };
             if is_better {
                 *own = theirs;
             }
@@ -114,20 +130,30 @@ impl Records {
     /// Returns whether the game is a new best. One that could be rehearsed or undone never is.
     pub(crate) fn submit(&mut self, replay: &Replay, game: &Game, path: Option<&Path>) -> bool {
         let (header, player) = (replay.header(), game.player(0));
-        let (mode, best) =
-            (header.setup.mode, self.best(header.setup.mode).map(|best| best.result));
+        let (mode, best) = (
+            header.setup.mode,
+            self.best(header.setup.mode).map(|best| best.result),
+        );
         let improved = match mode {
             _ if header.origin != Origin::Live || header.seed_chosen || !game.is_over() => None,
-            Mode::Sprint => {
-                player.finish_tick().map(u64::from).filter(|&it| best.is_none_or(|best| it < best))
-            }
+            Mode::Sprint => player
+                .finish_tick()
+                .map(u64::from)
+                .filter(|&it| best.is_none_or(|best| it < best)),
             Mode::Marathon | Mode::Ultra => {
                 Some(player.stats().score).filter(|&it| it > best.unwrap_or(0))
             }
             _ => None,
         };
-        let new_best = improved
-            .map(|result| (mode.name().into(), Best { result, replay: path.map(Into::into) }));
+        let new_best = improved.map(|result| {
+            (
+                mode.name().into(),
+                Best {
+                    result,
+                    replay: path.map(Into::into),
+                },
+            )
+        });
         self.bests.extend(new_best);
         improved.is_some()
     }
@@ -138,10 +164,17 @@ fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut records) = (folder.path().join("records.json"), Records::default());
     std::fs::create_dir(&path).unwrap();
-    assert!(records.update(&path, |it| it.unfinished = Some("a.twr".into())).is_err());
+    assert!(
+        records
+            .update(&path, |it| it.unfinished = Some("a.twr".into()))
+            .is_err()
+    );
     std::fs::remove_dir(&path).unwrap();
     records.update(&path, |_| {}).unwrap();
-    assert_eq!(Records::load(&path).unwrap().unfinished, Some("a.twr".into()));
+    assert_eq!(
+        Records::load(&path).unwrap().unfinished,
+        Some("a.twr".into())
+    );
 }
 
 #[test]
@@ -149,15 +182,32 @@ fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() 
     let folder = tempfile::tempdir().unwrap();
     let (path, mut records) = (folder.path().join("records.json"), Records::default());
     let bests = |results: &[(&str, u64)]| {
-        results.iter().map(|&(mode, result)| (mode.into(), Best { result, replay: None })).collect()
+        results
+            .iter()
+            .map(|&(mode, result)| {
+                (
+                    mode.into(),
+                    Best {
+                        result,
+                        replay: None,
+                    },
+                )
+            })
+            .collect()
     };
     std::fs::write(&path, "{").unwrap();
     let played = bests(&[("sprint", 900), ("ultra", 900)]);
     assert!(records.update(&path, |it| it.bests = played).is_err());
     let bests_before = bests(&[("marathon", 5), ("sprint", 500), ("ultra", 500)]);
-    let repaired = Records { bests: bests_before, ..Records::default() };
+    let repaired = Records {
+        bests: bests_before,
+        ..Records::default()
+    };
     std::fs::write(&path, serde_json::to_vec(&repaired).unwrap()).unwrap();
     records.update(&path, |_| {}).unwrap();
     let saved = Records::load(&path).unwrap();
-    assert_eq!(saved.bests.values().map(|it| it.result).collect::<Vec<_>>(), [5, 500, 900]);
+    assert_eq!(
+        saved.bests.values().map(|it| it.result).collect::<Vec<_>>(),
+        [5, 500, 900]
+    );
 }

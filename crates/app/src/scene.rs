@@ -25,12 +25,20 @@ pub(crate) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub(crate) fn new(replay: &'a Replay, game: &'a Game, round_start: [Stats; 2]) -> Self {
-        Self { replay, game, confirmed: game, round_start, first_seat: 0, shows_keys: false }
+        Self {
+            replay,
+            game,
+            confirmed: game,
+            round_start,
+            first_seat: 0,
+            shows_keys: false,
+        }
     }
 
     pub(crate) fn stage(&self) -> Stage<'a> {
-        let seats: Vec<_> =
-            (0..self.game.players().len()).map(|side| side ^ self.first_seat).collect();
+        let seats: Vec<_> = (0..self.game.players().len())
+            .map(|side| side ^ self.first_seat)
+            .collect();
         let scoreboard = <[usize; 2]>::try_from(&seats[..]).ok().map(|seats| {
             let [left, right] = seats.map(|seat| self.game.player(seat).rounds());
             let seconds = self.game.round_frames() / Game::FRAMES_PER_SECOND;
@@ -44,7 +52,10 @@ impl<'a> Scene<'a> {
                 ),
             }
         });
-        Stage { wells: seats.into_iter().map(|seat| self.well(seat)).collect(), scoreboard }
+        Stage {
+            wells: seats.into_iter().map(|seat| self.well(seat)).collect(),
+            scoreboard,
+        }
     }
 
     pub(crate) fn well(&self, seat: usize) -> WellView<'a> {
@@ -64,14 +75,24 @@ impl<'a> Scene<'a> {
     fn figures(&self, seat: usize) -> Vec<(&'static str, String)> {
         let (setup, player) = (&self.replay.header().setup, self.game.player(seat));
         let (stats, frames) = (player.stats(), self.game.round_frames());
-        let rates =
-            Rates::between(self.round_start[seat], stats, frames.max(Game::FRAMES_PER_SECOND));
+        let rates = Rates::between(
+            self.round_start[seat],
+            stats,
+            frames.max(Game::FRAMES_PER_SECOND),
+        );
         let ticks = player.finish_tick().unwrap_or(frames * TICKS_PER_FRAME);
-        let (pps, kpp) =
-            (("PPS", format!("{:.2}", rates.pps)), ("KPP", format!("{:.2}", rates.kpp)));
-        let (apm, time) = (("APM", format!("{:.1}", rates.apm)), ("TIME", clock_time(ticks)));
-        let (score, lines) =
-            (("SCORE", stats.score.to_string()), ("LINES", stats.lines.to_string()));
+        let (pps, kpp) = (
+            ("PPS", format!("{:.2}", rates.pps)),
+            ("KPP", format!("{:.2}", rates.kpp)),
+        );
+        let (apm, time) = (
+            ("APM", format!("{:.1}", rates.apm)),
+            ("TIME", clock_time(ticks)),
+        );
+        let (score, lines) = (
+            ("SCORE", stats.score.to_string()),
+            ("LINES", stats.lines.to_string()),
+        );
         match setup.mode {
             Mode::Duel => vec![pps, apm, ("VS", format!("{:.1}", rates.vs)), kpp],
             Mode::Sprint => {
@@ -79,13 +100,23 @@ impl<'a> Scene<'a> {
                 vec![kpp, pps, ("LINES LEFT", left.to_string()), time]
             }
             Mode::Marathon => {
-                vec![("LEVEL", player.level(setup.mode).to_string()), lines, score, time]
+                vec![
+                    ("LEVEL", player.level(setup.mode).to_string()),
+                    lines,
+                    score,
+                    time,
+                ]
             }
             Mode::Ultra => {
                 let whole = u32::from(setup.rules.ultra_seconds)
                     * Game::FRAMES_PER_SECOND
                     * TICKS_PER_FRAME;
-                vec![pps, lines, score, ("TIME LEFT", clock_time(whole.saturating_sub(ticks)))]
+                vec![
+                    pps,
+                    lines,
+                    score,
+                    ("TIME LEFT", clock_time(whole.saturating_sub(ticks))),
+                ]
             }
             _ => vec![kpp, pps, apm, lines],
         }
@@ -103,8 +134,10 @@ impl<'a> Scene<'a> {
             };
         }
         let is_between_rounds = self.game.countdown_frames() > Game::FRAMES_PER_SECOND as u16;
-        let knockout =
-            self.confirmed.knockout().filter(|_| self.confirmed.round() == self.game.round());
+        let knockout = self
+            .confirmed
+            .knockout()
+            .filter(|_| self.confirmed.round() == self.game.round());
         match knockout.or(self.game.last_round().filter(|_| is_between_rounds))? {
             Outcome::Won(winner) if usize::from(winner) == seat => Some(("ROUND WON", accent)),
             Outcome::Won(_) => Some(("ROUND LOST", theme::MUTED)),
@@ -114,13 +147,17 @@ impl<'a> Scene<'a> {
 
     fn key_lights(&self, seat: usize) -> [(&'static str, f32); 8] {
         let (held, frame) = (self.game.player(seat).keys(), self.game.frame());
-        let mut lights =
-            [held.left.is_some(), held.right.is_some(), held.soft].map(f32::from).to_vec();
+        let mut lights = [held.left.is_some(), held.right.is_some(), held.soft]
+            .map(f32::from)
+            .to_vec();
         lights.resize(Key::ALL.len(), 0.0);
         for age in 0..KEY_LIGHT_FRAMES.min(frame) {
             let input = self.replay.input(seat, frame - 1 - age);
-            let presses =
-                input.edges().iter().map(|edge| edge.action()).filter(|action| action.is_press());
+            let presses = input
+                .edges()
+                .iter()
+                .map(|edge| edge.action())
+                .filter(|action| action.is_press());
             for key in presses.filter_map(Key::of) {
                 lights[key as usize] =
                     lights[key as usize].max(1.0 - age as f32 / KEY_LIGHT_FRAMES as f32);
@@ -141,18 +178,29 @@ impl RoundStart {
     pub(crate) fn follow(&mut self, replay: &Replay, confirmed: &Game) -> [Stats; 2] {
         if self.round != confirmed.round() {
             let analysis = twinwell_play::Analysis::of(replay);
-            (self.round, self.totals) =
-                (confirmed.round(), analysis.round_at(confirmed.frame()).stats_before());
+            (self.round, self.totals) = (
+                confirmed.round(),
+                analysis.round_at(confirmed.frame()).stats_before(),
+            );
         }
         self.totals
     }
 }
 
 pub(crate) fn play_title(game: &Game) -> &'static str {
-    if game.countdown_frames() > 0 { "Get ready" } else { "Playing" }
+    if game.countdown_frames() > 0 {
+        "Get ready"
+    } else {
+        "Playing"
+    }
 }
 
 pub(crate) fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }

@@ -93,39 +93,68 @@ impl View<'_> {
     /// Whether Esc was pressed in play, or the corner button that does the same was clicked.
     pub(crate) fn wants_menu(&mut self) -> bool {
         let button = Rect::from_min_size(self.area.left_top() + vec2(10.0, 10.0), vec2(96.0, 28.0));
-        let response = self.ui.interact(button, egui::Id::unique("menu"), egui::Sense::CLICK);
-        let color = if response.hovered() { theme::TEXT } else { theme::LINE };
-        self.canvas.text(button.center(), "ESC  MENU", &Text::caption(13.0, color).centered());
+        let response = self
+            .ui
+            .interact(button, egui::Id::unique("menu"), egui::Sense::CLICK);
+        let color = if response.hovered() {
+            theme::TEXT
+        } else {
+            theme::LINE
+        };
+        self.canvas.text(
+            button.center(),
+            "ESC  MENU",
+            &Text::caption(13.0, color).centered(),
+        );
         response.clicked() || self.took(egui::Key::Escape)
     }
 
     /// Heads a page, and returns the space under the heading.
     pub(crate) fn page(&mut self, title: &str, subtitle: &str) -> Rect {
         let page = Rect::from_center_size(self.area.center(), vec2(1000.0, 640.0));
-        self.canvas.text(page.left_top() + vec2(0.0, 24.0), title, &Text::bold(44.0, theme::TEXT));
+        self.canvas.text(
+            page.left_top() + vec2(0.0, 24.0),
+            title,
+            &Text::bold(44.0, theme::TEXT),
+        );
         let style = Text::regular(19.0, theme::MUTED).within(page.width(), 1);
-        self.canvas.text(page.left_top() + vec2(0.0, 68.0), subtitle, &style);
+        self.canvas
+            .text(page.left_top() + vec2(0.0, 68.0), subtitle, &style);
         page.with_min_y(page.top() + 108.0)
     }
 
     /// Dims the game, and returns the inside of a card over it.
     pub(crate) fn card(&mut self, width: f32, height: f32) -> Rect {
-        let (card, painter) =
-            (Rect::from_center_size(self.area.center(), vec2(width, height)), &self.canvas.painter);
+        let (card, painter) = (
+            Rect::from_center_size(self.area.center(), vec2(width, height)),
+            &self.canvas.painter,
+        );
         painter.rect_filled(self.area, 0.0, theme::INK.gamma_multiply(0.66));
-        painter.rect(card, 16.0, theme::PANEL, (1.0, theme::LINE), egui::StrokeKind::Inside);
+        painter.rect(
+            card,
+            16.0,
+            theme::PANEL,
+            (1.0, theme::LINE),
+            egui::StrokeKind::Inside,
+        );
         card.shrink(32.0)
     }
 
     /// A label over a value.
     pub(crate) fn figure(&mut self, at: Pos2, label: &str, value: &str) {
-        self.canvas.text(at, label, &Text::caption(14.0, theme::MUTED));
-        self.canvas.text(pos2(at.x, at.y + 27.0), value, &Text::bold(26.0, theme::TEXT));
+        self.canvas
+            .text(at, label, &Text::caption(14.0, theme::MUTED));
+        self.canvas.text(
+            pos2(at.x, at.y + 27.0),
+            value,
+            &Text::bold(26.0, theme::TEXT),
+        );
     }
 
     pub(crate) fn paragraph(&mut self, rect: Rect, text: &str, color: egui::Color32) {
-        let style =
-            Text::regular(19.0, color).anchored(egui::Align2::LEFT_TOP).within(rect.width(), 8);
+        let style = Text::regular(19.0, color)
+            .anchored(egui::Align2::LEFT_TOP)
+            .within(rect.width(), 8);
         self.canvas.text(rect.left_top(), text, &style);
     }
 
@@ -139,14 +168,21 @@ impl View<'_> {
     }
 
     pub(crate) fn copy_room_link(&mut self, room: &RoomLink, spectates: bool) {
-        let link = Link::Room { room: room.clone(), spectates };
+        let link = Link::Room {
+            room: room.clone(),
+            spectates,
+        };
         let what = if spectates { "Spectator" } else { "Room" };
         // A relay on this network is of no use to a page from anywhere else.
         if let Some(page) = &self.services.served_page {
             return self.copy(link.to_text(page), &format!("{what} link"));
         }
         self.copy_link(&link, what);
-        if self.services.link_base().is_some_and(|base| room.is_blocked_from(base)) {
+        if self
+            .services
+            .link_base()
+            .is_some_and(|base| room.is_blocked_from(base))
+        {
             self.services.tell(
                 "A browser needs a wss:// relay for this link, but the desktop game opens it",
             );

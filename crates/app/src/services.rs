@@ -68,7 +68,9 @@ impl Services {
             settings_file,
             data_folder: data_folder.into(),
         };
-        settings_problem.into_iter().for_each(|problem| services.warn(problem));
+        settings_problem
+            .into_iter()
+            .for_each(|problem| services.warn(problem));
         match Records::load(&services.records_path()) {
             Ok(records) => services.records = records,
             Err(problem) => services.warn(problem),
@@ -91,7 +93,8 @@ impl Services {
     /// The web address that links start with, if one is known.
     pub(crate) fn link_base(&self) -> Option<&str> {
         let page = self.page.as_ref().map(|page| page.address.as_str());
-        self.settings.link_base(page.or(self.served_page.as_deref()))
+        self.settings
+            .link_base(page.or(self.served_page.as_deref()))
     }
 
     /// The relay that an empty `relays` setting means, if not the public ones.
@@ -126,7 +129,10 @@ impl Services {
         if self.settings == self.saved_settings {
             return;
         }
-        match self.settings_file.save(&self.saved_settings, &self.settings) {
+        match self
+            .settings_file
+            .save(&self.saved_settings, &self.settings)
+        {
             Ok(()) => self.saved_settings = self.settings.clone(),
             Err(_) if self.refused_settings.as_ref() == Some(&self.settings) => {}
             Err(problem) => {
@@ -138,7 +144,9 @@ impl Services {
 
     pub(crate) fn update_records(&mut self, change: impl FnOnce(&mut Records)) {
         let path = self.records_path();
-        self.records.update(&path, change).unwrap_or_else(|problem| self.warn(problem));
+        self.records
+            .update(&path, change)
+            .unwrap_or_else(|problem| self.warn(problem));
     }
 
     fn records_path(&self) -> PathBuf {
@@ -148,7 +156,8 @@ impl Services {
     fn post(&mut self, text: String, lasts: Duration, is_bad: bool) {
         let text = crate::scene::capitalized(&text);
         self.notices.retain(|(shown, ..)| *shown != text);
-        self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES - 1));
+        self.notices
+            .drain(..self.notices.len().saturating_sub(MAX_NOTICES - 1));
         self.notices.push((text, self.now + lasts, is_bad));
     }
 }

@@ -15,7 +15,10 @@ use winit::keyboard::KeyCode::{
 
 /// Just after the countdown, with an I in columns 3 to 6.
 fn practice() -> Player {
-    let mut plan = Plan { seed: Some(1), ..Plan::new(Mode::Practice) };
+    let mut plan = Plan {
+        seed: Some(1),
+        ..Plan::new(Mode::Practice)
+    };
     plan.setup.set_queue(&[twinwell_sim::Piece::I; 9]).unwrap();
     Player::new(Start::Play(plan.into()))
 }
@@ -45,10 +48,14 @@ fn actions(replay: &Replay, seat: usize) -> Vec<Action> {
 #[test]
 fn the_same_keys_give_the_same_game_at_any_refresh_rate() {
     let play_at = |hertz: u32| {
-        let (mut player, mut rng) =
-            (Player::new(game(Mode::Practice, Some(1))), Mulberry32::new(1));
-        let (keys, mut next_edge): ([KeyCode; 6], _) =
-            ([ArrowLeft, ArrowRight, ArrowDown, ArrowUp, KeyC, Space], ms(2900));
+        let (mut player, mut rng) = (
+            Player::new(game(Mode::Practice, Some(1))),
+            Mulberry32::new(1),
+        );
+        let (keys, mut next_edge): ([KeyCode; 6], _) = (
+            [ArrowLeft, ArrowRight, ArrowDown, ArrowUp, KeyC, Space],
+            ms(2900),
+        );
         for refresh in 1..=6 * hertz {
             player.now = Duration::from_secs(refresh.into()) / hertz;
             while next_edge < player.now {
@@ -67,7 +74,9 @@ fn the_same_keys_give_the_same_game_at_any_refresh_rate() {
         }
         player.quit();
         let replay = player.saved_replays().pop().unwrap();
-        (0..replay.frames()).map(|frame| replay.input(0, frame)).collect::<Vec<_>>()
+        (0..replay.frames())
+            .map(|frame| replay.input(0, frame))
+            .collect::<Vec<_>>()
     };
     let at_60 = play_at(60);
     assert!(at_60.iter().flat_map(|input| input.edges()).count() > 40);
@@ -79,8 +88,12 @@ fn the_same_keys_give_the_same_game_at_any_refresh_rate() {
 #[test]
 fn a_short_tap_during_a_long_stall_moves_one_cell() {
     let floor = floor_after(|player| {
-        player.app.button(Button::Key(ArrowLeft), 0, true, player.now + ms(10));
-        player.app.button(Button::Key(ArrowLeft), 0, false, player.now + ms(50));
+        player
+            .app
+            .button(Button::Key(ArrowLeft), 0, true, player.now + ms(10));
+        player
+            .app
+            .button(Button::Key(ArrowLeft), 0, false, player.now + ms(50));
         player.now += ms(200);
         player.wait(ms(10));
     });
@@ -90,7 +103,9 @@ fn a_short_tap_during_a_long_stall_moves_one_cell() {
 #[test]
 fn a_tap_shorter_than_a_frame_counts_once() {
     let floor = floor_after(|player| {
-        [true, false].into_iter().for_each(|is_down| player.set(ArrowRight, is_down))
+        [true, false]
+            .into_iter()
+            .for_each(|is_down| player.set(ArrowRight, is_down))
     });
     assert_eq!(floor, "....IIII..");
 }
@@ -125,7 +140,10 @@ fn a_key_held_through_the_countdown_is_charged_even_across_a_restart() {
     player.tap(KeyCode::KeyR);
     // Less than DAS after the spawn, but time for three repeats.
     player.wait(ms(3090));
-    assert_eq!(finish(player).1.player(0).board().to_string().trim(), "......IIII");
+    assert_eq!(
+        finish(player).1.player(0).board().to_string().trim(),
+        "......IIII"
+    );
 }
 
 #[test]
@@ -146,7 +164,9 @@ fn a_gamepad_works_the_menus_and_a_diagonal_is_no_hard_drop() {
     let pad = |player: &mut Player, edges: &[(PadButton, bool)]| {
         for &(button, is_down) in edges {
             player.draw();
-            player.app.button(Button::Pad(button), 0, is_down, player.now);
+            player
+                .app
+                .button(Button::Pad(button), 0, is_down, player.now);
             player.wait(ms(20));
         }
     };
@@ -165,23 +185,44 @@ fn a_gamepad_works_the_menus_and_a_diagonal_is_no_hard_drop() {
     player.wait(ms(3100));
     pad(
         &mut player,
-        &[(Left, true), (Up, true), (Up, false), (Left, false), (Up, true), (Up, false)],
+        &[
+            (Left, true),
+            (Up, true),
+            (Up, false),
+            (Left, false),
+            (Up, true),
+            (Up, false),
+        ],
     );
     player.quit();
     let replay = player.saved_replays().pop().unwrap();
     assert_eq!(replay.header().setup.mode, Mode::Marathon);
-    assert_eq!(actions(&replay, 0), [Action::PressLeft, Action::ReleaseLeft, Action::HardDrop]);
+    assert_eq!(
+        actions(&replay, 0),
+        [Action::PressLeft, Action::ReleaseLeft, Action::HardDrop]
+    );
 }
 
 #[test]
 fn two_players_share_a_keyboard_and_a_gamepad_takes_the_second_seat() {
     let mut player = Player::new(Start::Play(
-        Plan { rival: Rival::SecondPlayer, ..Plan::new(Mode::Duel) }.into(),
+        Plan {
+            rival: Rival::SecondPlayer,
+            ..Plan::new(Mode::Duel)
+        }
+        .into(),
     ));
     player.wait(ms(3100));
-    [KeyCode::KeyG, ArrowUp, KeyCode::KeyW].into_iter().for_each(|key| player.tap(key));
-    player.app.button(Button::Pad(PadButton::South), 0, true, player.now);
+    [KeyCode::KeyG, ArrowUp, KeyCode::KeyW]
+        .into_iter()
+        .for_each(|key| player.tap(key));
+    player
+        .app
+        .button(Button::Pad(PadButton::South), 0, true, player.now);
     let (replay, _) = finish(player);
     assert_eq!(actions(&replay, 0), [Action::Clockwise, Action::HardDrop]);
-    assert_eq!(actions(&replay, 1), [Action::HardDrop, Action::CounterClockwise]);
+    assert_eq!(
+        actions(&replay, 1),
+        [Action::HardDrop, Action::CounterClockwise]
+    );
 }

@@ -17,10 +17,15 @@ fn drop_pieces(player: &mut Player, count: usize) {
 
 /// A sprint that one hard drop finishes.
 fn one_line_sprint(seed: Option<u32>) -> Start {
-    let mut plan = Plan { seed, ..Plan::new(Mode::Sprint) };
+    let mut plan = Plan {
+        seed,
+        ..Plan::new(Mode::Sprint)
+    };
     plan.setup.rules.sprint_lines = 1;
     plan.setup.set_queue(&[Piece::I]).unwrap();
-    [0, 1, 2, 7, 8, 9].into_iter().for_each(|x| plan.setup.board.fill(x, 0, Cell::Garbage));
+    [0, 1, 2, 7, 8, 9]
+        .into_iter()
+        .for_each(|x| plan.setup.board.fill(x, 0, Cell::Garbage));
     Start::Play(plan.into())
 }
 
@@ -31,14 +36,23 @@ fn only_a_faster_sprint_on_a_drawn_seed_is_a_personal_best() {
     for dawdle_ms in [900, 1500, 300] {
         player.wait(ms(3000 + dawdle_ms));
         drop_pieces(&mut player, 1);
-        bests.push(player.records()["bests"]["sprint"]["result"].as_u64().unwrap());
+        bests.push(
+            player.records()["bests"]["sprint"]["result"]
+                .as_u64()
+                .unwrap(),
+        );
         player.tap(KeyR);
     }
     assert!(bests[0] == bests[1] && bests[2] < bests[0], "{bests:?}");
     let linked = twinwell_play::Replay::open(
-        player.records()["bests"]["sprint"]["replay"].as_str().unwrap(),
+        player.records()["bests"]["sprint"]["replay"]
+            .as_str()
+            .unwrap(),
     );
-    assert_eq!(linked.unwrap().verify().unwrap().player(0).finish_tick(), Some(bests[2] as u32));
+    assert_eq!(
+        linked.unwrap().verify().unwrap().player(0).finish_tick(),
+        Some(bests[2] as u32)
+    );
 
     player.quit();
     let mut player = Player::in_home(one_line_sprint(Some(5)), player.home);
@@ -57,9 +71,14 @@ fn undo_takes_back_a_piece_and_the_replay_still_verifies() {
     player.tap(Backspace);
     drop_pieces(&mut player, 1);
     player.quit();
-    let [replay] = &player.saved_replays()[..] else { panic!("undo should reuse the game's file") };
+    let [replay] = &player.saved_replays()[..] else {
+        panic!("undo should reuse the game's file")
+    };
     assert_eq!(
-        (replay.verify().unwrap().player(0).stats().pieces, replay.header().origin),
+        (
+            replay.verify().unwrap().player(0).stats().pieces,
+            replay.header().origin
+        ),
         (3, Origin::Takeover)
     );
 }
@@ -82,7 +101,10 @@ fn an_unfinished_game_resumes_with_the_same_coming_pieces_even_after_a_crash() {
     let resumed =
         twinwell_play::Replay::open(player.records()["unfinished"].as_str().unwrap()).unwrap();
     assert_eq!(
-        (resumed.header().seed, resumed.verify().unwrap().player(0).stats().pieces),
+        (
+            resumed.header().seed,
+            resumed.verify().unwrap().player(0).stats().pieces
+        ),
         (crashed.header().seed, 5)
     );
 }
@@ -134,9 +156,13 @@ fn a_gamepad_types_a_seed_and_a_held_mouse_button_repeats() {
         PadButton::{Down, East, Right, South, Up, West},
     };
     let mut player = Player::new(Start::Title);
-    for button in [South, Down, South, Right, South, South, West, Right, South, East, Up, South] {
+    for button in [
+        South, Down, South, Right, South, South, West, Right, South, East, Up, South,
+    ] {
         for is_down in [true, false] {
-            player.app.button(Button::Pad(button), 0, is_down, player.now);
+            player
+                .app
+                .button(Button::Pad(button), 0, is_down, player.now);
             player.draw();
         }
     }
@@ -146,10 +172,18 @@ fn a_gamepad_types_a_seed_and_a_held_mouse_button_repeats() {
     [2, 0].into_iter().for_each(|rows| player.choose(rows));
     player.draw();
     // The left arrow of the DAS row.
-    let (pos, button, modifiers) =
-        (egui::pos2(386.0, 190.0), egui::PointerButton::Primary, Default::default());
+    let (pos, button, modifiers) = (
+        egui::pos2(386.0, 190.0),
+        egui::PointerButton::Primary,
+        Default::default(),
+    );
     player.app.menu_event(egui::Event::PointerMoved(pos));
-    player.app.menu_event(egui::Event::PointerButton { pos, button, pressed: true, modifiers });
+    player.app.menu_event(egui::Event::PointerButton {
+        pos,
+        button,
+        pressed: true,
+        modifiers,
+    });
     for _ in 0..50 {
         player.draw();
         player.wait(ms(40));
@@ -178,7 +212,15 @@ fn a_rebound_key_is_saved_and_works_in_the_next_game() {
     player.wait(ms(3100));
     player.tap(KeyJ);
     player.quit();
-    assert_eq!(player.saved_replays()[0].verify().unwrap().player(0).stats().pieces, 1);
+    assert_eq!(
+        player.saved_replays()[0]
+            .verify()
+            .unwrap()
+            .player(0)
+            .stats()
+            .pieces,
+        1
+    );
 }
 
 #[test]
@@ -193,17 +235,26 @@ fn racing_a_sprint_deals_its_pieces() {
     player.wait(ms(3100));
     drop_pieces(&mut player, 1);
     player.quit();
-    let [race, raced] = &player.saved_replays()[..] else { panic!("there should be two games") };
-    assert_eq!((race.header().seed, race.header().seed_chosen), (raced.header().seed, true));
+    let [race, raced] = &player.saved_replays()[..] else {
+        panic!("there should be two games")
+    };
+    assert_eq!(
+        (race.header().seed, race.header().seed_chosen),
+        (raced.header().seed, true)
+    );
 }
 
 #[test]
 fn an_online_match_runs_while_nothing_is_drawn_and_a_rematch_follows_a_forfeit() {
     let mut players = Loopback::pair().unwrap().map(|transport| {
-        let (mut player, plan) =
-            (Player::new(Start::Title), RoomPlan::new(&["localhost"], &[], Some("a")).unwrap());
+        let (mut player, plan) = (
+            Player::new(Start::Title),
+            RoomPlan::new(&["localhost"], &[], Some("a")).unwrap(),
+        );
         let saved = Destination::Folder(player.home.path().join("replays"));
-        let online = plan.enter_by(transport, &Settings::default(), saved, player.now).unwrap();
+        let online = plan
+            .enter_by(transport, &Settings::default(), saved, player.now)
+            .unwrap();
         player.app.show_room(plan, online);
         player
     });

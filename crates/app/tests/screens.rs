@@ -35,8 +35,10 @@ impl Album {
     }
 
     fn check(&mut self, name: &str, player: &mut Player) {
-        let (mut image, out) =
-            (player.photograph(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("screens"));
+        let (mut image, out) = (
+            player.photograph(),
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("screens"),
+        );
         fs::create_dir_all(&out).unwrap();
         fs::write(out.join(format!("{name}.png")), image.to_png().unwrap()).unwrap();
         let path = Path::new("tests/screens").join(format!("{name}.png"));
@@ -47,21 +49,31 @@ impl Album {
             image.rgba.iter_mut().for_each(|channel| *channel |= 7);
             return fs::write(path, image.to_png().unwrap()).unwrap();
         }
-        let mut reader =
-            png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
+        let mut reader = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap()))
+            .read_info()
+            .unwrap();
         let mut expected = vec![0; image.rgba.len()];
         reader.next_frame(&mut expected).unwrap();
         let pairs = image.rgba.chunks(4).zip(expected.chunks(4));
         let differs: Vec<_> = pairs
-            .map(|(a, b)| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > CHANNEL_TOLERANCE))
+            .map(|(a, b)| {
+                a.iter()
+                    .zip(b)
+                    .any(|(a, b)| a.abs_diff(*b) > CHANNEL_TOLERANCE)
+            })
             .collect();
         let count = differs.iter().filter(|&&differs| differs).count();
         if count > MAX_DIFFERING_PIXELS {
-            let rgba =
-                differs.iter().flat_map(|&differs| [255 * u8::from(differs), 0, 0, 255]).collect();
+            let rgba = differs
+                .iter()
+                .flat_map(|&differs| [255 * u8::from(differs), 0, 0, 255])
+                .collect();
             let picture = out.join(format!("{name}-difference.png"));
             fs::write(&picture, Image { rgba, ..image }.to_png().unwrap()).unwrap();
-            self.failures.push(format!("{name}: {count} pixels differ; see {}", picture.display()));
+            self.failures.push(format!(
+                "{name}: {count} pixels differ; see {}",
+                picture.display()
+            ));
         }
     }
 }
@@ -146,8 +158,10 @@ fn replays(album: &mut Album) {
     player.choose(0);
     album.check("take-over", &mut player);
 
-    let mut player =
-        album.open(Start::Watch(Replay::open(golden("sprint.twr")).unwrap().into(), None));
+    let mut player = album.open(Start::Watch(
+        Replay::open(golden("sprint.twr")).unwrap().into(),
+        None,
+    ));
     player.choose(0);
     player.choose(1);
     player.wait(ms(9000));
@@ -161,9 +175,14 @@ fn online(album: &mut Album) {
         seed: Some(7),
         ..RoomPlan::new(&["localhost"], &[], Some("7F3K-Q9ZD-2MXA")).unwrap()
     };
-    let idle = RoomPlan { name: Some("Tide".into()), starts_ready: true, ..plan.clone() };
+    let idle = RoomPlan {
+        name: Some("Tide".into()),
+        starts_ready: true,
+        ..plan.clone()
+    };
     let enter = |plan: &RoomPlan, transport| {
-        plan.enter_by(transport, &Settings::default(), Destination::Nowhere, ms(0)).unwrap()
+        plan.enter_by(transport, &Settings::default(), Destination::Nowhere, ms(0))
+            .unwrap()
     };
     let (own, mut other) = (enter(&plan, own), enter(&idle, other));
     player.app.show_room(plan, own);
@@ -185,7 +204,10 @@ fn online(album: &mut Album) {
     album.check("online-results", &mut player);
 
     let ([own, _], mut player) = (Loopback::pair().unwrap(), album.open(Start::Title));
-    let plan = RoomPlan { spectates: true, ..idle };
+    let plan = RoomPlan {
+        spectates: true,
+        ..idle
+    };
     player.app.show_room(plan.clone(), enter(&plan, own));
     album.check("spectating", &mut player);
 }
@@ -197,7 +219,12 @@ fn every_screen_looks_as_it_should() {
         let (width, height) = size.split_once('x').expect("SCREENS is WIDTHxHEIGHT");
         [width, height].map(|side| side.parse().unwrap())
     });
-    let mut album = Album { size, failures: Vec::new() };
-    [menus, solo, replays, online].into_iter().for_each(|chapter| chapter(&mut album));
+    let mut album = Album {
+        size,
+        failures: Vec::new(),
+    };
+    [menus, solo, replays, online]
+        .into_iter()
+        .for_each(|chapter| chapter(&mut album));
     assert!(album.failures.is_empty(), "{}", album.failures.join("\n"));
 }

@@ -16,7 +16,11 @@ use maudio::{
 use crate::{feed::Receiver, mixer::Mixer, synth::SAMPLES_PER_SECOND};
 
 /// PulseAudio takes a period as its whole buffer, and PipeWire is known to crackle under 20 ms.
-const PERIOD_MILLIS: u32 = if cfg!(any(windows, target_os = "macos")) { 10 } else { 20 };
+const PERIOD_MILLIS: u32 = if cfg!(any(windows, target_os = "macos")) {
+    10
+} else {
+    20
+};
 
 /// Keeps the device open until it is dropped.
 pub(crate) struct Output {
@@ -29,20 +33,26 @@ impl Output {
     pub(crate) fn open(feed: Receiver) -> Option<Self> {
         let (hang_up, hung_up) = mpsc::channel();
         let spawned =
-            thread::Builder::new().name("sound".into()).spawn(move || match start(feed) {
-                Ok(_device) => {
-                    log::debug!("sound is on");
-                    let _ = hung_up.recv();
-                }
-                Err(error) => log::debug!("no sound device, so playing in silence: {error}"),
-            });
-        spawned.inspect_err(|error| log::debug!("no thread for sound: {error}")).ok()?;
+            thread::Builder::new()
+                .name("sound".into())
+                .spawn(move || match start(feed) {
+                    Ok(_device) => {
+                        log::debug!("sound is on");
+                        let _ = hung_up.recv();
+                    }
+                    Err(error) => log::debug!("no sound device, so playing in silence: {error}"),
+                });
+        spawned
+            .inspect_err(|error| log::debug!("no thread for sound: {error}"))
+            .ok()?;
         Some(Self { _hang_up: hang_up })
     }
 }
 
 fn start(mut feed: Receiver) -> MaResult<Device<f32>> {
-    let context = ContextBuilder::new().preferred_backends(backends()).build()?;
+    let context = ContextBuilder::new()
+        .preferred_backends(backends())
+        .build()?;
     let mut mixer = Mixer::new();
     let mut device = DeviceBuilder::playback()
         .f32()
@@ -70,8 +80,15 @@ fn backends() -> Vec<Backend> {
 
 /// Without a card, ALSA's library fills stderr with complaints before it fails.
 fn has_sound_card() -> bool {
-    fs::read_dir("/dev/snd").into_iter().flatten().flatten().any(|entry| {
-        let is_control = entry.file_name().as_encoded_bytes().starts_with(b"controlC");
-        is_control && fs::File::open(entry.path()).is_ok()
-    })
+    fs::read_dir("/dev/snd")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|entry| {
+            let is_control = entry
+                .file_name()
+                .as_encoded_bytes()
+                .starts_with(b"controlC");
+            is_control && fs::File::open(entry.path()).is_ok()
+        })
 }

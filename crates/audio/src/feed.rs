@@ -29,9 +29,16 @@ struct Settings {
 
 pub(crate) fn open() -> (Sender, Receiver) {
     let (producer, consumer) = rtrb::RingBuffer::new(MAX_WAITING_CUES);
-    let sender = Sender { cues: producer, settings: Arc::default() };
+    let sender = Sender {
+        cues: producer,
+        settings: Arc::default(),
+    };
     sender.set_volumes(Volumes::FULL);
-    let receiver = Receiver { cues: consumer, settings: sender.settings.clone(), is_new: true };
+    let receiver = Receiver {
+        cues: consumer,
+        settings: sender.settings.clone(),
+        is_new: true,
+    };
     (sender, receiver)
 }
 
@@ -48,8 +55,12 @@ impl Sender {
     }
 
     pub(crate) fn set_volumes(&self, volumes: Volumes) {
-        self.settings.effects_volume_bits.store(volumes.effects.to_bits(), Relaxed);
-        self.settings.music_volume_bits.store(volumes.music.to_bits(), Relaxed);
+        self.settings
+            .effects_volume_bits
+            .store(volumes.effects.to_bits(), Relaxed);
+        self.settings
+            .music_volume_bits
+            .store(volumes.music.to_bits(), Relaxed);
     }
 
     pub(crate) fn set_scene(&self, scene: Option<Scene>) {

@@ -20,7 +20,10 @@ pub(crate) struct Volumes {
 }
 
 impl Volumes {
-    pub(crate) const FULL: Self = Self { effects: 1.0, music: 1.0 };
+    pub(crate) const FULL: Self = Self {
+        effects: 1.0,
+        music: 1.0,
+    };
 }
 
 /// The whole synthesiser: cues and a scene in, samples out. Only `new` allocates.
@@ -89,8 +92,10 @@ impl Mixer {
         let ducking = (2.0 * self.fanfare_seconds).min(1.0) * self.volumes.effects;
         let most = BLOCK_SECONDS / SLIDE_SECONDS;
         let sliding = self.sliding.get_or_insert(self.volumes);
-        sliding.effects =
-            self.volumes.effects.clamp(sliding.effects - most, sliding.effects + most);
+        sliding.effects = self
+            .volumes
+            .effects
+            .clamp(sliding.effects - most, sliding.effects + most);
         let music = self.volumes.music * (1.0 - ducking);
         sliding.music = music.clamp(sliding.music - most, sliding.music + most);
         *sliding

@@ -37,13 +37,22 @@ impl Speaker {
     #[cfg(not(target_family = "wasm"))]
     pub fn open() -> Self {
         let (speaker, receiver) = Self::unplugged();
-        Self { _output: crate::device::Output::open(receiver), ..speaker }
+        Self {
+            _output: crate::device::Output::open(receiver),
+            ..speaker
+        }
     }
 
     /// A speaker whose samples the caller takes to a device.
     pub fn with_tap() -> (Self, Tap) {
         let (speaker, feed) = Self::unplugged();
-        (speaker, Tap { feed, mixer: Mixer::new() })
+        (
+            speaker,
+            Tap {
+                feed,
+                mixer: Mixer::new(),
+            },
+        )
     }
 
     /// A speaker that touches no device.
@@ -64,8 +73,17 @@ impl Speaker {
 
     /// Sets both volumes, from 0 to 1, as sliders show them.
     pub fn set_volumes(&mut self, effects: f32, music: f32) {
-        let tame = |volume: f32| if volume.is_nan() { 0.0 } else { volume.clamp(0.0, 1.0) };
-        self.feed.set_volumes(Volumes { effects: tame(effects), music: tame(music) });
+        let tame = |volume: f32| {
+            if volume.is_nan() {
+                0.0
+            } else {
+                volume.clamp(0.0, 1.0)
+            }
+        };
+        self.feed.set_volumes(Volumes {
+            effects: tame(effects),
+            music: tame(music),
+        });
     }
 
     /// Plays an event for the user in the `listener` seat. The other seat is quieter, off to its

@@ -73,7 +73,11 @@ pub fn write_wav(
 /// Unlike a `Playhead`, this keeps no snapshots, so memory stays flat.
 fn play(replay: &Replay<Game>, frames: Range<u32>, game: &mut Game, events: &mut dyn FnMut(Event)) {
     for frame in frames.start..frames.end.min(replay.frames()) {
-        game.step(&replay.header().setup, &[0, 1].map(|seat| replay.input(seat, frame)), events);
+        game.step(
+            &replay.header().setup,
+            &[0, 1].map(|seat| replay.input(seat, frame)),
+            events,
+        );
     }
 }
 
@@ -84,7 +88,11 @@ fn fanfare(replay: &Replay<Game>, frames: Range<u32>, mut game: Game) -> Option<
     }
     play(replay, frames.clone(), &mut game, &mut |_| {});
     // A replay takes no side in a duel, so it always hears the winner.
-    let sound = if game.outcome()? == Outcome::ToppedOut { Sound::Loss } else { Sound::Win };
+    let sound = if game.outcome()? == Outcome::ToppedOut {
+        Sound::Loss
+    } else {
+        Sound::Win
+    };
     let latest = frames.end.saturating_sub(FANFARE_FRAMES).max(frames.start);
     Some(((game.frame() - 1).min(latest), sound))
 }

@@ -45,14 +45,19 @@ impl Drop for Running {
 fn wait_for(what: &str, mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_done() {
-        assert!(start.elapsed() < Duration::from_secs(20), "gave up waiting for {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(20),
+            "gave up waiting for {what}"
+        );
         thread::sleep(Duration::from_millis(10));
     }
 }
 
 fn confined(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+    command
+        .env_clear()
+        .envs(env::var_os("PATH").map(|path| ("PATH", path)));
     command.env("HOME", home).env("XDG_RUNTIME_DIR", home);
     command.env("PULSE_SERVER", format!("unix:{}/socket", home.display()));
     command
@@ -60,7 +65,9 @@ fn confined(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
 
 fn child(test: &str, home: &Path) -> Command {
     let mut command = confined(env::current_exe().unwrap(), home);
-    command.args([test, "--exact", "--include-ignored", "--nocapture"]).env(IS_CHILD, "1");
+    command
+        .args([test, "--exact", "--include-ignored", "--nocapture"])
+        .env(IS_CHILD, "1");
     command
 }
 
@@ -81,9 +88,14 @@ fn no_device_means_silence() {
         return (0..1000).for_each(|_| speaker.play(Sound::Win));
     }
     let home = tempfile::tempdir().unwrap();
-    let output = child("no_device_means_silence", home.path()).output().unwrap();
+    let output = child("no_device_means_silence", home.path())
+        .output()
+        .unwrap();
     let stdout = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && stdout.contains("DEBUG: no sound device"), "{stdout}");
+    assert!(
+        output.status.success() && stdout.contains("DEBUG: no sound device"),
+        "{stdout}"
+    );
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
 }
 
@@ -104,17 +116,36 @@ fn sound_reaches_a_pulseaudio_null_sink() {
     let spawn = |command: &mut Command| Running(command.spawn().expect("it is installed"));
     let _server = spawn(
         confined("pulseaudio", home)
-            .args(["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"])
+            .args([
+                "-n",
+                "--daemonize=no",
+                "--exit-idle-time=-1",
+                "--use-pid-file=no",
+            ])
             .args(["--realtime=no", "--high-priority=no", "--log-level=error"])
-            .args(["-L", "module-null-sink sink_name=nowhere rate=48000 norewinds=1", "-L"])
-            .arg(format!("module-native-protocol-unix auth-anonymous=1 socket={socket:?}")),
+            .args([
+                "-L",
+                "module-null-sink sink_name=nowhere rate=48000 norewinds=1",
+                "-L",
+            ])
+            .arg(format!(
+                "module-native-protocol-unix auth-anonymous=1 socket={socket:?}"
+            )),
     );
     wait_for("the server", || {
-        confined("pactl", home).arg("info").output().is_ok_and(|output| output.status.success())
+        confined("pactl", home)
+            .arg("info")
+            .output()
+            .is_ok_and(|output| output.status.success())
     });
     let _recorder = spawn(
         confined("parec", home)
-            .args(["--device=nowhere.monitor", "--format=s16le", "--rate=48000", "--channels=1"])
+            .args([
+                "--device=nowhere.monitor",
+                "--format=s16le",
+                "--rate=48000",
+                "--channels=1",
+            ])
             .arg("--latency-msec=20")
             .stdout(fs::File::create(&recording).unwrap()),
     );
@@ -123,9 +154,16 @@ fn sound_reaches_a_pulseaudio_null_sink() {
     // The blip settles on the D at 587 Hz, which shows that the rate and the format are right.
     wait_for("the blip", || {
         let bytes = fs::read(&recording).unwrap();
-        let values: Vec<_> = bytes.as_chunks().0.iter().map(|&it| i16::from_le_bytes(it)).collect();
+        let values: Vec<_> = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&it| i16::from_le_bytes(it))
+            .collect();
         values.chunks_exact(960).any(|stretch| {
-            let crossings = stretch.windows(2).filter(|pair| (pair[0] < 0) != (pair[1] < 0));
+            let crossings = stretch
+                .windows(2)
+                .filter(|pair| (pair[0] < 0) != (pair[1] < 0));
             (23..=24).contains(&crossings.count()) && stretch.iter().any(|&value| value > 300)
         })
     });

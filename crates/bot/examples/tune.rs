@@ -25,26 +25,43 @@ fn main() -> Result<(), ParseIntError> {
     let argument = |index, default| env::args().nth(index).map_or(Ok(default), |it| it.parse());
     let (bouts, budget_nodes): (u32, u32) = (argument(1, 4000)?.max(1), argument(2, 4000)?);
     let mut rng = Mulberry32::new(argument(3, 1)?);
-    let style = Style { budget_nodes, ..Bot::Expert.style().expect("it searches") };
+    let style = Style {
+        budget_nodes,
+        ..Bot::Expert.style().expect("it searches")
+    };
 
     let mut present = Weights::TUNED;
-    let mut values: Vec<_> = present.named().into_iter().map(|(_, it)| f64::from(*it)).collect();
-    let sizes: Vec<_> = values.iter().map(|it| it.abs() * TRIAL_SHARE + SMALLEST_TRIAL).collect();
+    let mut values: Vec<_> = present
+        .named()
+        .into_iter()
+        .map(|(_, it)| f64::from(*it))
+        .collect();
+    let sizes: Vec<_> = values
+        .iter()
+        .map(|it| it.abs() * TRIAL_SHARE + SMALLEST_TRIAL)
+        .collect();
     let mut average = values.clone();
     for bout in 0..bouts {
-        let trial: Vec<_> =
-            sizes.iter().map(|it| it * [-1.0, 1.0][rng.below(2) as usize]).collect();
+        let trial: Vec<_> = sizes
+            .iter()
+            .map(|it| it * [-1.0, 1.0][rng.below(2) as usize])
+            .collect();
         let rivals = [1.0, -1.0].map(|sign| rounded(&moved(&values, &trial, sign)));
         let lead = lead_lines(&play(style, rivals, BOUT_FRAMES, &mut rng));
         values = moved(&values, &trial, STEP_PER_LINE * lead);
         // The mean of the last third is steadier than wherever the walk happens to end.
         let count = f64::from(bout.saturating_sub(bouts - bouts / 3) + 1);
-        average.iter_mut().zip(&values).for_each(|(mean, value)| *mean += (value - *mean) / count);
+        average
+            .iter_mut()
+            .zip(&values)
+            .for_each(|(mean, value)| *mean += (value - *mean) / count);
     }
 
     let (mut tuned, rounds) = (rounded(&average), bouts.div_ceil(40));
     let games = (0..rounds).map(|_| play(style, [tuned, present], u32::MAX, &mut rng));
-    let wins = games.filter(|game| game.last_round() == Some(Outcome::Won(0))).count();
+    let wins = games
+        .filter(|game| game.last_round() == Some(Outcome::Won(0)))
+        .count();
     for (name, weight) in tuned.named() {
         println!("{name}: {weight}");
     }
@@ -71,7 +88,11 @@ fn lead_lines(game: &Game) -> f64 {
 }
 
 fn moved(values: &[f64], trial: &[f64], share: f64) -> Vec<f64> {
-    values.iter().zip(trial).map(|(value, change)| value + share * change).collect()
+    values
+        .iter()
+        .zip(trial)
+        .map(|(value, change)| value + share * change)
+        .collect()
 }
 
 fn rounded(values: &[f64]) -> Weights {

@@ -33,7 +33,9 @@ fn play(
     while game.last_round().is_none() && game.frame() < most_frames {
         let mut inputs = [Input::default(); 2];
         for (seat, input) in inputs.iter_mut().enumerate() {
-            let Some(keys) = input_of(&setup, &game, seat) else { return game };
+            let Some(keys) = input_of(&setup, &game, seat) else {
+                return game;
+            };
             *input = keys;
             input.set_hole(holes.below(Board::WIDTH as u32) as u8);
         }
@@ -79,14 +81,21 @@ pub struct Tally {
 
 impl Series {
     pub fn new(bots: [Bot; 2]) -> Self {
-        let tallies = bots.map(|bot| Tally { name: bot.to_string(), ..Tally::default() });
+        let tallies = bots.map(|bot| Tally {
+            name: bot.to_string(),
+            ..Tally::default()
+        });
         Self {
             bots,
             pieces_per_second: Cpu::DEFAULT_PPS,
             kicks: Bot::kicks_for(&bots),
             allowance: Allowance::default(),
             next_seed: 0,
-            standing: Standing { interval: [0.0, 1.0], bots: tallies, ..Standing::default() },
+            standing: Standing {
+                interval: [0.0, 1.0],
+                bots: tallies,
+                ..Standing::default()
+            },
         }
     }
 
@@ -125,7 +134,11 @@ impl Series {
             tally.nodes = tally.nodes.saturating_add(effort.nodes);
             tally.missed_moves += effort.misses;
             let is_outside = matches!(self.bots[side], Bot::Outside(_));
-            if let Some(time) = if is_outside { effort.process_time } else { own_times[side] } {
+            if let Some(time) = if is_outside {
+                effort.process_time
+            } else {
+                own_times[side]
+            } {
                 *tally.cpu_ms.get_or_insert(0.0) += time.as_secs_f64() * 1000.0;
             }
         }

@@ -42,7 +42,10 @@ impl Beam {
     /// The score that a line must beat to be worth offering.
     #[inline]
     pub(crate) fn bar(&self) -> i32 {
-        let worst = self.best_scores.peek().filter(|_| self.best_scores.len() == self.width);
+        let worst = self
+            .best_scores
+            .peek()
+            .filter(|_| self.best_scores.len() == self.width);
         worst.map_or(i32::MIN, |it| it.0)
     }
 
@@ -69,10 +72,18 @@ impl Beam {
     /// Best first. The earlier of equals wins, so the order does not depend on how the sort works.
     pub(crate) fn ranked(&self) -> impl Iterator<Item = &Line> {
         let bar = self.bar();
-        let kept = self.lines.iter().zip(0..).filter(|(line, _)| line.score >= bar);
-        let mut ranks: Vec<i64> =
-            kept.map(|(line, index)| -i64::from(line.score) << 32 | index).collect();
+        let kept = self
+            .lines
+            .iter()
+            .zip(0..)
+            .filter(|(line, _)| line.score >= bar);
+        let mut ranks: Vec<i64> = kept
+            .map(|(line, index)| -i64::from(line.score) << 32 | index)
+            .collect();
         ranks.sort_unstable();
-        ranks.into_iter().take(self.width).map(|rank| &self.lines[rank as u32 as usize])
+        ranks
+            .into_iter()
+            .take(self.width)
+            .map(|rank| &self.lines[rank as u32 as usize])
     }
 }

@@ -42,7 +42,13 @@ pub struct Style {
 }
 
 impl Bot {
-    pub const ALL: [Self; 5] = [Self::Classic, Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+    pub const ALL: [Self; 5] = [
+        Self::Classic,
+        Self::Easy,
+        Self::Medium,
+        Self::Hard,
+        Self::Expert,
+    ];
     /// The levels, weakest first.
     pub const LADDER: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
 
@@ -78,9 +84,11 @@ impl Bot {
         };
         match self {
             Self::Classic | Self::Outside(_) => None,
-            Self::Easy => {
-                Some(Style { is_deft: false, weights: Weights::GENTLE, ..deft(1, 100, 200) })
-            }
+            Self::Easy => Some(Style {
+                is_deft: false,
+                weights: Weights::GENTLE,
+                ..deft(1, 100, 200)
+            }),
             Self::Medium => Some(deft(2, 200, 60)),
             Self::Hard => Some(deft(3, 1_200, 20)),
             Self::Expert => Some(deft(6, 80_000, 10)),
@@ -99,7 +107,12 @@ impl FromStr for Bot {
         }
         let names = Self::ALL.map(|bot| bot.to_string());
         let index = names.iter().position(|it| it.eq_ignore_ascii_case(name));
-        let listed = || format!("the bots are: {}, and {OUTSIDE_PREFIX}COMMAND", names.join(", "));
+        let listed = || {
+            format!(
+                "the bots are: {}, and {OUTSIDE_PREFIX}COMMAND",
+                names.join(", ")
+            )
+        };
         index.map(|index| Self::ALL[index]).ok_or_else(listed)
     }
 }
@@ -114,10 +127,17 @@ impl fmt::Display for Bot {
             Self::Hard => "hard",
             Self::Expert => "expert",
             Self::Outside(command) => {
-                let program =
-                    tbp::words(command).map(|mut it| it.swap_remove(0)).unwrap_or_default();
-                let file = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
-                let letters = file.chars().filter(|it| !it.is_control()).take(MAX_PROGRAM_CHARS);
+                let program = tbp::words(command)
+                    .map(|mut it| it.swap_remove(0))
+                    .unwrap_or_default();
+                let file = Path::new(&program)
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy();
+                let letters = file
+                    .chars()
+                    .filter(|it| !it.is_control())
+                    .take(MAX_PROGRAM_CHARS);
                 return out.pad(&OUTSIDE_PREFIX.chars().chain(letters).collect::<String>());
             }
         })

@@ -31,10 +31,19 @@ fn score(mut board: Board, landing: Placement) -> i32 {
     if blocks_spawn(Piece::I) || blocks_spawn(Piece::O) {
         return i32::MIN;
     }
-    let heights = board.columns().map(|column| 64 - column.leading_zeros() as i32);
+    let heights = board
+        .columns()
+        .map(|column| 64 - column.leading_zeros() as i32);
     let aggregate_height: i32 = heights.iter().sum();
-    let cells: u32 = board.columns().iter().map(|column| column.count_ones()).sum();
-    let bumpiness: i32 = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs()).sum();
+    let cells: u32 = board
+        .columns()
+        .iter()
+        .map(|column| column.count_ones())
+        .sum();
+    let bumpiness: i32 = heights
+        .windows(2)
+        .map(|pair| (pair[0] - pair[1]).abs())
+        .sum();
     AGGREGATE_HEIGHT * aggregate_height
         + LINES * lines
         + HOLES * (aggregate_height - cells as i32)

@@ -52,7 +52,10 @@ impl Cpu {
         let cpu = Self::with_mind(Mind::of(bot, true), pieces_per_second, seed);
         // An outside bot thinks for a quarter of each piece's time, and while its keys are pressed.
         let think = Duration::from_secs(cpu.piece_ticks.into()) / TICKS_PER_SECOND / 4;
-        cpu.allowed(Allowance { think, ..Allowance::default() })
+        cpu.allowed(Allowance {
+            think,
+            ..Allowance::default()
+        })
     }
 
     /// A CPU that is none of the named bots, for tuning.
@@ -61,8 +64,13 @@ impl Cpu {
     }
 
     fn with_mind(mind: Mind, pieces_per_second: f64, seed: u32) -> Self {
-        #[allow(clippy::float_arithmetic, reason = "one division rounds alike on every machine")]
-        let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second).round().clamp(1.0, 1e5);
+        #[allow(
+            clippy::float_arithmetic,
+            reason = "one division rounds alike on every machine"
+        )]
+        let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second)
+            .round()
+            .clamp(1.0, 1e5);
         Self {
             mind,
             rng: Mulberry32::new(seed),
@@ -89,7 +97,11 @@ impl Cpu {
 
     /// Why it has forfeited, if it has. It then presses no more keys.
     pub fn fault(&self) -> Option<&Fault> {
-        if let Mind::Forfeited(fault) = &self.mind { Some(fault) } else { None }
+        if let Mind::Forfeited(fault) = &self.mind {
+            Some(fault)
+        } else {
+            None
+        }
     }
 
     /// Not for a browser, which has no processes to ask about.
@@ -116,13 +128,19 @@ impl Cpu {
         let turn = Some((game.round(), player.stats().pieces));
         if self.turn != turn {
             (self.turn, self.plan, self.was_thwarted) = (turn, None, false);
-            self.round_start = turn.filter(|_| game.round_frames() == 0).or(self.round_start);
+            self.round_start = turn
+                .filter(|_| game.round_frames() == 0)
+                .or(self.round_start);
             self.schedule_drop(now, seat);
         }
 
         let mover = Mover::new(player.board(), setup, seat);
         let hurry = player.rest_ticks() > HURRY_AFTER_REST_TICKS;
-        if self.plan.as_mut().is_some_and(|plan| !plan.still_works(piece, &mover)) {
+        if self
+            .plan
+            .as_mut()
+            .is_some_and(|plan| !plan.still_works(piece, &mover))
+        {
             (self.plan, self.was_thwarted) = (None, true);
         }
         if self.plan.is_none()
@@ -132,7 +150,10 @@ impl Cpu {
             self.was_thwarted |= self.plan.is_none();
         }
 
-        let is_ready = self.plan.as_mut().is_some_and(|it| it.press(piece, now, hurry, &mut keys));
+        let is_ready = self
+            .plan
+            .as_mut()
+            .is_some_and(|it| it.press(piece, now, hurry, &mut keys));
         if is_ready && (hurry || self.drop_tick < now + TICKS_PER_FRAME) {
             keys.hard_drop(self.drop_tick.saturating_sub(now) % TICKS_PER_FRAME);
         }
@@ -143,20 +164,35 @@ impl Cpu {
         // Even twins given one seed draw differently.
         self.rng.jump((seat as u64) << 16);
         // A piece that ran late or early is made up for, but only by the next.
-        let last_tick =
-            self.drop_tick.clamp(now.saturating_sub(self.piece_ticks), now + self.piece_ticks);
+        let last_tick = self
+            .drop_tick
+            .clamp(now.saturating_sub(self.piece_ticks), now + self.piece_ticks);
         let jitter = self.piece_ticks / 4;
         self.drop_tick = last_tick + self.piece_ticks - jitter + self.rng.below(2 * jitter + 1);
     }
 
     fn think(&mut self, setup: &Setup, game: &Game, seat: usize, hurry: bool) -> Option<Choice> {
-        let view = View::new(setup, game.player(seat), seat, self.drop_tick / TICKS_PER_FRAME)?;
+        let view = View::new(
+            setup,
+            game.player(seat),
+            seat,
+            self.drop_tick / TICKS_PER_FRAME,
+        )?;
         let (round, pieces) = self.turn?;
-        let placed =
-            self.round_start.filter(|start| start.0 == round).map(|start| pieces - start.1);
+        let placed = self
+            .round_start
+            .filter(|start| start.0 == round)
+            .map(|start| pieces - start.1);
         let in_view = view.queue.len() as u32 + u32::from(view.hold.is_some());
-        let dealt = placed.filter(|_| setup.queue().is_empty()).map(|placed| placed + in_view);
-        let question = Question { view: &view, turn: (round, pieces), dealt };
-        self.mind.think(&question, hurry, self.was_thwarted, &mut self.rng)
+        let dealt = placed
+            .filter(|_| setup.queue().is_empty())
+            .map(|placed| placed + in_view);
+        let question = Question {
+            view: &view,
+            turn: (round, pieces),
+            dealt,
+        };
+        self.mind
+            .think(&question, hurry, self.was_thwarted, &mut self.rng)
     }
 }

@@ -39,7 +39,11 @@ impl Descent {
     /// Those of `rows` from which a key can move the piece.
     #[inline(always)]
     pub(crate) fn movable<S: Simd, V: Lanes<S>>(self, fits: V, rows: V) -> V {
-        if self == Self::Forced { rows & resting(fits) } else { rows }
+        if self == Self::Forced {
+            rows & resting(fits)
+        } else {
+            rows
+        }
     }
 }
 
@@ -72,7 +76,12 @@ impl<V> Start<V> {
     {
         let (x, y) = corner(at);
         let (row, headroom) = (V::all(simd, row_bit(y)), V::all(simd, rows_from(at.y)));
-        Self { rotation: at.rotation.into(), x: x as usize, row, headroom }
+        Self {
+            rotation: at.rotation.into(),
+            x: x as usize,
+            row,
+            headroom,
+        }
     }
 
     /// Starts one lane from the same placement in another row.

@@ -30,18 +30,26 @@ pub(crate) fn clear<S: Simd>(
 ) -> Tall<S> {
     let (lines, simd) = (clear.lines, clear.lines.token());
     let mut kind = Tall::splat(simd, weights.quad);
-    for (count, weight) in [(1, weights.single), (2, weights.double), (3, weights.triple)] {
+    for (count, weight) in [
+        (1, weights.single),
+        (2, weights.double),
+        (3, weights.triple),
+    ] {
         kind = lines.simd_eq(count).select(Tall::splat(simd, weight), kind);
     }
     let mut spin = Tall::splat(simd, weights.spin_triple);
     for (count, weight) in [(1, weights.spin_single), (2, weights.spin_double)] {
         spin = lines.simd_eq(count).select(Tall::splat(simd, weight), spin);
     }
-    spin = placed
-        .full_spin
+    spin = placed.full_spin.is_zero().select(
+        Tall::splat(simd, weights.mini_spin),
+        spin - weights.wasted_t,
+    );
+    placed
+        .any_spin
         .is_zero()
-        .select(Tall::splat(simd, weights.mini_spin), spin - weights.wasted_t);
-    placed.any_spin.is_zero().select(kind, spin).only(!lines.is_zero())
+        .select(kind, spin)
+        .only(!lines.is_zero())
         + clear.attack * (weights.attack + weights.early_attack * patience)
         + clear.cancelled_lines * weights.cancelled_line
 }
@@ -68,7 +76,10 @@ pub(crate) fn wells<S: Simd>(
         promise += slots::spin_into_slots(&mut columns, coming_ts, weights);
     }
     promise += holes(&columns, weights) + surface(&columns, weights);
-    Judgement { danger: danger(wells, weights), promise }
+    Judgement {
+        danger: danger(wells, weights),
+        promise,
+    }
 }
 
 /// The rows up to a column's highest cell.
@@ -136,9 +147,11 @@ fn surface<S: Simd>(columns: &Columns<S>, weights: &Weights) -> Tall<S> {
     }
     let from_wall = well.min(Tall::splat(simd, WIDTH as i32 - 1) - well);
     let mut score = ready.count_ones().min(4) * weights.ready_row;
-    for (distance, weight) in
-        [(0, weights.well_at_wall), (1, weights.well_near_wall), (2, weights.well_off_centre)]
-    {
+    for (distance, weight) in [
+        (0, weights.well_at_wall),
+        (1, weights.well_near_wall),
+        (2, weights.well_off_centre),
+    ] {
         score += Tall::splat(simd, weight).only(from_wall.simd_eq(distance));
     }
 

@@ -87,8 +87,14 @@ impl Layer<'_> {
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, jobs: &[Job]) -> Parents<S> {
         let (piece, zero) = (self.shapes.piece, Tall::all(simd, 0));
-        let is_in_play = jobs.iter().all(|job| job.line.first.is_none() && !job.holds);
-        let start = if is_in_play { self.view.piece } else { Placement::spawn(piece) };
+        let is_in_play = jobs
+            .iter()
+            .all(|job| job.line.first.is_none() && !job.holds);
+        let start = if is_in_play {
+            self.view.piece
+        } else {
+            Placement::spawn(piece)
+        };
         let mut parents = Parents {
             wells: Wells::solid(simd),
             start: Start::new(simd, start),
@@ -110,7 +116,12 @@ impl Layer<'_> {
                 Some(Piece::I) => self.weights.held_i,
                 _ => 0,
             };
-            let coming = self.view.queue.iter().skip(position.dealt.into()).chain(&position.hold);
+            let coming = self
+                .view
+                .queue
+                .iter()
+                .skip(position.dealt.into())
+                .chain(&position.hold);
             parents.coming_ts[lane] = coming.filter(|&&it| it == Piece::T).count() as i32;
         }
         parents
@@ -150,7 +161,10 @@ impl Layer<'_> {
                     (_, 0) => Spin::Mini,
                     _ => Spin::Full,
                 };
-                Choice { holds: *holds, landing: Landing::new(at, spin) }
+                Choice {
+                    holds: *holds,
+                    landing: Landing::new(at, spin),
+                }
             });
             self.beam.offer(&Line {
                 position: wells.position(lane, &line.position),

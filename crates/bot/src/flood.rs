@@ -143,7 +143,10 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
     /// Where turns lead, among rows that do not fit: with a near kick or none, and with a far one.
     #[inline(always)]
     pub(crate) fn turned_into(&self, rotation: usize, x: usize) -> [V; 2] {
-        [self.turned_into[rotation][0][MARGIN + x], self.turned_into[rotation][1][MARGIN + x]]
+        [
+            self.turned_into[rotation][0][MARGIN + x],
+            self.turned_into[rotation][1][MARGIN + x],
+        ]
     }
 
     #[inline(always)]

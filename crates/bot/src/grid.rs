@@ -29,12 +29,18 @@ pub(crate) fn row_of(bit: u32) -> i8 {
 
 /// The bits of this row and all above it.
 pub(crate) fn rows_from(y: i8) -> u32 {
-    u32::MAX.checked_shr(y.max(-1).wrapping_add(1) as u32).unwrap_or(0)
+    u32::MAX
+        .checked_shr(y.max(-1).wrapping_add(1) as u32)
+        .unwrap_or(0)
 }
 
 impl Grid {
     pub(crate) fn of(board: &Board) -> Self {
-        Self(board.columns().map(|column| (column as u32).reverse_bits() >> 1 | FLOOR))
+        Self(
+            board
+                .columns()
+                .map(|column| (column as u32).reverse_bits() >> 1 | FLOOR),
+        )
     }
 
     #[inline(always)]
@@ -55,7 +61,9 @@ impl Grid {
 
     /// Whether a piece that is between the walls and above the floor overlaps nothing.
     pub(crate) fn fits(&self, at: Placement) -> bool {
-        at.cells().iter().all(|&(x, y)| self.0[x as usize] & row_bit(y) == 0)
+        at.cells()
+            .iter()
+            .all(|&(x, y)| self.0[x as usize] & row_bit(y) == 0)
     }
 }
 
@@ -88,8 +96,10 @@ pub(crate) fn place<S: Simd>(
 pub(crate) fn remove_rows<S: Simd>(columns: &mut [Tall<S>; WIDTH], mut rows: Tall<S>) {
     while rows.any() {
         let row = rows.top();
-        let (above, below) =
-            ((row - 1).only(!row.is_zero()), !(row + row - 1) | row.is_zero().to_vector());
+        let (above, below) = (
+            (row - 1).only(!row.is_zero()),
+            !(row + row - 1) | row.is_zero().to_vector(),
+        );
         for column in &mut *columns {
             *column = *column & below | (*column & above) << 1;
         }

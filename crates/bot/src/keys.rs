@@ -11,7 +11,13 @@ pub(crate) struct Keys {
 impl Keys {
     /// Lets go of whatever a player was holding when the CPU took the seat.
     pub(crate) fn releasing(player: &Player) -> Self {
-        let (held, mut keys) = (player.keys(), Self { input: Input::default(), tick: 0 });
+        let (held, mut keys) = (
+            player.keys(),
+            Self {
+                input: Input::default(),
+                tick: 0,
+            },
+        );
         for (is_down, release) in [
             (held.left.is_some(), Action::ReleaseLeft),
             (held.right.is_some(), Action::ReleaseRight),

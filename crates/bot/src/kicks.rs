@@ -10,19 +10,33 @@ type Offset = (i8, i8);
 
 /// The offsets that a turn tries, in order.
 pub(crate) fn offsets(piece: Piece, rotation: u8, turn: Turn, kicks: Kicks) -> Vec<Offset> {
-    let from = Placement { piece, rotation, x: 3, y: 2 };
-    let turned = Placement { rotation: (from.rotation + turn as u8) % 4, ..from };
+    let from = Placement {
+        piece,
+        rotation,
+        x: 3,
+        y: 2,
+    };
+    let turned = Placement {
+        rotation: (from.rotation + turn as u8) % 4,
+        ..from
+    };
     let taken_among = |open: &[Offset]| {
         let board = solid_around(open.iter().map(|&(dx, dy)| turned.moved(dx, dy)));
-        board.turn(from, turn, kicks).map(|(to, _)| (to.x - from.x, to.y - from.y))
+        board
+            .turn(from, turn, kicks)
+            .map(|(to, _)| (to.x - from.x, to.y - from.y))
     };
     let span = -FURTHEST_KICK..=FURTHEST_KICK;
-    let all = span.clone().flat_map(|dx| span.clone().map(move |dy| (dx, dy)));
+    let all = span
+        .clone()
+        .flat_map(|dx| span.clone().map(move |dy| (dx, dy)));
     let mut unranked: Vec<_> = all.filter(|&it| taken_among(&[it]) == Some(it)).collect();
     let mut ranked = Vec::new();
     // Opening two offsets may open an earlier third as well; then their order never matters.
     while let Some(next) = unranked.iter().position(|&offset| {
-        let mut winners = unranked.iter().filter_map(|&rival| taken_among(&[offset, rival]));
+        let mut winners = unranked
+            .iter()
+            .filter_map(|&rival| taken_among(&[offset, rival]));
         winners.all(|winner| winner == offset || ranked.contains(&winner))
     }) {
         ranked.push(unranked.remove(next));
@@ -37,7 +51,9 @@ fn solid_around(placements: impl Iterator<Item = Placement>) -> Board {
         open[x as usize] |= 1 << y;
     }
     for (x, rows) in open.into_iter().enumerate() {
-        (0..8).filter(|y| rows >> y & 1 == 0).for_each(|y| board.fill(x, y, Cell::Garbage));
+        (0..8)
+            .filter(|y| rows >> y & 1 == 0)
+            .for_each(|y| board.fill(x, y, Cell::Garbage));
     }
     board
 }

@@ -12,8 +12,14 @@ impl Landing {
     pub(crate) fn new(at: Placement, spin: Spin) -> Self {
         let at = match (at.piece, at.rotation) {
             (Piece::O, _) => Placement { rotation: 0, ..at },
-            (Piece::I | Piece::S | Piece::Z, 2) => Placement { rotation: 0, ..at.moved(0, -1) },
-            (Piece::I | Piece::S | Piece::Z, 3) => Placement { rotation: 1, ..at.moved(-1, 0) },
+            (Piece::I | Piece::S | Piece::Z, 2) => Placement {
+                rotation: 0,
+                ..at.moved(0, -1)
+            },
+            (Piece::I | Piece::S | Piece::Z, 3) => Placement {
+                rotation: 1,
+                ..at.moved(-1, 0)
+            },
             _ => at,
         };
         Self { at, spin }

@@ -49,7 +49,11 @@ pub(crate) trait Lanes<S: Simd>: SimdInt<S> {
     #[inline(always)]
     fn any(self) -> bool {
         let zeros = self.is_zero();
-        if cfg!(target_family = "wasm") { any_lane(!zeros) } else { zeros.any_false() }
+        if cfg!(target_family = "wasm") {
+            any_lane(!zeros)
+        } else {
+            zeros.any_false()
+        }
     }
 
     /// Zero in the lanes that are not `kept`.
@@ -99,7 +103,11 @@ impl<S: Simd> Lanes<S> for Low<S> {
 /// LLVM 22 can crash on WebAssembly's `any_true` and `all_true`, so there it reads the bits.
 #[inline(always)]
 pub(crate) fn any_lane<S: Simd>(mask: impl SimdMask<S>) -> bool {
-    if cfg!(target_family = "wasm") { mask.to_bitmask() != 0 } else { mask.any_true() }
+    if cfg!(target_family = "wasm") {
+        mask.to_bitmask() != 0
+    } else {
+        mask.any_true()
+    }
 }
 
 /// The positions of the set bits, lowest first.

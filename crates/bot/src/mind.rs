@@ -54,7 +54,12 @@ impl Mind {
 
     pub(crate) fn with_style(style: Style, is_live: bool) -> Self {
         let slice_nodes = if is_live { LIVE_SLICE_NODES } else { u32::MAX };
-        Self::Searching(Box::new(Searcher { style, slice_nodes, unfinished: None, nodes: 0 }))
+        Self::Searching(Box::new(Searcher {
+            style,
+            slice_nodes,
+            unfinished: None,
+            nodes: 0,
+        }))
     }
 
     pub(crate) fn allow(&mut self, allowance: Allowance) {

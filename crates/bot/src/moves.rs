@@ -40,7 +40,11 @@ pub(crate) struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub(crate) fn new(board: &'a Board, setup: &Setup, seat: usize) -> Self {
-        Self { board, kicks: setup.kicks, can_sink: can_sink(setup, seat) }
+        Self {
+            board,
+            kicks: setup.kicks,
+            can_sink: can_sink(setup, seat),
+        }
     }
 
     /// Where a move leads, and the spin that it makes. `None` if the piece would stay as it is.
@@ -56,7 +60,8 @@ impl<'a> Mover<'a> {
 
     /// What a hard drop makes of a piece whose last move made this spin.
     pub(crate) fn landing(&self, (from, spin): (Placement, Spin)) -> Option<Landing> {
-        self.ghost(from).map(|to| Landing::new(to, if to == from { spin } else { Spin::None }))
+        self.ghost(from)
+            .map(|to| Landing::new(to, if to == from { spin } else { Spin::None }))
     }
 
     fn ghost(&self, from: Placement) -> Option<Placement> {
@@ -65,20 +70,35 @@ impl<'a> Mover<'a> {
 
     /// A breadth-first search, so every path is a shortest one.
     pub(crate) fn reach(&self, start: Placement) -> Reach {
-        let mut reach = Reach { nodes: Vec::with_capacity(128), landings: Vec::with_capacity(64) };
+        let mut reach = Reach {
+            nodes: Vec::with_capacity(128),
+            landings: Vec::with_capacity(64),
+        };
         let (mut seen, mut landed) = (PlacementSet::default(), PlacementSet::default());
         if self.board.drop_distance(start).is_some() {
             seen.insert(start, Spin::None);
-            reach.nodes.push(Node { state: (start, Spin::None), origin: None });
+            reach.nodes.push(Node {
+                state: (start, Spin::None),
+                origin: None,
+            });
         }
         let mut index = 0;
         while let Some(&Node { state, .. }) = reach.nodes.get(index) {
-            if let Some(landing) = self.landing(state).filter(|it| landed.insert(it.at, it.spin)) {
+            if let Some(landing) = self
+                .landing(state)
+                .filter(|it| landed.insert(it.at, it.spin))
+            {
                 reach.landings.push((landing, index));
             }
             for step in MOVES {
-                if let Some(to) = self.apply(state.0, step).filter(|to| seen.insert(to.0, to.1)) {
-                    reach.nodes.push(Node { state: to, origin: Some((index, step)) });
+                if let Some(to) = self
+                    .apply(state.0, step)
+                    .filter(|to| seen.insert(to.0, to.1))
+                {
+                    reach.nodes.push(Node {
+                        state: to,
+                        origin: Some((index, step)),
+                    });
                 }
             }
             index += 1;
@@ -108,8 +128,13 @@ impl Reach {
 
     /// The moves after which a hard drop lands on `target`.
     pub(crate) fn path_to(&self, target: Landing) -> Option<Vec<Move>> {
-        let &(_, last) = self.landings.iter().find(|&&(landing, _)| landing == target)?;
-        let steps = successors(self.nodes[last].origin, |&(parent, _)| self.nodes[parent].origin);
+        let &(_, last) = self
+            .landings
+            .iter()
+            .find(|&&(landing, _)| landing == target)?;
+        let steps = successors(self.nodes[last].origin, |&(parent, _)| {
+            self.nodes[parent].origin
+        });
         let mut path: Vec<_> = steps.map(|(_, step)| step).collect();
         path.reverse();
         Some(path)

@@ -21,17 +21,26 @@ pub fn perft(queue: &[Piece]) -> u64 {
 }
 
 pub(crate) fn perft_from(level: Level, board: &Board, queue: &[Piece]) -> u64 {
-    let Some((&last, earlier)) = queue.split_last() else { return 1 };
+    let Some((&last, earlier)) = queue.split_last() else {
+        return 1;
+    };
     with_vectors!(level, simd => count(simd, Grid::of(board), earlier, last))
 }
 
 fn count<S: Simd>(simd: S, grid: Grid, earlier: &[Piece], last: Piece) -> u64 {
-    let mut layers: Vec<_> = earlier.iter().map(|&piece| Batch::new(simd, piece)).collect();
-    let mut leaves = Leaves { low: Batch::new(simd, last), tall: Batch::new(simd, last), nodes: 0 };
-    layers
-        .first_mut()
-        .unwrap_or(&mut leaves.tall)
-        .push(&grid.0.map(|it| Tall::all(simd, it)), mask32x8::from_bitmask(simd, 1));
+    let mut layers: Vec<_> = earlier
+        .iter()
+        .map(|&piece| Batch::new(simd, piece))
+        .collect();
+    let mut leaves = Leaves {
+        low: Batch::new(simd, last),
+        tall: Batch::new(simd, last),
+        nodes: 0,
+    };
+    layers.first_mut().unwrap_or(&mut leaves.tall).push(
+        &grid.0.map(|it| Tall::all(simd, it)),
+        mask32x8::from_bitmask(simd, 1),
+    );
     for depth in 0..layers.len() {
         expand(simd, &mut layers[depth..], &mut leaves);
     }
@@ -123,7 +132,12 @@ fn expand<S: Simd>(simd: S, layers: &mut [Batch<S, Tall<S>>], leaves: &mut Leave
         #[inline(always)]
         || {
             let parents = batch.flood(simd);
-            for (rotation, shape) in batch.shapes.all.iter().enumerate().take(batch.shapes.distinct)
+            for (rotation, shape) in batch
+                .shapes
+                .all
+                .iter()
+                .enumerate()
+                .take(batch.shapes.distinct)
             {
                 for x in 0..shape.places {
                     let mut rows = batch.flood.landings(rotation, x);

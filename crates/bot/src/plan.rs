@@ -29,13 +29,20 @@ pub(crate) struct Plan {
 impl Plan {
     /// Spreads the keys between `now` and `drop_tick`. `None` if no keys lead there.
     pub(crate) fn new(
-        Choice { holds, landing: target }: Choice,
+        Choice {
+            holds,
+            landing: target,
+        }: Choice,
         piece: Placement,
         mover: &Mover,
         now: u32,
         drop_tick: u32,
     ) -> Option<Self> {
-        let start = if holds { Placement::spawn(target.at.piece) } else { piece };
+        let start = if holds {
+            Placement::spawn(target.at.piece)
+        } else {
+            piece
+        };
         let moves: VecDeque<_> = mover.reach(start).path_to(target)?.into();
         let keys = moves.len() as u32 + u32::from(holds);
         let key_interval_ticks =
@@ -55,10 +62,21 @@ impl Plan {
 
     /// Gravity may have moved the piece since the path was found; then another is looked for.
     pub(crate) fn still_works(&mut self, piece: Placement, mover: &Mover) -> bool {
-        let start = if self.holds { Placement::spawn(self.target.at.piece) } else { piece };
+        let start = if self.holds {
+            Placement::spawn(self.target.at.piece)
+        } else {
+            piece
+        };
         // With no moves left, the turn that made the spin is behind it.
-        let spin = if self.moves.is_empty() { self.target.spin } else { Spin::None };
-        let end = self.moves.iter().try_fold((start, spin), |(at, _), &step| mover.apply(at, step));
+        let spin = if self.moves.is_empty() {
+            self.target.spin
+        } else {
+            Spin::None
+        };
+        let end = self
+            .moves
+            .iter()
+            .try_fold((start, spin), |(at, _), &step| mover.apply(at, step));
         end.and_then(|end| mover.landing(end)) == Some(self.target)
             || mover
                 .reach(start)

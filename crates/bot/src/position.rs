@@ -64,7 +64,13 @@ impl<S: Simd> Wells<S> {
     pub(crate) fn solid(simd: S) -> Self {
         let zero = Tall::all(simd, 0);
         let columns = grid::solid(simd);
-        Self { columns, combo: zero, back_to_back: zero, waiting_lines: zero, risen_rows: zero }
+        Self {
+            columns,
+            combo: zero,
+            back_to_back: zero,
+            waiting_lines: zero,
+            risen_rows: zero,
+        }
     }
 
     #[inline(always)]
@@ -103,7 +109,10 @@ impl<S: Simd> Wells<S> {
         }
 
         grid::remove_rows(&mut self.columns, placed.full_rows);
-        let (lines, one) = (placed.full_rows.count_ones(), Tall::all(self.combo.token(), 1));
+        let (lines, one) = (
+            placed.full_rows.count_ones(),
+            Tall::all(self.combo.token(), 1),
+        );
         let is_difficult = lines.simd_eq(4) | !placed.any_spin.is_zero();
         let plain = lines - one.only(lines.simd_lt(4));
         let mut attack = placed.full_spin.is_zero().select(plain, lines + lines)
@@ -119,6 +128,10 @@ impl<S: Simd> Wells<S> {
         let cancelled_lines = attack.min(self.waiting_lines);
         self.waiting_lines -= cancelled_lines;
         self.back_to_back = is_idle.select(self.back_to_back, one.only(is_difficult));
-        Some(Clear { lines, attack, cancelled_lines })
+        Some(Clear {
+            lines,
+            attack,
+            cancelled_lines,
+        })
     }
 }

@@ -40,7 +40,12 @@ impl Search {
     }
 
     pub(crate) fn on(level: Level, view: View, style: Style, seed: u32) -> Self {
-        let root = Line { position: view.position(), reward: 0, score: 0, first: None };
+        let root = Line {
+            position: view.position(),
+            reward: 0,
+            score: 0,
+            first: None,
+        };
         let mut search = Self {
             view,
             style,
@@ -86,13 +91,19 @@ impl Search {
     }
 
     fn busiest_piece(&self) -> Option<usize> {
-        (0..7).filter(|&it| !self.jobs[it].is_empty()).max_by_key(|&it| self.jobs[it].len())
+        (0..7)
+            .filter(|&it| !self.jobs[it].is_empty())
+            .max_by_key(|&it| self.jobs[it].len())
     }
 
     fn expand(&mut self, piece: usize) {
         let (view, is_root) = (&self.view, self.depth == 0);
         let can_sink = view.can_sink && self.style.is_deft;
-        let ripe_lines = if is_root { view.meter.ripe_lines } else { u8::MAX };
+        let ripe_lines = if is_root {
+            view.meter.ripe_lines
+        } else {
+            u8::MAX
+        };
         let mut layer = Layer {
             view,
             weights: &self.style.weights,
@@ -117,7 +128,12 @@ impl Search {
 
     /// Takes the beam's best lines, until they will cost a layer's share of the budget.
     fn plan_layer(&mut self) {
-        let Style { depth_pieces, budget_nodes, is_deft, .. } = self.style;
+        let Style {
+            depth_pieces,
+            budget_nodes,
+            is_deft,
+            ..
+        } = self.style;
         let share_nodes = budget_nodes / depth_pieces.saturating_sub(1).max(1);
         let may_hold = is_deft && (self.view.can_hold || self.depth > 0);
         let (mut lines, mut planned_nodes) = (self.beam.ranked().peekable(), 0);
@@ -148,11 +164,16 @@ fn jobs_after(line: &Line, queue: &[Piece], may_hold: bool) -> impl Iterator<Ite
     let [current, next] = [0, 1].map(|it| queue.get(usize::from(before.dealt) + it).copied());
     let is_out =
         line.first.is_some() && current.is_some_and(|it| !before.grid.fits(before.spawn(it)));
-    let swapped = before.hold.or(next).filter(|&it| may_hold && Some(it) != current);
-    [(current, false), (swapped, true)].into_iter().filter_map(move |(piece, holds)| {
-        let mut job = Job { line: *line, holds };
-        job.line.position.hold = if holds { current } else { before.hold };
-        job.line.position.dealt += 1 + u8::from(holds && before.hold.is_none());
-        Some((piece.filter(|_| !is_out)?, job))
-    })
+    let swapped = before
+        .hold
+        .or(next)
+        .filter(|&it| may_hold && Some(it) != current);
+    [(current, false), (swapped, true)]
+        .into_iter()
+        .filter_map(move |(piece, holds)| {
+            let mut job = Job { line: *line, holds };
+            job.line.position.hold = if holds { current } else { before.hold };
+            job.line.position.dealt += 1 + u8::from(holds && before.hold.is_none());
+            Some((piece.filter(|_| !is_out)?, job))
+        })
 }

@@ -59,24 +59,43 @@ impl Shapes {
             Piece::I | Piece::S | Piece::Z => (4, 2),
             _ => (4, 4),
         };
-        let all = (0..rotations).map(|rotation| Shape::new(piece, rotation, kicks)).collect();
-        Self { piece, all, distinct }
+        let all = (0..rotations)
+            .map(|rotation| Shape::new(piece, rotation, kicks))
+            .collect();
+        Self {
+            piece,
+            all,
+            distinct,
+        }
     }
 
     pub(crate) fn placement(&self, rotation: usize, x: usize, y: i8) -> Placement {
         let (left, bottom) = self.all[rotation].corner;
-        Placement { piece: self.piece, rotation: rotation as u8, x: x as i8 - left, y: y - bottom }
+        Placement {
+            piece: self.piece,
+            rotation: rotation as u8,
+            x: x as i8 - left,
+            y: y - bottom,
+        }
     }
 }
 
 impl Shape {
     fn new(piece: Piece, rotation: u8, kicks: Kicks) -> Self {
-        let origin = Placement { piece, rotation, x: 0, y: 0 };
+        let origin = Placement {
+            piece,
+            rotation,
+            x: 0,
+            y: 0,
+        };
         let (from_x, from_y) = corner(origin);
         let cells = origin.moved(-from_x, -from_y).cells();
         let turning = |turn: Turn| {
             let to = (rotation + turn as u8) % 4;
-            let (to_x, to_y) = corner(Placement { rotation: to, ..origin });
+            let (to_x, to_y) = corner(Placement {
+                rotation: to,
+                ..origin
+            });
             let kick = |(dx, dy): (i8, i8)| Kick {
                 right: dx + to_x - from_x,
                 up: dy + to_y - from_y,
@@ -84,12 +103,19 @@ impl Shape {
             };
             let offsets = kicks::offsets(piece, rotation, turn, kicks);
             let (to, kicks) = (to.into(), offsets.into_iter().map(kick).collect::<Vec<_>>());
-            Turning { to, is_usual: kicks == usual_kicks(rotation.into(), to), kicks }
+            Turning {
+                to,
+                is_usual: kicks == usual_kicks(rotation.into(), to),
+                kicks,
+            }
         };
         let turns = TURNS.into_iter().filter(|_| piece != Piece::O).map(turning);
         Self {
             cells: array::from_fn(|index| (cells[index].0 as u8, cells[index].1 as u8)),
-            places: WIDTH - cells.iter().fold(0, |right, cell| right.max(cell.0 as usize)),
+            places: WIDTH
+                - cells
+                    .iter()
+                    .fold(0, |right, cell| right.max(cell.0 as usize)),
             corner: (from_x, from_y),
             turns: turns.filter(|it| !it.kicks.is_empty()).collect(),
         }
@@ -100,5 +126,7 @@ impl Shape {
 pub(crate) fn corner(at: Placement) -> (i8, i8) {
     at.cells()
         .into_iter()
-        .fold((i8::MAX, i8::MAX), |low, cell| (low.0.min(cell.0), low.1.min(cell.1)))
+        .fold((i8::MAX, i8::MAX), |low, cell| {
+            (low.0.min(cell.0), low.1.min(cell.1))
+        })
 }

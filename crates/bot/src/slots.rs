@@ -18,11 +18,15 @@ pub(crate) fn spin_into_slots<S: Simd>(
     let simd = coming_ts.token();
     let (mut score, mut is_looking) = (Tall::all(simd, 0), !Tall::all(simd, 1).is_zero());
     for earlier_slots in 0..2 {
-        let Some(slot) = best_slot(columns) else { break };
+        let Some(slot) = best_slot(columns) else {
+            break;
+        };
         let lines = slot.full_rows.count_ones();
         let mut worth = Tall::splat(simd, weights.bare_slot);
         for (count, weight) in [(1, weights.single_slot), (2, weights.double_slot)] {
-            worth = lines.simd_eq(count).select(Tall::splat(simd, weight), worth);
+            worth = lines
+                .simd_eq(count)
+                .select(Tall::splat(simd, weight), worth);
         }
         let clears = is_looking & !lines.is_zero();
         worth +=
@@ -70,7 +74,11 @@ fn best_slot<S: Simd>(columns: &[Tall<S>; WIDTH]) -> Option<Slot<S>> {
         for &column in columns[..x - 1].iter().chain(&columns[x + 2..]) {
             full_rows &= column;
         }
-        let best = best.get_or_insert(Slot { x: zero, row: zero, full_rows: zero });
+        let best = best.get_or_insert(Slot {
+            x: zero,
+            row: zero,
+            full_rows: zero,
+        });
         let is_better = !row.is_zero()
             & (best.row.is_zero() | full_rows.count_ones().simd_gt(best.full_rows.count_ones()));
         best.x = is_better.select(Tall::splat(simd, x as i32), best.x);

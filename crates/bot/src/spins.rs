@@ -38,8 +38,12 @@ impl<S: Simd> Corners<S> {
             for x in 0..shape.places {
                 let (left, right) = (walled[x + 1 - inset], walled[x + 3 - inset]);
                 // Clockwise from the top left, so rotation r points between corners r and r + 1.
-                let corners @ [a, b, c, d] =
-                    [left << (2 - bottom), right << (2 - bottom), right >> bottom, left >> bottom];
+                let corners @ [a, b, c, d] = [
+                    left << (2 - bottom),
+                    right << (2 - bottom),
+                    right >> bottom,
+                    left >> bottom,
+                ];
                 tight[rotation][x] =
                     (a & b & (c | d) | c & d & (a | b)) & flood.resting(rotation, x);
                 fronted[rotation][x] = corners[rotation] & corners[(rotation + 1) % 4];
@@ -58,6 +62,9 @@ impl<S: Simd> Corners<S> {
         x: usize,
     ) -> [Tall<S>; 2] {
         let ([near, far], tight) = (flood.turned_into(rotation, x), self.tight[rotation][x]);
-        [tight & (near | far), tight & (far | near & self.fronted[rotation][x])]
+        [
+            tight & (near | far),
+            tight & (far | near & self.fronted[rotation][x]),
+        ]
     }
 }

@@ -14,13 +14,36 @@ use crate::{
 pub(crate) const fn usual_kicks(from: usize, to: usize) -> [Kick; 5] {
     let side = if from == 1 || to == 3 { 1 } else { -1 };
     let rise = if from % 2 == 1 { -1 } else { 1 };
-    let (right, up) = ((to == 1) as i8 - (from == 1) as i8, (to == 0) as i8 - (from == 0) as i8);
+    let (right, up) = (
+        (to == 1) as i8 - (from == 1) as i8,
+        (to == 0) as i8 - (from == 0) as i8,
+    );
     [
-        Kick { right, up, is_far: false },
-        Kick { right: right + side, up, is_far: false },
-        Kick { right: right + side, up: up + rise, is_far: false },
-        Kick { right, up: up - 2 * rise, is_far: false },
-        Kick { right: right + side, up: up - 2 * rise, is_far: true },
+        Kick {
+            right,
+            up,
+            is_far: false,
+        },
+        Kick {
+            right: right + side,
+            up,
+            is_far: false,
+        },
+        Kick {
+            right: right + side,
+            up: up + rise,
+            is_far: false,
+        },
+        Kick {
+            right,
+            up: up - 2 * rise,
+            is_far: false,
+        },
+        Kick {
+            right: right + side,
+            up: up - 2 * rise,
+            is_far: true,
+        },
     ]
 }
 
@@ -94,7 +117,9 @@ fn try_kick<S: Simd, V: Lanes<S>>(
     fits: &Columns<V>,
     tried: &mut [Columns<V>; 2],
 ) {
-    let x = x + MARGIN.wrapping_add_signed(kick.right.into()).min(2 * MARGIN);
+    let x = x + MARGIN
+        .wrapping_add_signed(kick.right.into())
+        .min(2 * MARGIN);
     let distance = u32::from(kick.up.unsigned_abs());
     let (kicked, fitting) = if kick.up > 0 {
         (*rows >> distance, fits[x] << distance)

@@ -78,12 +78,21 @@ impl View {
     }
 
     pub(crate) fn mover(&self) -> Mover<'_> {
-        Mover { board: &self.board, kicks: self.kicks, can_sink: self.can_sink }
+        Mover {
+            board: &self.board,
+            kicks: self.kicks,
+            can_sink: self.can_sink,
+        }
     }
 
     /// The piece in play and, if hold is allowed, the one that it would bring, with whether it holds.
     pub(crate) fn starts(&self) -> impl Iterator<Item = (Placement, bool)> {
-        let swapped = self.hold.or(self.queue.get(1).copied()).filter(|_| self.can_hold);
-        [(self.piece, false)].into_iter().chain(swapped.map(|it| (Placement::spawn(it), true)))
+        let swapped = self
+            .hold
+            .or(self.queue.get(1).copied())
+            .filter(|_| self.can_hold);
+        [(self.piece, false)]
+            .into_iter()
+            .chain(swapped.map(|it| (Placement::spawn(it), true)))
     }
 }

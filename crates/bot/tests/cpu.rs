@@ -29,12 +29,28 @@ fn names_round_trip_and_a_wrong_one_lists_them() {
 #[test]
 fn the_pace_is_the_one_asked_for() {
     let (setup, pieces) = (setup(Mode::Practice), 150.0);
-    let paces = [(Bot::Easy, 0.7), (Bot::Classic, 2.5), (Bot::Hard, 1.0), (Bot::Medium, 20.0)];
-    for (bot, pps) in paces.into_iter().chain([(Bot::Expert, Bot::Expert.usual_pps())]) {
+    let paces = [
+        (Bot::Easy, 0.7),
+        (Bot::Classic, 2.5),
+        (Bot::Hard, 1.0),
+        (Bot::Medium, 20.0),
+    ];
+    for (bot, pps) in paces
+        .into_iter()
+        .chain([(Bot::Expert, Bot::Expert.usual_pps())])
+    {
         let frames = (pieces / pps * 60.0) as u32;
-        let game = play_alone(&setup, Game::start(&setup, 1), Cpu::live(bot, pps, 1), frames);
+        let game = play_alone(
+            &setup,
+            Game::start(&setup, 1),
+            Cpu::live(bot, pps, 1),
+            frames,
+        );
         let played = f64::from(game.player(0).stats().pieces);
-        assert!((played / pieces - 1.0).abs() < 0.04, "{bot} at {pps} played {played}");
+        assert!(
+            (played / pieces - 1.0).abs() < 0.04,
+            "{bot} at {pps} played {played}"
+        );
     }
 }
 
@@ -46,16 +62,25 @@ fn a_live_search_is_spread_over_frames() {
         |mut cpu: Cpu| (0..60).position(|_| cpu.input(&setup, &game, 0) != Input::default());
     assert_eq!(waited_frames(Cpu::new(Bot::Expert, 60.0, 1)), Some(0));
     assert_eq!(waited_frames(Cpu::live(Bot::Medium, 60.0, 1)), Some(0));
-    assert!(matches!(waited_frames(Cpu::live(Bot::Expert, 60.0, 1)), Some(2..=6)));
+    assert!(matches!(
+        waited_frames(Cpu::live(Bot::Expert, 60.0, 1)),
+        Some(2..=6)
+    ));
 }
 
 #[test]
 fn cpus_at_different_speeds_are_dealt_the_same_pieces() {
     let setup = setup(Mode::Duel);
-    let mut cpus = [Cpu::new(Bot::Classic, 1.5, 1), Cpu::new(Bot::Classic, 4.0, 2)];
+    let mut cpus = [
+        Cpu::new(Bot::Classic, 1.5, 1),
+        Cpu::new(Bot::Classic, 4.0, 2),
+    ];
     let (mut game, mut dealt) = (Game::start(&setup, 9), [Vec::<Piece>::new(), Vec::new()]);
     for _ in 0..2400 {
-        let (before, inputs) = (game, [0, 1].map(|seat| cpus[seat].input(&setup, &game, seat)));
+        let (before, inputs) = (
+            game,
+            [0, 1].map(|seat| cpus[seat].input(&setup, &game, seat)),
+        );
         let mut taken = [0; 2];
         game.step(&setup, &inputs, &mut |event| match event.what {
             Happening::Locked(_) => taken[event.seat] += 1,
@@ -67,7 +92,12 @@ fn cpus_at_different_speeds_are_dealt_the_same_pieces() {
         }
     }
     let [slow, fast] = dealt;
-    assert!(slow.len() > 50 && fast.len() > 2 * slow.len(), "{} and {}", slow.len(), fast.len());
+    assert!(
+        slow.len() > 50 && fast.len() > 2 * slow.len(),
+        "{} and {}",
+        slow.len(),
+        fast.len()
+    );
     assert_eq!(slow, fast[..slow.len()]);
 }
 
@@ -103,10 +133,17 @@ fn it_takes_over_in_mid_piece_under_any_handling_gravity_and_kicks() {
             fumbled.push(Edge::new(tick, Action::ALL[rng.below(11) as usize]));
         }
         game.step(&setup, &[fumbled], &mut |_| {});
-        let bot = if seed < 6 { Bot::Expert } else { Bot::ALL[seed as usize % 4] };
+        let bot = if seed < 6 {
+            Bot::Expert
+        } else {
+            Bot::ALL[seed as usize % 4]
+        };
         let player = *play_alone(&setup, game, Cpu::live(bot, 4.0, seed), 600).player(0);
         let (pieces, lines) = (player.stats().pieces, player.stats().lines);
-        assert!(!player.is_out() && pieces >= 35 && lines >= 4, "{bot}, seed {seed}: {player:?}");
+        assert!(
+            !player.is_out() && pieces >= 35 && lines >= 4,
+            "{bot}, seed {seed}: {player:?}"
+        );
     }
 }
 
@@ -117,6 +154,10 @@ fn classic_survives_100_000_lines() {
     let (mut game, mut cpu) = (Game::start(&setup, 1), Cpu::new(Bot::Classic, 30.0, 1));
     while game.player(0).stats().lines < 100_000 {
         game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
-        assert!(!game.is_over(), "out after {} lines", game.player(0).stats().lines);
+        assert!(
+            !game.is_over(),
+            "out after {} lines",
+            game.player(0).stats().lines
+        );
     }
 }

@@ -34,14 +34,20 @@ fn easy_sends_little_and_does_not_top_out_by_itself() {
             game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
         }
         let attack = game.player(0).stats().attack;
-        assert!(!game.is_over() && attack <= 24, "seed {seed}: {attack} lines in three minutes");
+        assert!(
+            !game.is_over() && attack <= 24,
+            "seed {seed}: {attack} lines in three minutes"
+        );
     }
 }
 
 #[test]
 fn a_fast_medium_soon_knocks_out_a_slow_opponent() {
     for seed in 0..10 {
-        let cpus = [Cpu::live(Bot::Medium, 20.0, seed), Cpu::live(Bot::Classic, 1.0, seed)];
+        let cpus = [
+            Cpu::live(Bot::Medium, 20.0, seed),
+            Cpu::live(Bot::Classic, 1.0, seed),
+        ];
         let game = arena::play_round(cpus, seed, 20 * Game::FRAMES_PER_SECOND);
         assert_eq!(game.player(0).rounds(), 1, "seed {seed}");
     }

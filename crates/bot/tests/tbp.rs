@@ -4,15 +4,27 @@ use serde_json::{Value, json};
 use twinwell_bot::{Bot, tbp::serve};
 
 fn served(messages: &[Value]) -> Result<Vec<Value>, String> {
-    let (input, mut output) =
-        (messages.iter().map(|it| format!("{it}\n")).collect::<String>(), vec![]);
+    let (input, mut output) = (
+        messages
+            .iter()
+            .map(|it| format!("{it}\n"))
+            .collect::<String>(),
+        vec![],
+    );
     serve(Bot::Hard, input.as_bytes(), &mut output).map_err(|error| error.to_string())?;
-    Ok(serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap).collect())
+    Ok(serde_json::Deserializer::from_slice(&output)
+        .into_iter()
+        .map(Result::unwrap)
+        .collect())
 }
 
 /// With the rows highest first.
 fn start(queue: &str, rows: &[&str]) -> Value {
-    let cells = |row: &&str| row.chars().map(|it| (it == '#').then_some('G')).collect::<Vec<_>>();
+    let cells = |row: &&str| {
+        row.chars()
+            .map(|it| (it == '#').then_some('G'))
+            .collect::<Vec<_>>()
+    };
     let mut board: Vec<_> = rows.iter().rev().map(cells).collect();
     board.resize(40, vec![None; 10]);
     let queue: Vec<_> = queue.chars().collect();
@@ -25,8 +37,10 @@ fn a_move(piece: &str, orientation: &str, x: i32, y: i32, spin: &str) -> Value {
 
 #[test]
 fn a_frontend_gets_moves_in_the_protocols_coordinates() {
-    let (suggest, slot) =
-        (json!({ "type": "suggest" }), ["##........", "#...######", "##.#######"]);
+    let (suggest, slot) = (
+        json!({ "type": "suggest" }),
+        ["##........", "#...######", "##.#######"],
+    );
     let answers = served(&[
         json!({ "type": "rules", "randomizer": "seven_bag" }),
         json!({ "type": "from the future" }),
@@ -34,7 +48,13 @@ fn a_frontend_gets_moves_in_the_protocols_coordinates() {
         suggest.clone(),
         json!({ "type": "stop" }),
         // The O is held for nothing, played as if turned, and leaves the right column for an I.
-        start("SO", &["..#######."; 2].into_iter().chain(["#########."; 2]).collect::<Vec<_>>()),
+        start(
+            "SO",
+            &["..#######."; 2]
+                .into_iter()
+                .chain(["#########."; 2])
+                .collect::<Vec<_>>(),
+        ),
         json!({ "type": "play", "move": a_move("O", "south", 1, 3, "none") }),
         suggest.clone(),
         json!({ "type": "new_piece", "piece": "I" }),
@@ -43,10 +63,19 @@ fn a_frontend_gets_moves_in_the_protocols_coordinates() {
         suggest,
     ]);
     let answers = answers.unwrap();
-    assert_eq!([&answers[0]["name"], &answers[1]["type"]], ["Twinwell hard", "ready"]);
+    assert_eq!(
+        [&answers[0]["name"], &answers[1]["type"]],
+        ["Twinwell hard", "ready"]
+    );
     let moves: Vec<_> = answers[2..].iter().map(|it| it["moves"].clone()).collect();
-    let expected = [a_move("T", "south", 2, 1, "full"), a_move("I", "east", 9, 2, "none")];
-    assert_eq!(moves, [json!([expected[0]]), json!([]), json!([expected[1]])]);
+    let expected = [
+        a_move("T", "south", 2, 1, "full"),
+        a_move("I", "east", 9, 2, "none"),
+    ];
+    assert_eq!(
+        moves,
+        [json!([expected[0]]), json!([]), json!([expected[1]])]
+    );
 }
 
 #[test]
@@ -55,9 +84,18 @@ fn a_frontends_nonsense_is_named() {
     for (messages, cause) in [
         (vec![json!({ "type": "suggest" })], "before `start`"),
         (vec![json!({ "type": "start" })], "missing field"),
-        (vec![start("T", &[]), play("I", 4)], "neither in play nor in hold"),
-        (vec![start("", &[]), play("I", 4)], "neither in play nor in hold"),
-        (vec![start("T", &[]), play("T", -128)], "overlaps the stack or a wall"),
+        (
+            vec![start("T", &[]), play("I", 4)],
+            "neither in play nor in hold",
+        ),
+        (
+            vec![start("", &[]), play("I", 4)],
+            "neither in play nor in hold",
+        ),
+        (
+            vec![start("T", &[]), play("T", -128)],
+            "overlaps the stack or a wall",
+        ),
         (vec![start(&"T".repeat(4097), &[])], "more than 4096 pieces"),
         (vec![json!("x".repeat(300_000))], "more than 262144 bytes"),
     ] {
@@ -69,8 +107,14 @@ fn a_frontends_nonsense_is_named() {
 #[test]
 fn any_board_gets_an_answer() {
     for (rows, has_move) in [(["##########"; 40], false), (["#........#"; 40], true)] {
-        let messages = [start(&"TISZ".repeat(100), &rows), json!({ "type": "suggest" })];
-        assert_eq!(served(&messages).unwrap()[1]["moves"] != json!([]), has_move);
+        let messages = [
+            start(&"TISZ".repeat(100), &rows),
+            json!({ "type": "suggest" }),
+        ];
+        assert_eq!(
+            served(&messages).unwrap()[1]["moves"] != json!([]),
+            has_move
+        );
     }
 }
 
@@ -85,17 +129,22 @@ mod seated {
     use super::*;
 
     const GREETS: &str = r#"echo '{"type":"info"}'; read -r rules; echo '{"type":"ready"}'"#;
-    const AT_ONCE: Allowance =
-        Allowance { think: Duration::ZERO, patience: Duration::from_secs(60) };
+    const AT_ONCE: Allowance = Allowance {
+        think: Duration::ZERO,
+        patience: Duration::from_secs(60),
+    };
 
     fn script(text: &str) -> Bot {
-        format!("tbp:sh -c {}", shlex::try_quote(text).unwrap()).parse().unwrap()
+        format!("tbp:sh -c {}", shlex::try_quote(text).unwrap())
+            .parse()
+            .unwrap()
     }
 
     /// Copies what it hears to `log`, and answers each `suggest` with the next of these.
     fn answering(log: &str, moves: &[Value]) -> Bot {
-        let answers =
-            moves.iter().map(|it| format!("'{}'", json!({ "type": "suggestion", "moves": it })));
+        let answers = moves
+            .iter()
+            .map(|it| format!("'{}'", json!({ "type": "suggestion", "moves": it })));
         script(&format!(
             r#"{GREETS}; set -- {}; while read -r line; do echo "$line" >> '{log}'
                 case $line in *suggest*) echo "$1"; [ $# = 1 ] || shift;; esac; done"#,
@@ -107,8 +156,11 @@ mod seated {
     fn heard(log: &Path) -> (Vec<Value>, String) {
         let text = fs::read_to_string(log).unwrap();
         let messages: Vec<Value> = text.lines().map(|it| it.parse().unwrap()).collect();
-        let types =
-            messages.iter().map(|it| it["type"].as_str().unwrap()).collect::<Vec<_>>().join(" ");
+        let types = messages
+            .iter()
+            .map(|it| it["type"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ");
         (messages, types)
     }
 
@@ -122,27 +174,52 @@ mod seated {
 
     #[test]
     fn a_bot_that_crashes_hangs_or_talks_nonsense_forfeits() {
-        let hasty = Allowance { patience: Duration::from_millis(200), ..AT_ONCE };
-        let in_the_air =
-            json!([a_move("T", "north", 4, 9, "none"), a_move("I", "west", 127, -128, "full")]);
+        let hasty = Allowance {
+            patience: Duration::from_millis(200),
+            ..AT_ONCE
+        };
+        let in_the_air = json!([
+            a_move("T", "north", 4, 9, "none"),
+            a_move("I", "west", 127, -128, "full")
+        ]);
         for (bot, allowance, why) in [
             (script("kill -9 $$"), AT_ONCE, "it ended (signal: 9"),
             (script("sleep 600"), hasty, "it sent no `info` within 200ms"),
-            (script(r#"yes '{"type":"chat"}'"#), hasty, "it sent no `info` within 200ms"),
+            (
+                script(r#"yes '{"type":"chat"}'"#),
+                hasty,
+                "it sent no `info` within 200ms",
+            ),
             (
                 script(r"printf '\033[2Jhi\n'; cat"),
                 AT_ONCE,
                 "it sent `\u{fffd}[2Jhi`, which is no TBP",
             ),
-            (script("yes | tr -d '\n'"), AT_ONCE, "it sent a line of more than 262144 bytes"),
-            (script(r#"yes '{"type":"info"}'"#), AT_ONCE, "another message where `ready` was due"),
+            (
+                script("yes | tr -d '\n'"),
+                AT_ONCE,
+                "it sent a line of more than 262144 bytes",
+            ),
+            (
+                script(r#"yes '{"type":"info"}'"#),
+                AT_ONCE,
+                "another message where `ready` was due",
+            ),
             (
                 script(r#"echo '{"type":"error","reason":"unsupported_rules"}'"#),
                 AT_ONCE,
                 "error: unsupported_rules",
             ),
-            (answering("/dev/null", &[in_the_air]), AT_ONCE, "only impossible moves, such as {"),
-            (answering("/dev/null", &[json!([])]), AT_ONCE, "it has no move to suggest"),
+            (
+                answering("/dev/null", &[in_the_air]),
+                AT_ONCE,
+                "only impossible moves, such as {",
+            ),
+            (
+                answering("/dev/null", &[json!([])]),
+                AT_ONCE,
+                "it has no move to suggest",
+            ),
         ] {
             let mut cpu = Cpu::new(bot, 2.5, 1).allowed(allowance);
             play(&Setup::new(Mode::Practice), &mut cpu, 1);
@@ -158,11 +235,19 @@ mod seated {
         // Had any frame waited for it, its patience would have run out.
         let game = play(&setup, &mut cpu, 2);
         assert!(cpu.fault().is_none() && game.frame() > 1000);
-        let mut cpu = cpu.allowed(Allowance { patience: Duration::ZERO, ..AT_ONCE });
+        let mut cpu = cpu.allowed(Allowance {
+            patience: Duration::ZERO,
+            ..AT_ONCE
+        });
         while cpu.fault().is_none() {
             assert_eq!(cpu.input(&setup, &game, 0), Input::default());
         }
-        assert!(cpu.fault().unwrap().to_string().starts_with("forfeits: it sent no"));
+        assert!(
+            cpu.fault()
+                .unwrap()
+                .to_string()
+                .starts_with("forfeits: it sent no")
+        );
     }
 
     #[test]
@@ -170,8 +255,10 @@ mod seated {
         let (folder, setup) = (tempfile::tempdir().unwrap(), Setup::new(Mode::Practice));
         let log = folder.path().join("log");
         let first = Bag::new(1).next().unwrap().letter().to_string();
-        let bot =
-            answering(log.to_str().unwrap(), &[json!([a_move(&first, "north", 1, 0, "none")])]);
+        let bot = answering(
+            log.to_str().unwrap(),
+            &[json!([a_move(&first, "north", 1, 0, "none")])],
+        );
         let mut cpu = Cpu::new(bot, 2.5, 1).allowed(AT_ONCE);
         let game = play(&setup, &mut cpu, 1);
         cpu.rest();
@@ -198,14 +285,23 @@ mod seated {
         let (heard, types) = heard(&log);
         let expected = "start suggest suggest play new_piece new_piece suggest stop start suggest";
         assert_eq!(types, expected);
-        assert_eq!([&heard[4]["piece"], &heard[5]["piece"]], [&json!(dealt[6]), &json!(dealt[7])]);
+        assert_eq!(
+            [&heard[4]["piece"], &heard[5]["piece"]],
+            [&json!(dealt[6]), &json!(dealt[7])]
+        );
         assert_eq!(
             (&heard[0]["board"][3][8], &heard[0]["board"][3][9]),
             (&json!("G"), &Value::Null)
         );
         for (start, left) in [(&heard[0], &dealt[6..7]), (&heard[8], &dealt[9..])] {
-            let bag: Vec<_> = Piece::ALL.into_iter().filter(|it| left.contains(it)).collect();
-            assert_eq!(start["randomizer"], json!({ "type": "seven_bag", "bag_state": bag }));
+            let bag: Vec<_> = Piece::ALL
+                .into_iter()
+                .filter(|it| left.contains(it))
+                .collect();
+            assert_eq!(
+                start["randomizer"],
+                json!({ "type": "seven_bag", "bag_state": bag })
+            );
         }
     }
 }

@@ -64,7 +64,12 @@ impl<G: Simulation> Trial<G> {
     /// The same conditions in every direction, and a limit of one hour.
     pub fn new(setup: G::Setup, seed: u32, conditions: &Conditions) -> Self {
         let conditions = vec![conditions.clone(); G::players(&setup)];
-        Self { setup, seed, conditions, frame_limit: 3600 * G::FRAMES_PER_SECOND }
+        Self {
+            setup,
+            seed,
+            conditions,
+            frame_limit: 3600 * G::FRAMES_PER_SECOND,
+        }
     }
 
     /// Plays the match, asking `input` for every seat's. Returns each seat's outcome.
@@ -74,7 +79,10 @@ impl<G: Simulation> Trial<G> {
     ) -> Result<Vec<Outcome<G>>, Error> {
         let mut rng = Mulberry32::new(self.seed);
         let mut peers = Vec::new();
-        for (seat, memory) in Memory::mesh(G::players(&self.setup)).into_iter().enumerate() {
+        for (seat, memory) in Memory::mesh(G::players(&self.setup))
+            .into_iter()
+            .enumerate()
+        {
             let mut profile = Profile::new(format!("Seat {seat}"), self.setup.clone());
             profile.seed = Some(self.seed);
             let conditions = self.conditions.get(seat).cloned().unwrap_or_default();
@@ -84,7 +92,10 @@ impl<G: Simulation> Trial<G> {
         }
 
         let mut now = Duration::ZERO;
-        while !peers.iter().all(|(room, _)| room.session().is_some() && room.can_leave()) {
+        while !peers
+            .iter()
+            .all(|(room, _)| room.session().is_some() && room.can_leave())
+        {
             now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
             for (room, clock_rate) in &mut peers {
                 room.update(now.mul_f64(*clock_rate), &mut input)?;
@@ -111,7 +122,10 @@ impl<G: Simulation> Trial<G> {
 /// What went wrong in a trial that should have run to its end, if anything did.
 pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
     let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().ok();
-    let rewrites: u32 = outcomes.iter().map(|outcome| outcome.stats.own_state_rewrites).sum();
+    let rewrites: u32 = outcomes
+        .iter()
+        .map(|outcome| outcome.stats.own_state_rewrites)
+        .sum();
     let first = outcomes.first()?;
     if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
         Some(Fault::Desync)
@@ -119,7 +133,10 @@ pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
         Some(Fault::Rewrites(rewrites))
     } else if first.replay.ending() == Some(Ending::Interrupted) {
         Some(Fault::Interrupted)
-    } else if outcomes[1..].iter().any(|outcome| file(outcome) != file(first)) {
+    } else if outcomes[1..]
+        .iter()
+        .any(|outcome| file(outcome) != file(first))
+    {
         Some(Fault::ReplaysDiffer)
     } else {
         first.replay.verify().err().map(Fault::Playback)

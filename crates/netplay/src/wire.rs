@@ -29,19 +29,37 @@ pub(crate) struct Greeting {
 
 impl Greeting {
     pub(crate) fn write<G: Simulation>(token: u64, is_player: bool) -> Vec<u8> {
-        let greeting = Self { game: G::NAME.into(), game_version: G::VERSION, token, is_player };
-        [GREETING_MAGIC, &PROTOCOL_VERSION.to_le_bytes(), &to_bytes(&greeting)[..]].concat()
+        let greeting = Self {
+            game: G::NAME.into(),
+            game_version: G::VERSION,
+            token,
+            is_player,
+        };
+        [
+            GREETING_MAGIC,
+            &PROTOCOL_VERSION.to_le_bytes(),
+            &to_bytes(&greeting)[..],
+        ]
+        .concat()
     }
 
     pub(crate) fn read<G: Simulation>(bytes: &[u8]) -> Result<Self, Error> {
         let stranger = || Error::Incompatible("another program".into());
-        let versioned = bytes.strip_prefix(GREETING_MAGIC).and_then(<[u8]>::split_first_chunk);
+        let versioned = bytes
+            .strip_prefix(GREETING_MAGIC)
+            .and_then(<[u8]>::split_first_chunk);
         let (protocol, rest) = versioned.ok_or_else(stranger)?;
         let other_version = |of, theirs, ours| {
-            Error::Incompatible(format!("another version ({of} {theirs}; this one has {ours})"))
+            Error::Incompatible(format!(
+                "another version ({of} {theirs}; this one has {ours})"
+            ))
         };
         if u32::from_le_bytes(*protocol) != PROTOCOL_VERSION {
-            return Err(other_version("protocol", u32::from_le_bytes(*protocol), PROTOCOL_VERSION));
+            return Err(other_version(
+                "protocol",
+                u32::from_le_bytes(*protocol),
+                PROTOCOL_VERSION,
+            ));
         }
         let greeting: Self = decode(rest).ok_or_else(stranger)?;
         if greeting.game != G::NAME {

@@ -33,7 +33,13 @@ impl Wire {
     fn pair(last_sent: &Rc<Cell<Instant>>) -> [Self; 2] {
         let inboxes = [1, 0].map(|other| {
             let peer = PeerId(other);
-            let news = [Incoming::Found { peer, earlier: other == 0 }, Incoming::Connected(peer)];
+            let news = [
+                Incoming::Found {
+                    peer,
+                    earlier: other == 0,
+                },
+                Incoming::Connected(peer),
+            ];
             Inbox::new(RefCell::new(news.map(|it| (Duration::ZERO, it)).into()))
         });
         [0, 1].map(|own| Self {
@@ -49,13 +55,18 @@ impl Wire {
 impl Transport for Wire {
     fn poll(&mut self, now: Duration) -> Option<Incoming> {
         self.now = now;
-        self.inbox.borrow_mut().pop_front_if(|(due, _)| *due <= now).map(|(_, news)| news)
+        self.inbox
+            .borrow_mut()
+            .pop_front_if(|(due, _)| *due <= now)
+            .map(|(_, news)| news)
     }
 
     fn send(&mut self, _: PeerId, channel: Channel, bytes: Vec<u8>) {
         self.last_sent.set(Instant::now());
         let due = self.now + FRAME * (Game::WINDOW_FRAMES + 1);
-        self.outbox.borrow_mut().push_back((due, Incoming::Packet(self.own, channel, bytes)));
+        self.outbox
+            .borrow_mut()
+            .push_back((due, Incoming::Packet(self.own, channel, bytes)));
     }
 
     fn disconnect(&mut self, _: PeerId) {}
@@ -64,7 +75,9 @@ impl Transport for Wire {
 fn main() {
     let mut by_depth = BTreeMap::<u32, Vec<[Duration; 2]>>::new();
     for seed in 0..DUELS {
-        duel(seed, &mut |depth, times| by_depth.entry(depth).or_default().push(times));
+        duel(seed, &mut |depth, times| {
+            by_depth.entry(depth).or_default().push(times)
+        });
     }
     let ends = [by_depth.first_key_value(), by_depth.last_key_value()];
     let [plain, deepest] = ends.map(Option::unwrap).map(|(depth, samples)| {
@@ -76,17 +89,27 @@ fn main() {
         println!("{depth:>2} frames back: a frame {frame:.1?}, an update {update:.1?} (median of {count})");
         frame
     });
-    println!("the deepest rollback adds {:.1?}", deepest.saturating_sub(plain));
+    println!(
+        "the deepest rollback adds {:.1?}",
+        deepest.saturating_sub(plain)
+    );
 }
 
 /// Calls `note` with the rollback's depth and both times, for each update that plays one new frame.
 fn duel(seed: u32, note: &mut dyn FnMut(u32, [Duration; 2])) {
     let (name, handling) = ("classic".into(), Cpu::handling());
-    let profile =
-        Entrant { name, handling, first_to: 99, seed: Some(seed) }.profile(Duration::ZERO);
+    let profile = Entrant {
+        name,
+        handling,
+        first_to: 99,
+        seed: Some(seed),
+    }
+    .profile(Duration::ZERO);
     let setup = Game::agree(&[profile.setup.clone(), profile.setup.clone()]).unwrap();
     // The bots play beforehand, so that their thinking is not timed.
-    let seats = [0, 1].map(|seat| Seat::Cpu(Cpu::new(Bot::Classic, 2.5, 2 * seed + seat))).into();
+    let seats = [0, 1]
+        .map(|seat| Seat::Cpu(Cpu::new(Bot::Classic, 2.5, 2 * seed + seat)))
+        .into();
     let holes = Holes::Seeded(Mulberry32::new(seed));
     let mut game =
         LocalMatch::new(Header::new(setup, seed), seats, holes, Destination::Nowhere).unwrap();
@@ -112,7 +135,11 @@ fn duel(seed: u32, note: &mut dyn FnMut(u32, [Duration; 2])) {
             }
         }
     }
-    assert!(rooms.iter().all(|room| stats(room).rollbacks > 0 && stats(room).desyncs == 0));
+    assert!(
+        rooms
+            .iter()
+            .all(|room| stats(room).rollbacks > 0 && stats(room).desyncs == 0)
+    );
 }
 
 /// Undoes the running mean, to find how deep a single rollback went.

@@ -107,33 +107,50 @@ impl Analysis {
         self.rounds.push(Round::opening(playhead.state()));
         self.seconds.push(totals(playhead.state()));
         while playhead.frame() < replay.frames() && !playhead.state().is_over() {
-            let (frame, was_counting_down) =
-                (playhead.frame() + 1, playhead.state().countdown_frames() > 0);
-            playhead.step(replay, &mut |event| self.note(frame, event.seat, event.what));
+            let (frame, was_counting_down) = (
+                playhead.frame() + 1,
+                playhead.state().countdown_frames() > 0,
+            );
+            playhead.step(replay, &mut |event| {
+                self.note(frame, event.seat, event.what)
+            });
             let game = playhead.state();
             if frame.is_multiple_of(Game::FRAMES_PER_SECOND) {
                 self.seconds.push(totals(game));
             }
-            let Some(round) = self.rounds.last_mut() else { return };
+            let Some(round) = self.rounds.last_mut() else {
+                return;
+            };
             (round.frames.end, round.after) = (frame, totals(game));
             round.played_frames += u32::from(!was_counting_down);
             if game.is_over() || game.round() != round.number {
                 round.outcome = game.last_round();
-                self.rounds.extend((!game.is_over()).then(|| Round::opening(game)));
+                self.rounds
+                    .extend((!game.is_over()).then(|| Round::opening(game)));
             }
         }
     }
 
     /// The round that is in play after this many frames.
     pub fn round_at(&self, frame: u32) -> &Round {
-        let later = self.rounds.partition_point(|round| round.frames.start <= frame);
+        let later = self
+            .rounds
+            .partition_point(|round| round.frames.start <= frame);
         &self.rounds[later.saturating_sub(1)]
     }
 
     /// One seat's rates over the whole replay.
     pub fn rates(&self, seat: usize) -> Rates {
-        let after = self.rounds.last().map(|round| round.after[seat]).unwrap_or_default();
-        Rates::between(Stats::default(), after, self.rounds.iter().map(|it| it.played_frames).sum())
+        let after = self
+            .rounds
+            .last()
+            .map(|round| round.after[seat])
+            .unwrap_or_default();
+        Rates::between(
+            Stats::default(),
+            after,
+            self.rounds.iter().map(|it| it.played_frames).sum(),
+        )
     }
 
     fn note(&mut self, frame: u32, seat: usize, what: Happening) {
@@ -155,7 +172,12 @@ impl Analysis {
 }
 
 fn totals(game: &Game) -> [Stats; 2] {
-    [0, 1].map(|seat| game.players().get(seat).map(|player| player.stats()).unwrap_or_default())
+    [0, 1].map(|seat| {
+        game.players()
+            .get(seat)
+            .map(|player| player.stats())
+            .unwrap_or_default()
+    })
 }
 
 impl Round {
@@ -179,9 +201,14 @@ impl Round {
             game.step(&cut.header().setup, &inputs, &mut |_| {});
             cut.push(&inputs, &game);
         }
-        let ending =
-            if self.outcome.is_some() { Some(Ending::FrameLimit) } else { replay.ending() };
-        ending.into_iter().for_each(|ending| cut.finish(ending, &game));
+        let ending = if self.outcome.is_some() {
+            Some(Ending::FrameLimit)
+        } else {
+            replay.ending()
+        };
+        ending
+            .into_iter()
+            .for_each(|ending| cut.finish(ending, &game));
         Ok(cut)
     }
 }

@@ -17,7 +17,12 @@ pub(crate) fn timestamp(date: u64) -> Option<Timestamp> {
 
 pub(crate) fn format_date(date: u64, pattern: &str) -> Option<String> {
     let moment = timestamp(date)?;
-    Some(moment.to_zoned_datetime(local_zone(moment)).strftime(pattern).to_string())
+    Some(
+        moment
+            .to_zoned_datetime(local_zone(moment))
+            .strftime(pattern)
+            .to_string(),
+    )
 }
 
 #[cfg(not(target_family = "wasm"))]

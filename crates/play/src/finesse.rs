@@ -21,7 +21,12 @@ pub fn finesse_faults(replay: &Replay, seat: usize) -> u32 {
         });
         soft_dropped |= before.keys().soft;
         // A last stand-in for hard drop accounts for a piece that locked by itself.
-        for action in input.edges().iter().map(|edge| edge.action()).chain([Action::HardDrop]) {
+        for action in input
+            .edges()
+            .iter()
+            .map(|edge| edge.action())
+            .chain([Action::HardDrop])
+        {
             match action {
                 _ if before.piece().is_none() => (presses, soft_dropped) = (0, false),
                 Action::HardDrop => {
@@ -52,16 +57,27 @@ fn fewest_presses(landed: Placement, kicks: Kicks) -> u32 {
         let to_wall = |dx| std::iter::successors(shifted(at, dx), |&at| shifted(at, dx)).last();
         let turned = [Turn::Clockwise, Turn::CounterClockwise, Turn::Half]
             .map(|turn| board.turn(at, turn, kicks).map(|(to, _)| to));
-        let moves =
-            [shifted(at, -1), shifted(at, 1), to_wall(-1), to_wall(1)].into_iter().chain(turned);
-        frontier.extend(moves.flatten().filter(|&to| seen.insert(to)).map(|to| (to, presses + 1)));
+        let moves = [shifted(at, -1), shifted(at, 1), to_wall(-1), to_wall(1)]
+            .into_iter()
+            .chain(turned);
+        frontier.extend(
+            moves
+                .flatten()
+                .filter(|&to| seen.insert(to))
+                .map(|to| (to, presses + 1)),
+        );
     }
     u32::MAX
 }
 
 /// The cells that a placement covers, whatever its height.
 fn outline(placement: Placement) -> [(i8, i8); 4] {
-    let lowest = placement.cells().into_iter().map(|(_, y)| y).min().unwrap_or(0);
+    let lowest = placement
+        .cells()
+        .into_iter()
+        .map(|(_, y)| y)
+        .min()
+        .unwrap_or(0);
     let mut cells = placement.moved(0, -lowest).cells();
     cells.sort_unstable();
     cells

@@ -40,8 +40,13 @@ pub fn from_replay(replay: &Replay, seat: usize, frames: Range<u32>) -> String {
             _ => {}
         });
         for (earlier_locks, placement) in locks.into_iter().enumerate() {
-            let board =
-                board_after(earlier_locks, &before, &replay.header().setup, seat, input.edges());
+            let board = board_after(
+                earlier_locks,
+                &before,
+                &replay.header().setup,
+                seat,
+                input.edges(),
+            );
             add_page(&mut fumen, &board, Some(placement));
         }
     }
@@ -80,7 +85,10 @@ fn add_page(fumen: &mut Fumen, board: &Board, placement: Option<Placement>) {
 }
 
 fn piece_type(piece: Piece) -> PieceType {
-    PIECES.iter().find(|(ours, _)| *ours == piece).map_or(PieceType::I, |&(_, theirs)| theirs)
+    PIECES
+        .iter()
+        .find(|(ours, _)| *ours == piece)
+        .map_or(PieceType::I, |&(_, theirs)| theirs)
 }
 
 /// Fumen places a piece by its centre cell. `None` above the rows that fumen has.
@@ -95,7 +103,12 @@ fn fumen_piece(placement: Placement) -> Option<fumen::Piece> {
     };
     let (x, y) = ((placement.x + dx) as u32, (placement.y + dy) as u32);
     let fits = placement.cells().iter().all(|&(_, y)| (y as usize) < ROWS);
-    fits.then_some(fumen::Piece { kind: piece_type(placement.piece), rotation, x, y })
+    fits.then_some(fumen::Piece {
+        kind: piece_type(placement.piece),
+        rotation,
+        x,
+        y,
+    })
 }
 
 pub fn is_fumen(text: &str) -> bool {
@@ -104,21 +117,33 @@ pub fn is_fumen(text: &str) -> bool {
 
 /// A practice game on the first page's board. It deals the quiz's pieces, or else the pages'.
 pub fn to_setup(code_or_url: &str) -> Result<Setup> {
-    ensure!(code_or_url.len() <= MAX_CODE_BYTES, "too large: the limit is 1 MiB a fumen");
+    ensure!(
+        code_or_url.len() <= MAX_CODE_BYTES,
+        "too large: the limit is 1 MiB a fumen"
+    );
     let escapes = [("%40", "@"), ("%2B", "+"), ("%2F", "/"), ("%3F", "?")];
-    let text = escapes.iter().fold(code_or_url.to_owned(), |text, (escape, letter)| {
-        text.replace(escape, letter).replace(&escape.to_lowercase(), letter)
-    });
-    let (_, data) =
-        text.split_once("115@").context("not a fumen: expected a code that starts v115@")?;
-    let letters = data.chars().filter(|&letter| letter != '?' && !letter.is_whitespace());
+    let text = escapes
+        .iter()
+        .fold(code_or_url.to_owned(), |text, (escape, letter)| {
+            text.replace(escape, letter)
+                .replace(&escape.to_lowercase(), letter)
+        });
+    let (_, data) = text
+        .split_once("115@")
+        .context("not a fumen: expected a code that starts v115@")?;
+    let letters = data
+        .chars()
+        .filter(|&letter| letter != '?' && !letter.is_whitespace());
     let mut digits = Digits(letters.map_while(digit).peekable());
-    let (board, queue) =
-        digits.pages().context("the fumen is cut short or mistyped; copy it again")?;
+    let (board, queue) = digits
+        .pages()
+        .context("the fumen is cut short or mistyped; copy it again")?;
 
     let mut setup = Setup::new(Mode::Practice);
     setup.board = board;
-    setup.set_queue(&queue).map_err(|problem| anyhow!(problem))?;
+    setup
+        .set_queue(&queue)
+        .map_err(|problem| anyhow!(problem))?;
     Ok(setup)
 }
 
@@ -144,7 +169,12 @@ impl<I: Iterator<Item = usize>> Digits<I> {
             let page = self.number(3)?;
             let flags = page / 32 / SQUARES;
             let (has_comment, locks) = (flags & 8 != 0, flags & 16 == 0);
-            placed.extend((page % 8).checked_sub(1).filter(|_| locks).map(|index| PIECES[index].0));
+            placed.extend(
+                (page % 8)
+                    .checked_sub(1)
+                    .filter(|_| locks)
+                    .map(|index| PIECES[index].0),
+            );
             if has_comment {
                 let comment = self.comment()?;
                 quiz = quiz.or_else(|| quiz_pieces(&comment));
@@ -184,8 +214,14 @@ impl<I: Iterator<Item = usize>> Digits<I> {
 
 /// Full rows are left out, as fumen itself clears them on the next page.
 fn first_board(changes: &[usize]) -> Option<Board> {
-    let (mut board, rows) = (Board::default(), changes.chunks(Board::WIDTH).take(ROWS).rev());
-    for (y, row) in rows.filter(|row| row.iter().any(|&change| change <= 8)).enumerate() {
+    let (mut board, rows) = (
+        Board::default(),
+        changes.chunks(Board::WIDTH).take(ROWS).rev(),
+    );
+    for (y, row) in rows
+        .filter(|row| row.iter().any(|&change| change <= 8))
+        .enumerate()
+    {
         for (x, change) in row.iter().enumerate() {
             match change.checked_sub(8)? {
                 0 => {}

@@ -51,7 +51,9 @@ impl Key {
 
     /// The key that an action presses or releases.
     pub fn of(action: Action) -> Option<Self> {
-        Self::ALL.into_iter().find(|key| key.action(action.is_press()) == Some(action))
+        Self::ALL
+            .into_iter()
+            .find(|key| key.action(action.is_press()) == Some(action))
     }
 }
 
@@ -65,7 +67,9 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub fn key(&mut self, key: Key, is_down: bool, time: Duration) {
-        let Some(action) = key.action(is_down) else { return };
+        let Some(action) = key.action(is_down) else {
+            return;
+        };
         self.held.apply(action);
         if self.queue.len() < MAX_QUEUED_EDGES {
             self.queue.push_back((time, action));
@@ -135,6 +139,9 @@ fn corrections(in_game: HeldKeys, real: HeldKeys) -> impl Iterator<Item = Action
     if !real.right_active {
         sides.reverse();
     }
-    let keys = sides.into_iter().chain([(Key::Soft, in_game.soft, real.soft)]);
-    keys.filter(|(_, in_game, real)| in_game != real).filter_map(|(key, _, real)| key.action(real))
+    let keys = sides
+        .into_iter()
+        .chain([(Key::Soft, in_game.soft, real.soft)]);
+    keys.filter(|(_, in_game, real)| in_game != real)
+        .filter_map(|(key, _, real)| key.action(real))
 }

@@ -29,7 +29,12 @@ impl LocalMatch {
         holes: Holes,
         destination: Destination,
     ) -> Result<Self, Error> {
-        Ok(Self::continuing(Replay::new(header)?, seats, holes, destination))
+        Ok(Self::continuing(
+            Replay::new(header)?,
+            seats,
+            holes,
+            destination,
+        ))
     }
 
     /// Plays on from the end of an unfinished replay.
@@ -47,7 +52,15 @@ impl LocalMatch {
             Saver::start(destination, &replay).inheriting(&game),
             is_recorded.then(|| game.round()),
         );
-        Self { replay, game, seats, holes, saver, anchor: None, recorded_round }
+        Self {
+            replay,
+            game,
+            seats,
+            holes,
+            saver,
+            anchor: None,
+            recorded_round,
+        }
     }
 
     pub fn replay(&self) -> &Replay {
@@ -68,14 +81,22 @@ impl LocalMatch {
 
     /// Which outside bot forfeited the match, and why, if one did.
     pub fn forfeit(&self) -> Option<String> {
-        let Some(Ending::Forfeit(seat)) = self.replay.ending() else { return None };
+        let Some(Ending::Forfeit(seat)) = self.replay.ending() else {
+            return None;
+        };
         let seat = usize::from(seat);
-        Some(format!("{} {}", self.replay.header().names[seat], self.seats[seat].fault()?))
+        Some(format!(
+            "{} {}",
+            self.replay.header().names[seat],
+            self.seats[seat].fault()?
+        ))
     }
 
     /// The state to draw.
     pub fn preview(&self) -> Game {
-        let Some(span) = self.next_frame().filter(|_| !self.has_ended()) else { return self.game };
+        let Some(span) = self.next_frame().filter(|_| !self.has_ended()) else {
+            return self.game;
+        };
         let pending = self
             .seats
             .iter()
@@ -95,10 +116,15 @@ impl LocalMatch {
 
     /// Plays the frames that have passed by `now`, starting the clock if it is stopped.
     pub fn update(&mut self, now: Duration, events: &mut dyn FnMut(Event)) {
-        if self.next_frame().is_none_or(|span| span.end + LONGEST_CATCH_UP < now) {
+        if self
+            .next_frame()
+            .is_none_or(|span| span.end + LONGEST_CATCH_UP < now)
+        {
             self.anchor = Some((now, self.replay.frames()));
         }
-        while let Some(span) = self.next_frame().filter(|span| span.end <= now && !self.has_ended())
+        while let Some(span) = self
+            .next_frame()
+            .filter(|span| span.end <= now && !self.has_ended())
         {
             self.step(&span, events);
         }
@@ -120,11 +146,17 @@ impl LocalMatch {
     /// Takes back the last piece of a solo game, even one that ended it. Returns whether there was one.
     pub fn undo(&mut self) -> bool {
         let (analysis, mut playhead) = Analysis::with_playhead(&self.replay);
-        let Some((&last, earlier)) = analysis.locks[0].split_last() else { return false };
+        let Some((&last, earlier)) = analysis.locks[0].split_last() else {
+            return false;
+        };
         let first_spawn = self.setup().countdown_frames.into();
         playhead.seek(
             &self.replay,
-            earlier.iter().copied().rfind(|&it| it < last).unwrap_or(first_spawn),
+            earlier
+                .iter()
+                .copied()
+                .rfind(|&it| it < last)
+                .unwrap_or(first_spawn),
         );
         self.game = *playhead.state();
         self.replay = self.replay.branch(playhead.frame(), Origin::Takeover);
@@ -147,7 +179,9 @@ impl LocalMatch {
         self.replay.push(&inputs, &self.game);
         let is_spent = |seat: &Seat| matches!(seat, Seat::Recording(inputs) if inputs.is_empty());
         if self.game.is_over()
-            || self.recorded_round.is_some_and(|round| round != self.game.round())
+            || self
+                .recorded_round
+                .is_some_and(|round| round != self.game.round())
             || self.seats.iter().any(is_spent)
         {
             self.replay.finish(Ending::FrameLimit, &self.game);

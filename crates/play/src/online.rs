@@ -51,7 +51,11 @@ impl Online {
         seat: Seat,
         destination: Destination,
     ) -> Result<Self, Error> {
-        Ok(Self::new(Room::join(transport, profile)?, Some(seat), destination))
+        Ok(Self::new(
+            Room::join(transport, profile)?,
+            Some(seat),
+            destination,
+        ))
     }
 
     pub fn spectate(transport: impl Transport + 'static, destination: Destination) -> Self {
@@ -78,12 +82,20 @@ impl Online {
             self.seat.iter_mut().for_each(Seat::rest);
         }
         let updated = self.room.update(now, |turn| match &mut self.seat {
-            Some(seat) => {
-                seat.input(turn.setup, turn.state, turn.seat, &turn.span, &mut Holes::Secret)
-            }
+            Some(seat) => seat.input(
+                turn.setup,
+                turn.state,
+                turn.seat,
+                &turn.span,
+                &mut Holes::Secret,
+            ),
             None => Input::default(),
         });
-        if let Some(fault) = self.seat.as_ref().and_then(Seat::fault).filter(|_| self.is_in_match())
+        if let Some(fault) = self
+            .seat
+            .as_ref()
+            .and_then(Seat::fault)
+            .filter(|_| self.is_in_match())
             && std::mem::replace(&mut self.forfeited_match, self.room.matches())
                 != self.room.matches()
         {
@@ -99,7 +111,9 @@ impl Online {
         }
         self.warnings.extend(self.saver.take_warnings());
         self.warnings.extend(
-            self.room.take_notice().map(|notice| format!("someone could not join: {notice}")),
+            self.room
+                .take_notice()
+                .map(|notice| format!("someone could not join: {notice}")),
         );
         self.report_desync();
         updated
@@ -111,19 +125,26 @@ impl Online {
     }
 
     pub fn is_in_match(&self) -> bool {
-        self.confirmed().is_some_and(|(replay, _)| replay.ending().is_none())
+        self.confirmed()
+            .is_some_and(|(replay, _)| replay.ending().is_none())
     }
 
     /// A player's state to draw.
     pub fn preview(&self) -> Option<Game> {
         let (session, mut pending) = (self.room.session()?, [Input::default(); 2]);
-        if let Some(seat) =
-            self.seat.as_ref().filter(|_| self.is_in_match() && session.paused().is_none())
+        if let Some(seat) = self
+            .seat
+            .as_ref()
+            .filter(|_| self.is_in_match() && session.paused().is_none())
         {
             pending[session.seat()] =
                 seat.pending(session.state(), session.seat(), &session.next_frame());
         }
-        Some(preview(&session.replay().header().setup, session.state(), &pending))
+        Some(preview(
+            &session.replay().header().setup,
+            session.state(),
+            &pending,
+        ))
     }
 
     /// The last update's events, each of which happened and none of which will come again.
@@ -147,23 +168,40 @@ impl Online {
 
     fn report_desync(&mut self) {
         let session = self.room.session().filter(|_| !self.has_reported_desync);
-        let Some(report) = session.and_then(Session::desync_report) else { return };
+        let Some(report) = session.and_then(Session::desync_report) else {
+            return;
+        };
         self.has_reported_desync = true;
-        let replay =
-            self.saver.path().map_or_else(|| storage::spare_folder().join("twinwell"), Into::into);
+        let replay = self
+            .saver
+            .path()
+            .map_or_else(|| storage::spare_folder().join("twinwell"), Into::into);
         let path = replay.with_extension("desync.json");
-        self.warnings.push(match storage::write(&path, report.as_bytes()) {
-            Ok(()) => {
-                format!("the two games diverged; `twinwell diff {}` says where", label(&path))
-            }
-            Err(error) => format!("cannot write the desync report {}: {error}", label(&path)),
-        });
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        self.warnings
+            .push(match storage::write(&path, report.as_bytes()) {
+                Ok(()) => {
+                    format!(
+                        "the two games diverged; `twinwell diff {}` says where",
+                        label(&path)
+                    )
+                }
+                Err(error) => format!("cannot write the desync report {}: {error}", label(&path)),
+            });
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
         self.desync_report = Some((name, report.into_bytes()));
     }
 }
 
 fn confirmed(room: &Room<Game>) -> Option<(&Replay, &Game)> {
-    let played = room.session().map(|session| (session.replay(), session.confirmed_state()));
-    played.or_else(|| room.broadcast().map(|broadcast| (broadcast.replay(), broadcast.state())))
+    let played = room
+        .session()
+        .map(|session| (session.replay(), session.confirmed_state()));
+    played.or_else(|| {
+        room.broadcast()
+            .map(|broadcast| (broadcast.replay(), broadcast.state()))
+    })
 }

@@ -49,7 +49,10 @@ pub struct Saver {
 
 impl Saver {
     pub fn start(destination: Destination, replay: &Replay) -> Self {
-        let mut saver = Self { destination, ..Self::default() };
+        let mut saver = Self {
+            destination,
+            ..Self::default()
+        };
         match open(&saver.destination, replay) {
             Ok(journal) => saver.journal = journal,
             Err(error) => saver.warn(&error),
@@ -58,7 +61,10 @@ impl Saver {
     }
 
     pub(crate) fn inheriting(self, game: &Game) -> Self {
-        Self { inherited_pieces: pieces(game), ..self }
+        Self {
+            inherited_pieces: pieces(game),
+            ..self
+        }
     }
 
     pub fn has_new_pieces(&self, game: &Game) -> bool {
@@ -78,14 +84,17 @@ impl Saver {
 
     /// Starts the same file again, for a replay that has been rewound.
     pub(crate) fn restart(&mut self, replay: &Replay) {
-        let destination =
-            self.path().map_or(self.destination.clone(), |it| Destination::File(it.into()));
+        let destination = self
+            .path()
+            .map_or(self.destination.clone(), |it| Destination::File(it.into()));
         *self = Self::start(destination, replay);
     }
 
     /// Where the replay is, finished or not.
     pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref().or(self.journal.as_ref().map(Journal::path))
+        self.path
+            .as_deref()
+            .or(self.journal.as_ref().map(Journal::path))
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {
@@ -101,8 +110,10 @@ impl Saver {
             let path = self.journal.take().map(|journal| journal.path().to_owned());
             return drop(path.as_deref().map(storage::remove));
         }
-        let journal =
-            self.journal.take().map_or_else(|| open(&self.destination, replay), |it| Ok(Some(it)));
+        let journal = self
+            .journal
+            .take()
+            .map_or_else(|| open(&self.destination, replay), |it| Ok(Some(it)));
         match journal.and_then(|journal| journal.map(|it| it.finish(replay)).transpose()) {
             Ok(path) => self.path = path,
             Err(error) => {
@@ -113,23 +124,35 @@ impl Saver {
     }
 
     fn rescue(&mut self, replay: &Replay) {
-        self.path = [storage::replay_folder(), storage::spare_folder()].iter().find_map(|folder| {
-            Journal::create_in(folder, &file_stem(replay), replay).ok()?.finish(replay).ok()
-        });
+        self.path = [storage::replay_folder(), storage::spare_folder()]
+            .iter()
+            .find_map(|folder| {
+                Journal::create_in(folder, &file_stem(replay), replay)
+                    .ok()?
+                    .finish(replay)
+                    .ok()
+            });
         if let Some(path) = &self.path {
-            self.warnings.push(format!("the replay is in {} instead", label(path)));
+            self.warnings
+                .push(format!("the replay is in {} instead", label(path)));
         }
     }
 
     fn warn(&mut self, error: &Error) {
         if let Destination::File(path) | Destination::Folder(path) = &self.destination {
-            self.warnings.push(format!("cannot save the replay in {}: {error}", label(path)));
+            self.warnings.push(format!(
+                "cannot save the replay in {}: {error}",
+                label(path)
+            ));
         }
     }
 }
 
 fn pieces(game: &Game) -> u32 {
-    game.players().iter().map(|player| player.stats().pieces).sum()
+    game.players()
+        .iter()
+        .map(|player| player.stats().pieces)
+        .sum()
 }
 
 fn open(destination: &Destination, replay: &Replay) -> Result<Option<Journal>, Error> {
@@ -145,5 +168,9 @@ fn open(destination: &Destination, replay: &Replay) -> Result<Option<Journal>, E
 /// Holds no player's name, since that is a stranger's text.
 pub fn file_stem(replay: &Replay) -> String {
     let date = crate::now_date().and_then(|now| format_date(now, "%Y-%m-%d_%H%M%S"));
-    format!("{}_{}", date.unwrap_or_default(), replay.header().setup.mode.name())
+    format!(
+        "{}_{}",
+        date.unwrap_or_default(),
+        replay.header().setup.mode.name()
+    )
 }

@@ -94,7 +94,11 @@ pub(crate) fn preview(setup: &Setup, game: &Game, pending: &[Input]) -> Game {
         copy.step(setup, pending, &mut |_| {});
     }
     // The frame may yet turn out otherwise, so it is not allowed to announce an ending.
-    if copy.is_over() || copy.round() != game.round() { *game } else { copy }
+    if copy.is_over() || copy.round() != game.round() {
+        *game
+    } else {
+        copy
+    }
 }
 
 impl Holes {

@@ -65,7 +65,12 @@ impl Summary {
                 attack: stats.attack,
                 score: stats.score,
                 rates: analysis.rates(seat),
-                board: player.board().to_string().lines().map(String::from).collect(),
+                board: player
+                    .board()
+                    .to_string()
+                    .lines()
+                    .map(String::from)
+                    .collect(),
             }
         });
         let rounds = analysis.rounds.iter().map(|round| RoundSummary {
@@ -84,7 +89,9 @@ impl Summary {
             checksum: format!("{:016x}", game.checksum()),
             players: players.collect(),
             rounds: rounds.collect(),
-            ended: game.outcome().map_or(ending_word(replay.ending()), outcome_word),
+            ended: game
+                .outcome()
+                .map_or(ending_word(replay.ending()), outcome_word),
             time_ms: game.player(0).finish_tick().map(ticks_to_ms),
             origin: header.origin,
             seed_chosen: header.seed_chosen,
@@ -97,7 +104,10 @@ impl Summary {
         if frames >= replay.frames() {
             return Self::of(replay);
         }
-        Self { ended: "playing", ..Self::of(&replay.branch(frames, replay.header().origin)) }
+        Self {
+            ended: "playing",
+            ..Self::of(&replay.branch(frames, replay.header().origin))
+        }
     }
 
     /// A finished sprint's time, as `1:02.345`.
@@ -115,7 +125,11 @@ impl Summary {
 }
 
 fn winning_seat(outcome: Outcome) -> Option<usize> {
-    if let Outcome::Won(seat) = outcome { Some(seat.into()) } else { None }
+    if let Outcome::Won(seat) = outcome {
+        Some(seat.into())
+    } else {
+        None
+    }
 }
 
 fn outcome_word(outcome: Outcome) -> &'static str {
@@ -153,12 +167,25 @@ fn format_ms(ms: u64) -> String {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let name = |seat: usize| printable(&self.players[seat].name);
-        let origin = format!("{:?}", self.origin).to_lowercase().replace("cpu", "CPU");
+        let origin = format!("{:?}", self.origin)
+            .to_lowercase()
+            .replace("cpu", "CPU");
         let chosen = if self.seed_chosen { " (chosen)" } else { "" };
-        write!(out, "{}, seed {}{chosen}, origin {origin}", self.mode.name(), self.seed)?;
-        self.date.iter().try_for_each(|date| write!(out, ", {date}"))?;
+        write!(
+            out,
+            "{}, seed {}{chosen}, origin {origin}",
+            self.mode.name(),
+            self.seed
+        )?;
+        self.date
+            .iter()
+            .try_for_each(|date| write!(out, ", {date}"))?;
         let length = clock_time(self.frames * TICKS_PER_FRAME);
-        write!(out, "\n{} frames ({length}), checksum {}\nresult: ", self.frames, self.checksum)?;
+        write!(
+            out,
+            "\n{} frames ({length}), checksum {}\nresult: ",
+            self.frames, self.checksum
+        )?;
         match (self.winner, self.time_ms) {
             (Some(seat), _) => writeln!(out, "{} wins by {}", name(seat), self.ended)?,
             (None, Some(ms)) => writeln!(out, "finished in {}", format_ms(ms))?,
@@ -166,8 +193,9 @@ impl fmt::Display for Summary {
             _ => writeln!(out, "{}", self.ended)?,
         }
         for round in self.rounds.iter().filter(|_| self.mode == Mode::Duel) {
-            let result =
-                round.winner.map_or(round.result.into(), |seat| format!("won by {}", name(seat)));
+            let result = round
+                .winner
+                .map_or(round.result.into(), |seat| format!("won by {}", name(seat)));
             writeln!(
                 out,
                 "  round {}: {result}, {}, frames {}..{}",
@@ -178,15 +206,28 @@ impl fmt::Display for Summary {
             )?;
         }
         for (seat, player) in self.players.iter().enumerate() {
-            let PlayerSummary { pieces, lines, attack, score, rates, .. } = player;
+            let PlayerSummary {
+                pieces,
+                lines,
+                attack,
+                score,
+                rates,
+                ..
+            } = player;
             let Rates { pps, apm, vs, kpp } = rates;
             write!(
                 out,
                 "\n{}: {pieces} pieces, {lines} lines, {attack} attack, {score} points",
                 name(seat)
             )?;
-            writeln!(out, "; {pps:.2} PPS, {apm:.1} APM, {vs:.1} VS, {kpp:.2} KPP")?;
-            player.board.iter().try_for_each(|row| writeln!(out, "  {row}"))?;
+            writeln!(
+                out,
+                "; {pps:.2} PPS, {apm:.1} APM, {vs:.1} VS, {kpp:.2} KPP"
+            )?;
+            player
+                .board
+                .iter()
+                .try_for_each(|row| writeln!(out, "  {row}"))?;
         }
         Ok(())
     }

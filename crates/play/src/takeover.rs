@@ -30,20 +30,32 @@ impl LocalMatch {
         let mut playhead = Playhead::new(source);
         playhead.seek(source, frame);
         let (frame, other) = (playhead.frame(), 1 - seat);
-        ensure!(!playhead.state().is_over(), "the game is over here; step back to take over");
+        ensure!(
+            !playhead.state().is_over(),
+            "the game is over here; step back to take over"
+        );
 
         let mut header = source.header().clone();
         (header.origin, header.date) = (Origin::Takeover, crate::now_date());
         let mut seats = vec![Seat::Keys(Keyboard::default())];
         if header.setup.mode == Mode::Duel {
-            let earlier = header.setup.recorded.filter(|recorded| recorded.from_frame < frame);
+            let earlier = header
+                .setup
+                .recorded
+                .filter(|recorded| recorded.from_frame < frame);
             let (other_seat, recorded) = match opponent {
                 Opponent::Cpu(bot, pps) => (Seat::Cpu(Cpu::live(bot, pps, crate::random())), None),
                 Opponent::Recording => {
                     let from_frame = earlier.map_or(frame, |earlier| earlier.from_frame);
                     let inputs = rest_of_round(source, playhead, other);
-                    ensure!(!inputs.is_empty(), "the recording ends here; step back to take over");
-                    (Seat::Recording(inputs), Some(Recorded::new(other as u8, from_frame)))
+                    ensure!(
+                        !inputs.is_empty(),
+                        "the recording ends here; step back to take over"
+                    );
+                    (
+                        Seat::Recording(inputs),
+                        Some(Recorded::new(other as u8, from_frame)),
+                    )
                 }
             };
             ensure!(
@@ -75,7 +87,9 @@ fn rest_of_round(source: &Replay, mut playhead: Playhead<Game>, seat: usize) -> 
             }
             _ => {}
         });
-        let Some(mut input) = stepped.map(|inputs| inputs[seat]) else { break };
+        let Some(mut input) = stepped.map(|inputs| inputs[seat]) else {
+            break;
+        };
         input.set_received(received.0, received.1);
         rest.push_back(input);
     }

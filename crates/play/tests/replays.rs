@@ -21,7 +21,11 @@ fn each_round_cut_out_plays_exactly_as_it_did() {
         let whole = states(&replay);
         for round in Analysis::of(&replay).rounds {
             let cut = round.extract(&replay).unwrap();
-            assert_eq!(cut.verify().unwrap().last_round(), round.outcome, "seed {seed}");
+            assert_eq!(
+                cut.verify().unwrap().last_round(),
+                round.outcome,
+                "seed {seed}"
+            );
             carried_keys += u32::from(cut.header().setup.held != [Default::default(); 2]);
             for (original, copy) in whole[round.frames.start as usize..round.frames.end as usize]
                 .iter()
@@ -29,7 +33,11 @@ fn each_round_cut_out_plays_exactly_as_it_did() {
             {
                 let shown = |player: &twinwell_sim::Player| (*player.board(), player.piece());
                 assert!(
-                    original.players().iter().map(shown).eq(copy.players().iter().map(shown)),
+                    original
+                        .players()
+                        .iter()
+                        .map(shown)
+                        .eq(copy.players().iter().map(shown)),
                     "seed {seed}"
                 );
             }
@@ -47,18 +55,27 @@ fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_
         let take_over = |opponent| {
             LocalMatch::take_over(&replay, frame, seat, opponent, Destination::Nowhere).unwrap()
         };
-        assert_eq!(take_over(Opponent::Cpu(Bot::Classic, 2.0)).game(), &whole[frame as usize]);
+        assert_eq!(
+            take_over(Opponent::Cpu(Bot::Classic, 2.0)).game(),
+            &whole[frame as usize]
+        );
 
         let mut game = take_over(Opponent::Recording);
         game.play_until(u32::MAX);
         let (taken, other) = (game.replay(), 1 - seat);
-        for (played, recorded) in states(taken).iter().zip(&whole).take(taken.frames() as usize) {
+        for (played, recorded) in states(taken)
+            .iter()
+            .zip(&whole)
+            .take(taken.frames() as usize)
+        {
             assert_eq!(played.player(other), recorded.player(other), "seed {seed}");
             garbage_received += played.player(other).garbage().len();
         }
         assert_eq!(taken.header().origin, Origin::Takeover);
         assert_eq!(
-            script::run(script::from_replay(taken).as_bytes()).unwrap().verify(),
+            script::run(script::from_replay(taken).as_bytes())
+                .unwrap()
+                .verify(),
             taken.verify()
         );
     }
@@ -75,7 +92,11 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
     let code = fumen::from_replay(game.replay(), 0, 0..u32::MAX);
     let pages = ::fumen::Fumen::decode(&code).unwrap().pages;
     assert_eq!(pages.len() as u32, game.game().player(0).stats().pieces);
-    assert!(pages.windows(2).all(|pair| pair[0].next_page().field == pair[1].field));
+    assert!(
+        pages
+            .windows(2)
+            .all(|pair| pair[0].next_page().field == pair[1].field)
+    );
 
     let from_halfway = fumen::from_replay(game.replay(), 0, 300..330);
     let setup = fumen::to_setup(&format!(
@@ -96,7 +117,10 @@ fn a_quiz_deals_its_pieces_and_a_damaged_fumen_is_refused_without_a_panic() {
     let setup = fumen::to_setup(&code).unwrap();
     assert_eq!(
         (setup.queue(), &*setup.board.to_string()),
-        (&[Piece::T, Piece::S, Piece::Z, Piece::I][..], "..G.......\n")
+        (
+            &[Piece::T, Piece::S, Piece::Z, Piece::I][..],
+            "..G.......\n"
+        )
     );
 
     let (mut rng, mut refused) = (Mulberry32::new(1), 0);
@@ -121,9 +145,13 @@ fn a_folder_that_cannot_be_written_warns_and_the_game_goes_on() {
         Header::new(Setup::new(Mode::Practice), 1),
         vec![Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1))],
     );
-    let mut game =
-        LocalMatch::new(header, seats, Holes::Secret, Destination::Folder(blocked.join("replays")))
-            .unwrap();
+    let mut game = LocalMatch::new(
+        header,
+        seats,
+        Holes::Secret,
+        Destination::Folder(blocked.join("replays")),
+    )
+    .unwrap();
     (0..=30).for_each(|step| game.update(Duration::from_millis(100 * step), &mut |_| {}));
     assert_eq!(game.replay().frames(), 180);
     assert!(game.saver.take_warnings()[0].starts_with("cannot save the replay in"));

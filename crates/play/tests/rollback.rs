@@ -20,7 +20,11 @@ fn rewritten_frames(replay: &Replay, window: usize, rng: &mut Mulberry32) -> usi
         let (local, known) = (rng.below(2) as usize, frames.saturating_sub(window));
         let (mut guess, guesses_nothing) = (truth[known], rng.below(2) == 0);
         for frame in known..frames {
-            let mut inputs = [if guesses_nothing { Input::default() } else { mash(rng) }; 2];
+            let mut inputs = [if guesses_nothing {
+                Input::default()
+            } else {
+                mash(rng)
+            }; 2];
             inputs[local] = replay.input(local, frame as u32);
             guess.step(setup, &inputs, &mut |_| {});
         }
@@ -53,9 +57,16 @@ fn wrong_predictions_inside_the_window_never_change_your_own_well() {
         );
         past_the_window += rewritten_frames(&replay, Game::WINDOW_FRAMES as usize + 1, &mut rng);
         let analysis = Analysis::of(&replay);
-        rounds += analysis.rounds.iter().filter(|round| round.outcome.is_some()).count();
-        attacks +=
-            analysis.marks.iter().filter(|mark| matches!(mark.kind, MarkKind::Attack(_))).count();
+        rounds += analysis
+            .rounds
+            .iter()
+            .filter(|round| round.outcome.is_some())
+            .count();
+        attacks += analysis
+            .marks
+            .iter()
+            .filter(|mark| matches!(mark.kind, MarkKind::Attack(_)))
+            .count();
     }
     assert!(
         rounds > 40 && attacks > 200 && past_the_window > 0,
@@ -76,7 +87,10 @@ fn swapping_seats_mirrors_the_game() {
                 "seed {seed}, frame {frame}"
             );
         }
-        assert_eq!(mirror.is_over(), replay.verify_with_rollback().unwrap().is_over());
+        assert_eq!(
+            mirror.is_over(),
+            replay.verify_with_rollback().unwrap().is_over()
+        );
     }
 }
 
@@ -95,11 +109,17 @@ fn ggrs_sync_test_passes_at_the_full_window() {
         let (replay, window) = (stormy_duel(seed), Game::WINDOW_FRAMES as usize);
         // ggrs wants the distance to be below its window.
         let builder = SessionBuilder::<Config>::new().with_max_prediction_window(window + 1);
-        let mut session = builder.with_check_distance(window).start_synctest_session().unwrap();
+        let mut session = builder
+            .with_check_distance(window)
+            .start_synctest_session()
+            .unwrap();
         let (mut game, mut loads) = (replay.header().start(), 0);
         for frame in 0..replay.frames() {
-            (0..2)
-                .for_each(|seat| session.add_local_input(seat, replay.input(seat, frame)).unwrap());
+            (0..2).for_each(|seat| {
+                session
+                    .add_local_input(seat, replay.input(seat, frame))
+                    .unwrap()
+            });
             for request in session.advance_frame().unwrap() {
                 match request {
                     GgrsRequest::SaveGameState { cell, frame } => {
@@ -109,7 +129,11 @@ fn ggrs_sync_test_passes_at_the_full_window() {
                         (game, loads) = (cell.load().unwrap(), loads + 1)
                     }
                     GgrsRequest::AdvanceFrame { inputs } => {
-                        game.step(&replay.header().setup, &[inputs[0].0, inputs[1].0], &mut |_| {});
+                        game.step(
+                            &replay.header().setup,
+                            &[inputs[0].0, inputs[1].0],
+                            &mut |_| {},
+                        );
                     }
                 }
             }
@@ -157,8 +181,12 @@ impl<const FRAMES: u32> Simulation for Windowed<FRAMES> {
 }
 
 fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
-    let entrant =
-        Entrant { name: String::new(), handling: Cpu::handling(), first_to: 1, seed: None };
+    let entrant = Entrant {
+        name: String::new(),
+        handling: Cpu::handling(),
+        first_to: 1,
+        seed: None,
+    };
     let mut setup = entrant.profile(Duration::ZERO).setup;
     setup.handling[1] = Cpu::handling();
     let mut conditions = Conditions::default();
@@ -178,5 +206,9 @@ fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
 #[test]
 fn the_rewrite_counter_fires_only_when_the_window_is_too_wide() {
     assert_eq!(fault_at_one_second_of_ping::<20>(), None);
-    assert!(fault_at_one_second_of_ping::<30>().unwrap().contains("rewrote"));
+    assert!(
+        fault_at_one_second_of_ping::<30>()
+            .unwrap()
+            .contains("rewrote")
+    );
 }

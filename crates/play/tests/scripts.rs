@@ -10,7 +10,10 @@ fn assert_players(replay: &Replay, expected: &Value, case: &str) {
     let summary = serde_json::to_value(Summary::of(replay)).unwrap();
     for (seat, player) in expected.as_array().unwrap().iter().enumerate() {
         for (field, value) in player.as_object().unwrap() {
-            assert_eq!(&summary["players"][seat][field], value, "{case}: players[{seat}].{field}");
+            assert_eq!(
+                &summary["players"][seat][field], value,
+                "{case}: players[{seat}].{field}"
+            );
         }
     }
 }
@@ -20,14 +23,20 @@ fn json(path: &Path) -> Value {
 }
 
 fn refusal(text: &str) -> String {
-    format!("{:#}", script::run(text.as_bytes()).expect_err("it should be refused"))
+    format!(
+        "{:#}",
+        script::run(text.as_bytes()).expect_err("it should be refused")
+    )
 }
 
 /// The expected results come from an independent implementation of the rules.
 #[test]
 fn every_rule_case_gives_its_expected_result() {
     let expected = json(Path::new("tests/rules-expected.json"));
-    assert_eq!(expected.as_object().unwrap().len(), fs::read_dir("tests/rules").unwrap().count());
+    assert_eq!(
+        expected.as_object().unwrap().len(),
+        fs::read_dir("tests/rules").unwrap().count()
+    );
     for (case, players) in expected.as_object().unwrap() {
         assert_players(
             &script::run_file(&Path::new("tests/rules").join(case)).unwrap(),
@@ -43,22 +52,42 @@ fn a_real_players_sprint_replays_key_for_key_and_packs_small() {
     let folder =
         std::path::PathBuf::from(std::env::var_os("REAL_GAMES").expect("REAL_GAMES is not set"));
     let replay = script::run_file(&folder.join("sprint.json")).unwrap();
-    assert_players(&replay, &json(&folder.join("sprint-expected.json")), "sprint");
-    let (bytes, pieces) =
-        (replay.to_bytes().unwrap().len(), Summary::of(&replay).players[0].pieces as usize);
+    assert_players(
+        &replay,
+        &json(&folder.join("sprint-expected.json")),
+        "sprint",
+    );
+    let (bytes, pieces) = (
+        replay.to_bytes().unwrap().len(),
+        Summary::of(&replay).players[0].pieces as usize,
+    );
     assert!(bytes <= 8 * pieces, "{bytes} bytes for {pieces} pieces");
-    assert!(replay.to_link("https://example.org/twinwell/").unwrap().len() < 2000);
+    assert!(
+        replay
+            .to_link("https://example.org/twinwell/")
+            .unwrap()
+            .len()
+            < 2000
+    );
 }
 
 #[test]
 fn an_exported_script_plays_the_same_game() {
     for seed in 0..10 {
         let whole = common::stormy_duel(seed);
-        let last_round =
-            twinwell_play::Analysis::of(&whole).rounds.pop().unwrap().extract(&whole).unwrap();
+        let last_round = twinwell_play::Analysis::of(&whole)
+            .rounds
+            .pop()
+            .unwrap()
+            .extract(&whole)
+            .unwrap();
         for replay in [whole, last_round] {
             let again = script::run(script::from_replay(&replay).as_bytes()).unwrap();
-            assert_eq!(again.verify().unwrap(), replay.verify().unwrap(), "seed {seed}");
+            assert_eq!(
+                again.verify().unwrap(),
+                replay.verify().unwrap(),
+                "seed {seed}"
+            );
             assert_eq!(again.header().setup, replay.header().setup);
         }
     }
@@ -90,13 +119,19 @@ fn mistakes_are_named_with_their_line() {
     for (player, cause) in [
         (r#""kees": []"#, "unknown field `kees`"),
         (r#""keys": [[1, "lfet", "down"]]"#, "unknown variant `lfet`"),
-        (r#""keys": [[1.25, "left", "down"]]"#, "more than one decimal"),
+        (
+            r#""keys": [[1.25, "left", "down"]]"#,
+            "more than one decimal",
+        ),
         (r#""handling": {"sdf": "fast"}"#, "\"instant\""),
         (r#""holes": [[1, 10]]"#, "column 10"),
         (r#""keys": [],"#, "trailing comma"),
     ] {
         let refusal = refusal(&with(player));
-        assert!(refusal.starts_with("line 3,") && refusal.contains(cause), "{refusal}");
+        assert!(
+            refusal.starts_with("line 3,") && refusal.contains(cause),
+            "{refusal}"
+        );
     }
     assert!(refusal(&with(r#""handling": {"das": -1}"#)).contains("0 to 600 frames"));
     assert!(refusal(&with(r#""keys": [[-1, "left", "down"]]"#)).contains("-1 is outside the game"));
@@ -115,7 +150,10 @@ fn a_ninth_edge_goes_into_the_next_frame() {
             .as_bytes(),
     )
     .unwrap();
-    assert_eq!([0, 1].map(|frame| replay.input(0, frame).edges().len()), [8, 1]);
+    assert_eq!(
+        [0, 1].map(|frame| replay.input(0, frame).edges().len()),
+        [8, 1]
+    );
 }
 
 #[test]
@@ -125,8 +163,10 @@ fn mangled_scripts_never_panic() {
     let original = script::from_replay(&round)
         .replace("\"mode\"", rules)
         .replace("\"keys\"", "\"held\": [[\"left\", 1]], \"keys\"");
-    let numbers: Vec<_> =
-        original.match_indices(|letter: char| letter.is_ascii_digit()).map(|(at, _)| at).collect();
+    let numbers: Vec<_> = original
+        .match_indices(|letter: char| letter.is_ascii_digit())
+        .map(|(at, _)| at)
+        .collect();
     let (mut rng, mut played) = (Mulberry32::new(1), 0);
     for _ in 0..3000 {
         let mut text = original.clone().into_bytes();
@@ -167,6 +207,9 @@ fn finesse_counts_only_wasted_presses() {
         finesse_faults(&script::run(text.as_bytes()).unwrap(), 0)
     };
     assert_eq!(faults(&["left", "cw", "hard", "flip", "hard"]), 0);
-    assert_eq!(faults(&["left", "left", "left", "hard", "cw", "cw", "hard"]), 2);
+    assert_eq!(
+        faults(&["left", "left", "left", "hard", "cw", "cw", "hard"]),
+        2
+    );
     assert_eq!(faults(&["left", "right", "soft", "hard"]), 0);
 }

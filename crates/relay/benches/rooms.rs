@@ -35,7 +35,10 @@ fn main() -> Outcome {
         return Err(format!("raise the hard limit on open files (ulimit -Hn) to {files}").into());
     }
 
-    let ours = measure("twinwell relay", Command::new(env::current_exe()?).arg("--serve"))?;
+    let ours = measure(
+        "twinwell relay",
+        Command::new(env::current_exe()?).arg("--serve"),
+    )?;
     match env::var_os("MATCHBOX_SERVER") {
         Some(program) => {
             let theirs = measure("matchbox_server", &mut Command::new(program))?;
@@ -61,7 +64,9 @@ fn serve(address: &str) -> Outcome {
 fn measure(name: &str, command: &mut Command) -> Outcome<f64> {
     let server = Server::start(command).map_err(|error| format!("cannot start {name}: {error}"))?;
     let empty = server.resident_mb()?;
-    let players = (0..ROOMS).map(|room| server.enter(room)).collect::<Outcome<Vec<_>>>()?;
+    let players = (0..ROOMS)
+        .map(|room| server.enter(room))
+        .collect::<Outcome<Vec<_>>>()?;
     let full = server.resident_mb()?;
     // A server that had dropped players would look smaller than it is.
     if server.open_files()? < players.len() {
@@ -83,8 +88,14 @@ impl Server {
     /// `command` takes the address to listen on as its last argument.
     fn start(command: &mut Command) -> Outcome<Self> {
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-        command.arg(address.to_string()).stdin(Stdio::piped()).stdout(Stdio::null());
-        let mut server = Self { process: command.spawn()?, address };
+        command
+            .arg(address.to_string())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null());
+        let mut server = Self {
+            process: command.spawn()?,
+            address,
+        };
         let started = Instant::now();
         while let Err(error) = TcpStream::connect(address) {
             if server.process.try_wait()?.is_some() || started.elapsed() > PATIENCE {
@@ -112,7 +123,11 @@ impl Server {
     fn resident_mb(&self) -> Outcome<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
         let field = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-        let kib: f64 = field.ok_or("the server has exited")?.replace("kB", "").trim().parse()?;
+        let kib: f64 = field
+            .ok_or("the server has exited")?
+            .replace("kB", "")
+            .trim()
+            .parse()?;
         Ok(kib * 1024.0 / 1e6)
     }
 

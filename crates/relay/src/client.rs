@@ -26,7 +26,10 @@ pub(crate) async fn serve(
     // Browsers cannot read an HTTP refusal, so every reason travels in a close frame.
     if let Some((code, reason)) = relay(&mut socket, rooms, key, stop).await {
         log::debug!("closing a connection: {reason}");
-        let close = Message::Close(Some(CloseFrame { code, reason: reason.into() }));
+        let close = Message::Close(Some(CloseFrame {
+            code,
+            reason: reason.into(),
+        }));
         let goodbye = async {
             let _ = socket.send(close).await;
             // Closing with bytes unread would reset the connection, and lose the reason.
@@ -59,8 +62,10 @@ async fn relay(
             _ = stop.changed() => return Some((close_code::AWAY, "the relay is shutting down")),
         };
         let earned = last_message.elapsed().as_secs_f64() * MESSAGES_A_SECOND;
-        (allowance, last_message) =
-            ((allowance + earned).min(BURST_MESSAGES) - 1.0, Instant::now());
+        (allowance, last_message) = (
+            (allowance + earned).min(BURST_MESSAGES) - 1.0,
+            Instant::now(),
+        );
         match message {
             _ if allowance < 0.0 => return Some((close_code::POLICY, "too many messages")),
             Ok(Message::Text(text)) => match serde_json::from_str(&text) {

@@ -46,20 +46,36 @@ impl Rooms {
         }
         let (id, (outbox, inbox)) = (PeerId(uuid::Uuid::new_v4()), mpsc::channel(OUTBOX_MESSAGES));
         send(&outbox, &PeerEvent::IdAssigned(id));
-        present.iter().for_each(|(_, outbox)| send(outbox, &PeerEvent::NewPeer(id)));
+        present
+            .iter()
+            .for_each(|(_, outbox)| send(outbox, &PeerEvent::NewPeer(id)));
         present.push((id, outbox));
         if key.1 == Some(present.len()) {
             open.remove(&key);
         }
         drop(present);
-        Some((Membership { id, key, members, rooms: self.clone() }, inbox))
+        Some((
+            Membership {
+                id,
+                key,
+                members,
+                rooms: self.clone(),
+            },
+            inbox,
+        ))
     }
 }
 
 impl Membership {
     pub(crate) fn signal(&self, receiver: PeerId, data: Value) {
         if let Some((_, outbox)) = lock(&self.members).iter().find(|(id, _)| *id == receiver) {
-            send(outbox, &PeerEvent::Signal { sender: self.id, data });
+            send(
+                outbox,
+                &PeerEvent::Signal {
+                    sender: self.id,
+                    data,
+                },
+            );
         }
     }
 }
@@ -69,9 +85,13 @@ impl Drop for Membership {
         let mut open = lock(&self.rooms.0);
         let mut present = lock(&self.members);
         present.retain(|(id, _)| *id != self.id);
-        present.iter().for_each(|(_, outbox)| send(outbox, &PeerEvent::PeerLeft(self.id)));
+        present
+            .iter()
+            .for_each(|(_, outbox)| send(outbox, &PeerEvent::PeerLeft(self.id)));
         if present.is_empty()
-            && open.get(&self.key).is_some_and(|it| Arc::ptr_eq(it, &self.members))
+            && open
+                .get(&self.key)
+                .is_some_and(|it| Arc::ptr_eq(it, &self.members))
         {
             open.remove(&self.key);
         }

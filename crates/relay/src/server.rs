@@ -54,7 +54,10 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { max_connections: DEFAULT_MAX_CONNECTIONS, web: None }
+        Self {
+            max_connections: DEFAULT_MAX_CONNECTIONS,
+            web: None,
+        }
     }
 }
 
@@ -80,16 +83,29 @@ impl Relay {
     pub fn start(address: impl ToSocketAddrs, options: Options) -> io::Result<Self> {
         // The usual soft limit of 1,024 files would stop at as many players.
         let _ = rlimit::increase_nofile_limit(u64::from(options.max_connections) + 256);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let addresses: Vec<_> = address.to_socket_addrs()?.collect();
         let listener = runtime.block_on(TcpListener::bind(&addresses[..]))?;
         let address = listener.local_addr()?;
         let (stop, stopped) = watch::channel(false);
         let free_connections = Arc::new(Semaphore::new(options.max_connections as usize));
-        let shared = Shared { options, rooms: Rooms::default(), free_connections, stop: stopped };
+        let shared = Shared {
+            options,
+            rooms: Rooms::default(),
+            free_connections,
+            stop: stopped,
+        };
         let run = move || runtime.block_on(accept(listener, shared));
-        let thread = thread::Builder::new().name("twinwell-relay".into()).spawn(run)?;
-        Ok(Self { address, stop, thread: Some(thread) })
+        let thread = thread::Builder::new()
+            .name("twinwell-relay".into())
+            .spawn(run)?;
+        Ok(Self {
+            address,
+            stop,
+            thread: Some(thread),
+        })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -111,10 +127,15 @@ impl Relay {
         let addresses = interfaces.iter().map(if_addrs::Interface::ip);
         let outward = addresses
             .filter(|ip| self.address.ip().is_unspecified() && ip.is_ipv4() && !ip.is_loopback());
-        let mut urls: Vec<_> =
-            outward.map(|ip| format!("ws://{ip}:{}", self.address.port())).collect();
+        let mut urls: Vec<_> = outward
+            .map(|ip| format!("ws://{ip}:{}", self.address.port()))
+            .collect();
         urls.sort_by_key(|url| !url.starts_with("ws://192.168."));
-        if urls.is_empty() { vec![self.own_url()] } else { urls }
+        if urls.is_empty() {
+            vec![self.own_url()]
+        } else {
+            urls
+        }
     }
 }
 
@@ -128,14 +149,19 @@ impl Drop for Relay {
 }
 
 async fn accept(listener: TcpListener, shared: Shared) {
-    let router = Router::new().route("/health", get(health)).fallback(room_or_file);
+    let router = Router::new()
+        .route("/health", get(health))
+        .fallback(room_or_file);
     let (router, mut stop) = (router.with_state(shared.clone()), shared.stop.clone());
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
             _ = stop.changed() => break,
         };
-        match (accepted, shared.free_connections.clone().try_acquire_owned()) {
+        match (
+            accepted,
+            shared.free_connections.clone().try_acquire_owned(),
+        ) {
             (Ok((stream, _)), Ok(permit)) => {
                 tokio::spawn(serve_http(stream, router.clone(), Arc::new(permit)));
             }
@@ -149,7 +175,9 @@ async fn accept(listener: TcpListener, shared: Shared) {
             }
         }
     }
-    let all_closed = shared.free_connections.acquire_many(shared.options.max_connections);
+    let all_closed = shared
+        .free_connections
+        .acquire_many(shared.options.max_connections);
     let _ = timeout(Duration::from_secs(1), all_closed).await;
 }
 
@@ -183,7 +211,14 @@ async fn health(
 ) -> Response {
     if upgrade.is_ok() {
         // Players who named their room "health".
-        return room_or_file(state, permit, Query(Grouping { next: None }), upgrade, request).await;
+        return room_or_file(
+            state,
+            permit,
+            Query(Grouping { next: None }),
+            upgrade,
+            request,
+        )
+        .await;
     }
     let free = state.free_connections.available_permits();
     let connections = state.options.max_connections as usize - free;
@@ -218,7 +253,11 @@ async fn room_or_file(
                 drop(permit);
             }),
         (Err(_), Some(folder)) => {
-            match ServeDir::new(folder).precompressed_gzip().try_call(request).await {
+            match ServeDir::new(folder)
+                .precompressed_gzip()
+                .try_call(request)
+                .await
+            {
                 Ok(response) => (FILE_HEADERS, response.map(Body::new)).into_response(),
                 Err(_) => StatusCode::NOT_FOUND.into_response(),
             }
@@ -226,7 +265,15 @@ async fn room_or_file(
         (Err(_), None) => {
             let hint =
                 "This is a Twinwell relay. To play: twinwell duel ROOM --relay <this address>\n";
-            (if path == "/" { StatusCode::OK } else { StatusCode::NOT_FOUND }, hint).into_response()
+            (
+                if path == "/" {
+                    StatusCode::OK
+                } else {
+                    StatusCode::NOT_FOUND
+                },
+                hint,
+            )
+                .into_response()
         }
     }
 }

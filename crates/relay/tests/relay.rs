@@ -19,7 +19,9 @@ fn start() -> Relay {
 
 fn connect(relay: &Relay) -> TcpStream {
     let stream = TcpStream::connect(relay.address()).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    stream
+        .set_read_timeout(Some(Duration::from_secs(20)))
+        .unwrap();
     stream
 }
 
@@ -39,7 +41,10 @@ impl Client {
     fn join(relay: &Relay, path: &str) -> Self {
         let (socket, _) =
             tungstenite::client(format!("ws://{}{path}", relay.address()), connect(relay)).unwrap();
-        let mut client = Self { socket, id: Value::Null };
+        let mut client = Self {
+            socket,
+            id: Value::Null,
+        };
         let first = client.next();
         client.id = first.get("IdAssigned").cloned().unwrap_or(first);
         client
@@ -53,9 +58,9 @@ impl Client {
     }
 
     fn signal(&mut self, to: &Value, data: &str) {
-        let _ = self
-            .socket
-            .send(Message::text(json!({"Signal": {"receiver": to, "data": data}}).to_string()));
+        let _ = self.socket.send(Message::text(
+            json!({"Signal": {"receiver": to, "data": data}}).to_string(),
+        ));
     }
 }
 
@@ -70,7 +75,10 @@ fn signals_stay_in_their_room_and_an_empty_room_is_freed() {
     stranger.signal(&stranger.id.clone(), "echo");
     assert_eq!(stranger.next()["Signal"]["data"], "echo");
     second.signal(&first.id, "from inside");
-    assert_eq!(first.next(), json!({"Signal": {"sender": second.id, "data": "from inside"}}));
+    assert_eq!(
+        first.next(),
+        json!({"Signal": {"sender": second.id, "data": "from inside"}})
+    );
     assert!(
         get(&relay, "/health").starts_with("HTTP/1.1 200")
             && get(&relay, "/health").contains("\"rooms\":2")
@@ -108,11 +116,21 @@ fn each_limit_closes_with_its_reason() {
     assert_eq!(wordy.next(), "a message was malformed or over 16 KiB");
     (0..3000).for_each(|_| hasty.signal(&crowd[0].id, ""));
     assert_eq!(hasty.next(), "too many messages");
-    foreign.socket.send(Message::text("[".repeat(5000))).unwrap();
+    foreign
+        .socket
+        .send(Message::text("[".repeat(5000)))
+        .unwrap();
     assert_eq!(foreign.next(), "not a matchbox message");
     assert!(get(&relay, &format!("/{}", "a".repeat(2000))).starts_with("HTTP/1.1 414"));
 
-    let small = Relay::start("127.0.0.1:0", Options { max_connections: 1, web: None }).unwrap();
+    let small = Relay::start(
+        "127.0.0.1:0",
+        Options {
+            max_connections: 1,
+            web: None,
+        },
+    )
+    .unwrap();
     let (_only, mut refusal) = (Client::join(&small, "/a"), String::new());
     connect(&small).read_to_string(&mut refusal).unwrap();
     assert!(refusal.starts_with("HTTP/1.1 503"));
@@ -134,7 +152,10 @@ fn the_web_folder_is_served_and_nothing_above_it() {
     std::fs::write(folder.path().join("secret"), "the secret").unwrap();
     let relay = Relay::start(
         "127.0.0.1:0",
-        Options { web: Some(folder.path().join("web")), ..Options::default() },
+        Options {
+            web: Some(folder.path().join("web")),
+            ..Options::default()
+        },
     )
     .unwrap();
     assert!(get(&relay, "/").ends_with("the page"));

@@ -60,23 +60,40 @@ impl Picture {
         let pixels_per_point = theme::pixels_per_point(size_px);
         let size = vec2(size_px[0] as f32, size_px[1] as f32) / pixels_per_point;
         input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, size));
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
-            Some(pixels_per_point);
+        input
+            .viewports
+            .entry(input.viewport_id)
+            .or_default()
+            .native_pixels_per_point = Some(pixels_per_point);
         // The ripples repeat every eight seconds, and a small number keeps its precision.
-        let seconds =
-            if look.reduced_motion { 0.0 } else { (input.time.unwrap_or(0.0) % 8.0) as f32 };
+        let seconds = if look.reduced_motion {
+            0.0
+        } else {
+            (input.time.unwrap_or(0.0) % 8.0) as f32
+        };
         let mut quads = Vec::new();
         let output = context.run_ui(input, |ui| {
             let painter = ui.painter().clone();
-            let mut canvas =
-                Canvas { quads: Vec::with_capacity(1024), painter, look, pixels_per_point };
+            let mut canvas = Canvas {
+                quads: Vec::with_capacity(1024),
+                painter,
+                look,
+                pixels_per_point,
+            };
             draw(ui, &mut canvas);
             quads = canvas.quads;
         });
         let meshes = context.tessellate(output.shapes, pixels_per_point);
         let textures = output.textures_delta;
         (
-            Self { size_px, pixels_per_point, seconds, quads, meshes, textures },
+            Self {
+                size_px,
+                pixels_per_point,
+                seconds,
+                quads,
+                meshes,
+                textures,
+            },
             output.platform_output,
         )
     }
@@ -108,11 +125,21 @@ pub struct Text {
 impl Text {
     pub fn regular(size: f32, color: Color32) -> Self {
         let (anchor, max_width) = (Align2::LEFT_CENTER, f32::INFINITY);
-        Self { font: theme::regular(size), color, anchor, spacing: 0.0, max_width, max_rows: 1 }
+        Self {
+            font: theme::regular(size),
+            color,
+            anchor,
+            spacing: 0.0,
+            max_width,
+            max_rows: 1,
+        }
     }
 
     pub fn bold(size: f32, color: Color32) -> Self {
-        Self { font: theme::bold(size), ..Self::regular(size, color) }
+        Self {
+            font: theme::bold(size),
+            ..Self::regular(size, color)
+        }
     }
 
     /// Small spaced capitals, for headings.
@@ -138,7 +165,11 @@ impl Text {
 
     /// Wraps to so many rows, and then ends in an ellipsis.
     pub fn within(self, max_width: f32, max_rows: usize) -> Self {
-        Self { max_width, max_rows, ..self }
+        Self {
+            max_width,
+            max_rows,
+            ..self
+        }
     }
 }
 
@@ -203,8 +234,9 @@ impl Canvas {
     /// A whole piece as it spawns, centred, with blocks of this size.
     pub fn piece(&mut self, center: Pos2, size: f32, piece: Piece, tint: Option<Color32>) {
         let size = self.snap(size);
-        let corners =
-            Placement::spawn(piece).cells().map(|(x, y)| Pos2::new(x.into(), (-y).into()) * size);
+        let corners = Placement::spawn(piece)
+            .cells()
+            .map(|(x, y)| Pos2::new(x.into(), (-y).into()) * size);
         let shift = center - Rect::from_points(&corners).center() - Vec2::splat(size / 2.0);
         let shift = vec2(self.snap(shift.x), self.snap(shift.y));
         for corner in corners {
@@ -219,7 +251,8 @@ impl Canvas {
     pub fn text(&mut self, at: Pos2, text: &str, style: &Text) -> Rect {
         let galley = self.lay_out(text, style);
         let rect = style.anchor.anchor_size(at, galley.size());
-        self.painter.galley(rect.min - galley.rect.min.to_vec2(), galley, style.color);
+        self.painter
+            .galley(rect.min - galley.rect.min.to_vec2(), galley, style.color);
         rect
     }
 
@@ -232,8 +265,10 @@ impl Canvas {
         let advance =
             |letter: char| style.font.size * if ".:,".contains(letter) { 0.27 } else { 0.6 };
         let size = vec2(text.chars().map(advance).sum(), style.font.size * 1.2);
-        let (mut pen, centered) =
-            (style.anchor.anchor_size(at, size).left_center(), style.clone().centered());
+        let (mut pen, centered) = (
+            style.anchor.anchor_size(at, size).left_center(),
+            style.clone().centered(),
+        );
         for letter in text.chars() {
             self.text(
                 pen + vec2(advance(letter) / 2.0, 0.0),
@@ -261,7 +296,15 @@ impl Canvas {
 
     fn push(&mut self, kind: Kind, rect: Rect, color: Color32, shape: [f32; 3]) {
         let (center, half) = (rect.center(), rect.size() / 2.0);
-        let (bounds, color) = ([center.x, center.y, half.x, half.y], color.to_srgba_unmultiplied());
-        self.quads.push(Quad { bounds, color, shape, kind: kind as u32 });
+        let (bounds, color) = (
+            [center.x, center.y, half.x, half.y],
+            color.to_srgba_unmultiplied(),
+        );
+        self.quads.push(Quad {
+            bounds,
+            color,
+            shape,
+            kind: kind as u32,
+        });
     }
 }

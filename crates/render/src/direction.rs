@@ -8,7 +8,9 @@ pub(crate) fn words_in_drawing_order(text: &str) -> String {
     }
     let is_right_to_left = |word: &str| get_base_direction(word) == Direction::Rtl;
     let mut words: Vec<_> = text.split(' ').collect();
-    words.chunk_by_mut(|a, b| is_right_to_left(a) && is_right_to_left(b)).for_each(<[_]>::reverse);
+    words
+        .chunk_by_mut(|a, b| is_right_to_left(a) && is_right_to_left(b))
+        .for_each(<[_]>::reverse);
     words.join(" ")
 }
 

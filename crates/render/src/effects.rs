@@ -33,14 +33,22 @@ impl Effect {
 impl Effects {
     /// Notes an event in the well on this side of the stage.
     pub fn add(&mut self, side: usize, what: Happening, seconds: f64) {
-        if matches!(what, Happening::Shifted | Happening::Turned(_) | Happening::Held) {
+        if matches!(
+            what,
+            Happening::Shifted | Happening::Turned(_) | Happening::Held
+        ) {
             return;
         }
-        self.recent.retain(|effect| seconds - effect.born < LONGEST_SECONDS);
+        self.recent
+            .retain(|effect| seconds - effect.born < LONGEST_SECONDS);
         if self.recent.len() == MAX_EFFECTS {
             self.recent.remove(0);
         }
-        self.recent.push(Effect { side, born: seconds, what });
+        self.recent.push(Effect {
+            side,
+            born: seconds,
+            what,
+        });
     }
 
     pub fn clear(&mut self) {
@@ -68,7 +76,11 @@ impl Effects {
             return;
         }
         for effect in &self.recent {
-            match (&effect.what, frames.get(effect.side), frames.get(effect.side ^ 1)) {
+            match (
+                &effect.what,
+                frames.get(effect.side),
+                frames.get(effect.side ^ 1),
+            ) {
                 (Happening::Locked(lock), Some(frame), _) => {
                     if let Some(progress) = effect.progress(now, 0.22) {
                         draw_trail(canvas, frame, lock, progress);
@@ -93,13 +105,18 @@ impl Effects {
                 draw_light(canvas, frame, effect, now);
             }
             // Each call-out replaces the last, beside the well.
-            let newest =
-                self.on(side).rev().find_map(|effect| Some((effect, call_out(&effect.what)?)));
+            let newest = self
+                .on(side)
+                .rev()
+                .find_map(|effect| Some((effect, call_out(&effect.what)?)));
             if let Some((effect, lines)) = newest
                 && let Some(progress) = effect.progress(now, LONGEST_SECONDS)
             {
-                let slide =
-                    if canvas.look.reduced_motion { 0.0 } else { (1.0 - progress).powi(16) };
+                let slide = if canvas.look.reduced_motion {
+                    0.0
+                } else {
+                    (1.0 - progress).powi(16)
+                };
                 let (mut row, opacity) = (15.2, (4.0 - 4.0 * progress).min(1.0));
                 for (text, size, color) in lines {
                     let style =
@@ -123,9 +140,15 @@ fn cleared_rows(lock: &Lock) -> impl Iterator<Item = u8> {
 fn draw_trail(canvas: &mut Canvas, frame: &Frame, lock: &Lock, progress: f32) {
     let cells = lock.placement.cells();
     let color = theme::piece(lock.placement.piece).gamma_multiply(0.42 * (1.0 - progress));
-    for (x, y) in cells.into_iter().filter(|&(x, y)| !cells.contains(&(x, y + 1))) {
+    for (x, y) in cells
+        .into_iter()
+        .filter(|&(x, y)| !cells.contains(&(x, y + 1)))
+    {
         let length = f32::from(lock.dropped_rows).min(19.0 - f32::from(y)) * (1.0 - 0.6 * progress);
-        canvas.fade(frame.rect(x.into(), f32::from(y) + 1.0, 1.0, length.max(0.0)), color);
+        canvas.fade(
+            frame.rect(x.into(), f32::from(y) + 1.0, 1.0, length.max(0.0)),
+            color,
+        );
     }
 }
 
@@ -158,8 +181,11 @@ fn draw_light(canvas: &mut Canvas, frame: &Frame, effect: &Effect, now: f64) {
     let (cell, is_calm) = (frame.cell, canvas.look.reduced_motion);
     match effect.what {
         Happening::Locked(lock) if lock.cleared_rows == 0 => {
-            for ((x, y), left) in
-                lock.placement.cells().into_iter().zip(left(0.14).into_iter().cycle())
+            for ((x, y), left) in lock
+                .placement
+                .cells()
+                .into_iter()
+                .zip(left(0.14).into_iter().cycle())
             {
                 let light = Color32::WHITE.gamma_multiply(0.26 * left);
                 canvas.glow(frame.square(x, y).shrink(0.1 * cell), 0.25 * cell, light);
@@ -195,12 +221,19 @@ fn draw_comet(canvas: &mut Canvas, from: &Frame, to: &Frame, lines: u8, progress
     let (start, end) = (from.at(5.0, 7.0), to.at(-0.4, 0.8));
     let apex = start.lerp(end, 0.5) - Vec2::DOWN * 13.0 * to.cell;
     for link in 0..14u8 {
-        let (along, fade) = (progress - 0.016 * f32::from(link), 1.0 - f32::from(link) / 14.0);
+        let (along, fade) = (
+            progress - 0.016 * f32::from(link),
+            1.0 - f32::from(link) / 14.0,
+        );
         if along >= 0.0 {
             let at = start.lerp(apex, along).lerp(apex.lerp(end, along), along);
             let size = (0.3 + 0.07 * f32::from(lines.min(8))) * fade * to.cell;
             let light = from.accent.gamma_multiply(0.75 * fade);
-            canvas.glow(Rect::from_center_size(at, Vec2::splat(size)), size + 0.4 * to.cell, light);
+            canvas.glow(
+                Rect::from_center_size(at, Vec2::splat(size)),
+                size + 0.4 * to.cell,
+                light,
+            );
         }
     }
 }
@@ -215,16 +248,32 @@ fn call_out(what: &Happening) -> Option<Vec<(String, f32, Color32)>> {
         _ => return None,
     };
     let cleared = lock.cleared_rows.count_ones() as usize;
-    let spin = if lock.spin == Spin::Mini { "MINI SPIN" } else { "T-SPIN" };
+    let spin = if lock.spin == Spin::Mini {
+        "MINI SPIN"
+    } else {
+        "T-SPIN"
+    };
     let name = ["", "SINGLE", "DOUBLE", "TRIPLE", "QUAD"][cleared.min(4)];
     let lines = [
-        (lock.spin != Spin::None, spin.into(), 0.8, theme::piece(lock.placement.piece)),
+        (
+            lock.spin != Spin::None,
+            spin.into(),
+            0.8,
+            theme::piece(lock.placement.piece),
+        ),
         (cleared > 0, name.into(), 1.0, theme::TEXT),
         (lock.back_to_back, "BACK-TO-BACK".into(), 0.58, theme::EMBER),
-        (lock.combo > 1, format!("{} COMBO", lock.combo.saturating_sub(1)), 0.75, theme::TIDE),
+        (
+            lock.combo > 1,
+            format!("{} COMBO", lock.combo.saturating_sub(1)),
+            0.75,
+            theme::TIDE,
+        ),
         (lock.perfect_clear, "ALL CLEAR".into(), 0.8, theme::GOOD),
     ];
-    let shown =
-        lines.into_iter().filter(|line| line.0).map(|(_, text, size, color)| (text, size, color));
+    let shown = lines
+        .into_iter()
+        .filter(|line| line.0)
+        .map(|(_, text, size, color)| (text, size, color));
     Some(shown.collect::<Vec<_>>()).filter(|lines| !lines.is_empty())
 }

@@ -22,16 +22,30 @@ fn drawn_by_the_browser(wanted: &egui::GlyphRasterizerRequest) -> Option<egui::R
 
     // Room for a wide cluster, with its pen a quarter of an em in and its baseline 1.25 down.
     let em = wanted.font_size_px.clamp(1.0, 160.0);
-    let (size, origin) = ([2.5 * em, 1.75 * em].map(|it| it as u32), egui::vec2(0.25, 1.25) * em);
+    let (size, origin) = (
+        [2.5 * em, 1.75 * em].map(|it| it as u32),
+        egui::vec2(0.25, 1.25) * em,
+    );
     let canvas = OffscreenCanvas::new(size[0], size[1]).ok()?;
     let pen: OffscreenCanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
-    let weight = if *wanted.family == crate::theme::bold(em).family { 700 } else { 500 };
+    let weight = if *wanted.family == crate::theme::bold(em).family {
+        700
+    } else {
+        500
+    };
     pen.set_font(&format!("{weight} {em}px system-ui, sans-serif"));
     pen.set_fill_style_str("white");
     let origin = origin.round();
-    pen.fill_text(wanted.cluster, (origin.x + wanted.subpixel_offset_px).into(), origin.y.into())
-        .ok()?;
-    let pixels = pen.get_image_data(0.0, 0.0, size[0].into(), size[1].into()).ok()?.data();
+    pen.fill_text(
+        wanted.cluster,
+        (origin.x + wanted.subpixel_offset_px).into(),
+        origin.y.into(),
+    )
+    .ok()?;
+    let pixels = pen
+        .get_image_data(0.0, 0.0, size[0].into(), size[1].into())
+        .ok()?
+        .data();
     let bitmap = egui::GlyphBitmap {
         image: egui::ColorImage::from_rgba_unmultiplied(size.map(|it| it as usize), &pixels),
         offset_px: -origin,

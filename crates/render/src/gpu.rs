@@ -27,17 +27,30 @@ impl Renderer {
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Self> {
-        let wanted =
-            wgpu::RequestAdapterOptions { compatible_surface: surface, ..Default::default() };
-        let adapter = instance.request_adapter(&wanted).await.ok().context(NO_ADAPTER)?;
+        let wanted = wgpu::RequestAdapterOptions {
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = instance
+            .request_adapter(&wanted)
+            .await
+            .ok()
+            .context(NO_ADAPTER)?;
         log::debug!("drawing with {:?}", adapter.get_info());
         let required_limits =
             wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
-        let needs = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) =
-            adapter.request_device(&needs).await.context("cannot open the graphics device")?;
+        let needs = wgpu::DeviceDescriptor {
+            required_limits,
+            ..Default::default()
+        };
+        let (device, queue) = adapter
+            .request_device(&needs)
+            .await
+            .context("cannot open the graphics device")?;
         // The default handler panics, even when the cause is a lost device that can be replaced.
-        device.on_uncaptured_error(std::sync::Arc::new(|error| log::error!("graphics: {error}")));
+        device.on_uncaptured_error(std::sync::Arc::new(|error| {
+            log::error!("graphics: {error}")
+        }));
 
         // Our colours are already encoded, so an sRGB target would encode them twice.
         let offered = surface.map(|surface| surface.get_capabilities(&adapter).formats);
@@ -45,7 +58,10 @@ impl Renderer {
         let plain = offered
             .iter()
             .find(|it| matches!(it, TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm));
-        let format = plain.or(offered.first()).context(NO_ADAPTER)?.remove_srgb_suffix();
+        let format = plain
+            .or(offered.first())
+            .context(NO_ADAPTER)?
+            .remove_srgb_suffix();
 
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some("screen"),
@@ -64,7 +80,10 @@ impl Renderer {
         let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("screen"),
             layout: &layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: screen.as_entire_binding() }],
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: screen.as_entire_binding(),
+            }],
         });
         let instance_layout = wgpu::VertexBufferLayout {
             array_stride: size_of::<Quad>() as u64,
@@ -97,10 +116,15 @@ impl Renderer {
         self.update_textures(&mut picture);
         let [width, height] = picture.size_px.map(|pixels| pixels as f32);
         let screen = [width, height, picture.pixels_per_point, picture.seconds];
-        self.queue.write_buffer(&self.screen, 0, bytemuck::cast_slice(&screen));
+        self.queue
+            .write_buffer(&self.screen, 0, bytemuck::cast_slice(&screen));
         let instances: &[u8] = bytemuck::cast_slice(&picture.quads);
         if instances.len() as u64 > self.instances.size() {
-            self.instances = buffer(&self.device, 2 * instances.len() as u64, BufferUsages::VERTEX);
+            self.instances = buffer(
+                &self.device,
+                2 * instances.len() as u64,
+                BufferUsages::VERTEX,
+            );
         }
         self.queue.write_buffer(&self.instances, 0, instances);
 
@@ -109,7 +133,13 @@ impl Renderer {
             size_in_pixels: picture.size_px,
             pixels_per_point: picture.pixels_per_point,
         };
-        self.text.update_buffers(&self.device, &self.queue, &mut encoder, &picture.meshes, &screen);
+        self.text.update_buffers(
+            &self.device,
+            &self.queue,
+            &mut encoder,
+            &picture.meshes,
+            &screen,
+        );
         let attachment = wgpu::RenderPassColorAttachment {
             view: target,
             depth_slice: None,
@@ -130,7 +160,11 @@ impl Renderer {
         self.text.render(&mut pass, &picture.meshes, &screen);
         drop(pass);
         self.queue.submit([encoder.finish()]);
-        picture.textures.free.iter().for_each(|id| self.text.free_texture(id));
+        picture
+            .textures
+            .free
+            .iter()
+            .for_each(|id| self.text.free_texture(id));
     }
 
     /// Takes a picture's new glyphs without drawing it.
@@ -141,9 +175,10 @@ impl Renderer {
 
     fn update_textures(&mut self, picture: &mut Picture) {
         for (id, deltas) in picture.textures.set.drain() {
-            deltas
-                .iter()
-                .for_each(|delta| self.text.update_texture(&self.device, &self.queue, id, delta));
+            deltas.iter().for_each(|delta| {
+                self.text
+                    .update_texture(&self.device, &self.queue, id, delta)
+            });
         }
     }
 }
@@ -166,12 +201,17 @@ fn pipeline(
     instances: Option<wgpu::VertexBufferLayout>,
 ) -> wgpu::RenderPipeline {
     let source = wgpu::ShaderSource::Wgsl(source.into());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source,
+    });
     let layout = wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &[Some(bindings)],
         ..Default::default()
     };
-    let blend = instances.is_some().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let blend = instances
+        .is_some()
+        .then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let buffers: Vec<_> = instances.into_iter().map(Some).collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,

@@ -27,7 +27,11 @@ impl Offscreen {
         );
         let texture = renderer.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -37,7 +41,11 @@ impl Offscreen {
         });
         let bytes = u64::from(padded_row_bytes(width)) * u64::from(height);
         let readback = buffer(&renderer.device, bytes, wgpu::BufferUsages::MAP_READ);
-        Ok(Self { renderer, texture, readback })
+        Ok(Self {
+            renderer,
+            texture,
+            readback,
+        })
     }
 
     pub fn size_px(&self) -> [u32; 2] {
@@ -45,27 +53,39 @@ impl Offscreen {
     }
 
     pub fn capture(&mut self, picture: Picture) -> Result<Image> {
-        self.renderer.render(picture, &self.texture.create_view(&Default::default()));
+        self.renderer
+            .render(picture, &self.texture.create_view(&Default::default()));
         let (width, Renderer { device, queue, .. }) = (self.texture.width(), &self.renderer);
         let layout = wgpu::TexelCopyBufferLayout {
             bytes_per_row: Some(padded_row_bytes(width)),
             ..Default::default()
         };
         let mut encoder = device.create_command_encoder(&Default::default());
-        let into = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
+        let into = wgpu::TexelCopyBufferInfo {
+            buffer: &self.readback,
+            layout,
+        };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), into, self.texture.size());
         queue.submit([encoder.finish()]);
 
         self.readback.map_async(wgpu::MapMode::Read, .., |_| {});
-        device.poll(wgpu::PollType::wait_indefinitely()).context("the graphics device stopped")?;
+        device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .context("the graphics device stopped")?;
         let mut rgba = Vec::new();
-        let mapped = self.readback.get_mapped_range(..).context("cannot read the image back")?;
+        let mapped = self
+            .readback
+            .get_mapped_range(..)
+            .context("cannot read the image back")?;
         for row in mapped.chunks(padded_row_bytes(width) as usize) {
             rgba.extend_from_slice(&row[..4 * width as usize]);
         }
         drop(mapped);
         self.readback.unmap();
-        Ok(Image { size_px: self.size_px(), rgba })
+        Ok(Image {
+            size_px: self.size_px(),
+            rgba,
+        })
     }
 }
 

@@ -75,13 +75,24 @@ impl Stage<'_> {
             .map(|side| {
                 let left = bounds.left() + (SIDE_WIDTH * side as f32 + 6.15) * cell;
                 let origin = pos2(canvas.snap(left), canvas.snap(bounds.top() + 23.25 * cell));
-                Frame { origin, cell, accent: theme::SIDES[side % 2] }
+                Frame {
+                    origin,
+                    cell,
+                    accent: theme::SIDES[side % 2],
+                }
             })
             .collect();
 
         let nudged = frames.iter().enumerate().map(|(side, frame)| {
-            let nudge = if canvas.look.reduced_motion { 0.0 } else { effects.nudge(side, seconds) };
-            Frame { origin: frame.origin + Vec2::DOWN * canvas.snap(nudge * cell), ..*frame }
+            let nudge = if canvas.look.reduced_motion {
+                0.0
+            } else {
+                effects.nudge(side, seconds)
+            };
+            Frame {
+                origin: frame.origin + Vec2::DOWN * canvas.snap(nudge * cell),
+                ..*frame
+            }
         });
         let nudged: Vec<_> = nudged.collect();
         for (side, view) in self.wells.iter().enumerate() {

@@ -49,17 +49,29 @@ pub fn bold(size: f32) -> FontId {
 }
 
 pub fn pixels_per_point(size_px: [u32; 2]) -> f32 {
-    (size_px[0] as f32 / DESIGN_SIZE.x).min(size_px[1] as f32 / DESIGN_SIZE.y).max(0.1)
+    (size_px[0] as f32 / DESIGN_SIZE.x)
+        .min(size_px[1] as f32 / DESIGN_SIZE.y)
+        .max(0.1)
 }
 
 /// An egui context with our type and colours.
 pub fn context() -> Context {
     let mut fonts = FontDefinitions::default();
     for (family, name, bytes) in [
-        (FontFamily::Proportional, "Exo 2", &include_bytes!("../fonts/Exo2-Medium.ttf")[..]),
-        (FontFamily::Monospace, "Exo 2 Bold", include_bytes!("../fonts/Exo2-Bold.ttf")),
+        (
+            FontFamily::Proportional,
+            "Exo 2",
+            &include_bytes!("../fonts/Exo2-Medium.ttf")[..],
+        ),
+        (
+            FontFamily::Monospace,
+            "Exo 2 Bold",
+            include_bytes!("../fonts/Exo2-Bold.ttf"),
+        ),
     ] {
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
         fonts.families.insert(family, vec![name.into()]);
     }
     let context = Context::default();

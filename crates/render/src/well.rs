@@ -12,7 +12,11 @@ const SPENT: Color32 = Color32::from_rgb(58, 70, 88);
 /// From 0 to 1, as the stack and the garbage that waits near the top.
 fn danger(view: &WellView) -> f32 {
     let player = view.player();
-    let waiting: usize = player.garbage().iter().map(|garbage| usize::from(garbage.lines)).sum();
+    let waiting: usize = player
+        .garbage()
+        .iter()
+        .map(|garbage| usize::from(garbage.lines))
+        .sum();
     let rows = player.board().height() + waiting.min(8);
     if view.is_out || view.game.is_over() {
         0.0
@@ -23,16 +27,31 @@ fn danger(view: &WellView) -> f32 {
 
 pub(crate) fn draw_vessel(canvas: &mut Canvas, frame: &Frame, view: &WellView, seconds: f64) {
     let (cell, inside, danger) = (frame.cell, frame.rect(0.0, 0.0, 10.0, 20.0), danger(view));
-    let pulse =
-        if canvas.look.reduced_motion { 1.0 } else { 0.8 + 0.2 * (seconds * 7.0).sin() as f32 };
-    let light = if view.is_out { SPENT } else { frame.accent.lerp_to_gamma(theme::DANGER, danger) };
+    let pulse = if canvas.look.reduced_motion {
+        1.0
+    } else {
+        0.8 + 0.2 * (seconds * 7.0).sin() as f32
+    };
+    let light = if view.is_out {
+        SPENT
+    } else {
+        frame.accent.lerp_to_gamma(theme::DANGER, danger)
+    };
     let walls = frame.rect(-0.72, -0.14, 10.88, 20.28);
-    canvas.glow(walls, 1.6 * cell, light.gamma_multiply(0.15 + 0.25 * danger * pulse));
+    canvas.glow(
+        walls,
+        1.6 * cell,
+        light.gamma_multiply(0.15 + 0.25 * danger * pulse),
+    );
     canvas.panel(walls, 0.3 * cell, theme::INK);
     canvas.fade(inside, light.gamma_multiply(0.10 + 0.08 * danger));
     canvas.grid(inside, cell, theme::LINE.gamma_multiply(0.75));
     canvas.outline(walls, 0.3 * cell, 0.075 * cell, light.gamma_multiply(0.9));
-    canvas.panel(frame.rect(-0.1, 0.0, 0.05, 20.0), 0.0, theme::LINE.gamma_multiply(0.7));
+    canvas.panel(
+        frame.rect(-0.1, 0.0, 0.05, 20.0),
+        0.0,
+        theme::LINE.gamma_multiply(0.7),
+    );
     draw_meter(canvas, frame, view);
 }
 
@@ -64,7 +83,10 @@ pub(crate) fn draw_contents(canvas: &mut Canvas, frame: &Frame, view: &WellView)
             }
         }
     }
-    let Some((piece, ghost)) = player.piece().zip(player.ghost()).filter(|_| !view.game.is_over())
+    let Some((piece, ghost)) = player
+        .piece()
+        .zip(player.ghost())
+        .filter(|_| !view.game.is_over())
     else {
         return;
     };
@@ -80,8 +102,9 @@ pub(crate) fn draw_contents(canvas: &mut Canvas, frame: &Frame, view: &WellView)
     }
     // It dims as its lock delay runs out.
     let rested = f32::from(player.rest_ticks()) / f32::from(view.setup.rules.lock_delay_ticks);
-    let tint =
-        color.lerp_to_gamma(Color32::WHITE, 0.14).lerp_to_gamma(SPENT, 0.55 * rested.min(1.0));
+    let tint = color
+        .lerp_to_gamma(Color32::WHITE, 0.14)
+        .lerp_to_gamma(SPENT, 0.55 * rested.min(1.0));
     for (x, y) in piece.cells().into_iter().filter(is_shown) {
         canvas.block(frame.square(x, y), Cell::Piece(piece.piece), Some(tint));
     }
@@ -92,15 +115,32 @@ pub(crate) fn draw_announcements(canvas: &mut Canvas, frame: &Frame, view: &Well
     let countdown = view.game.countdown_frames();
     if countdown > 0 {
         let left = f32::from((countdown - 1) % fps + 1) / f32::from(fps);
-        let radius = if canvas.look.reduced_motion { 2.6 } else { 3.6 - 1.5 * left * left };
+        let radius = if canvas.look.reduced_motion {
+            2.6
+        } else {
+            3.6 - 1.5 * left * left
+        };
         let ring = frame.rect(5.0 - radius, 10.0 - radius, 2.0 * radius, 2.0 * radius);
-        canvas.outline(ring, radius * cell, 0.12 * cell, frame.accent.gamma_multiply(left));
+        canvas.outline(
+            ring,
+            radius * cell,
+            0.12 * cell,
+            frame.accent.gamma_multiply(left),
+        );
         let digit = Text::bold(3.2 * cell, theme::TEXT).centered();
-        canvas.text(frame.at(5.0, 10.1), &countdown.div_ceil(fps).to_string(), &digit);
+        canvas.text(
+            frame.at(5.0, 10.1),
+            &countdown.div_ceil(fps).to_string(),
+            &digit,
+        );
     }
     if let Some((verdict, color)) = &view.banner {
         let row = if countdown > 0 { 15.0 } else { 11.0 };
-        canvas.panel(frame.rect(0.0, row, 10.0, 2.4), 0.0, theme::INK.gamma_multiply(0.9));
+        canvas.panel(
+            frame.rect(0.0, row, 10.0, 2.4),
+            0.0,
+            theme::INK.gamma_multiply(0.9),
+        );
         for edge in [row, row + 2.34] {
             canvas.panel(frame.rect(0.0, edge, 10.0, 0.06), 0.0, *color);
         }

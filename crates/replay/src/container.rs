@@ -30,7 +30,11 @@ pub(crate) struct Writer {
 impl Writer {
     pub(crate) fn new() -> Self {
         let bytes = [&MAGIC[..], &[FORMAT_VERSION]].concat();
-        Self { total_bytes: bytes.len(), bytes, crc: Hasher::new() }
+        Self {
+            total_bytes: bytes.len(),
+            bytes,
+            crc: Hasher::new(),
+        }
     }
 
     pub(crate) fn record(&mut self, tag: u8, payload: &[u8]) -> Result<(), Error> {
@@ -58,7 +62,10 @@ pub(crate) struct Record<'a> {
 
 impl Record<'_> {
     pub(crate) fn damaged(&self, problem: &'static str) -> Error {
-        Error::Damaged { offset: self.offset, problem }
+        Error::Damaged {
+            offset: self.offset,
+            problem,
+        }
     }
 }
 
@@ -73,12 +80,20 @@ pub(crate) struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub(crate) fn new(source: R) -> Result<Self, Error> {
-        let mut reader = Self { source, record: Vec::new(), offset: 0, crc: Hasher::new() };
+        let mut reader = Self {
+            source,
+            record: Vec::new(),
+            offset: 0,
+            crc: Hasher::new(),
+        };
         reader.read(MAGIC.len() + 1)?;
         reader.offset = reader.record.len();
         match reader.record.strip_prefix(MAGIC) {
             Some([FORMAT_VERSION]) => Ok(reader),
-            Some([0]) => Err(Error::Damaged { offset: 4, problem: "no format has version 0" }),
+            Some([0]) => Err(Error::Damaged {
+                offset: 4,
+                problem: "no format has version 0",
+            }),
             Some(&[newer]) => Err(Error::NewerFormat(newer)),
             _ if MAGIC.starts_with(&reader.record) => Err(Error::CutShort),
             _ => Err(Error::NotAReplay),
@@ -90,10 +105,19 @@ impl<R: Read> Reader<R> {
         let offset = self.offset;
         self.record.clear();
         self.read(HEAD_BYTES)?;
-        let [tag, low, middle, high, check] = self.record[..] else { return Ok(None) };
+        let [tag, low, middle, high, check] = self.record[..] else {
+            return Ok(None);
+        };
         if check != head_check(&self.record) {
-            let damage = Error::Damaged { offset, problem: "a record's head fails its check" };
-            return if check == 0 && self.only_zeros_follow()? { Ok(None) } else { Err(damage) };
+            let damage = Error::Damaged {
+                offset,
+                problem: "a record's head fails its check",
+            };
+            return if check == 0 && self.only_zeros_follow()? {
+                Ok(None)
+            } else {
+                Err(damage)
+            };
         }
         let length = u32::from_le_bytes([low, middle, high, 0]) as usize;
         if !self.read(length + CRC_BYTES)? {
@@ -101,15 +125,29 @@ impl<R: Read> Reader<R> {
         }
         let covered = HEAD_BYTES + length;
         self.crc.update(&self.record[..covered]);
-        let (crc, stored) = (self.crc.clone().finalize().to_le_bytes(), &self.record[covered..]);
+        let (crc, stored) = (
+            self.crc.clone().finalize().to_le_bytes(),
+            &self.record[covered..],
+        );
         if stored != crc {
             let mut from_first_difference = stored.iter().zip(crc).skip_while(|(a, b)| *a == b);
             let is_cut = from_first_difference.all(|(&byte, _)| byte == 0);
-            let damage = Error::Damaged { offset, problem: "a record does not match its CRC" };
-            return if is_cut && self.only_zeros_follow()? { Ok(None) } else { Err(damage) };
+            let damage = Error::Damaged {
+                offset,
+                problem: "a record does not match its CRC",
+            };
+            return if is_cut && self.only_zeros_follow()? {
+                Ok(None)
+            } else {
+                Err(damage)
+            };
         }
         self.offset += self.record.len();
-        Ok(Some(Record { tag, payload: &self.record[HEAD_BYTES..covered], offset }))
+        Ok(Some(Record {
+            tag,
+            payload: &self.record[HEAD_BYTES..covered],
+            offset,
+        }))
     }
 
     /// After a power cut, file systems can leave zeros where the last writes should be.
@@ -121,13 +159,20 @@ impl<R: Read> Reader<R> {
 
     /// Refuses a file that goes on after the last record read.
     pub(crate) fn expect_end(&mut self) -> Result<(), Error> {
-        let damage = Error::Damaged { offset: self.offset, problem: "bytes follow its end" };
+        let damage = Error::Damaged {
+            offset: self.offset,
+            problem: "bytes follow its end",
+        };
         if self.read(1)? { Err(damage) } else { Ok(()) }
     }
 
     /// Adds to the record. Returns whether there were that many bytes.
     fn read(&mut self, bytes: usize) -> Result<bool, Error> {
-        let read = self.source.by_ref().take(bytes as u64).read_to_end(&mut self.record)?;
+        let read = self
+            .source
+            .by_ref()
+            .take(bytes as u64)
+            .read_to_end(&mut self.record)?;
         if self.offset + self.record.len() > MAX_FILE_BYTES {
             return Err(FILE_LIMIT);
         }

@@ -31,7 +31,10 @@ fn json(value: Cbor) -> Value {
                 other => other.to_string(),
             };
             Value::Object(
-                entries.into_iter().map(|(key, value)| (name(key), json(value))).collect(),
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (name(key), json(value)))
+                    .collect(),
             )
         }
         _ => Value::Null,
@@ -41,19 +44,28 @@ fn json(value: Cbor) -> Value {
 /// One line for each differing field, such as `players[1].rng: 11 != 12`.
 pub(crate) fn differences(left: &Value, right: &Value) -> Vec<String> {
     let mut found = Vec::new();
-    walk(&mut String::new(), Some(left), Some(right), &mut |path, left, right| {
-        let containers = left.zip(right).is_some_and(|pair| {
-            matches!(
-                pair,
-                (Value::Object(_), Value::Object(_)) | (Value::Array(_), Value::Array(_))
-            )
-        });
-        // Bits, because 0.0 equals -0.0 and yet leads elsewhere.
-        let bits = |value: Option<&Value>| value.and_then(Value::as_f64).map(f64::to_bits);
-        if !containers && (left != right || bits(left) != bits(right)) {
-            found.push(printable(&format!("{path}: {} != {}", shown(left), shown(right))));
-        }
-    });
+    walk(
+        &mut String::new(),
+        Some(left),
+        Some(right),
+        &mut |path, left, right| {
+            let containers = left.zip(right).is_some_and(|pair| {
+                matches!(
+                    pair,
+                    (Value::Object(_), Value::Object(_)) | (Value::Array(_), Value::Array(_))
+                )
+            });
+            // Bits, because 0.0 equals -0.0 and yet leads elsewhere.
+            let bits = |value: Option<&Value>| value.and_then(Value::as_f64).map(f64::to_bits);
+            if !containers && (left != right || bits(left) != bits(right)) {
+                found.push(printable(&format!(
+                    "{path}: {} != {}",
+                    shown(left),
+                    shown(right)
+                )));
+            }
+        },
+    );
     found
 }
 
@@ -65,9 +77,11 @@ pub(crate) fn shared(tree: &Value, other: &Value) -> Value {
             .iter()
             .filter_map(|(name, field)| Some((name, shared(field, others.get(name)?))))
             .collect(),
-        (Value::Array(items), _) => {
-            items.iter().enumerate().map(|(index, item)| shared(item, &other[index])).collect()
-        }
+        (Value::Array(items), _) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| shared(item, &other[index]))
+            .collect(),
         _ => tree.clone(),
     }
 }
@@ -75,15 +89,20 @@ pub(crate) fn shared(tree: &Value, other: &Value) -> Value {
 /// Explains trees that have equal fields and yet different checksums.
 pub(crate) fn reordered(left: &Value, right: &Value) -> String {
     let mut first = None;
-    walk(&mut String::new(), Some(left), Some(right), &mut |path, left, right| {
-        if let (Some(Value::Object(left)), Some(Value::Object(right))) = (left, right)
-            && !left.keys().eq(right.keys())
-        {
-            first.get_or_insert(format!(
-                "{path}: the same entries in another order (use a BTreeMap)"
-            ));
-        }
-    });
+    walk(
+        &mut String::new(),
+        Some(left),
+        Some(right),
+        &mut |path, left, right| {
+            if let (Some(Value::Object(left)), Some(Value::Object(right))) = (left, right)
+                && !left.keys().eq(right.keys())
+            {
+                first.get_or_insert(format!(
+                    "{path}: the same entries in another order (use a BTreeMap)"
+                ));
+            }
+        },
+    );
     printable(&first.unwrap_or("the checksum, though every field that serde sees is equal".into()))
 }
 
@@ -98,7 +117,15 @@ pub(crate) fn summary(differences: &[String]) -> String {
 type Visit<'a> = dyn FnMut(&str, Option<&Value>, Option<&Value>) + 'a;
 
 fn walk(path: &mut String, left: Option<&Value>, right: Option<&Value>, visit: &mut Visit) {
-    visit(if path.is_empty() { "state" } else { path.trim_start_matches('.') }, left, right);
+    visit(
+        if path.is_empty() {
+            "state"
+        } else {
+            path.trim_start_matches('.')
+        },
+        left,
+        right,
+    );
     let mut descend = |step: String, left, right| {
         path.push_str(&step);
         walk(path, left, right, visit);
@@ -106,7 +133,10 @@ fn walk(path: &mut String, left: Option<&Value>, right: Option<&Value>, visit: &
     };
     match (left, right) {
         (Some(Value::Object(left)), Some(Value::Object(right))) => {
-            for key in left.keys().chain(right.keys().filter(|key| !left.contains_key(*key))) {
+            for key in left
+                .keys()
+                .chain(right.keys().filter(|key| !left.contains_key(*key)))
+            {
                 descend(format!(".{key}"), left.get(key), right.get(key));
             }
         }
@@ -143,13 +173,20 @@ mod tests {
     fn differences_are_named_by_path_whatever_the_keys_and_floats() {
         let state = |rng, extra: &[((u8, u8), f32)]| {
             let players = vec![[("rng", 1)].into(), [("rng", rng)].into()];
-            of(&State { players, grid: extra.iter().copied().collect() })
+            of(&State {
+                players,
+                grid: extra.iter().copied().collect(),
+            })
         };
         let left = state(11, &[((0, 0), f32::NAN), ((0, 1), 0.0)]);
         let right = state(12, &[((0, 0), f32::NAN), ((0, 1), -0.0), ((2, 3), 1.5)]);
         assert_eq!(
             differences(&left, &right),
-            ["players[1].rng: 11 != 12", "grid.[0,1]: 0.0 != -0.0", "grid.[2,3]: (absent) != 1.5"]
+            [
+                "players[1].rng: 11 != 12",
+                "grid.[0,1]: 0.0 != -0.0",
+                "grid.[2,3]: (absent) != 1.5"
+            ]
         );
         assert!(differences(&left, &left).is_empty());
     }

@@ -48,7 +48,9 @@ pub fn linked_frame(path_or_link: &Path) -> Option<u32> {
     if !path_or_link.is_file() {
         return link_frame(path_or_link.to_str()?);
     }
-    link_frame(&saved_link(&read_at_most(path_or_link, MAX_LINK_BYTES).ok()??)?)
+    link_frame(&saved_link(
+        &read_at_most(path_or_link, MAX_LINK_BYTES).ok()??,
+    )?)
 }
 
 /// A file's text, if it holds a link.

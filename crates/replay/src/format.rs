@@ -68,7 +68,13 @@ impl<G: Simulation> Replay<G> {
             writer.record(*tag, payload)?;
         }
         if let Some((ending, checksum)) = self.end {
-            writer.record(END, &encode(&EndV1 { ending, checksum: checksum.to_le_bytes() })?)?;
+            writer.record(
+                END,
+                &encode(&EndV1 {
+                    ending,
+                    checksum: checksum.to_le_bytes(),
+                })?,
+            )?;
         }
         Ok(writer.bytes)
     }
@@ -136,11 +142,16 @@ impl<G: Simulation> Replay<G> {
         }
         let unreadable = || record.damaged("its header is unreadable");
         let stored = decode::<HeaderV1>(record.payload).filter(|_| record.tag == HEADER);
-        let stored = stored.filter(|it| it.checkpoint_frames > 0).ok_or_else(unreadable)?;
+        let stored = stored
+            .filter(|it| it.checkpoint_frames > 0)
+            .ok_or_else(unreadable)?;
         if stored.game != G::NAME {
             return Err(Error::other_game(stored.game));
         }
-        let other_rules = Error::OtherRules { found: stored.version, supported: G::VERSION };
+        let other_rules = Error::OtherRules {
+            found: stored.version,
+            supported: G::VERSION,
+        };
         let setup = match stored.version.cmp(&G::VERSION) {
             Ordering::Equal => decode(stored.setup).ok_or(Error::OtherSetup)?,
             Ordering::Less => {
@@ -173,8 +184,14 @@ impl<G: Simulation> Replay<G> {
         let checkpoints = &self.checkpoints[index(frames.start)..index(frames.end)];
         let record = FramesV1 {
             frames: frames.end - frames.start,
-            checkpoints: &checkpoints.iter().flat_map(|sum| sum.to_le_bytes()).collect::<Vec<_>>(),
-            seats: packed.iter().map(|(count, bytes)| (*count, &bytes[..])).collect(),
+            checkpoints: &checkpoints
+                .iter()
+                .flat_map(|sum| sum.to_le_bytes())
+                .collect::<Vec<_>>(),
+            seats: packed
+                .iter()
+                .map(|(count, bytes)| (*count, &bytes[..]))
+                .collect(),
         };
         writer.record(FRAMES, &encode(&record)?)
     }
@@ -187,7 +204,8 @@ impl<G: Simulation> Replay<G> {
                 declared.add(self, &record)?;
             }
         }
-        self.checkpoints.reserve_exact((declared.frames / self.checkpoint_frames) as usize);
+        self.checkpoints
+            .reserve_exact((declared.frames / self.checkpoint_frames) as usize);
         for (changes, count) in self.changes.iter_mut().zip(declared.changes) {
             changes.reserve_exact(count);
         }
@@ -205,8 +223,14 @@ impl<G: Simulation> Replay<G> {
         if stored.checkpoints.len() != 4 * expected as usize {
             return Err(record.damaged("it has the wrong number of checksums"));
         }
-        self.checkpoints
-            .extend(stored.checkpoints.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)));
+        self.checkpoints.extend(
+            stored
+                .checkpoints
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&it| u32::from_le_bytes(it)),
+        );
         Ok(())
     }
 
@@ -230,7 +254,10 @@ struct Declared {
 
 impl Declared {
     fn new<G: Simulation>(replay: &Replay<G>) -> Self {
-        Self { frames: 0, changes: vec![0; replay.changes.len()] }
+        Self {
+            frames: 0,
+            changes: vec![0; replay.changes.len()],
+        }
     }
 
     /// Parses one more, and refuses it if the replay would then be too large.
@@ -248,7 +275,10 @@ impl Declared {
         for (total, &(count, _)) in self.changes.iter_mut().zip(&stored.seats) {
             *total = total.saturating_add(count as usize);
         }
-        let changes = self.changes.iter().fold(0usize, |sum, &count| sum.saturating_add(count));
+        let changes = self
+            .changes
+            .iter()
+            .fold(0usize, |sum, &count| sum.saturating_add(count));
         if self.frames > MAX_FRAMES {
             Err(Error::TooLarge("8,000,000 frames"))
         } else if !Replay::<G>::fits(changes, (self.frames / replay.checkpoint_frames) as usize) {

@@ -62,7 +62,14 @@ impl<G: Simulation> Header<G> {
     pub fn new(setup: G::Setup, seed: u32) -> Self {
         let seats = 1..=G::players(&setup).min(MAX_PLAYERS);
         let names = seats.map(|number| format!("Player {number}")).collect();
-        Self { setup, seed, seed_chosen: false, names, date: None, origin: Origin::Live }
+        Self {
+            setup,
+            seed,
+            seed_chosen: false,
+            names,
+            date: None,
+            origin: Origin::Live,
+        }
     }
 
     /// The state before the first frame.
@@ -77,7 +84,11 @@ impl<G: Simulation> Header<G> {
             Err(Error::BadSetup("a game has 1 to 8 players"))
         } else if self.names.len() != players {
             Err(Error::BadSetup("each player needs one name"))
-        } else if self.names.iter().any(|name| name.len() > Self::MAX_NAME_BYTES) {
+        } else if self
+            .names
+            .iter()
+            .any(|name| name.len() > Self::MAX_NAME_BYTES)
+        {
             Err(Error::TooLarge("128 bytes a name"))
         } else {
             Ok(())
@@ -89,7 +100,11 @@ const MAX_PLAYERS: usize = 8;
 
 impl<G: Simulation> Clone for Header<G> {
     fn clone(&self) -> Self {
-        Self { setup: self.setup.clone(), names: self.names.clone(), ..*self }
+        Self {
+            setup: self.setup.clone(),
+            names: self.names.clone(),
+            ..*self
+        }
     }
 }
 

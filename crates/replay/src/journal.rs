@@ -29,7 +29,11 @@ impl Journal {
         let path = path.as_ref().to_path_buf();
         // A pipe or a device cannot be compacted, so it gets only the finished replay.
         let is_stream = fs::metadata(&path).is_ok_and(|it| !it.is_file() && !it.is_dir());
-        let file = if is_stream { None } else { Some(File::create(&path)?) };
+        let file = if is_stream {
+            None
+        } else {
+            Some(File::create(&path)?)
+        };
         Self::start(path, file, replay)
     }
 
@@ -60,7 +64,12 @@ impl Journal {
         file: Option<File>,
         replay: &Replay<G>,
     ) -> Result<Self, Error> {
-        let mut journal = Self { path, file, writer: replay.write_header()?, written_frames: 0 };
+        let mut journal = Self {
+            path,
+            file,
+            writer: replay.write_header()?,
+            written_frames: 0,
+        };
         journal.flush()?;
         journal.update(replay)?;
         Ok(journal)
@@ -79,7 +88,9 @@ impl Journal {
         }
         let written = replay.write_frames(self.written_frames..replay.frames, &mut self.writer);
         self.written_frames = replay.frames;
-        written.and_then(|()| self.flush()).inspect_err(|_| self.file = None)
+        written
+            .and_then(|()| self.flush())
+            .inspect_err(|_| self.file = None)
     }
 
     /// Replaces the journal with the compact file, atomically.
@@ -95,6 +106,9 @@ impl Journal {
 
     fn flush(&mut self) -> Result<(), Error> {
         let bytes = std::mem::take(&mut self.writer.bytes);
-        Ok(self.file.as_mut().map_or(Ok(()), |file| file.write_all(&bytes))?)
+        Ok(self
+            .file
+            .as_mut()
+            .map_or(Ok(()), |file| file.write_all(&bytes))?)
     }
 }

@@ -37,7 +37,11 @@ impl<G: Simulation> Replay<G> {
         let first = links.next().ok_or(Error::NotAReplay)??;
         // Markdown and mail often repeat a link beside itself.
         let facts = |replay: &Self| (replay.header.seed, replay.frames, replay.end);
-        if links.take(8).flatten().any(|other| facts(&other) != facts(&first)) {
+        if links
+            .take(8)
+            .flatten()
+            .any(|other| facts(&other) != facts(&first))
+        {
             return Err(Error::SeveralLinks);
         }
         Ok(first)
@@ -45,7 +49,9 @@ impl<G: Simulation> Replay<G> {
 
     fn from_link_data(data: &str) -> Result<Self, Error> {
         let length = data.find(|letter| !is_data(letter)).unwrap_or(data.len());
-        let bytes = URL_SAFE_NO_PAD.decode(&data[..length / 4 * 4]).map_err(|_| Error::BadLink)?;
+        let bytes = URL_SAFE_NO_PAD
+            .decode(&data[..length / 4 * 4])
+            .map_err(|_| Error::BadLink)?;
         match Self::read(&bytes) {
             // Chat programs cut long messages: say so, rather than show part of a game.
             Ok((replay, reader))
@@ -68,12 +74,23 @@ impl<G: Simulation> Replay<G> {
 /// ```
 pub fn link_frame(text: &str) -> Option<u32> {
     // Spaces within a line are kept, so that a number in the words after the link stays out of it.
-    let lines = text.lines().map(|line| line.trim_start_matches(['>', ' ', '\t']).trim_end());
-    let text = unescaped(lines.flat_map(str::chars).filter(|it| !NOISE.contains(it)).collect());
+    let lines = text
+        .lines()
+        .map(|line| line.trim_start_matches(['>', ' ', '\t']).trim_end());
+    let text = unescaped(
+        lines
+            .flat_map(str::chars)
+            .filter(|it| !NOISE.contains(it))
+            .collect(),
+    );
     let parts = text.split_once(KEY)?.1.trim_start_matches(is_data);
     let parts = parts.split([' ', '\t', '#']).next()?.replace("&amp;", "&");
     let value = parts.split('&').find_map(|part| part.strip_prefix("f="))?;
-    value.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+    value
+        .split(|letter: char| !letter.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }
 
 fn is_data(letter: char) -> bool {
@@ -81,7 +98,11 @@ fn is_data(letter: char) -> bool {
 }
 
 fn within_limit(link: String) -> Result<String, Error> {
-    if link.len() > MAX_LINK_BYTES { Err(LINK_LIMIT) } else { Ok(link) }
+    if link.len() > MAX_LINK_BYTES {
+        Err(LINK_LIMIT)
+    } else {
+        Ok(link)
+    }
 }
 
 pub(crate) fn is_link(text: &str) -> bool {
@@ -89,10 +110,17 @@ pub(crate) fn is_link(text: &str) -> bool {
 }
 
 fn unwrapped(text: &str) -> String {
-    unescaped(text.chars().filter(|it| !it.is_whitespace() && !NOISE.contains(it)).collect())
+    unescaped(
+        text.chars()
+            .filter(|it| !it.is_whitespace() && !NOISE.contains(it))
+            .collect(),
+    )
 }
 
 /// Mail filters wrap a link in one of their own, with its punctuation percent-encoded.
 fn unescaped(text: String) -> String {
-    text.replace("%23", "#").replace("%3D", "=").replace("%3d", "=").replace("%26", "&")
+    text.replace("%23", "#")
+        .replace("%3D", "=")
+        .replace("%3d", "=")
+        .replace("%26", "&")
 }

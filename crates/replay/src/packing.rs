@@ -35,7 +35,11 @@ impl Model {
         let last = &mut self.last_input.as_flattened_mut()[position];
         if !coder.bit(&mut self.repeats, position.min(3), byte == *last) {
             let high = coder.nibble(
-                &mut self.high[if position == 0 { 15 } else { self.last_high & 15 }],
+                &mut self.high[if position == 0 {
+                    15
+                } else {
+                    self.last_high & 15
+                }],
                 byte >> 4,
             );
             *last = high << 4 | coder.nibble(&mut self.low[position.min(1)], byte & 15);
@@ -52,7 +56,11 @@ impl Model {
         // Long gaps start at 4, so the smallest has two bits below its leading one.
         let long = gap.saturating_sub(SHORT_GAPS) + 4;
         let wanted_width = long.ilog2();
-        let class = if gap < SHORT_GAPS { gap } else { (SHORT_GAPS + wanted_width - 2).min(15) };
+        let class = if gap < SHORT_GAPS {
+            gap
+        } else {
+            (SHORT_GAPS + wanted_width - 2).min(15)
+        };
         let class = u32::from(coder.nibble(&mut self.gap[self.last_high & 15], class as u8));
         if class < SHORT_GAPS {
             return class;
@@ -64,9 +72,9 @@ impl Model {
         {
             width += 1;
         }
-        let long = (0..width)
-            .rev()
-            .fold(1, |high, shift| high << 1 | u32::from(coder.even_bit(long >> shift & 1 == 1)));
+        let long = (0..width).rev().fold(1, |high, shift| {
+            high << 1 | u32::from(coder.even_bit(long >> shift & 1 == 1))
+        });
         long - 4 + SHORT_GAPS
     }
 }
@@ -97,7 +105,11 @@ pub(crate) fn unpack<I: DeserializeOwned>(
     frames: std::ops::Range<u32>,
     changes: &mut Vec<Change<I>>,
 ) -> Option<()> {
-    let mut source = Source { model: Model::default(), decoder: Decoder::new(bytes), position: 0 };
+    let mut source = Source {
+        model: Model::default(),
+        decoder: Decoder::new(bytes),
+        position: 0,
+    };
     // bincode counts each integer at its full width, however few bytes it took.
     let config = bincode::config::standard().with_limit::<{ 16 * MAX_INPUT_BYTES }>();
     let mut earliest = frames.start;
@@ -150,7 +162,13 @@ mod tests {
                 .map(|_| {
                     let scale = rng.below(24);
                     frame += 1 + rng.below(1 << scale);
-                    (frame, (rng.below(1 << scale), (scale > 9).then(|| rng.next_u32() as i16)))
+                    (
+                        frame,
+                        (
+                            rng.below(1 << scale),
+                            (scale > 9).then(|| rng.next_u32() as i16),
+                        ),
+                    )
                 })
                 .collect();
             let (bytes, mut back) = (pack(&changes, 100).unwrap(), Vec::new());

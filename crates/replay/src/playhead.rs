@@ -19,7 +19,10 @@ impl<G: Simulation> Playhead<G> {
     /// Starts before the first frame.
     pub fn new(replay: &Replay<G>) -> Self {
         let cursor = Cursor::new(replay);
-        Self { snapshots: vec![cursor.state.clone()], cursor }
+        Self {
+            snapshots: vec![cursor.state.clone()],
+            cursor,
+        }
     }
 
     /// How many frames have been played.
@@ -80,8 +83,12 @@ impl<G: Simulation> Cursor<G> {
         Self {
             frame,
             state,
-            inputs: (0..seats.len()).map(|seat| last_input(seat).unwrap_or_default()).collect(),
-            next_change: seats.map(|all| all.partition_point(|&(at, _)| at < frame)).collect(),
+            inputs: (0..seats.len())
+                .map(|seat| last_input(seat).unwrap_or_default())
+                .collect(),
+            next_change: seats
+                .map(|all| all.partition_point(|&(at, _)| at < frame))
+                .collect(),
         }
     }
 
@@ -90,7 +97,11 @@ impl<G: Simulation> Cursor<G> {
         if self.frame >= replay.frames {
             return false;
         }
-        let seats = self.inputs.iter_mut().zip(&mut self.next_change).zip(&replay.changes);
+        let seats = self
+            .inputs
+            .iter_mut()
+            .zip(&mut self.next_change)
+            .zip(&replay.changes);
         for ((input, next), changes) in seats {
             *input = match changes.get(*next) {
                 Some(&(at, changed)) if at == self.frame => {

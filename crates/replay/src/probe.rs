@@ -29,7 +29,10 @@ struct Truth<G: Simulation> {
 
 impl<'a, G: Simulation> Probe<'a, G> {
     pub(crate) fn new(replay: &'a Replay<G>) -> Self {
-        Self { replay, rng: Mulberry32::new(replay.header.seed) }
+        Self {
+            replay,
+            rng: Mulberry32::new(replay.header.seed),
+        }
     }
 
     pub(crate) fn run(mut self) -> Result<(), Failure> {
@@ -65,7 +68,10 @@ impl<'a, G: Simulation> Probe<'a, G> {
     fn wrong_inputs(&mut self) -> Vec<G::Input> {
         let pick = |changes: &Vec<(u32, G::Input)>| {
             let index = self.rng.below(2 * changes.len() as u32) as usize;
-            changes.get(index).map(|&(_, input)| input).unwrap_or_default()
+            changes
+                .get(index)
+                .map(|&(_, input)| input)
+                .unwrap_or_default()
         };
         self.replay.changes.iter().map(pick).collect()
     }
@@ -105,16 +111,28 @@ impl<'a, G: Simulation> Probe<'a, G> {
             (true, false) => fields::reordered(&fields::of(&expected), &fields::of(state)),
             _ => fields::summary(&found),
         };
-        Err(Failure::NotDeterministic { frame: truth.frame, when, fields })
+        Err(Failure::NotDeterministic {
+            frame: truth.frame,
+            when,
+            fields,
+        })
     }
 
     fn bytes(state: &G, frame: u32) -> Result<Vec<u8>, Failure> {
-        let fail = |fields| Failure::NotDeterministic { frame, when: THROUGH_SERDE, fields };
+        let fail = |fields| Failure::NotDeterministic {
+            frame,
+            when: THROUGH_SERDE,
+            fields,
+        };
         encode(state).map_err(|error| fail(error.to_string()))
     }
 
     fn unreadable(frame: u32) -> Failure {
         let fields = format!("it {NOT_FOR_BINCODE}");
-        Failure::NotDeterministic { frame, when: "when the state is saved", fields }
+        Failure::NotDeterministic {
+            frame,
+            when: "when the state is saved",
+            fields,
+        }
     }
 }

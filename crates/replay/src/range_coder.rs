@@ -26,7 +26,10 @@ pub(crate) struct Odds<const N: usize> {
 
 impl<const N: usize> Default for Odds<N> {
     fn default() -> Self {
-        Self { of_one: [EVEN; N], seen: [0; N] }
+        Self {
+            of_one: [EVEN; N],
+            seen: [0; N],
+        }
     }
 }
 
@@ -69,8 +72,10 @@ pub(crate) trait Coder {
             let [if_zero, if_one] = [0, 1].map(|bit| u32::from(tree.of_one[(2 * node + bit) & 15]));
             let bit = self.code(of_one, nibble >> shift & 1 == 1);
             tree.learn(node & 15, of_one, bit);
-            (node, of_one) =
-                (2 * node + usize::from(bit), select_unpredictable(bit, if_one, if_zero));
+            (node, of_one) = (
+                2 * node + usize::from(bit),
+                select_unpredictable(bit, if_one, if_zero),
+            );
         }
         node as u8 & 15
     }
@@ -82,7 +87,10 @@ struct Range {
 }
 
 impl Range {
-    const WHOLE: Self = Self { low: 0, high: u32::MAX };
+    const WHOLE: Self = Self {
+        low: 0,
+        high: u32::MAX,
+    };
 
     #[inline(always)]
     fn split(&self, of_one: u32) -> u32 {
@@ -120,7 +128,10 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(crate) fn new() -> Self {
-        Self { range: Range::WHOLE, bytes: Vec::new() }
+        Self {
+            range: Range::WHOLE,
+            bytes: Vec::new(),
+        }
     }
 
     pub(crate) fn finish(mut self) -> Vec<u8> {
@@ -148,7 +159,12 @@ pub(crate) struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
-        let mut decoder = Self { range: Range::WHOLE, code: 0, bytes, position: 0 };
+        let mut decoder = Self {
+            range: Range::WHOLE,
+            code: 0,
+            bytes,
+            position: 0,
+        };
         (0..4).for_each(|_| decoder.shift_in());
         decoder
     }
@@ -189,16 +205,25 @@ mod tests {
         for seed in 0..200 {
             let mut rng = Mulberry32::new(seed);
             let percent = [0, 1, 50, 99, 100][seed as usize % 5];
-            let bits: Vec<bool> = (0..rng.below(3000)).map(|_| rng.below(100) < percent).collect();
+            let bits: Vec<bool> = (0..rng.below(3000))
+                .map(|_| rng.below(100) < percent)
+                .collect();
             let (mut encoder, mut odds) = (Encoder::new(), Odds::<1>::default());
             for &bit in &bits {
                 encoder.bit(&mut odds, 0, bit);
             }
             let bytes = encoder.finish();
             let (mut decoder, mut odds) = (Decoder::new(&bytes), Odds::<1>::default());
-            assert!(bits.iter().all(|&bit| decoder.bit(&mut odds, 0, false) == bit), "seed {seed}");
+            assert!(
+                bits.iter()
+                    .all(|&bit| decoder.bit(&mut odds, 0, false) == bit),
+                "seed {seed}"
+            );
             assert!(!decoder.overran());
-            assert!(percent == 50 || bytes.len() <= 4 + bits.len() / 40, "seed {seed}");
+            assert!(
+                percent == 50 || bytes.len() <= 4 + bits.len() / 40,
+                "seed {seed}"
+            );
         }
     }
 }

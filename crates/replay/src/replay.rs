@@ -80,7 +80,9 @@ impl<G: Simulation> Replay<G> {
             return;
         }
         for (changes, &input) in self.changes.iter_mut().zip(inputs) {
-            let last = changes.last().map_or_else(G::Input::default, |&(_, last)| last);
+            let last = changes
+                .last()
+                .map_or_else(G::Input::default, |&(_, last)| last);
             if input != G::PREDICTION.after(last) {
                 changes.push((self.frames, input));
             }
@@ -125,7 +127,10 @@ impl<G: Simulation> Replay<G> {
         let frames = frames.min(self.frames);
         let before = |seat| self.changes_within(seat, 0..frames).to_vec();
         Self {
-            header: Header { origin, ..self.header.clone() },
+            header: Header {
+                origin,
+                ..self.header.clone()
+            },
             frames,
             changes: (0..self.changes.len()).map(before).collect(),
             checkpoint_frames: self.checkpoint_frames,

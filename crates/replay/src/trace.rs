@@ -22,7 +22,12 @@ pub(crate) struct Title {
 impl Title {
     fn new<G: Simulation>(kind: &str) -> Self {
         let (kind, game) = (kind.into(), G::NAME.into());
-        Self { kind, format: TEXT_FORMAT_VERSION, game, version: G::VERSION }
+        Self {
+            kind,
+            format: TEXT_FORMAT_VERSION,
+            game,
+            version: G::VERSION,
+        }
     }
 }
 
@@ -40,7 +45,12 @@ impl Moment {
     /// Records a state, and the inputs that led to it.
     pub fn new<G: Simulation>(frame: u32, inputs: &[G::Input], state: &G) -> Self {
         let checksum = format!("{:016x}", state.checksum());
-        Self { frame, checksum, inputs: fields::of(&inputs), state: fields::of(state) }
+        Self {
+            frame,
+            checksum,
+            inputs: fields::of(&inputs),
+            state: fields::of(state),
+        }
     }
 
     pub(crate) fn at<G: Simulation>(cursor: &Cursor<G>) -> Self {
@@ -72,7 +82,11 @@ impl DesyncReport {
     /// A report on this replay.
     pub fn new<G: Simulation>(replay: &Replay<G>, peers: Vec<PeerView>) -> Self {
         let replay = replay.to_link("").unwrap_or_default();
-        Self { title: Title::new::<G>("desync"), replay, peers }
+        Self {
+            title: Title::new::<G>("desync"),
+            replay,
+            peers,
+        }
     }
 }
 

@@ -100,7 +100,13 @@ struct Check<G: Simulation> {
 impl<G: Simulation> Check<G> {
     fn new(replay: &Replay<G>) -> Self {
         let predicted = vec![G::Input::default(); replay.changes.len()];
-        Self { frame: 0, state: replay.header.start(), last_good: 0, predicted, block: Vec::new() }
+        Self {
+            frame: 0,
+            state: replay.header.start(),
+            last_good: 0,
+            predicted,
+            block: Vec::new(),
+        }
     }
 
     /// Plays to the end of a replay that holds only the checkpoints not yet reached.
@@ -109,7 +115,10 @@ impl<G: Simulation> Check<G> {
             let frame = self.last_good + replay.checkpoint_frames;
             self.play_until(frame, replay)?;
             if self.state.checksum() as u32 != checksum {
-                return Err(Failure::Checkpoint { frame, last_good: self.last_good });
+                return Err(Failure::Checkpoint {
+                    frame,
+                    last_good: self.last_good,
+                });
             }
             self.last_good = frame;
         }
@@ -133,7 +142,10 @@ impl<G: Simulation> Check<G> {
     fn lay_out(&mut self, end_frame: u32, replay: &Replay<G>) {
         let seats = self.predicted.len();
         self.block.clear();
-        self.block.resize((end_frame - self.frame) as usize * seats, G::Input::default());
+        self.block.resize(
+            (end_frame - self.frame) as usize * seats,
+            G::Input::default(),
+        );
         for (seat, predicted) in self.predicted.iter_mut().enumerate() {
             let slot = |frame: u32| (frame - self.frame) as usize * seats + seat;
             let mut unfilled = self.frame;
@@ -155,7 +167,10 @@ impl<G: Simulation> Check<G> {
         let (ending, checksum) = replay.end.ok_or(Failure::Unfinished(replay.frames))?;
         let last = self.state;
         if last.checksum() != checksum {
-            Err(Failure::Checkpoint { frame: replay.frames, last_good: self.last_good })
+            Err(Failure::Checkpoint {
+                frame: replay.frames,
+                last_good: self.last_good,
+            })
         } else if last.is_over() != (ending == Ending::Finished) {
             Err(Failure::WrongEnding)
         } else {
@@ -203,7 +218,11 @@ mod tests {
         let mut replay = Replay::with_checkpoints(Header::new((), 1), 7000).unwrap();
         let (mut game, mut rng, mut held) = (Sum(1), Mulberry32::new(1), 0);
         for frame in 0..frames {
-            held = if rng.below(50) == 0 { rng.below(9) as u8 } else { held };
+            held = if rng.below(50) == 0 {
+                rng.below(9) as u8
+            } else {
+                held
+            };
             game.0 += u32::from(held) + u32::from(frame == wrong_frame);
             replay.push(&[held], &game);
         }

@@ -29,10 +29,17 @@ fn file_of(records: &[(u8, Vec<u8>)]) -> Vec<u8> {
     let (mut file, mut crc) = (b"\x89TWR\x01".to_vec(), crc32fast::Hasher::new());
     for (tag, payload) in records {
         let [low, middle, high, _] = (payload.len() as u32).to_le_bytes();
-        let record =
-            [&[*tag, low, middle, high, 0xA5 ^ tag ^ low ^ middle ^ high][..], payload].concat();
+        let record = [
+            &[*tag, low, middle, high, 0xA5 ^ tag ^ low ^ middle ^ high][..],
+            payload,
+        ]
+        .concat();
         crc.update(&record);
-        file.extend(record.into_iter().chain(crc.clone().finalize().to_le_bytes()));
+        file.extend(
+            record
+                .into_iter()
+                .chain(crc.clone().finalize().to_le_bytes()),
+        );
     }
     file
 }
@@ -42,7 +49,9 @@ fn journal_bytes() -> (Vec<u8>, Replay<Walk>) {
     let folder = tempfile::tempdir().unwrap();
     let empty = Replay::<Walk>::with_checkpoints(Header::new(Fault::None, 3), 25).unwrap();
     let mut journal = Journal::create_in(folder.path(), "game", &empty).unwrap();
-    let (replay, _) = record_with(Fault::None, 3, 200, |so_far| journal.update(so_far).unwrap());
+    let (replay, _) = record_with(Fault::None, 3, 200, |so_far| {
+        journal.update(so_far).unwrap()
+    });
     (std::fs::read(journal.path()).unwrap(), replay)
 }
 
@@ -63,7 +72,10 @@ fn a_cut_anywhere_gives_a_prefix_or_a_clear_error_and_never_verifies() {
         for length in 0..file.len() {
             match read(&file[..length]) {
                 Ok(prefix) => {
-                    assert_eq!(prefix.verify().err(), Some(Failure::Unfinished(prefix.frames())));
+                    assert_eq!(
+                        prefix.verify().err(),
+                        Some(Failure::Unfinished(prefix.frames()))
+                    );
                     assert!(
                         (0..prefix.frames())
                             .all(|frame| prefix.input(1, frame) == whole.input(1, frame))
@@ -77,7 +89,10 @@ fn a_cut_anywhere_gives_a_prefix_or_a_clear_error_and_never_verifies() {
     assert_eq!(Vec::from_iter(prefixes), [0, 60, 120, 200]);
     for length in journal.len() / 2..=journal.len() {
         let (cut, zeroed) = (&journal[..length], [&journal[..length], &[0; 500]].concat());
-        assert!(read(&zeroed).unwrap().frames() >= read(cut).unwrap().frames(), "{length}");
+        assert!(
+            read(&zeroed).unwrap().frames() >= read(cut).unwrap().frames(),
+            "{length}"
+        );
     }
 }
 
@@ -111,10 +126,17 @@ fn forged_records_with_good_crcs_never_panic_and_never_pass_as_another_game() {
         }
         if let Ok(replay) = read(&file_of(&forged)) {
             opened += 1;
-            assert!(replay.verify().map_or(true, |state| state.positions == last.positions));
+            assert!(
+                replay
+                    .verify()
+                    .map_or(true, |state| state.positions == last.positions)
+            );
         }
     }
-    assert!(opened > 500, "only {opened} forgeries got as far as the simulation");
+    assert!(
+        opened > 500,
+        "only {opened} forgeries got as far as the simulation"
+    );
 }
 
 #[test]
@@ -122,7 +144,10 @@ fn a_result_that_the_game_did_not_reach_fails() {
     let mut forged = records(&record(1, 10).to_bytes().unwrap());
     let (_, ending) = forged.last_mut().unwrap();
     ending[0] = 0;
-    assert_eq!(read(&file_of(&forged)).unwrap().verify(), Err(Failure::WrongEnding));
+    assert_eq!(
+        read(&file_of(&forged)).unwrap().verify(),
+        Err(Failure::WrongEnding)
+    );
 }
 
 #[test]
@@ -161,7 +186,10 @@ fn limits_are_refused_before_anything_is_unpacked() {
     let header = records(&record(1, 0).to_bytes().unwrap()).remove(0);
     let claiming = |frames: u32, changes: u32| {
         let seats = vec![(changes, &[0u8][..]); 2];
-        file_of(&[header.clone(), (2, encode(&(frames, &[0u8; 0][..], seats)).unwrap())])
+        file_of(&[
+            header.clone(),
+            (2, encode(&(frames, &[0u8; 0][..], seats)).unwrap()),
+        ])
     };
     let files = [
         (claiming(8_000_001, 0), "8,000,000 frames"),
@@ -179,11 +207,21 @@ fn limits_are_refused_before_anything_is_unpacked() {
 #[test]
 fn automatic_saves_never_overwrite_and_finishing_compacts() {
     let (folder, replay) = (tempfile::tempdir().unwrap(), record(1, 500));
-    let save =
-        || Journal::create_in(folder.path(), "game", &replay).unwrap().finish(&replay).unwrap();
+    let save = || {
+        Journal::create_in(folder.path(), "game", &replay)
+            .unwrap()
+            .finish(&replay)
+            .unwrap()
+    };
     let paths = [save(), save()];
-    assert_eq!(paths, ["game.twr", "game-2.twr"].map(|name| folder.path().join(name)));
-    assert_eq!(std::fs::read(&paths[0]).unwrap(), replay.to_bytes().unwrap());
+    assert_eq!(
+        paths,
+        ["game.twr", "game-2.twr"].map(|name| folder.path().join(name))
+    );
+    assert_eq!(
+        std::fs::read(&paths[0]).unwrap(),
+        replay.to_bytes().unwrap()
+    );
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
@@ -192,7 +230,11 @@ fn a_link_opens_however_it_was_pasted() {
     for seed in 0..6 {
         let replay = record(seed, 300 + seed);
         let link = replay.to_link("https://example.org/play/#old").unwrap();
-        let lines: Vec<_> = link.as_bytes().chunks(23).map(String::from_utf8_lossy).collect();
+        let lines: Vec<_> = link
+            .as_bytes()
+            .chunks(23)
+            .map(String::from_utf8_lossy)
+            .collect();
         for pasted in [
             format!("<{link}>"),
             format!("look at \"{link}\", good game"),
@@ -201,12 +243,17 @@ fn a_link_opens_however_it_was_pasted() {
             format!("[replay]({})", link.replace('_', "\\_")),
         ] {
             assert_eq!(
-                Replay::<Walk>::from_link(&pasted).unwrap().to_bytes().unwrap(),
+                Replay::<Walk>::from_link(&pasted)
+                    .unwrap()
+                    .to_bytes()
+                    .unwrap(),
                 replay.to_bytes().unwrap()
             );
         }
-        let as_utf16: Vec<_> =
-            format!("\u{FEFF}{link}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let as_utf16: Vec<_> = format!("\u{FEFF}{link}\r\n")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(read(&as_utf16).unwrap().frames(), replay.frames());
     }
 }
@@ -218,8 +265,9 @@ fn a_cut_or_mistyped_link_never_verifies() {
         let mut mistyped = link.clone();
         let typo = ["é", "%", "A", "b", ""][rng.below(5) as usize];
         mistyped.replace_range(length..=length, typo);
-        for text in
-            [&link[..length], &mistyped].into_iter().filter(|text| !text.ends_with(&link[2..]))
+        for text in [&link[..length], &mistyped]
+            .into_iter()
+            .filter(|text| !text.ends_with(&link[2..]))
         {
             assert!(
                 !Replay::<Walk>::from_link(text).is_ok_and(|replay| replay.verify().is_ok()),
@@ -228,13 +276,22 @@ fn a_cut_or_mistyped_link_never_verifies() {
         }
     }
     let halved = Replay::<Walk>::from_link(&link[..link.len() / 2]);
-    assert!(halved.err().unwrap().to_string().contains("copy the whole link"));
+    assert!(
+        halved
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("copy the whole link")
+    );
 }
 
 #[test]
 fn a_link_can_point_at_a_frame_and_unknown_parts_are_ignored() {
     let replay = record(1, 300);
-    let (plain, link) = (replay.to_link("x:?f=9").unwrap(), replay.to_link_at("x:", 120).unwrap());
+    let (plain, link) = (
+        replay.to_link("x:?f=9").unwrap(),
+        replay.to_link_at("x:", 120).unwrap(),
+    );
     let (start, last_digit) = link.split_at(link.len() - 1);
     for (pasted, frame) in [
         (link.clone(), Some(120)),
@@ -250,17 +307,28 @@ fn a_link_can_point_at_a_frame_and_unknown_parts_are_ignored() {
     ] {
         assert_eq!(link_frame(&pasted), frame, "{pasted}");
         for opened in [Replay::<Walk>::open(&pasted), read(pasted.as_bytes())] {
-            assert_eq!(opened.unwrap().to_bytes().unwrap(), replay.to_bytes().unwrap());
+            assert_eq!(
+                opened.unwrap().to_bytes().unwrap(),
+                replay.to_bytes().unwrap()
+            );
         }
     }
 }
 
 #[test]
 fn a_link_opens_from_inside_a_mail_filters_own() {
-    let link = record(1, 100).to_link_at("https://example.org/", 60).unwrap();
-    let escaped = link.replace('#', "%23").replace('=', "%3D").replace('&', "%26");
+    let link = record(1, 100)
+        .to_link_at("https://example.org/", 60)
+        .unwrap();
+    let escaped = link
+        .replace('#', "%23")
+        .replace('=', "%3D")
+        .replace('&', "%26");
     let wrapped = format!("https://filter.example/?url={escaped}&data=05");
     assert_eq!(Replay::<Walk>::open(&wrapped).unwrap().frames(), 100);
     assert_eq!(link_frame(&wrapped), Some(60));
-    assert!(matches!(Replay::<Walk>::open("https://example.org/"), Err(Error::BadLink)));
+    assert!(matches!(
+        Replay::<Walk>::open("https://example.org/"),
+        Err(Error::BadLink)
+    ));
 }

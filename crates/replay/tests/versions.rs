@@ -79,7 +79,10 @@ mod second {
 
         fn upgrade<'de>(version: u32, stored: impl Deserializer<'de>) -> Option<Course> {
             let goal = u8::deserialize(stored).ok().filter(|_| version == 1)?;
-            Some(Course { rules: 1, goal: goal.into() })
+            Some(Course {
+                rules: 1,
+                goal: goal.into(),
+            })
         }
 
         fn players(_: &Course) -> usize {
@@ -87,7 +90,11 @@ mod second {
         }
 
         fn start(course: &Course, _: u32) -> Self {
-            Self { course: course.clone(), pace: 0, square: 0 }
+            Self {
+                course: course.clone(),
+                pace: 0,
+                square: 0,
+            }
         }
 
         fn step(&mut self, course: &Course, moves: &[Move], _: &mut dyn FnMut(())) {
@@ -128,22 +135,54 @@ fn race<G: Simulation>(setup: G::Setup, moves: &[G::Input]) -> Replay<G> {
 #[test]
 fn an_old_replay_verifies_under_new_rules_and_again_once_saved_by_them() {
     use second::{Course, Move, Race};
-    let old = race::<first::Race>(252, &[first::Move::Step, first::Move::Step, first::Move::Rest]);
-    let new = race::<Race>(Course { rules: 2, goal: 252 }, &[Move::Step, Move::Step, Move::Rest]);
-    assert_eq!((old.frames(), new.frames()), (377, 251), "the rules should really differ");
+    let old = race::<first::Race>(
+        252,
+        &[first::Move::Step, first::Move::Step, first::Move::Rest],
+    );
+    let new = race::<Race>(
+        Course {
+            rules: 2,
+            goal: 252,
+        },
+        &[Move::Step, Move::Step, Move::Rest],
+    );
+    assert_eq!(
+        (old.frames(), new.frames()),
+        (377, 251),
+        "the rules should really differ"
+    );
 
     let upgraded = Replay::<Race>::from_bytes(&old.to_bytes().unwrap()).unwrap();
     let saved_again = Replay::<Race>::from_link(&upgraded.to_link("").unwrap()).unwrap();
     for replay in [upgraded, saved_again] {
-        assert_eq!((replay.frames(), replay.verify_with_rollback().err()), (377, None));
+        assert_eq!(
+            (replay.frames(), replay.verify_with_rollback().err()),
+            (377, None)
+        );
     }
 }
 
 #[test]
 fn an_old_build_refuses_a_new_replay_by_its_version() {
-    let new = race::<second::Race>(second::Course { rules: 2, goal: 300 }, &[second::Move::Leap]);
+    let new = race::<second::Race>(
+        second::Course {
+            rules: 2,
+            goal: 300,
+        },
+        &[second::Move::Leap],
+    );
     let refusal = Replay::<first::Race>::from_bytes(&new.to_bytes().unwrap()).unwrap_err();
-    assert!(matches!(refusal, Error::OtherRules { found: 2, supported: 1, .. }), "{refusal}");
+    assert!(
+        matches!(
+            refusal,
+            Error::OtherRules {
+                found: 2,
+                supported: 1,
+                ..
+            }
+        ),
+        "{refusal}"
+    );
 }
 
 /// A game that is nothing but its setup.
@@ -173,7 +212,10 @@ impl<S: Clone + Serialize + serde::de::DeserializeOwned + 'static> Simulation fo
 
 #[test]
 fn a_setup_changed_without_a_new_version_is_not_called_damage() {
-    let old = Replay::<Still<u8>>::new(Header::new(1, 0)).unwrap().to_bytes().unwrap();
+    let old = Replay::<Still<u8>>::new(Header::new(1, 0))
+        .unwrap()
+        .to_bytes()
+        .unwrap();
     let refusal = Replay::<Still<(u8, u8)>>::from_bytes(&old).unwrap_err();
     assert!(refusal.to_string().contains("raise VERSION"), "{refusal}");
 }
@@ -186,5 +228,8 @@ fn a_setup_that_would_not_read_back_is_refused_before_the_game() {
         map: Option<u8>,
     }
     let refusal = Replay::<Still<Sparse>>::new(Header::new(Sparse { map: None }, 0)).unwrap_err();
-    assert!(refusal.to_string().contains("skip_serializing_if"), "{refusal}");
+    assert!(
+        refusal.to_string().contains("skip_serializing_if"),
+        "{refusal}"
+    );
 }

@@ -31,7 +31,11 @@ fn main() -> ExitCode {
     }
     let home = tempfile::tempdir().unwrap();
     let minutes: Vec<_> = (0..DISTINCT_FILES)
-        .map(|seed| record(&long_duel(), seed, MINUTE_FRAMES).to_bytes().unwrap())
+        .map(|seed| {
+            record(&long_duel(), seed, MINUTE_FRAMES)
+                .to_bytes()
+                .unwrap()
+        })
         .collect();
     let folder = |files: usize| {
         let folder = home.path().join(files.to_string());
@@ -47,15 +51,25 @@ fn main() -> ExitCode {
     if runs("hours") {
         let [hour, ten_hours] = [1, 10].map(|hours| {
             let file = home.path().join(format!("{hours}.twr"));
-            record(&long_duel(), 1, hours * HOUR_FRAMES).save(&file).unwrap();
+            record(&long_duel(), 1, hours * HOUR_FRAMES)
+                .save(&file)
+                .unwrap();
             file
         });
         let costs = best(9, [(&hour, 1), (&ten_hours, 1)]);
-        compare(["one file of 1 hour", "one file of 10 hours"], HOUR_FRAMES, costs);
+        compare(
+            ["one file of 1 hour", "one file of 10 hours"],
+            HOUR_FRAMES,
+            costs,
+        );
     }
     if runs("files") {
         let costs = best(3, [(&thousand, 1), (&ten_thousand, 1)]);
-        compare(["1,000 files of a minute", "10,000 files"], 1000 * MINUTE_FRAMES, costs);
+        compare(
+            ["1,000 files of a minute", "10,000 files"],
+            1000 * MINUTE_FRAMES,
+            costs,
+        );
     }
     if runs("cores") {
         let [one, two] = best(3, [(&ten_thousand, 1), (&ten_thousand, 2)]).map(|it| it.seconds);
@@ -73,19 +87,33 @@ fn verify_and_tell_the_cost() -> ExitCode {
     let [seconds, cpu_seconds] = [started.elapsed(), cpu.elapsed()].map(|it| it.as_secs_f64());
     // Only Linux has this file; elsewhere the memory reads NaN.
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
+    let peak = status
+        .split_whitespace()
+        .skip_while(|&word| word != "VmHWM:")
+        .nth(1);
     eprint!("{seconds} {cpu_seconds} {}", peak.unwrap_or("NaN"));
     code
 }
 
 fn run(path: &Path, threads: u32) -> Cost {
     let mut command = Command::new(env::current_exe().unwrap());
-    command.arg("verify").arg(path).env("RAYON_NUM_THREADS", threads.to_string());
+    command
+        .arg("verify")
+        .arg(path)
+        .env("RAYON_NUM_THREADS", threads.to_string());
     let output = command.stdout(Stdio::null()).output().unwrap();
     let told = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{} failed to verify: {told}", path.display());
+    assert!(
+        output.status.success(),
+        "{} failed to verify: {told}",
+        path.display()
+    );
     let number = |at| told.split(' ').nth(at).unwrap().parse::<f64>().unwrap();
-    Cost { seconds: number(0), cpu_seconds: number(1), peak_megabytes: number(2) * 1024.0 / 1e6 }
+    Cost {
+        seconds: number(0),
+        cpu_seconds: number(1),
+        peak_megabytes: number(2) * 1024.0 / 1e6,
+    }
 }
 
 /// The two take turns, so that a busy machine slows them alike.
@@ -96,14 +124,18 @@ fn best(turns: u32, runs: [(&Path, u32); 2]) -> [Cost; 2] {
         cpu_seconds: a.cpu_seconds.min(b.cpu_seconds),
         peak_megabytes: a.peak_megabytes.min(b.peak_megabytes),
     };
-    turns.reduce(|a, b| [least(a[0], b[0]), least(a[1], b[1])]).unwrap()
+    turns
+        .reduce(|a, b| [least(a[0], b[0]), least(a[1], b[1])])
+        .unwrap()
 }
 
 /// The second has ten times the first's frames. Times are the processor's, the kernel's included.
 fn compare(names: [&str; 2], frames: u32, costs: [Cost; 2]) {
     for ((name, cost), times) in names.into_iter().zip(costs).zip([1.0, 10.0]) {
-        let (millis, rate) =
-            (1e3 * cost.cpu_seconds, times * f64::from(frames) / cost.cpu_seconds / 1e6);
+        let (millis, rate) = (
+            1e3 * cost.cpu_seconds,
+            times * f64::from(frames) / cost.cpu_seconds / 1e6,
+        );
         let peak = cost.peak_megabytes;
         println!("{name:<24} {millis:>7.1} ms {rate:>5.1} million frames a second {peak:>5.1} MB");
     }

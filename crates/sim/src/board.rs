@@ -56,7 +56,10 @@ const OUTSIDE: u64 = !(ALL_ROWS << FLOOR);
 
 impl Default for Board {
     fn default() -> Self {
-        Self { columns: [0; Self::WIDTH], kinds: [0; Self::HEIGHT] }
+        Self {
+            columns: [0; Self::WIDTH],
+            kinds: [0; Self::HEIGHT],
+        }
     }
 }
 
@@ -72,7 +75,11 @@ impl Board {
             return None;
         }
         let code = (self.kinds[y] >> (3 * x) & 7) as usize;
-        Some(Piece::ALL.get(code).map_or(Cell::Garbage, |&piece| Cell::Piece(piece)))
+        Some(
+            Piece::ALL
+                .get(code)
+                .map_or(Cell::Garbage, |&piece| Cell::Piece(piece)),
+        )
     }
 
     /// Fills a square. Squares outside the grid are ignored.
@@ -93,7 +100,11 @@ impl Board {
     /// How many rows reach up to the highest filled square.
     #[inline]
     pub fn height(&self) -> usize {
-        (64 - self.columns.iter().fold(0, |any, column| any | column).leading_zeros()) as usize
+        (64 - self
+            .columns
+            .iter()
+            .fold(0, |any, column| any | column)
+            .leading_zeros()) as usize
     }
 
     /// How many rows a piece can fall, or `None` if it does not fit where it is.
@@ -105,7 +116,9 @@ impl Board {
         }
         let mut blocked = 0;
         for &(dx, dy) in placement.shape() {
-            let column = self.columns.get(placement.x.wrapping_add(dx) as u8 as usize)?;
+            let column = self
+                .columns
+                .get(placement.x.wrapping_add(dx) as u8 as usize)?;
             blocked |= (column << FLOOR | OUTSIDE) >> dy;
         }
         ((blocked << (63 - row)).leading_zeros() as u8).checked_sub(1)
@@ -125,7 +138,10 @@ impl Board {
         turn: Turn,
         kicks: Kicks,
     ) -> Option<(Placement, Spin, u8)> {
-        let turned = Placement { rotation: from.rotation.wrapping_add(turn as u8) & 3, ..from };
+        let turned = Placement {
+            rotation: from.rotation.wrapping_add(turn as u8) & 3,
+            ..from
+        };
         from.kicks(turn, kicks).iter().find_map(|&(dx, dy)| {
             let to = turned.moved(dx, dy);
             let clearance = self.drop_distance(to)?;
@@ -163,7 +179,11 @@ impl Board {
     #[inline]
     pub(crate) fn place_counting_garbage(&mut self, placement: Placement) -> (u64, u32) {
         for (x, y) in placement.cells() {
-            self.fill(x as u8 as usize, y as u8 as usize, Cell::Piece(placement.piece));
+            self.fill(
+                x as u8 as usize,
+                y as u8 as usize,
+                Cell::Piece(placement.piece),
+            );
         }
         let full = self.full_rows();
         let (mut left, mut garbage_rows) = (full, 0);
@@ -184,7 +204,9 @@ impl Board {
 
     #[inline]
     pub(crate) fn full_rows(&self) -> u64 {
-        self.columns.iter().fold(ALL_ROWS, |all, column| all & column)
+        self.columns
+            .iter()
+            .fold(ALL_ROWS, |all, column| all & column)
     }
 
     /// Pushes garbage in from below. Returns whether the stack still fits.
@@ -192,7 +214,11 @@ impl Board {
         let rows = usize::from(rows).min(Self::HEIGHT);
         let fits = self.height() + rows <= Self::HEIGHT;
         for (x, column) in self.columns.iter_mut().enumerate() {
-            let garbage = if x == usize::from(hole) { 0 } else { (1 << rows) - 1 };
+            let garbage = if x == usize::from(hole) {
+                0
+            } else {
+                (1 << rows) - 1
+            };
             *column = (*column << rows | garbage) & ALL_ROWS;
         }
         self.kinds.copy_within(..Self::HEIGHT - rows, rows);
@@ -208,8 +234,11 @@ impl Board {
                 // One multiplication spreads four rows of a column into four lanes of 16 bits.
                 let lanes =
                     |column: u64| ((column >> y & 15) * 0x2000_4000_8001) & 0x1_0001_0001_0001;
-                filled =
-                    self.columns.iter().rev().fold(0, |rows, &column| rows << 1 | lanes(column));
+                filled = self
+                    .columns
+                    .iter()
+                    .rev()
+                    .fold(0, |rows, &column| rows << 1 | lanes(column));
             }
             filled >> (y % 4 * 16) & 0xFFFF | u64::from(kinds) << Self::WIDTH
         })
@@ -223,7 +252,8 @@ impl Board {
 impl fmt::Display for Board {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for y in (0..self.height()).rev() {
-            self.row_letters(y).try_for_each(|letter| out.write_char(letter))?;
+            self.row_letters(y)
+                .try_for_each(|letter| out.write_char(letter))?;
             out.write_char('\n')?;
         }
         Ok(())
@@ -241,7 +271,9 @@ type Rows = heapless::Vec<heapless::String<{ Board::WIDTH }>, { Board::HEIGHT }>
 
 impl Serialize for Board {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rows: Rows = (0..self.height()).map(|y| self.row_letters(y).collect()).collect();
+        let rows: Rows = (0..self.height())
+            .map(|y| self.row_letters(y).collect())
+            .collect();
         rows.serialize(serializer)
     }
 }

@@ -14,7 +14,9 @@ struct Bytes(heapless::Vec<u8, 1024>);
 impl Bytes {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes).expect("two full wells and queues take under 700 bytes");
+        self.0
+            .extend_from_slice(bytes)
+            .expect("two full wells and queues take under 700 bytes");
     }
 
     fn finish(&self) -> u64 {
@@ -59,17 +61,29 @@ fn write_well(sum: &mut Bytes, player: &Player) {
     for row in player.board.canonical_rows().take(height) {
         sum.write(&row.to_le_bytes()[..5]);
     }
-    sum.write(
-        &player
-            .piece()
-            .map_or([NONE; 4], |at| [at.piece as u8, at.rotation, at.x as u8, at.y as u8]),
-    );
-    sum.write(&[player.hold.map_or(NONE, |piece| piece as u8), player.hold_used.into()]);
+    sum.write(&player.piece().map_or([NONE; 4], |at| {
+        [at.piece as u8, at.rotation, at.x as u8, at.y as u8]
+    }));
+    sum.write(&[
+        player.hold.map_or(NONE, |piece| piece as u8),
+        player.hold_used.into(),
+    ]);
     sum.write(&player.previews.map(|piece| piece as u8));
-    sum.write(&[player.combo, player.back_to_back, player.out.into(), player.rounds]);
+    sum.write(&[
+        player.combo,
+        player.back_to_back,
+        player.out.into(),
+        player.rounds,
+    ]);
     let stats = &player.stats;
     let finish_tick = player.finish_tick.unwrap_or(u32::MAX);
-    for number in [player.rng.state(), stats.pieces, stats.lines, stats.attack, finish_tick] {
+    for number in [
+        player.rng.state(),
+        stats.pieces,
+        stats.lines,
+        stats.attack,
+        finish_tick,
+    ] {
         sum.write(&number.to_le_bytes());
     }
     sum.write(&stats.score.to_le_bytes());

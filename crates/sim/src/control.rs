@@ -38,7 +38,9 @@ impl Player {
         if tests::STEP_EVERY_TICK.get() {
             return false;
         }
-        let Some(falling) = &mut self.falling else { return false };
+        let Some(falling) = &mut self.falling else {
+            return false;
+        };
         let count = ticks.end - ticks.start;
         let fall = falling.fall + count * gravity;
         let stays_aloft = fall < u32::from(falling.clearance) * ROW;
@@ -47,7 +49,9 @@ impl Player {
             || falling.clearance == 0 && rest_ticks < setup.rules.lock_delay_ticks.into())
             && !self.keys.soft
             && ticks.end <= falling.forced_drop_tick
-            && self.keys.charge_short_of_das(count, &setup.handling[seat & 1]);
+            && self
+                .keys
+                .charge_short_of_das(count, &setup.handling[seat & 1]);
         if coasts && stays_aloft {
             falling.fall_to(fall);
         } else if coasts {
@@ -119,7 +123,11 @@ impl Player {
         }
         let mut quiet = most.min(falling.forced_drop_tick.saturating_sub(frame.tick));
         if falling.clearance == 0 {
-            let rest_left = frame.setup.rules.lock_delay_ticks.saturating_sub(falling.rest_ticks);
+            let rest_left = frame
+                .setup
+                .rules
+                .lock_delay_ticks
+                .saturating_sub(falling.rest_ticks);
             quiet = quiet.min(u32::from(rest_left).saturating_sub(1));
         } else if falling.fall + quiet * rate >= ROW {
             quiet = (ROW - 1).saturating_sub(falling.fall) / rate.max(1);
@@ -144,7 +152,9 @@ impl Player {
             self.shift(dx, if handling.arr_ticks == 0 { u8::MAX } else { 1 }, frame);
         }
 
-        let Some(falling) = &mut self.falling else { return };
+        let Some(falling) = &mut self.falling else {
+            return;
+        };
         let rows = falling.fall_to(falling.fall + rate);
         self.stats.score += if self.keys.soft { u64::from(rows) } else { 0 };
         if falling.clearance == 0 {
@@ -173,11 +183,15 @@ impl Player {
 
     #[inline(always)]
     fn shift(&mut self, dx: i8, most_cells: u8, frame: &mut Frame) {
-        let Some(falling) = &mut self.falling else { return };
+        let Some(falling) = &mut self.falling else {
+            return;
+        };
         let start = falling.at.x;
         for _ in 0..most_cells {
             let to = falling.at.moved(dx, 0);
-            let Some(clearance) = self.board.drop_distance(to) else { break };
+            let Some(clearance) = self.board.drop_distance(to) else {
+                break;
+            };
             falling.move_to(to, clearance, Spin::None, frame);
         }
         if falling.at.x != start {
@@ -272,7 +286,10 @@ mod tests {
                 let mut inputs = [Input::default(); 2];
                 for input in &mut inputs {
                     while rng.below(calm) == 0 {
-                        input.push(Edge::new(rng.below(10), Action::ALL[rng.below(11) as usize]));
+                        input.push(Edge::new(
+                            rng.below(10),
+                            Action::ALL[rng.below(11) as usize],
+                        ));
                     }
                 }
                 let mut stepped = jumped;

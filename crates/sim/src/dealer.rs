@@ -13,7 +13,10 @@ pub struct Bag {
 impl Bag {
     /// The sequence of this seed.
     pub fn new(seed: u32) -> Self {
-        Self { rng: Mulberry32::new(seed), dealer: Dealer::default() }
+        Self {
+            rng: Mulberry32::new(seed),
+            dealer: Dealer::default(),
+        }
     }
 }
 
@@ -35,7 +38,11 @@ pub(crate) struct Dealer {
 
 impl Default for Dealer {
     fn default() -> Self {
-        Self { dealt_from_queue: 0, bag: Piece::ALL, left_in_bag: 0 }
+        Self {
+            dealt_from_queue: 0,
+            bag: Piece::ALL,
+            left_in_bag: 0,
+        }
     }
 }
 

@@ -146,11 +146,17 @@ impl Game {
     fn count_down(&mut self, setup: &Setup, events: &mut dyn FnMut(Event)) {
         let fps = Self::FRAMES_PER_SECOND as u16;
         if self.countdown_frames.is_multiple_of(fps) {
-            events(Event { seat: 0, what: Happening::Countdown(self.countdown_frames / fps) });
+            events(Event {
+                seat: 0,
+                what: Happening::Countdown(self.countdown_frames / fps),
+            });
         }
         self.countdown_frames -= 1;
         if self.countdown_frames == 0 {
-            events(Event { seat: 0, what: Happening::Countdown(0) });
+            events(Event {
+                seat: 0,
+                what: Happening::Countdown(0),
+            });
             self.spawn_first_pieces(setup, events);
         }
     }
@@ -170,17 +176,29 @@ impl Game {
         setup: &Setup,
         events: &mut dyn FnMut(Event),
     ) {
-        let recorded = setup.recorded.filter(|recorded| self.frame >= recorded.from_frame);
+        let recorded = setup
+            .recorded
+            .filter(|recorded| self.frame >= recorded.from_frame);
         for seat in 0..2 {
             let (lines, hole) = if recorded.is_some_and(|it| usize::from(it.seat) == seat) {
                 inputs[seat].received().unwrap_or_default()
             } else {
-                (sent[1 - seat].saturating_sub(sent[seat]), inputs[1 - seat].hole())
+                (
+                    sent[1 - seat].saturating_sub(sent[seat]),
+                    inputs[1 - seat].hole(),
+                )
             };
             if lines > 0 {
                 let ripe_frame = self.frame + u32::from(setup.rules.garbage_delay_frames);
-                self.players[seat].garbage.push(Garbage { ripe_frame, lines, hole });
-                events(Event { seat, what: Happening::Attacked { lines, hole } });
+                self.players[seat].garbage.push(Garbage {
+                    ripe_frame,
+                    lines,
+                    hole,
+                });
+                events(Event {
+                    seat,
+                    what: Happening::Attacked { lines, hole },
+                });
             }
         }
     }
@@ -195,7 +213,11 @@ impl Game {
             (None, first_out, second_out) => {
                 let drawn = first_out && second_out;
                 self.knockout = Some(Knockout {
-                    outcome: if drawn { Outcome::Drawn } else { Outcome::Won(first_out.into()) },
+                    outcome: if drawn {
+                        Outcome::Drawn
+                    } else {
+                        Outcome::Won(first_out.into())
+                    },
                     last_frame: self.frame + u32::from(setup.rules.garbage_delay_frames),
                 });
             }
@@ -218,7 +240,11 @@ impl Game {
         (self.round_frames, self.countdown_frames) = (0, setup.countdown_frames);
         for player in &mut self.players {
             let fresh = Player::new(Board::default(), &[], self.round_seed, player.keys);
-            *player = Player { rounds: player.rounds, stats: player.stats, ..fresh };
+            *player = Player {
+                rounds: player.rounds,
+                stats: player.stats,
+                ..fresh
+            };
         }
         if self.countdown_frames == 0 {
             self.spawn_first_pieces(setup, events);
@@ -262,7 +288,9 @@ impl Simulation for Game {
             knockout: None,
             last_round: None,
             outcome: None,
-            players: setup.held.map(|keys| Player::new(setup.board, setup.queue(), seed, keys)),
+            players: setup
+                .held
+                .map(|keys| Player::new(setup.board, setup.queue(), seed, keys)),
         };
         if game.countdown_frames == 0 {
             game.spawn_first_pieces(setup, &mut |_| {});

@@ -36,8 +36,10 @@ impl GarbageQueue {
     /// Takes up to `most` lines from the oldest entry, if it is ripe by `frame`.
     #[inline]
     pub(crate) fn take(&mut self, most: u8, frame: u32) -> Option<Garbage> {
-        let oldest =
-            *self.entries().first().filter(|oldest| most > 0 && oldest.ripe_frame <= frame)?;
+        let oldest = *self
+            .entries()
+            .first()
+            .filter(|oldest| most > 0 && oldest.ripe_frame <= frame)?;
         let lines = oldest.lines.min(most);
         self.entries[0].lines -= lines;
         if self.entries[0].lines == 0 {
@@ -66,9 +68,19 @@ mod tests {
     fn a_full_queue_drops_new_attacks() {
         let mut queue = GarbageQueue::default();
         for ripe_frame in 0..20 {
-            queue.push(Garbage { ripe_frame, lines: 1, hole: 0 });
+            queue.push(Garbage {
+                ripe_frame,
+                lines: 1,
+                hole: 0,
+            });
         }
-        assert_eq!(queue.entries().last().map(|last| (last.ripe_frame, last.lines)), Some((15, 1)));
+        assert_eq!(
+            queue
+                .entries()
+                .last()
+                .map(|last| (last.ripe_frame, last.lines)),
+            Some((15, 1))
+        );
         assert_eq!(queue.cancel(20), 4);
         assert_eq!(queue, GarbageQueue::default());
     }

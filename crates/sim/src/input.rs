@@ -53,7 +53,10 @@ impl Action {
 
     /// Whether a key goes down rather than up.
     pub const fn is_press(self) -> bool {
-        !matches!(self, Self::ReleaseLeft | Self::ReleaseRight | Self::ReleaseSoftDrop)
+        !matches!(
+            self,
+            Self::ReleaseLeft | Self::ReleaseRight | Self::ReleaseSoftDrop
+        )
     }
 }
 
@@ -96,8 +99,12 @@ const LAST_COLUMN: u8 = 9;
 impl Input {
     /// How many edges fit in one frame.
     pub const MAX_EDGES: usize = 8;
-    pub(crate) const IDLE: Self =
-        Self { edges: [Edge(0); Self::MAX_EDGES], count: 0, hole: 0, received: (0, 0) };
+    pub(crate) const IDLE: Self = Self {
+        edges: [Edge(0); Self::MAX_EDGES],
+        count: 0,
+        hole: 0,
+        received: (0, 0),
+    };
 
     /// Appends an edge, no earlier than the one before it. Returns `false` if the input is full:
     /// keep the edge for the next frame.
@@ -107,7 +114,10 @@ impl Input {
             return false;
         }
         // As one word the edges stay in a register, which unpacking a replay gains by.
-        let (word, shift) = (u64::from_le_bytes(self.edges.map(|it| it.0)), 8 * self.count);
+        let (word, shift) = (
+            u64::from_le_bytes(self.edges.map(|it| it.0)),
+            8 * self.count,
+        );
         let earliest = (word << 8 >> shift) as u8 & 15;
         let edge = edge.0.max(edge.0 & !15 | earliest);
         self.edges = (word | u64::from(edge) << shift).to_le_bytes().map(Edge);
@@ -140,7 +150,11 @@ impl Input {
     /// For a [`Recorded`](crate::Recorded) seat only: the lines and hole of the garbage that
     /// joined its queue in this frame of the recording.
     pub const fn received(&self) -> Option<(u8, u8)> {
-        if self.received.0 == 0 { None } else { Some(self.received) }
+        if self.received.0 == 0 {
+            None
+        } else {
+            Some(self.received)
+        }
     }
 
     /// Sets what is [`received`](Self::received).
@@ -158,8 +172,13 @@ impl Serialize for Input {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let edges = self.edges().iter().map(|edge| edge.0);
         let hole = (self.hole != 0).then_some(HOLE_CODE << 4 | self.hole);
-        let received = self.received().map(|(lines, hole)| [RECEIVED_CODE << 4 | hole, lines]);
-        let codes: Codes = edges.chain(hole).chain(received.into_iter().flatten()).collect();
+        let received = self
+            .received()
+            .map(|(lines, hole)| [RECEIVED_CODE << 4 | hole, lines]);
+        let codes: Codes = edges
+            .chain(hole)
+            .chain(received.into_iter().flatten())
+            .collect();
         codes.serialize(serializer)
     }
 }

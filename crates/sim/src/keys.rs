@@ -34,7 +34,11 @@ impl HeldKeys {
     /// The active side's direction and charge.
     #[inline]
     pub(crate) fn active(&self) -> Option<(i8, u16)> {
-        if self.right_active { Some((1, self.right?)) } else { Some((-1, self.left?)) }
+        if self.right_active {
+            Some((1, self.right?))
+        } else {
+            Some((-1, self.left?))
+        }
     }
 
     /// Charges the active side, unless that would bring it to DAS. Returns whether it stays short.
@@ -43,8 +47,11 @@ impl HeldKeys {
         if self.left.is_none() && self.right.is_none() {
             return true;
         }
-        let Some(charge) = (if self.right_active { &mut self.right } else { &mut self.left })
-        else {
+        let Some(charge) = (if self.right_active {
+            &mut self.right
+        } else {
+            &mut self.left
+        }) else {
             return true;
         };
         let total = u32::from(*charge) + ticks;
@@ -59,12 +66,21 @@ impl HeldKeys {
     /// overflows, and a repeat is due exactly when it equals DAS.
     #[inline]
     pub(crate) fn charge(&mut self, ticks: u32, handling: &Handling) {
-        if let Some(charge) = if self.right_active { &mut self.right } else { &mut self.left } {
-            let (das, period) =
-                (u32::from(handling.das_ticks), u32::from(handling.arr_ticks).max(1));
+        if let Some(charge) = if self.right_active {
+            &mut self.right
+        } else {
+            &mut self.left
+        } {
+            let (das, period) = (
+                u32::from(handling.das_ticks),
+                u32::from(handling.arr_ticks).max(1),
+            );
             let total = u32::from(*charge) + ticks;
-            *charge =
-                if total < das + period { total } else { das + (total - das) % period } as u16;
+            *charge = if total < das + period {
+                total
+            } else {
+                das + (total - das) % period
+            } as u16;
         }
     }
 }
@@ -76,6 +92,8 @@ pub(crate) fn ticks_to_repeat(charge: u16, handling: &Handling) -> u32 {
     if charge < das {
         das - charge
     } else {
-        (das + u32::from(handling.arr_ticks)).saturating_sub(charge).max(1)
+        (das + u32::from(handling.arr_ticks))
+            .saturating_sub(charge)
+            .max(1)
     }
 }

@@ -12,15 +12,18 @@ const DUEL_PIECE_TICKS: u32 = 18_000;
 impl Player {
     /// `spawn_tick` is the first tick in which the next piece can move.
     pub(crate) fn drop_and_lock(&mut self, spawn_tick: u32, frame: &mut Frame) {
-        let Some(falling) = self.falling.take() else { return };
+        let Some(falling) = self.falling.take() else {
+            return;
+        };
         let level = self.level(frame.setup.mode);
         let lock = self.lock(&falling, frame);
         self.stats.pieces += 1;
         self.stats.lines += lock.cleared_rows.count_ones();
         self.stats.attack += u32::from(lock.attack);
         self.stats.score += scoring::score(&lock, level) + 2 * u64::from(lock.dropped_rows);
-        frame.outgoing_lines =
-            frame.outgoing_lines.saturating_add(self.garbage.cancel(lock.attack));
+        frame.outgoing_lines = frame
+            .outgoing_lines
+            .saturating_add(self.garbage.cancel(lock.attack));
         frame.emit(Happening::Locked(lock));
         if self.level(frame.setup.mode) > level {
             frame.gravity = scoring::gravity(frame.setup, self.stats.lines, frame.round_seconds);
@@ -41,7 +44,11 @@ impl Player {
 
     fn lock(&mut self, falling: &Falling, frame: &Frame) -> Lock {
         let placement = falling.ghost();
-        let spin = if falling.clearance == 0 { falling.spin } else { Spin::None };
+        let spin = if falling.clearance == 0 {
+            falling.spin
+        } else {
+            Spin::None
+        };
         let (cleared_rows, garbage_rows) = self.board.place_counting_garbage(placement);
         self.stats.garbage_cleared += garbage_rows;
         if cleared_rows == 0 {
@@ -49,7 +56,11 @@ impl Player {
         } else {
             self.combo = self.combo.saturating_add(1);
             let difficult = cleared_rows.count_ones() == 4 || spin != Spin::None;
-            self.back_to_back = if difficult { self.back_to_back.saturating_add(1) } else { 0 };
+            self.back_to_back = if difficult {
+                self.back_to_back.saturating_add(1)
+            } else {
+                0
+            };
         }
         let mut lock = Lock {
             placement,
@@ -80,7 +91,9 @@ impl Player {
     }
 
     pub(crate) fn swap_hold(&mut self, frame: &mut Frame) {
-        let Some(falling) = self.falling.filter(|_| !self.hold_used) else { return };
+        let Some(falling) = self.falling.filter(|_| !self.hold_used) else {
+            return;
+        };
         self.hold_used = true;
         frame.emit(Happening::Held);
         match self.hold.replace(falling.at.piece) {
@@ -110,7 +123,11 @@ impl Player {
             rest_ticks: 0,
             resets: 0,
             lowest_row: at.y,
-            forced_drop_tick: if is_duel { tick + DUEL_PIECE_TICKS - 1 } else { u32::MAX },
+            forced_drop_tick: if is_duel {
+                tick + DUEL_PIECE_TICKS - 1
+            } else {
+                u32::MAX
+            },
         });
     }
 

@@ -15,7 +15,15 @@ pub enum Piece {
 
 impl Piece {
     /// Every piece, in the order that fills a bag.
-    pub const ALL: [Self; 7] = [Self::I, Self::O, Self::T, Self::S, Self::Z, Self::J, Self::L];
+    pub const ALL: [Self; 7] = [
+        Self::I,
+        Self::O,
+        Self::T,
+        Self::S,
+        Self::Z,
+        Self::J,
+        Self::L,
+    ];
 
     /// Its capital letter.
     pub const fn letter(self) -> char {
@@ -24,7 +32,9 @@ impl Piece {
 
     /// The piece with this letter, in either case.
     pub fn from_letter(letter: char) -> Option<Self> {
-        Self::ALL.into_iter().find(|piece| piece.letter().eq_ignore_ascii_case(&letter))
+        Self::ALL
+            .into_iter()
+            .find(|piece| piece.letter().eq_ignore_ascii_case(&letter))
     }
 }
 
@@ -87,20 +97,30 @@ impl Placement {
             Piece::O => (4, 20),
             _ => (3, 19),
         };
-        Self { piece, rotation: 0, x, y }
+        Self {
+            piece,
+            rotation: 0,
+            x,
+            y,
+        }
     }
 
     /// The column and row of each of its cells.
     #[inline]
     pub fn cells(self) -> [(i8, i8); 4] {
-        self.shape().map(|(dx, dy)| (self.x.wrapping_add(dx), self.y.wrapping_add(dy)))
+        self.shape()
+            .map(|(dx, dy)| (self.x.wrapping_add(dx), self.y.wrapping_add(dy)))
     }
 
     /// The same piece, moved right and up.
     #[inline]
     #[must_use]
     pub const fn moved(self, dx: i8, dy: i8) -> Self {
-        Self { x: self.x.wrapping_add(dx), y: self.y.wrapping_add(dy), ..self }
+        Self {
+            x: self.x.wrapping_add(dx),
+            y: self.y.wrapping_add(dy),
+            ..self
+        }
     }
 
     #[inline]
@@ -180,8 +200,12 @@ static HALF: [[Offset; 6]; 4] = [
     [(0, 0), (-1, 0), (-1, 2), (-1, 1), (0, 2), (0, 1)],
 ];
 
-static HALF_I: [[Offset; 2]; 4] =
-    [[(0, 0), (0, 1)], [(0, 0), (1, 0)], [(0, 0), (0, -1)], [(0, 0), (-1, 0)]];
+static HALF_I: [[Offset; 2]; 4] = [
+    [(0, 0), (0, 1)],
+    [(0, 0), (1, 0)],
+    [(0, 0), (0, -1)],
+    [(0, 0), (-1, 0)],
+];
 
 #[cfg(test)]
 mod tests {
@@ -191,7 +215,10 @@ mod tests {
     fn plain_srs_kicks_reverse_when_the_turn_does() {
         for table in [&QUARTER, &QUARTER_I] {
             for from in 0..4 {
-                assert_eq!(table[from][0].map(|(x, y)| (-x, -y)), table[(from + 1) % 4][1]);
+                assert_eq!(
+                    table[from][0].map(|(x, y)| (-x, -y)),
+                    table[(from + 1) % 4][1]
+                );
             }
         }
     }

@@ -83,7 +83,10 @@ impl Frame<'_> {
 
     #[inline]
     pub(crate) fn emit(&mut self, what: Happening) {
-        (self.events)(crate::Event { seat: self.seat, what });
+        (self.events)(crate::Event {
+            seat: self.seat,
+            what,
+        });
     }
 }
 

@@ -9,8 +9,11 @@ pub(crate) const FASTEST_FALL: u32 = 40 * ROW;
 
 /// By spin, then lines. A T clears three at most.
 const ATTACK: [[u32; 5]; 3] = [[0, 0, 1, 2, 4], [0, 0, 1, 2, 0], [0, 2, 4, 6, 0]];
-const SCORE: [[u64; 5]; 3] =
-    [[0, 100, 300, 500, 800], [100, 200, 400, 600, 0], [400, 800, 1200, 1600, 0]];
+const SCORE: [[u64; 5]; 3] = [
+    [0, 100, 300, 500, 800],
+    [100, 200, 400, 600, 0],
+    [400, 800, 1200, 1600, 0],
+];
 const COMBO_ATTACK: [u32; 13] = [0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5];
 const PERFECT_CLEAR_ATTACK: u32 = 10;
 
@@ -34,7 +37,11 @@ pub(crate) fn attack(lock: &Lock, setup: &Setup, round_seconds: u32) -> u8 {
     let base = ATTACK[lock.spin as usize][lines]
         + u32::from(lock.back_to_back)
         + COMBO_ATTACK[usize::from(lock.combo - 1).min(COMBO_ATTACK.len() - 1)]
-        + if lock.perfect_clear { PERFECT_CLEAR_ATTACK } else { 0 };
+        + if lock.perfect_clear {
+            PERFECT_CLEAR_ATTACK
+        } else {
+            0
+        };
     let late_seconds = match setup.mode {
         Mode::Duel => round_seconds.saturating_sub(ATTACK_GROWS_AFTER_SECONDS),
         _ => 0,
@@ -44,19 +51,29 @@ pub(crate) fn attack(lock: &Lock, setup: &Setup, round_seconds: u32) -> u8 {
 
 pub(crate) fn score(lock: &Lock, level: u32) -> u64 {
     let table = SCORE[lock.spin as usize][lock.cleared_rows.count_ones() as usize];
-    let clear = if lock.back_to_back { table * 3 / 2 } else { table };
+    let clear = if lock.back_to_back {
+        table * 3 / 2
+    } else {
+        table
+    };
     (clear + 50 * u64::from(lock.combo.saturating_sub(1))) * u64::from(level)
 }
 
 #[inline]
 pub(crate) fn level(mode: Mode, lines: u32) -> u32 {
-    if mode == Mode::Marathon { 1 + lines / 10 } else { 1 }
+    if mode == Mode::Marathon {
+        1 + lines / 10
+    } else {
+        1
+    }
 }
 
 #[inline]
 pub(crate) fn gravity(setup: &Setup, lines: u32, round_seconds: u32) -> u32 {
     match setup.mode {
-        Mode::Marathon => *MARATHON_GRAVITY.get(lines as usize / 10).unwrap_or(&FASTEST_FALL),
+        Mode::Marathon => *MARATHON_GRAVITY
+            .get(lines as usize / 10)
+            .unwrap_or(&FASTEST_FALL),
         Mode::Duel => {
             let late_seconds = round_seconds.saturating_sub(GRAVITY_GROWS_AFTER_SECONDS);
             (setup.rules.gravity + GRAVITY_GROWTH_PER_SECOND * late_seconds).min(FASTEST_FALL)
@@ -96,8 +113,17 @@ mod tests {
             attack: 0,
         };
         let (duel, practice) = (Setup::new(Mode::Duel), Setup::new(Mode::Practice));
-        assert_eq!([120, 121, 130].map(|second| gravity(&duel, 0, second)), [2000, 2350, 5500]);
-        assert_eq!([180, 211, 212, 305].map(|second| attack(&quad, &duel, second)), [4, 4, 5, 8]);
-        assert_eq!((gravity(&practice, 0, 500), attack(&quad, &practice, 500)), (2000, 4));
+        assert_eq!(
+            [120, 121, 130].map(|second| gravity(&duel, 0, second)),
+            [2000, 2350, 5500]
+        );
+        assert_eq!(
+            [180, 211, 212, 305].map(|second| attack(&quad, &duel, second)),
+            [4, 4, 5, 8]
+        );
+        assert_eq!(
+            (gravity(&practice, 0, 500), attack(&quad, &practice, 500)),
+            (2000, 4)
+        );
     }
 }

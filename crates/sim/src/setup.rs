@@ -24,8 +24,13 @@ pub enum Mode {
 
 impl Mode {
     /// Every mode.
-    pub const ALL: &[Self] =
-        &[Self::Duel, Self::Sprint, Self::Marathon, Self::Ultra, Self::Practice];
+    pub const ALL: &[Self] = &[
+        Self::Duel,
+        Self::Sprint,
+        Self::Marathon,
+        Self::Ultra,
+        Self::Practice,
+    ];
 
     /// Its name in scripts and on the command line.
     pub const fn name(self) -> &'static str {
@@ -67,7 +72,13 @@ impl Handling {
 
 impl Default for Handling {
     fn default() -> Self {
-        Self { das_ticks: 100, arr_ticks: 20, dcd_ticks: 0, sdf_tenths: Some(60), guard_ticks: 0 }
+        Self {
+            das_ticks: 100,
+            arr_ticks: 20,
+            dcd_ticks: 0,
+            sdf_tenths: Some(60),
+            guard_ticks: 0,
+        }
     }
 }
 
@@ -181,40 +192,71 @@ impl Setup {
 
     /// Sets the [`queue`](Self::queue), of at most 4,096 pieces.
     pub fn set_queue(&mut self, pieces: &[Piece]) -> Result<(), &'static str> {
-        self.queue.0 = pieces.try_into().map_err(|_| "a queue holds at most 4096 pieces")?;
+        self.queue.0 = pieces
+            .try_into()
+            .map_err(|_| "a queue holds at most 4096 pieces")?;
         Ok(())
     }
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
-        require((1..=MAX_FIRST_TO).contains(&self.first_to), "first_to must be 1 to 99")?;
-        require(self.countdown_frames <= 3600, "a countdown lasts at most 3600 frames")?;
-        require(self.board.full_rows() == 0, "the board has a full row; leave a gap in it")?;
+        require(
+            (1..=MAX_FIRST_TO).contains(&self.first_to),
+            "first_to must be 1 to 99",
+        )?;
+        require(
+            self.countdown_frames <= 3600,
+            "a countdown lasts at most 3600 frames",
+        )?;
+        require(
+            self.board.full_rows() == 0,
+            "the board has a full row; leave a gap in it",
+        )?;
         for handling in &self.handling {
-            let times =
-                [handling.das_ticks, handling.arr_ticks, handling.dcd_ticks, handling.guard_ticks];
+            let times = [
+                handling.das_ticks,
+                handling.arr_ticks,
+                handling.dcd_ticks,
+                handling.guard_ticks,
+            ];
             require(
                 times.iter().all(|&ticks| ticks <= Handling::MAX),
                 "das, arr, dcd and guard must be 0 to 600 frames",
             )?;
             require(
-                handling.sdf_tenths.is_none_or(|tenths| (10..=Handling::MAX).contains(&tenths)),
+                handling
+                    .sdf_tenths
+                    .is_none_or(|tenths| (10..=Handling::MAX).contains(&tenths)),
                 "sdf must be 1 to 600, or instant",
             )?;
         }
-        let mut charges = self.held.iter().flat_map(|held| [held.left, held.right]).flatten();
+        let mut charges = self
+            .held
+            .iter()
+            .flat_map(|held| [held.left, held.right])
+            .flatten();
         require(
             charges.all(|ticks| ticks <= 2 * Handling::MAX),
             "a held key's charge is at most 1200 frames",
         )?;
         let rules = &self.rules;
-        require(rules.gravity <= 40_000_000, "gravity must be at most 40000000")?;
-        require(rules.lock_delay_ticks > 0, "lock_delay_ticks must be at least 1")?;
-        require(rules.garbage_delay_frames > 0, "garbage_delay_frames must be at least 1")?;
+        require(
+            rules.gravity <= 40_000_000,
+            "gravity must be at most 40000000",
+        )?;
+        require(
+            rules.lock_delay_ticks > 0,
+            "lock_delay_ticks must be at least 1",
+        )?;
+        require(
+            rules.garbage_delay_frames > 0,
+            "garbage_delay_frames must be at least 1",
+        )?;
         require(rules.sprint_lines > 0, "sprint_lines must be at least 1")?;
         require(rules.ultra_seconds > 0, "ultra_seconds must be at least 1")?;
         require(
-            self.recorded.is_none_or(|recorded| self.mode == Mode::Duel && recorded.seat < 2),
+            self.recorded
+                .is_none_or(|recorded| self.mode == Mode::Duel && recorded.seat < 2),
             "only a duel has a recorded seat",
         )
     }
@@ -235,7 +277,10 @@ impl Setup {
         if *creator != standard {
             return Err("an online duel uses the standard rules and countdown");
         }
-        Ok(Self { handling: [creator.handling[0], guest.handling[0]], ..standard })
+        Ok(Self {
+            handling: [creator.handling[0], guest.handling[0]],
+            ..standard
+        })
     }
 }
 
@@ -248,16 +293,25 @@ type PackedQueue = heapless::Vec<u8, { MAX_QUEUE / 2 }>;
 impl Serialize for Queue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let pack = |pair: &[Piece]| pair[0] as u8 | pair.get(1).map_or(15, |&p| p as u8) << 4;
-        self.0.chunks(2).map(pack).collect::<PackedQueue>().serialize(serializer)
+        self.0
+            .chunks(2)
+            .map(pack)
+            .collect::<PackedQueue>()
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Queue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let packed = PackedQueue::deserialize(deserializer)?;
-        let codes =
-            packed.iter().flat_map(|byte| [byte & 15, byte >> 4]).filter(|&code| code != 15);
+        let codes = packed
+            .iter()
+            .flat_map(|byte| [byte & 15, byte >> 4])
+            .filter(|&code| code != 15);
         let pieces = codes.map(|code| Piece::ALL.get(usize::from(code)).copied());
-        pieces.collect::<Option<_>>().map(Self).ok_or_else(|| D::Error::custom("bad piece"))
+        pieces
+            .collect::<Option<_>>()
+            .map(Self)
+            .ok_or_else(|| D::Error::custom("bad piece"))
     }
 }

@@ -10,13 +10,20 @@ struct Table {
 
 impl Table {
     fn new(setup: Setup) -> Self {
-        Self { game: Game::start(&setup, 9), setup }
+        Self {
+            game: Game::start(&setup, 9),
+            setup,
+        }
     }
 
     fn press(&mut self, actions: [&[Action]; 2]) {
         let inputs = actions.map(|actions| {
             let mut input = Input::default();
-            assert!(actions.iter().all(|&action| input.push(Edge::new(3, action))));
+            assert!(
+                actions
+                    .iter()
+                    .all(|&action| input.push(Edge::new(3, action)))
+            );
             input
         });
         self.game.step(&self.setup, &inputs, &mut |_| {});
@@ -38,7 +45,9 @@ fn with_easy_lines(mode: Mode, rows: usize) -> Setup {
     let mut setup = Setup::new(mode);
     setup.set_queue(&[Piece::I; 30]).unwrap();
     for y in 0..rows {
-        [0, 1, 2, 7, 8, 9].into_iter().for_each(|x| setup.board.fill(x, y, Cell::Garbage));
+        [0, 1, 2, 7, 8, 9]
+            .into_iter()
+            .for_each(|x| setup.board.fill(x, y, Cell::Garbage));
     }
     setup
 }
@@ -65,7 +74,10 @@ fn a_draw_counts_for_nobody_and_the_next_round_deals_from_the_first_draw() {
     );
     let dealt: Vec<_> = Bag::new(Mulberry32::new(9).next_u32()).take(6).collect();
     assert_eq!(
-        (game.player(1).piece().unwrap().piece, game.player(1).previews()),
+        (
+            game.player(1).piece().unwrap().piece,
+            game.player(1).previews()
+        ),
         (dealt[0], &dealt[1..])
     );
     assert_eq!(game.player(0).board().height(), 0);
@@ -102,7 +114,10 @@ fn a_sprint_is_timed_to_the_tick_and_marathon_scores_by_the_level_before_the_cle
     (setup.rules.sprint_lines, setup.countdown_frames) = (2, 5);
     let mut sprint = Table::new(setup);
     (0..9).for_each(|_| sprint.press([&[Action::HardDrop], &[]]));
-    assert_eq!((sprint.game.player(0).finish_tick(), sprint.game.frame()), (Some(13), 7));
+    assert_eq!(
+        (sprint.game.player(0).finish_tick(), sprint.game.frame()),
+        (Some(13), 7)
+    );
 
     let mut marathon = Table::new(with_easy_lines(Mode::Marathon, 12));
     let mut points = || {
@@ -120,7 +135,10 @@ fn ultra_ends_after_two_minutes() {
     setup.rules.gravity = 0;
     let mut table = Table::new(setup);
     table.wait(8000);
-    assert_eq!((table.game.outcome(), table.game.frame()), (Some(Outcome::Finished), 7200));
+    assert_eq!(
+        (table.game.outcome(), table.game.frame()),
+        (Some(Outcome::Finished), 7200)
+    );
 }
 
 #[test]
@@ -133,7 +151,10 @@ fn plain_srs_has_no_half_turn() {
         table.press([&[Action::Flip], &[]]);
         table.game.player(0).piece().unwrap().rotation
     };
-    assert_eq!([Kicks::SrsPlus, Kicks::Srs].map(rotation_after_flip), [2, 0]);
+    assert_eq!(
+        [Kicks::SrsPlus, Kicks::Srs].map(rotation_after_flip),
+        [2, 0]
+    );
 }
 
 #[test]
@@ -152,7 +173,11 @@ fn an_online_duel_refuses_rules_that_would_favour_or_rewrite() {
     let mut fair = Setup::new(Mode::Duel);
     fair.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
     let (mut guest, mut hasty) = (fair.clone(), fair.clone());
-    (guest.handling[0].das_ticks, guest.first_to, hasty.rules.garbage_delay_frames) = (55, 9, 5);
+    (
+        guest.handling[0].das_ticks,
+        guest.first_to,
+        hasty.rules.garbage_delay_frames,
+    ) = (55, 9, 5);
     let agreed = Game::agree(&[fair.clone(), guest]).unwrap();
     assert_eq!((agreed.handling[1].das_ticks, agreed.first_to), (55, 1));
     assert!(Game::agree(&[hasty, fair]).is_err());

@@ -54,10 +54,20 @@ impl Simulation for Scramble {
 
     fn start(rules: &Rules, seed: u32) -> Self {
         let mut rng = Mulberry32::new(seed);
-        let puck = |_| Puck { position: anywhere(&mut rng), velocity: [0.0; 2], coins: 0 };
+        let puck = |_| Puck {
+            position: anywhere(&mut rng),
+            velocity: [0.0; 2],
+            coins: 0,
+        };
         let (pucks, coin) = ([0, 1, 2].map(puck), anywhere(&mut rng));
         let frames_left = u32::from(rules.seconds) * Self::FRAMES_PER_SECOND;
-        Self { frames_left, rng, pucks, coin, pegs: Vec::new() }
+        Self {
+            frames_left,
+            rng,
+            pucks,
+            coin,
+            pegs: Vec::new(),
+        }
     }
 
     fn step(&mut self, _: &Rules, inputs: &[Buttons], _: &mut dyn FnMut(())) {
@@ -65,7 +75,8 @@ impl Simulation for Scramble {
             puck.skid(*buttons, &self.pegs);
             if distance(puck.position, self.coin) < REACH {
                 puck.coins += 1;
-                self.pegs.push(std::mem::replace(&mut self.coin, anywhere(&mut self.rng)));
+                self.pegs
+                    .push(std::mem::replace(&mut self.coin, anywhere(&mut self.rng)));
             }
         }
         self.frames_left -= 1;
@@ -78,7 +89,10 @@ impl Simulation for Scramble {
 
 impl Puck {
     fn skid(&mut self, buttons: Buttons, pegs: &[[f32; 2]]) {
-        let touched = pegs.iter().find(|&&peg| distance(self.position, peg) < 1.0).copied();
+        let touched = pegs
+            .iter()
+            .find(|&&peg| distance(self.position, peg) < 1.0)
+            .copied();
         for axis in 0..2 {
             let bounce = touched.map_or(0.0, |peg| 0.5 * (self.position[axis] - peg[axis]));
             // `signum`, because an input from a stranger can hold anything.
@@ -96,7 +110,9 @@ impl Puck {
 impl Scramble {
     /// A player who heads for the coin.
     pub fn chase(&self, seat: usize) -> Buttons {
-        let Puck { position, velocity, .. } = &self.pucks[seat];
+        let Puck {
+            position, velocity, ..
+        } = &self.pucks[seat];
         Buttons([0, 1].map(|axis| {
             (self.coin[axis] - position[axis] - 6.0 * velocity[axis]).clamp(-1.0, 1.0) as i8
         }))
@@ -116,12 +132,21 @@ fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
 impl fmt::Display for Scramble {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut rows = [['.'; RINK[0] as usize]; RINK[1] as usize];
-        let pegs = self.pegs.iter().map(|&peg| (peg, 'o')).chain([(self.coin, '$')]);
+        let pegs = self
+            .pegs
+            .iter()
+            .map(|&peg| (peg, 'o'))
+            .chain([(self.coin, '$')]);
         for ([x, y], letter) in pegs.chain(self.pucks.iter().map(|puck| puck.position).zip('A'..)) {
             rows[y as usize][x as usize] = letter;
         }
-        rows.iter().try_for_each(|row| writeln!(out, "{}", String::from_iter(row)))?;
-        write!(out, "coins: {:?}", self.pucks.each_ref().map(|puck| puck.coins))
+        rows.iter()
+            .try_for_each(|row| writeln!(out, "{}", String::from_iter(row)))?;
+        write!(
+            out,
+            "coins: {:?}",
+            self.pucks.each_ref().map(|puck| puck.coins)
+        )
     }
 }
 

@@ -16,8 +16,10 @@ const USAGE: &str = "usage: scramble record SEED FILE | show FILE FRAME | online
        scramble verify PATH... | diff A B | trace FILE";
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> =
-        std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<_> = std::env::args_os()
+        .skip(1)
+        .map(|it| it.to_string_lossy().into_owned())
+        .collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["record", seed, file] => record(seed, file),
         ["show", file, frame] => show(file, frame),
@@ -56,8 +58,10 @@ fn show(file: &str, frame: &str) -> Result<Scramble, Box<dyn Error>> {
 
 fn online(relay: &str, code: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
     let transport = WebRtc::join(&Address::room(&[relay], code)?)?;
-    let (mut room, clock) =
-        (Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?, Instant::now());
+    let (mut room, clock) = (
+        Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?,
+        Instant::now(),
+    );
     room.set_ready(true);
     loop {
         room.update(clock.elapsed(), |turn| turn.state.chase(turn.seat))?;

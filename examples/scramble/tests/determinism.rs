@@ -17,6 +17,10 @@ fn three_players_agree_over_a_bad_network() {
         let trial = soak::Trial::<Scramble>::new(Rules { seconds: 10 }, seed, &conditions);
         let outcomes = trial.play(|turn| turn.state.chase(turn.seat)).unwrap();
         assert_eq!(soak::fault(&outcomes), None, "seed {seed}");
-        assert!(outcomes.iter().all(|it| it.replay.frames() == 500 && it.stats.rollbacks > 0));
+        assert!(
+            outcomes
+                .iter()
+                .all(|it| it.replay.frames() == 500 && it.stats.rollbacks > 0)
+        );
     }
 }

@@ -42,7 +42,10 @@ fn saved_with_those_keys(browser: &Chromium, seat: usize) -> Vec<u8> {
     let [saved] = browser.stored("replays/").try_into().unwrap();
     let replay = Replay::from_bytes(&saved).unwrap();
     assert!(replay.verify().is_ok());
-    assert_eq!(presses(&replay, seat)[..9], [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]);
+    assert_eq!(
+        presses(&replay, seat)[..9],
+        [Left, Ccw, Hold, Right, Cw, Flip, Soft, Hard, Hard]
+    );
     saved
 }
 
@@ -57,25 +60,40 @@ fn against_native(link: &str, browser_is_first: bool) {
         native
     };
     // The creator is whoever the others find in the room, so each gets time to settle there.
-    let early = (!browser_is_first).then(start_native).inspect(|_| sleep(Duration::from_secs(3)));
+    let early = (!browser_is_first)
+        .then(start_native)
+        .inspect(|_| sleep(Duration::from_secs(3)));
     browser.open(link);
     browser.says("Lobby. Here:");
     let native = early.unwrap_or_else(|| (sleep(Duration::from_secs(3)), start_native()).1);
     browser.says(HOSTILE_NAME);
-    assert_eq!(browser.eval("document.scripts.length"), 1, "only the page's own");
+    assert_eq!(
+        browser.eval("document.scripts.length"),
+        1,
+        "only the page's own"
+    );
     browser.screenshot("lobby");
     browser.keys("Enter");
     play_and_lose(&browser);
 
-    let (result, seat) = (native.end().succeeded().json(), usize::from(!browser_is_first));
-    assert_eq!((&result["winner"], &result["net"]["desyncs"]), (&(1 - seat).into(), &0.into()));
+    let (result, seat) = (
+        native.end().succeeded().json(),
+        usize::from(!browser_is_first),
+    );
+    assert_eq!(
+        (&result["winner"], &result["net"]["desyncs"]),
+        (&(1 - seat).into(), &0.into())
+    );
     assert_eq!(saved_with_those_keys(&browser, seat), home.read("cpu.twr"));
     assert!(browser.events("Page.javascriptDialogOpening").is_empty());
 }
 
 fn between_browsers(link: &str) {
-    let (first, second, watcher) =
-        (browser("online.first_to = 1"), Chromium::start(WEBGL), Chromium::start(WEBGL));
+    let (first, second, watcher) = (
+        browser("online.first_to = 1"),
+        Chromium::start(WEBGL),
+        Chromium::start(WEBGL),
+    );
     for (browser, link, here) in [
         (&first, link.into(), "Player"),
         (&second, link.into(), "Player and Player"),
@@ -84,14 +102,19 @@ fn between_browsers(link: &str) {
         browser.open(&link);
         browser.says(&format!("Here: {here}"));
     }
-    [&first, &second].iter().for_each(|player| player.keys("Enter"));
+    [&first, &second]
+        .iter()
+        .for_each(|player| player.keys("Enter"));
     first.says("Playing");
     first.keys("ArrowRight Space");
     play_and_lose(&second);
     first.says("Results");
 
     let saved = saved_with_those_keys(&second, 1);
-    assert_eq!(presses(&Replay::from_bytes(&saved).unwrap(), 0), [Key::Right, Key::Hard]);
+    assert_eq!(
+        presses(&Replay::from_bytes(&saved).unwrap(), 0),
+        [Key::Right, Key::Hard]
+    );
     assert_eq!(first.stored("replays/"), std::slice::from_ref(&saved));
     watcher.says("Watching the match");
     wait_for("the spectator's replay", || {
@@ -150,7 +173,11 @@ fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match
         play_and_lose(&browser);
 
         let ended = host.end().succeeded();
-        assert!(!ended.stderr.contains("The link is cut"), "{}", ended.stderr);
+        assert!(
+            !ended.stderr.contains("The link is cut"),
+            "{}",
+            ended.stderr
+        );
         println!("{}", ended.json()["net"]);
         assert_eq!(saved_with_those_keys(&browser, 1), home.read("host.twr"));
     });
@@ -174,7 +201,10 @@ fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
         browser.keys("ArrowDown Enter");
         browser.says("Room link copied");
         let link = browser.eval("copied").as_str().unwrap().to_owned();
-        assert!(link.starts_with(&format!("{page}#room=")) && link.ends_with("&here"), "{link}");
+        assert!(
+            link.starts_with(&format!("{page}#room=")) && link.ends_with("&here"),
+            "{link}"
+        );
         let _friend = home.start(&format!("duel {link} --headless --name Friend"));
         browser.says("Player and Friend");
     });

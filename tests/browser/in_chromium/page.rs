@@ -40,8 +40,9 @@ fn golden_replays_give_the_same_results_as_natively() {
         browser.open(page);
         browser.says("Menu");
         let files = fs::read_dir(Path::new(&golden("")).parent().unwrap()).unwrap();
-        let paths =
-            files.map(|it| it.unwrap().path()).filter(|it| it.extension().unwrap() == "twr");
+        let paths = files
+            .map(|it| it.unwrap().path())
+            .filter(|it| it.extension().unwrap() == "twr");
         let paths: Vec<_> = paths.collect();
         assert!(paths.len() > 5);
         for path in paths {
@@ -53,7 +54,10 @@ fn golden_replays_give_the_same_results_as_natively() {
             let verified: Value = serde_json::from_str(verified.as_str().unwrap()).unwrap();
             let name = path.file_stem().unwrap().display();
             assert!(verified["checksum"].is_string());
-            assert_eq!(verified, home.run(&format!("info @{name} --json")).succeeded().json());
+            assert_eq!(
+                verified,
+                home.run(&format!("info @{name} --json")).succeeded().json()
+            );
         }
     });
 }
@@ -66,33 +70,51 @@ fn a_native_link_opens_at_its_frame_and_looks_the_same_in_webgl_and_webgpu() {
         // WebGPU is offered only to secure contexts, as loopback is.
         let (_server, page) = static_host(&home, "127.0.0.1");
         home.write("settings.toml", format!("online.link_base = '{page}'"));
-        let link = home.run("export @duel --to link --frame 1234").succeeded().stdout;
-        let state = home.run("info @duel --frame 1234 --json").succeeded().json();
+        let link = home
+            .run("export @duel --to link --frame 1234")
+            .succeeded()
+            .stdout;
+        let state = home
+            .run("info @duel --frame 1234 --json")
+            .succeeded()
+            .json();
         let [webgl, webgpu] = [(WEBGL, "webgl2"), (WEBGPU, "webgpu")].map(|(flags, kind)| {
             let browser = Chromium::start(flags);
             browser.resize(1280, 720);
             browser.open(link.trim());
-            browser.says(&format!("frame 1234, checksum {}", state["checksum"].as_str().unwrap()));
+            browser.says(&format!(
+                "frame 1234, checksum {}",
+                state["checksum"].as_str().unwrap()
+            ));
             // A canvas gives only the kind of context that it already has.
             assert_eq!(browser.eval(&format!("!!game.getContext('{kind}')")), true);
             wait_for("a picture", || {
                 Some(pixels(&browser.screenshot(kind))).filter(|it| bright(it) > 20_000)
             })
         });
-        let different = webgl.iter().zip(&webgpu).filter(|(a, b)| a.abs_diff(**b) > 40).count();
+        let different = webgl
+            .iter()
+            .zip(&webgpu)
+            .filter(|(a, b)| a.abs_diff(**b) > 40)
+            .count();
         assert!(different < bright(&webgl) / 20, "{different} values differ");
     });
 }
 
 fn pixels(png: &[u8]) -> Vec<u8> {
-    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png))
+        .read_info()
+        .unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
     pixels
 }
 
 fn bright(pixels: &[u8]) -> usize {
-    pixels.iter().filter(|&&value| (160..255).contains(&value)).count()
+    pixels
+        .iter()
+        .filter(|&&value| (160..255).contains(&value))
+        .count()
 }
 
 #[test]
@@ -123,7 +145,9 @@ fn a_seed_link_plays_with_keys_at_their_own_times_and_a_gamepad_and_sound() {
             ));
         }
         browser.keys("ArrowDown Space");
-        wait_for("sound", || (browser.eval("loudest > 0.01") == true).then_some(()));
+        wait_for("sound", || {
+            (browser.eval("loudest > 0.01") == true).then_some(())
+        });
         assert_eq!(browser.eval("scrolls"), 0);
         browser.hide();
         browser.says("Paused");
@@ -132,11 +156,19 @@ fn a_seed_link_plays_with_keys_at_their_own_times_and_a_gamepad_and_sound() {
         browser.says("Menu");
 
         let replay = last_saved(browser);
-        assert_eq!((replay.header().seed, replay.header().setup.mode), (42, Mode::Ultra));
-        assert_eq!(presses(&replay, 0), [Key::Left, Key::Hold, Key::Soft, Key::Hard]);
+        assert_eq!(
+            (replay.header().seed, replay.header().setup.mode),
+            (42, Mode::Ultra)
+        );
+        assert_eq!(
+            presses(&replay, 0),
+            [Key::Left, Key::Hold, Key::Soft, Key::Hard]
+        );
         let ticks = |frame| {
             let edges = replay.input(0, frame).edges().to_vec();
-            edges.into_iter().map(move |edge| frame * TICKS_PER_FRAME + edge.tick())
+            edges
+                .into_iter()
+                .map(move |edge| frame * TICKS_PER_FRAME + edge.tick())
         };
         let ticks: Vec<_> = (0..replay.frames()).flat_map(ticks).collect();
         assert!((59..=61).contains(&(ticks[1] - ticks[0])), "{ticks:?}");
@@ -178,16 +210,28 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
             how();
             browser.says("Replay");
             wait_for(what, || {
-                (browser.keys("End"), browser.status().contains(what).then_some(())).1
+                (
+                    browser.keys("End"),
+                    browser.status().contains(what).then_some(()),
+                )
+                    .1
             });
         };
-        opens(&|| browser.keys("ArrowUp ArrowUp Enter ArrowDown Enter"), &ended);
+        opens(
+            &|| browser.keys("ArrowUp ArrowUp Enter ArrowDown Enter"),
+            &ended,
+        );
         opens(&|| browser.drop_file(&downloaded), &ended);
         opens(&|| browser.paste(), &ended);
-        browser.call("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+        browser.call(
+            "Page.setInterceptFileChooserDialog",
+            json!({ "enabled": true }),
+        );
         let pick = || {
             browser.keys("ArrowUp ArrowUp Enter Enter");
-            let picker = wait_for("the picker", || browser.events("Page.fileChooserOpened").pop());
+            let picker = wait_for("the picker", || {
+                browser.events("Page.fileChooserOpened").pop()
+            });
             let choice =
                 json!({ "files": [golden("duel")], "backendNodeId": picker["backendNodeId"] });
             browser.call("DOM.setFileInputFiles", choice);
@@ -198,7 +242,9 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
         browser.drop_file(&home.path("photo.png"));
         browser.says("Cannot open photo.png");
         browser.keys("Escape ArrowDown Delete Delete");
-        wait_for("the deletion", || browser.stored("replays/").is_empty().then_some(()));
+        wait_for("the deletion", || {
+            browser.stored("replays/").is_empty().then_some(())
+        });
     });
 }
 
@@ -208,7 +254,10 @@ fn full_or_blocked_storage_warns_and_play_goes_on() {
     on_static_host(|_, browser, page| {
         let fill = "if (location.host) for (let size = 1 << 23; size; size >>= 1) try { localStorage[size] = 'x'.repeat(size) } catch {}";
         let block = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError') } })";
-        for (script, warning) in [(fill, "storage is full"), (block, "blocks the page's storage")] {
+        for (script, warning) in [
+            (fill, "storage is full"),
+            (block, "blocks the page's storage"),
+        ] {
             browser.prepare(script);
             browser.open(&format!("{page}#seed=1&mode=sprint"));
             browser.says(warning);

@@ -26,10 +26,17 @@ pub(super) struct Library {
 impl Library {
     pub(super) fn new(services: &Services) -> Self {
         let paths = storage::list(&services.replay_folder()).into_iter();
-        let is_replay =
-            |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("twr"));
+        let is_replay = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("twr"))
+        };
         let files = paths.filter(is_replay).map(|path| (path, None)).collect();
-        Self { menu: Menu::default(), pasted: String::new(), files, doomed: None }
+        Self {
+            menu: Menu::default(),
+            pasted: String::new(),
+            files,
+            doomed: None,
+        }
     }
 
     /// The first press asks, and the second deletes.
@@ -49,7 +56,10 @@ fn describe(path: &Path) -> (String, String) {
     let replay = match storage::open_replay(path) {
         Ok(replay) => replay,
         Err(error) => {
-            return (label(path.file_name().unwrap_or_default().as_ref()), error.to_string());
+            return (
+                label(path.file_name().unwrap_or_default().as_ref()),
+                error.to_string(),
+            );
         }
     };
     let summary = Summary::of(&replay);
@@ -74,7 +84,10 @@ fn describe(path: &Path) -> (String, String) {
         .into_iter()
         .chain(replay.header().date.and_then(local_date))
         .collect();
-    (format!("{}  ·  {result}", capitalized(summary.mode.name())), notes.join("  ·  "))
+    (
+        format!("{}  ·  {result}", capitalized(summary.mode.name())),
+        notes.join("  ·  "),
+    )
 }
 
 impl Screen for Library {
@@ -94,8 +107,9 @@ impl Screen for Library {
             if index.abs_diff(near) <= 13 {
                 description.get_or_insert_with(|| describe(path));
             }
-            let (title, mut note) =
-                description.as_ref().map_or(("", ""), |(title, note)| (title, note));
+            let (title, mut note) = description
+                .as_ref()
+                .map_or(("", ""), |(title, note)| (title, note));
             if !rows.next_is_selected() {
                 self.doomed.take_if(|doomed| *doomed == index);
             } else if rows.view.took(egui::Key::Delete) {
@@ -113,11 +127,22 @@ impl Screen for Library {
             "Paste a link or a file's path, then Enter"
         };
         if rows.field("Open", &mut self.pasted, hint, 1 << 20) {
-            chosen = Some(std::mem::take(&mut self.pasted).trim().trim_matches(['"', '\'']).into());
+            chosen = Some(
+                std::mem::take(&mut self.pasted)
+                    .trim()
+                    .trim_matches(['"', '\''])
+                    .into(),
+            );
         }
         let leaves = rows.button("Back") || rows.view.went_back();
         drop(rows);
-        deleted.into_iter().for_each(|index| self.delete(index, view.services));
-        if leaves { Some(Go::Back) } else { super::open(&chosen?, view.services) }
+        deleted
+            .into_iter()
+            .for_each(|index| self.delete(index, view.services));
+        if leaves {
+            Some(Go::Back)
+        } else {
+            super::open(&chosen?, view.services)
+        }
     }
 }

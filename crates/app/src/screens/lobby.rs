@@ -31,9 +31,16 @@ impl Lobby {
         let members = online.room.members();
         let page = view.page(
             &plan.title(),
-            plan.invitation.as_deref().unwrap_or("The match starts when both players are ready"),
+            plan.invitation
+                .as_deref()
+                .unwrap_or("The match starts when both players are ready"),
         );
-        draw_seats(view, page.with_min_x(page.right() - 460.0), &members, online.room.spectators());
+        draw_seats(
+            view,
+            page.with_min_x(page.right() - 460.0),
+            &members,
+            online.room.spectators(),
+        );
         let own = members.iter().find(|member| member.is_local)?;
 
         let mut entrant = plan.entrant(&view.services.settings);
@@ -83,23 +90,36 @@ impl Lobby {
         }
         drop(rows);
 
-        let profile = plan.entrant(&view.services.settings).profile(view.services.now);
-        online.room.set_profile(&profile).unwrap_or_else(|error| view.services.warn(error));
+        let profile = plan
+            .entrant(&view.services.settings)
+            .profile(view.services.now);
+        online
+            .room
+            .set_profile(&profile)
+            .unwrap_or_else(|error| view.services.warn(error));
         online.room.set_ready(is_ready);
         go
     }
 }
 
 fn draw_seats(view: &mut View, area: Rect, members: &[Member<Game>], spectators: usize) {
-    let local_first =
-        [members.iter().find(|it| it.is_local), members.iter().find(|it| !it.is_local)];
+    let local_first = [
+        members.iter().find(|it| it.is_local),
+        members.iter().find(|it| !it.is_local),
+    ];
     for (side, member) in local_first.into_iter().enumerate() {
         let card = Rect::from_min_size(
             area.left_top() + vec2(0.0, 110.0 * side as f32),
             vec2(area.width(), 96.0),
         );
-        view.canvas.panel(card, 14.0, theme::INK.gamma_multiply(0.75));
-        view.canvas.outline(card, 14.0, 1.5, member.map_or(theme::LINE, |_| theme::SIDES[side]));
+        view.canvas
+            .panel(card, 14.0, theme::INK.gamma_multiply(0.75));
+        view.canvas.outline(
+            card,
+            14.0,
+            1.5,
+            member.map_or(theme::LINE, |_| theme::SIDES[side]),
+        );
         let Some(member) = member else {
             view.canvas.text(
                 card.center(),
@@ -109,15 +129,26 @@ fn draw_seats(view: &mut View, area: Rect, members: &[Member<Game>], spectators:
             continue;
         };
         let style = Text::bold(28.0, theme::SIDES[side]).within(290.0, 1);
-        view.canvas.text(card.left_center() + vec2(24.0, -13.0), &printable(&member.name), &style);
-        let role = if member.is_creator { "Sets the rules" } else { "Guest" };
+        view.canvas.text(
+            card.left_center() + vec2(24.0, -13.0),
+            &printable(&member.name),
+            &style,
+        );
+        let role = if member.is_creator {
+            "Sets the rules"
+        } else {
+            "Guest"
+        };
         view.canvas.text(
             card.left_center() + vec2(24.0, 21.0),
             role,
             &Text::regular(17.0, theme::MUTED),
         );
-        let (state, color) =
-            if member.ready { ("READY", theme::GOOD) } else { ("NOT READY", theme::MUTED) };
+        let (state, color) = if member.ready {
+            ("READY", theme::GOOD)
+        } else {
+            ("NOT READY", theme::MUTED)
+        };
         view.canvas.text(
             card.right_center() - vec2(24.0, 0.0),
             state,
@@ -127,16 +158,26 @@ fn draw_seats(view: &mut View, area: Rect, members: &[Member<Game>], spectators:
     if let Some(creator) = members.iter().find(|member| member.is_creator) {
         let corner = area.left_top() + vec2(24.0, 250.0);
         view.figure(corner, "FIRST TO", &creator.setup.first_to.to_string());
-        let seed =
-            creator.seed.map_or(("SEED", "Drawn".into()), |seed| ("CHOSEN SEED", seed.to_string()));
+        let seed = creator.seed.map_or(("SEED", "Drawn".into()), |seed| {
+            ("CHOSEN SEED", seed.to_string())
+        });
         view.figure(corner + vec2(120.0, 0.0), seed.0, &seed.1);
-        view.figure(corner + vec2(310.0, 0.0), "WATCHING", &spectators.to_string());
+        view.figure(
+            corner + vec2(310.0, 0.0),
+            "WATCHING",
+            &spectators.to_string(),
+        );
     }
 }
 
 /// Who is in the room, in words.
 pub(super) fn attendance(online: &Online) -> String {
-    let names: Vec<_> = online.room.members().iter().map(|it| printable(&it.name)).collect();
+    let names: Vec<_> = online
+        .room
+        .members()
+        .iter()
+        .map(|it| printable(&it.name))
+        .collect();
     if names.is_empty() {
         "Nobody is here yet".into()
     } else {

@@ -24,17 +24,29 @@ pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
     if let Some(link) = Link::find(text) {
         return follow(link.map_err(|error| services.warn(error)).ok()?, services);
     } else if fumen::is_fumen(text) {
-        let setup = fumen::to_setup(text).map_err(|error| services.warn(error)).ok()?;
-        return Playing::start(Plan { setup: setup.clone(), ..Plan::new(setup.mode) }, services);
+        let setup = fumen::to_setup(text)
+            .map_err(|error| services.warn(error))
+            .ok()?;
+        return Playing::start(
+            Plan {
+                setup: setup.clone(),
+                ..Plan::new(setup.mode)
+            },
+            services,
+        );
     }
     Go::to(Viewer::new(open_replay(what, services)?).paused_at(linked_frame(what)))
 }
 
 fn follow(link: Link, services: &mut Services) -> Option<Go> {
     match link {
-        Link::Seed { seed, mode } => {
-            Playing::start(Plan { seed: Some(seed), ..Plan::new(mode) }, services)
-        }
+        Link::Seed { seed, mode } => Playing::start(
+            Plan {
+                seed: Some(seed),
+                ..Plan::new(mode)
+            },
+            services,
+        ),
         Link::Room { room, spectates } => {
             let plan = RoomPlan::from_link(&room, spectates, &services.settings);
             enter_room(plan.map_err(|error| services.warn(error)).ok()?, services)
@@ -48,7 +60,10 @@ fn open_replay(path: &Path, services: &mut Services) -> Option<Replay> {
         services.warn("Give a link, or the path of a .twr file");
         return None;
     }
-    let name = path.file_name().filter(|_| path.exists()).map_or(path, Path::new);
+    let name = path
+        .file_name()
+        .filter(|_| path.exists())
+        .map_or(path, Path::new);
     or_warn(storage::open_replay(path), name, services)
 }
 
@@ -58,7 +73,9 @@ pub(crate) fn or_warn(
     services: &mut Services,
 ) -> Option<Replay> {
     let name: String = label(name).chars().take(80).collect();
-    opened.map_err(|error| services.warn(format!("Cannot open {name}: {error}"))).ok()
+    opened
+        .map_err(|error| services.warn(format!("Cannot open {name}: {error}")))
+        .ok()
 }
 
 pub(crate) fn enter_room(plan: RoomPlan, services: &mut Services) -> Option<Go> {

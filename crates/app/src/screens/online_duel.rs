@@ -47,13 +47,24 @@ struct Match {
 impl OnlineDuel {
     pub(super) fn new(plan: RoomPlan, online: Online) -> Self {
         let (lobby, failure, failure_menu, had_opponent, current) = Default::default();
-        Self { plan, online, lobby, failure, failure_menu, had_opponent, seen_rules: None, current }
+        Self {
+            plan,
+            online,
+            lobby,
+            failure,
+            failure_menu,
+            had_opponent,
+            seen_rules: None,
+            current,
+        }
     }
 
     /// Being ready is consent to the rules that were on show.
     fn notice_new_rules(&mut self, services: &mut Services) {
         let members = self.online.room.members();
-        let creator = members.iter().find(|member| member.is_creator && !member.is_local);
+        let creator = members
+            .iter()
+            .find(|member| member.is_creator && !member.is_local);
         let rules = creator.map(|creator| (creator.setup.first_to, creator.seed));
         let changed = std::mem::replace(&mut self.seen_rules, rules)
             .zip(rules)
@@ -67,15 +78,35 @@ impl OnlineDuel {
     fn draw_match(&mut self, view: &mut View) -> Option<Go> {
         let (session, game) = self.online.room.session().zip(self.online.preview())?;
         let (replay, confirmed) = (session.replay(), session.confirmed_state());
-        let scene = Scene::new(replay, &game, self.current.round_start.follow(replay, confirmed));
-        let stage = Scene { confirmed, first_seat: session.seat(), ..scene }.stage();
-        stage.draw(view.canvas, view.area, &self.current.effects, view.services.seconds());
+        let scene = Scene::new(
+            replay,
+            &game,
+            self.current.round_start.follow(replay, confirmed),
+        );
+        let stage = Scene {
+            confirmed,
+            first_seat: session.seat(),
+            ..scene
+        }
+        .stage();
+        stage.draw(
+            view.canvas,
+            view.area,
+            &self.current.effects,
+            view.services.seconds(),
+        );
         if self.online.is_in_match() {
             draw_link(view, session, self.online.room.spectators());
         }
 
         if let Some(results) = &mut self.current.results {
-            let again = match self.online.room.members().iter().find(|member| !member.is_local) {
+            let again = match self
+                .online
+                .room
+                .members()
+                .iter()
+                .find(|member| !member.is_local)
+            {
                 Some(opponent) if opponent.ready => "Accept the rematch",
                 Some(_) => "Rematch",
                 None => "Wait for an opponent",
@@ -96,8 +127,10 @@ impl OnlineDuel {
                 &heading,
             );
             let mut rows = menu.show(view, card.with_min_y(card.top() + 70.0));
-            let (stays, resigns) =
-                (rows.button("Keep playing") || rows.view.went_back(), rows.button("Forfeit"));
+            let (stays, resigns) = (
+                rows.button("Keep playing") || rows.view.went_back(),
+                rows.button("Forfeit"),
+            );
             drop(rows);
             self.current.quit_menu.take_if(|_| stays || resigns);
             if resigns {
@@ -105,7 +138,9 @@ impl OnlineDuel {
             }
         } else if view.wants_menu() {
             for keyboard in self.online.seat.iter_mut().filter_map(Seat::keyboard) {
-                Key::ALL.into_iter().for_each(|key| keyboard.assume(key, false));
+                Key::ALL
+                    .into_iter()
+                    .for_each(|key| keyboard.assume(key, false));
             }
             self.current.quit_menu = Some(Menu::default());
         }
@@ -120,13 +155,28 @@ fn draw_link(view: &mut View, session: &Session<Game>, spectators: usize) {
         None if stats.mean_rollback > 17.0 => ("LINK SLOW", theme::EMBER),
         None => ("LINK GOOD", theme::MUTED),
     };
-    let watching =
-        if spectators > 0 { format!("  ·  {spectators} WATCHING") } else { String::new() };
-    let chosen = if session.replay().header().seed_chosen { "  ·  CHOSEN SEED" } else { "" };
+    let watching = if spectators > 0 {
+        format!("  ·  {spectators} WATCHING")
+    } else {
+        String::new()
+    };
+    let chosen = if session.replay().header().seed_chosen {
+        "  ·  CHOSEN SEED"
+    } else {
+        ""
+    };
     let link = format!("{state}  ·  {} MS", stats.ping_ms);
-    view.canvas.text(bottom - vec2(0.0, 19.0), &link, &Text::caption(13.0, color).centered());
+    view.canvas.text(
+        bottom - vec2(0.0, 19.0),
+        &link,
+        &Text::caption(13.0, color).centered(),
+    );
     let details = format!("ROLLBACK {:.0}{watching}{chosen}", stats.mean_rollback);
-    view.canvas.text(bottom, &details, &Text::caption(12.0, theme::MUTED).centered());
+    view.canvas.text(
+        bottom,
+        &details,
+        &Text::caption(12.0, theme::MUTED).centered(),
+    );
     if let Some(left) = session.paused() {
         let card = view.card(520.0, 170.0);
         view.canvas.text(
@@ -153,12 +203,19 @@ impl Screen for OnlineDuel {
     }
 
     fn detail(&self) -> Option<String> {
-        Some(self.failure.as_ref().map_or_else(|| attendance(&self.online), Error::to_string))
+        Some(
+            self.failure
+                .as_ref()
+                .map_or_else(|| attendance(&self.online), Error::to_string),
+        )
     }
 
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
-        self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));
+        self.online
+            .take_warnings()
+            .into_iter()
+            .for_each(|warning| services.warn(warning));
         if services.page.is_some()
             && let Some((name, bytes)) = self.online.desync_report.take()
         {
@@ -167,17 +224,28 @@ impl Screen for OnlineDuel {
         if !self.online.is_in_match() {
             self.notice_new_rules(services);
         }
-        let Some(session) = self.online.room.session() else { return };
+        let Some(session) = self.online.room.session() else {
+            return;
+        };
         if self.current.number != self.online.room.matches() {
-            self.current = Match { number: self.online.room.matches(), ..Match::default() };
+            self.current = Match {
+                number: self.online.room.matches(),
+                ..Match::default()
+            };
         }
         for event in self.online.events() {
-            self.current.effects.add(event.seat ^ session.seat(), event.what, services.seconds());
+            self.current
+                .effects
+                .add(event.seat ^ session.seat(), event.what, services.seconds());
             services.speaker.event(&event, Some(session.seat()));
         }
         if !self.online.is_in_match() && !std::mem::replace(&mut self.current.has_ended, true) {
-            self.current.results =
-                Some(Results::new(session.replay(), Some(session.seat()), false, services));
+            self.current.results = Some(Results::new(
+                session.replay(),
+                Some(session.seat()),
+                false,
+                services,
+            ));
         }
     }
 
@@ -201,7 +269,12 @@ impl Screen for OnlineDuel {
 
     fn keyboards(&mut self) -> Vec<&mut Keyboard> {
         let is_live = self.online.is_in_match() && self.current.quit_menu.is_none();
-        self.online.seat.iter_mut().filter_map(Seat::keyboard).filter(|_| is_live).collect()
+        self.online
+            .seat
+            .iter_mut()
+            .filter_map(Seat::keyboard)
+            .filter(|_| is_live)
+            .collect()
     }
 
     /// A match could start at any moment.
@@ -210,10 +283,17 @@ impl Screen for OnlineDuel {
     }
 
     fn music(&self) -> Option<Mood> {
-        match self.online.room.session().filter(|_| self.online.is_in_match()) {
-            Some(it) => {
-                Some(Mood::of(&it.replay().header().setup, it.confirmed_state(), Some(it.seat())))
-            }
+        match self
+            .online
+            .room
+            .session()
+            .filter(|_| self.online.is_in_match())
+        {
+            Some(it) => Some(Mood::of(
+                &it.replay().header().setup,
+                it.confirmed_state(),
+                Some(it.seat()),
+            )),
             None => self.current.results.is_none().then(Mood::menu),
         }
     }

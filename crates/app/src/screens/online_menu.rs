@@ -39,11 +39,19 @@ impl OnlineMenu {
             Some(hosting) => hosting,
             empty => {
                 let web = crate::Hosting::find_web_folder();
-                let options = || Options { web: web.clone(), ..Options::default() };
+                let options = || Options {
+                    web: web.clone(),
+                    ..Options::default()
+                };
                 let start = |port| Relay::start(("0.0.0.0", port), options());
                 // The usual port saves typing, but any will do.
-                let relay = start(DEFAULT_PORT).or_else(|_| start(0)).context("cannot host")?;
-                empty.insert(crate::Hosting { relay, serves_web: web.is_some() })
+                let relay = start(DEFAULT_PORT)
+                    .or_else(|_| start(0))
+                    .context("cannot host")?;
+                empty.insert(crate::Hosting {
+                    relay,
+                    serves_web: web.is_some(),
+                })
             }
         };
         Ok(hosting.room(services.settings.ice(), &Address::new_code())?)
@@ -58,8 +66,11 @@ fn plan(code: Option<&str>, services: &Services) -> Result<RoomPlan, String> {
         }
         _ => {
             let (settings, own) = (&services.settings, services.own_relay());
-            let relays =
-                if settings.relays().is_empty() { own.as_slice() } else { settings.relays() };
+            let relays = if settings.relays().is_empty() {
+                own.as_slice()
+            } else {
+                settings.relays()
+            };
             RoomPlan::new(relays, settings.ice(), code)
         }
     };
@@ -72,10 +83,20 @@ impl Screen for OnlineMenu {
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
-        let page = view.page("Online", "Your keys act at once, however far away your opponent is");
-        let panel = page.with_min_x(page.right() - 420.0).with_max_y(page.top() + 294.0);
-        view.canvas.panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
-        let invitation = if view.services.link_base().is_some() { WITH_LINKS } else { WITH_CODES };
+        let page = view.page(
+            "Online",
+            "Your keys act at once, however far away your opponent is",
+        );
+        let panel = page
+            .with_min_x(page.right() - 420.0)
+            .with_max_y(page.top() + 294.0);
+        view.canvas
+            .panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
+        let invitation = if view.services.link_base().is_some() {
+            WITH_LINKS
+        } else {
+            WITH_CODES
+        };
         let style =
             twinwell_render::Text::regular(19.0, theme::MUTED).anchored(egui::Align2::LEFT_TOP);
         view.canvas.text(
@@ -96,8 +117,14 @@ impl Screen for OnlineMenu {
             | rows.button("Join the room");
         let spectates = rows.button("Watch the room");
         rows.field("Your name", &mut settings.name.0, "", Name::MAX_CHARACTERS);
-        let relays = self.relays.get_or_insert_with(|| settings.relays().join(" "));
-        let usual = rows.view.services.own_relay().unwrap_or("Public Nostr relays".into());
+        let relays = self
+            .relays
+            .get_or_insert_with(|| settings.relays().join(" "));
+        let usual = rows
+            .view
+            .services
+            .own_relay()
+            .unwrap_or("Public Nostr relays".into());
         rows.field("Relays", relays, &usual, 1000);
         settings.online.relays = Servers::typed(relays);
         let leaves = rows.button("Back") || rows.view.went_back();
@@ -106,17 +133,30 @@ impl Screen for OnlineMenu {
 
         #[cfg(not(target_family = "wasm"))]
         if hosts {
-            let plan = self.host(view.services).map_err(|it| view.services.warn(format!("{it:#}")));
+            let plan = self
+                .host(view.services)
+                .map_err(|it| view.services.warn(format!("{it:#}")));
             return enter_room(plan.ok()?, view.services);
         }
-        let code = if creates { Address::new_code() } else { self.code.clone() };
+        let code = if creates {
+            Address::new_code()
+        } else {
+            self.code.clone()
+        };
         if !(creates || is_quick || joins || spectates) {
             return leaves.then_some(Go::Back);
         }
         let plan = plan((!is_quick).then_some(&code), view.services);
         let plan = plan.map_err(|error| view.services.warn(error)).ok()?;
         let spectates = spectates || plan.spectates;
-        enter_room(RoomPlan { spectates, starts_ready: is_quick, ..plan }, view.services)
+        enter_room(
+            RoomPlan {
+                spectates,
+                starts_ready: is_quick,
+                ..plan
+            },
+            view.services,
+        )
     }
 
     fn close(&mut self, services: &mut Services) -> bool {

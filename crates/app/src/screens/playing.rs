@@ -52,7 +52,10 @@ impl Playing {
         };
         let restart =
             move |services: &Services| Ok(plan.start(&services.settings, services.library())?);
-        Go::to(Self { raced, ..Self::new(Box::new(restart), services)? })
+        Go::to(Self {
+            raced,
+            ..Self::new(Box::new(restart), services)?
+        })
     }
 
     /// Starts paused, so that hands can find the keys first.
@@ -85,7 +88,9 @@ impl Playing {
     }
 
     fn new(restart: Restart, services: &mut Services) -> Option<Self> {
-        let game = restart(services).map_err(|error| services.warn(error)).ok()?;
+        let game = restart(services)
+            .map_err(|error| services.warn(error))
+            .ok()?;
         Some(Self::of(game, restart, services))
     }
 
@@ -113,16 +118,27 @@ impl Playing {
 
     /// The one seat at the keys, if there is just one.
     fn own_seat(&self) -> Option<usize> {
-        let mut human =
-            self.game.seats.iter().enumerate().filter(|(_, seat)| matches!(seat, Seat::Keys(_)));
-        human.next().filter(|_| human.next().is_none()).map(|(seat, _)| seat)
+        let mut human = self
+            .game
+            .seats
+            .iter()
+            .enumerate()
+            .filter(|(_, seat)| matches!(seat, Seat::Keys(_)));
+        human
+            .next()
+            .filter(|_| human.next().is_none())
+            .map(|(seat, _)| seat)
     }
 
     /// Noted as the game starts, so that it can be resumed after a crash too.
     fn note_resumable(&self, services: &mut Services) {
         if self.is_solo() && self.game.replay().header().origin != Origin::Cpu {
-            let path =
-                self.game.saver.path().filter(|_| !self.game.game().is_over()).map(Into::into);
+            let path = self
+                .game
+                .saver
+                .path()
+                .filter(|_| !self.game.game().is_over())
+                .map(Into::into);
             services.update_records(|records| {
                 records.unfinished = path.or(self.earlier_unfinished.clone())
             });
@@ -142,7 +158,10 @@ impl Playing {
     }
 
     fn finish(&mut self, services: &mut Services) {
-        self.game.forfeit().into_iter().for_each(|news| services.warn(news));
+        self.game
+            .forfeit()
+            .into_iter()
+            .for_each(|news| services.warn(news));
         let (replay, game, mut is_best) = (self.game.replay(), self.game.game(), false);
         if self.is_solo() {
             services.update_records(|records| {
@@ -155,20 +174,40 @@ impl Playing {
 
     fn draw_stage(&mut self, view: &mut View) {
         let (game, replay) = (self.game.preview(), self.game.replay());
-        let scene = Scene::new(replay, &game, self.round_start.follow(replay, self.game.game()));
-        let mut stage = Scene { first_seat: self.own_seat().unwrap_or(0), ..scene }.stage();
+        let scene = Scene::new(
+            replay,
+            &game,
+            self.round_start.follow(replay, self.game.game()),
+        );
+        let mut stage = Scene {
+            first_seat: self.own_seat().unwrap_or(0),
+            ..scene
+        }
+        .stage();
         if let Some((sprint, playhead)) = &self.raced {
-            stage.wells.push(Scene::new(sprint, playhead.state(), Default::default()).well(0));
+            stage
+                .wells
+                .push(Scene::new(sprint, playhead.state(), Default::default()).well(0));
             let lead = i64::from(game.player(0).stats().lines)
                 - i64::from(playhead.state().player(0).stats().lines);
             let caption = playhead
                 .state()
                 .player(0)
                 .finish_tick()
-                .map_or("LINES AHEAD".into(), |it| format!("FINISHED IN {}", clock_time(it)));
-            stage.scoreboard = Some(Scoreboard { headline: format!("{lead:+}"), caption });
+                .map_or("LINES AHEAD".into(), |it| {
+                    format!("FINISHED IN {}", clock_time(it))
+                });
+            stage.scoreboard = Some(Scoreboard {
+                headline: format!("{lead:+}"),
+                caption,
+            });
         }
-        stage.draw(view.canvas, view.area, &self.effects, view.services.seconds());
+        stage.draw(
+            view.canvas,
+            view.area,
+            &self.effects,
+            view.services.seconds(),
+        );
     }
 
     fn draw_pause(&mut self, view: &mut View) -> Option<Go> {
@@ -181,15 +220,22 @@ impl Playing {
         );
         let mut rows = menu.show(view, card.with_min_y(card.top() + 70.0));
         let resumes = rows.button("Play") || rows.view.went_back();
-        let (restarts, sets, quits) =
-            (rows.button("Restart"), rows.button("Settings"), rows.button("Leave"));
+        let (restarts, sets, quits) = (
+            rows.button("Restart"),
+            rows.button("Settings"),
+            rows.button("Leave"),
+        );
         drop(rows);
         if resumes {
             self.pause = None;
         } else if restarts {
             self.play_again(view.services);
         }
-        if sets { Go::to(Options::default()) } else { quits.then_some(Go::Back) }
+        if sets {
+            Go::to(Options::default())
+        } else {
+            quits.then_some(Go::Back)
+        }
     }
 }
 
@@ -203,14 +249,22 @@ impl Screen for Playing {
     }
 
     fn update(&mut self, services: &mut Services) {
-        self.game.saver.take_warnings().into_iter().for_each(|warning| services.warn(warning));
-        self.awaits_key &= !self.keyboards().iter().any(|keyboard| keyboard.has_presses());
+        self.game
+            .saver
+            .take_warnings()
+            .into_iter()
+            .for_each(|warning| services.warn(warning));
+        self.awaits_key &= !self
+            .keyboards()
+            .iter()
+            .any(|keyboard| keyboard.has_presses());
         if self.pause.is_some() || self.results.is_some() || self.awaits_key {
             return;
         }
         let (listener, seconds) = (self.own_seat(), services.seconds());
         self.game.update(services.now, &mut |event| {
-            self.effects.add(event.seat ^ listener.unwrap_or(0), event.what, seconds);
+            self.effects
+                .add(event.seat ^ listener.unwrap_or(0), event.what, seconds);
             services.speaker.event(&event, listener);
         });
         if let Some((sprint, playhead)) = &mut self.raced {
@@ -245,7 +299,12 @@ impl Screen for Playing {
 
     fn keyboards(&mut self) -> Vec<&mut Keyboard> {
         let is_live = self.pause.is_none() && self.results.is_none();
-        self.game.seats.iter_mut().filter_map(Seat::keyboard).filter(|_| is_live).collect()
+        self.game
+            .seats
+            .iter_mut()
+            .filter_map(Seat::keyboard)
+            .filter(|_| is_live)
+            .collect()
     }
 
     fn shortcut(&mut self, control: Control, services: &mut Services) {
@@ -278,8 +337,13 @@ impl Screen for Playing {
         let quitter = self
             .own_seat()
             .filter(|_| !self.is_solo() && self.game.saver.has_new_pieces(self.game.game()));
-        self.game.stop(quitter.map_or(Ending::Interrupted, |seat| Ending::Forfeit(seat as u8)));
-        self.game.saver.take_warnings().into_iter().for_each(|warning| services.warn(warning));
+        self.game
+            .stop(quitter.map_or(Ending::Interrupted, |seat| Ending::Forfeit(seat as u8)));
+        self.game
+            .saver
+            .take_warnings()
+            .into_iter()
+            .for_each(|warning| services.warn(warning));
         self.note_resumable(services);
         true
     }

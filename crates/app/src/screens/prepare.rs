@@ -48,7 +48,10 @@ fn daily_seed() -> u32 {
 
 pub(super) fn parse_seed(text: &str) -> Result<Option<u32>, &'static str> {
     let typed = Some(text.trim()).filter(|text| !text.is_empty());
-    typed.map(str::parse).transpose().map_err(|_| "A seed is a whole number from 0 to 4294967295.")
+    typed
+        .map(str::parse)
+        .transpose()
+        .map_err(|_| "A seed is a whole number from 0 to 4294967295.")
 }
 
 fn usual_pace(bot: Bot) -> Within<2, 100> {
@@ -76,18 +79,24 @@ impl Prepare {
             plan.setup =
                 fumen::to_setup(&self.fumen).map_err(|error| capitalized(&error.to_string()))?;
         }
-        plan.seed = if self.is_daily { Some(daily_seed()) } else { parse_seed(&self.seed)? };
+        plan.seed = if self.is_daily {
+            Some(daily_seed())
+        } else {
+            parse_seed(&self.seed)?
+        };
         if self.mode == Mode::Duel {
             plan.setup.first_to = self.first_to.0;
             let pps = f64::from(self.pps_tenths.0) / 10.0;
-            plan.rival =
-                BOTS.get(self.rival).map_or(Rival::SecondPlayer, |&bot| Rival::Cpu(bot, pps));
+            plan.rival = BOTS
+                .get(self.rival)
+                .map_or(Rival::SecondPlayer, |&bot| Rival::Cpu(bot, pps));
         }
         Ok(plan)
     }
 
     fn draw_briefing(&self, view: &mut View, panel: Rect) {
-        view.canvas.panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
+        view.canvas
+            .panel(panel, 14.0, theme::INK.gamma_multiply(0.7));
         let inside = panel.shrink(26.0);
         view.canvas.text(
             inside.left_top() + vec2(0.0, 6.0),
@@ -105,9 +114,12 @@ impl Prepare {
             Ok((Some(seed), plan)) => {
                 let pieces = plan.setup.queue().iter().copied().chain(Bag::new(seed));
                 for (index, piece) in pieces.take(14).enumerate() {
-                    let place =
-                        vec2(28.0 + 58.0 * (index % 7) as f32, 16.0 + 38.0 * (index / 7) as f32);
-                    view.canvas.piece(below.left_top() + place, 13.0, piece, None);
+                    let place = vec2(
+                        28.0 + 58.0 * (index % 7) as f32,
+                        16.0 + 38.0 * (index / 7) as f32,
+                    );
+                    view.canvas
+                        .piece(below.left_top() + place, 13.0, piece, None);
                 }
                 let note = format!("Seed {seed}. A chosen seed sets no record.");
                 view.canvas.text(
@@ -119,7 +131,8 @@ impl Prepare {
         }
 
         let top = inside.left_top() + vec2(0.0, 164.0);
-        view.canvas.text(top, "KEYS", &Text::caption(14.0, theme::MUTED));
+        view.canvas
+            .text(top, "KEYS", &Text::caption(14.0, theme::MUTED));
         let settings = &view.services.settings;
         let is_pair = self.mode == Mode::Duel && self.rival == BOTS.len();
         let columns = if is_pair {
@@ -134,16 +147,26 @@ impl Prepare {
         };
         for (row, control) in columns[0].keys().filter(|it| is_used(it)).enumerate() {
             let at = top + vec2(0.0, 32.0 + 28.0 * row as f32);
-            view.canvas.text(at, control.label(), &Text::regular(18.0, theme::MUTED));
+            view.canvas
+                .text(at, control.label(), &Text::regular(18.0, theme::MUTED));
             for (column, bindings) in columns.iter().enumerate() {
                 let keys = bindings
                     .get(control)
                     .into_iter()
                     .flatten()
                     .filter(|it| matches!(it, crate::Button::Key(_)));
-                let names = keys.map(ToString::to_string).collect::<Vec<_>>().join(",  ");
-                let style =
-                    Text::bold(18.0, if is_pair { theme::SIDES[column] } else { theme::TEXT });
+                let names = keys
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(",  ");
+                let style = Text::bold(
+                    18.0,
+                    if is_pair {
+                        theme::SIDES[column]
+                    } else {
+                        theme::TEXT
+                    },
+                );
                 view.canvas.text(
                     at + vec2(150.0 + 130.0 * column as f32, 0.0),
                     &names,
@@ -163,26 +186,31 @@ impl Screen for Prepare {
         let page = view.page(&capitalized(self.mode.name()), motto(self.mode));
         self.draw_briefing(
             view,
-            page.with_min_x(page.right() - 460.0).with_max_y(page.top() + 520.0),
+            page.with_min_x(page.right() - 460.0)
+                .with_max_y(page.top() + 520.0),
         );
         let best = view.services.records.best(self.mode).cloned();
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         let mut starts = rows.button("Start");
         if self.mode == Mode::Duel {
             let before = self.rival;
-            let name = BOTS
-                .get(before)
-                .map_or("Second player".into(), |bot| capitalized(&format!("{bot} CPU")));
+            let name = BOTS.get(before).map_or("Second player".into(), |bot| {
+                capitalized(&format!("{bot} CPU"))
+            });
             rows.choice("Opponent", &name, &mut self.rival, BOTS.len() + 1);
             if let Some(&bot) = BOTS.get(self.rival) {
-                self.pps_tenths =
-                    if before == self.rival { self.pps_tenths } else { usual_pace(bot) };
+                self.pps_tenths = if before == self.rival {
+                    self.pps_tenths
+                } else {
+                    usual_pace(bot)
+                };
                 self.pps_tenths.step(rows.stepper(
                     "Its pace",
                     &format!("{:.1} pieces/s", f64::from(self.pps_tenths.0) / 10.0),
                 ));
             }
-            self.first_to.step(rows.stepper("First to", &self.first_to.0.to_string()));
+            self.first_to
+                .step(rows.stepper("First to", &self.first_to.0.to_string()));
         }
         let typed = self.seed.clone();
         starts |=
@@ -194,8 +222,9 @@ impl Screen for Prepare {
                 && !self.fumen.is_empty();
         }
         let mut go = None;
-        if let Some((best, path)) =
-            best.as_ref().and_then(|best| Some((best, best.replay.as_ref()?)))
+        if let Some((best, path)) = best
+            .as_ref()
+            .and_then(|best| Some((best, best.replay.as_ref()?)))
         {
             if rows.entry("Watch your best", || best.text(self.mode)) {
                 go = open_replay(path, rows.view.services)
@@ -211,6 +240,10 @@ impl Screen for Prepare {
             go = Some(Go::Back);
         }
         drop(rows);
-        if starts { Playing::start(self.plan().ok()?, view.services) } else { go }
+        if starts {
+            Playing::start(self.plan().ok()?, view.services)
+        } else {
+            go
+        }
     }
 }

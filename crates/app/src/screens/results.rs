@@ -44,16 +44,24 @@ impl Results {
         services: &mut Services,
     ) -> Self {
         let (summary, first_seat) = (Summary::of(replay), own_seat.unwrap_or(0));
-        let (name, points) =
-            (|seat: usize| printable(&summary.players[seat].name), summary.players[0].score);
+        let (name, points) = (
+            |seat: usize| printable(&summary.players[seat].name),
+            summary.players[0].score,
+        );
         let headline = match (summary.winner, own_seat, summary.time_ms) {
             (Some(winner), Some(own), _) if winner == own => ("You win".into(), theme::EMBER),
-            (Some(winner), ..) => {
-                (format!("{} wins", name(winner)), theme::SIDES[winner ^ first_seat])
-            }
+            (Some(winner), ..) => (
+                format!("{} wins", name(winner)),
+                theme::SIDES[winner ^ first_seat],
+            ),
             (.., Some(_)) => (summary.time().unwrap_or_default(), theme::EMBER),
             _ if summary.ended == "frame-limit" => {
-                match summary.rounds.iter().rfind(|it| it.frames > 0).and_then(|it| it.winner) {
+                match summary
+                    .rounds
+                    .iter()
+                    .rfind(|it| it.frames > 0)
+                    .and_then(|it| it.winner)
+                {
                     Some(winner) if winner != first_seat => {
                         ("You lose the round".into(), theme::TIDE)
                     }
@@ -80,9 +88,15 @@ impl Results {
         );
         let went_well = is_best
             || summary.ended == "finished"
-            || summary.winner.is_some_and(|it| own_seat.is_none_or(|own| own == it));
-        services.speaker.play(if went_well { Sound::Win } else { Sound::Loss });
-        let faults = (0..summary.players.len()).map(|seat| finesse_faults(replay, seat)).collect();
+            || summary
+                .winner
+                .is_some_and(|it| own_seat.is_none_or(|own| own == it));
+        services
+            .speaker
+            .play(if went_well { Sound::Win } else { Sound::Loss });
+        let faults = (0..summary.players.len())
+            .map(|seat| finesse_faults(replay, seat))
+            .collect();
         Self {
             summary,
             faults,
@@ -96,7 +110,11 @@ impl Results {
     }
 
     pub(super) fn title(&self) -> &'static str {
-        if self.is_shown { "Results" } else { "Game over" }
+        if self.is_shown {
+            "Results"
+        } else {
+            "Game over"
+        }
     }
 
     pub(super) fn draw(&mut self, view: &mut View, replay: &Replay, again: &str) -> Option<Choice> {
@@ -133,7 +151,10 @@ impl Results {
         let setup = &replay.header().setup;
         let follows_from_seed = setup.queue().is_empty() && setup.board == Default::default();
         if follows_from_seed && rows.button("Copy a seed link") {
-            let link = Link::Seed { seed: self.summary.seed, mode: self.summary.mode };
+            let link = Link::Seed {
+                seed: self.summary.seed,
+                mode: self.summary.mode,
+            };
             rows.view.copy_link(&link, "Seed");
         }
         if rows.button("Leave") || rows.view.went_back() {
@@ -144,15 +165,26 @@ impl Results {
 
     fn draw_table(&self, view: &mut View, table: Rect) {
         let (players, is_duel) = (&self.summary.players, self.summary.mode == Mode::Duel);
-        for (side, seat) in (0..players.len()).map(|side| (side, side ^ self.first_seat)).rev() {
-            let (player, right) =
-                (&players[seat], table.right() - 160.0 * (players.len() - 1 - side) as f32);
+        for (side, seat) in (0..players.len())
+            .map(|side| (side, side ^ self.first_seat))
+            .rev()
+        {
+            let (player, right) = (
+                &players[seat],
+                table.right() - 160.0 * (players.len() - 1 - side) as f32,
+            );
             let either = |duel: (&'static str, String), solo| if is_duel { duel } else { solo };
             let lines = [
                 ("", printable(&player.name)),
-                either(("Rounds", player.rounds.to_string()), ("Score", player.score.to_string())),
+                either(
+                    ("Rounds", player.rounds.to_string()),
+                    ("Score", player.score.to_string()),
+                ),
                 ("Pieces", player.pieces.to_string()),
-                either(("Attack", player.attack.to_string()), ("Lines", player.lines.to_string())),
+                either(
+                    ("Attack", player.attack.to_string()),
+                    ("Lines", player.lines.to_string()),
+                ),
                 ("Pieces a second", format!("{:.2}", player.rates.pps)),
                 ("Attack a minute", format!("{:.1}", player.rates.apm)),
                 ("VS score", format!("{:.1}", player.rates.vs)),
@@ -161,7 +193,11 @@ impl Results {
             ];
             for (row, (label, value)) in lines.iter().enumerate() {
                 let y = table.top() + 12.0 + 35.0 * row as f32;
-                let color = if row == 0 { theme::SIDES[side] } else { theme::TEXT };
+                let color = if row == 0 {
+                    theme::SIDES[side]
+                } else {
+                    theme::TEXT
+                };
                 view.canvas.text(
                     egui::pos2(right, y),
                     value,

@@ -40,7 +40,13 @@ struct Watching {
 
 impl Spectating {
     pub(super) fn new(plan: RoomPlan, online: Online) -> Self {
-        Self { plan, online, failure: None, menu: Menu::default(), watching: None }
+        Self {
+            plan,
+            online,
+            failure: None,
+            menu: Menu::default(),
+            watching: None,
+        }
     }
 }
 
@@ -51,12 +57,16 @@ impl Screen for Spectating {
 
     fn detail(&self) -> Option<String> {
         let live = self.watching.as_ref().map(|_| "Watching the match".into());
-        live.or(self.failure.as_ref().map(Error::to_string)).or(Some(attendance(&self.online)))
+        live.or(self.failure.as_ref().map(Error::to_string))
+            .or(Some(attendance(&self.online)))
     }
 
     fn update(&mut self, services: &mut Services) {
         self.failure = self.online.update(services.now).err();
-        self.online.take_warnings().into_iter().for_each(|warning| services.warn(warning));
+        self.online
+            .take_warnings()
+            .into_iter()
+            .for_each(|warning| services.warn(warning));
         let (Some((replay, _)), number) = (self.online.confirmed(), self.online.room.matches())
         else {
             return;
@@ -71,11 +81,16 @@ impl Screen for Spectating {
             round_start: RoundStart::default(),
         });
 
-        let (newest, elapsed) = (f64::from(replay.frames()), services.now - watching.last_update);
+        let (newest, elapsed) = (
+            f64::from(replay.frames()),
+            services.now - watching.last_update,
+        );
         let behind = newest - watching.position_frames;
         if behind > 6.0 * BUFFER_FRAMES {
             watching.position_frames = newest - BUFFER_FRAMES;
-            watching.playhead.seek(replay, watching.position_frames as u32);
+            watching
+                .playhead
+                .seek(replay, watching.position_frames as u32);
         }
         let pace = if replay.ending().is_some() {
             1.0
@@ -98,7 +113,12 @@ impl Screen for Spectating {
         if let (Some((replay, _)), Some(watching)) = (self.online.confirmed(), &mut self.watching) {
             let game = watching.playhead.state();
             let scene = Scene::new(replay, game, watching.round_start.follow(replay, game));
-            Scene { shows_keys: true, ..scene }.stage().draw(
+            Scene {
+                shows_keys: true,
+                ..scene
+            }
+            .stage()
+            .draw(
                 view.canvas,
                 view.area,
                 &watching.effects,
@@ -114,17 +134,25 @@ impl Screen for Spectating {
             let is_cut_off = matches!(replay.ending(), Some(Ending::Interrupted | Ending::Desync));
             if is_cut_off && watching.playhead.frame() == replay.frames() {
                 let card = view.card(620.0, 120.0);
-                view.canvas.text(card.center(), state, &Text::bold(32.0, theme::DANGER).centered());
+                view.canvas.text(
+                    card.center(),
+                    state,
+                    &Text::bold(32.0, theme::DANGER).centered(),
+                );
             } else {
                 let at = view.area.center_bottom() - vec2(0.0, 18.0);
-                view.canvas.text(at, state, &Text::caption(13.0, theme::MUTED).centered());
+                view.canvas
+                    .text(at, state, &Text::caption(13.0, theme::MUTED).centered());
             }
             return view.wants_menu().then_some(Go::Back);
         } else if let Some(failure) = &self.failure {
             return draw_failure(view, &mut self.menu, failure);
         }
         let here = attendance(&self.online);
-        let page = view.page(&self.plan.title(), &format!("Waiting for a match to start. {here}"));
+        let page = view.page(
+            &self.plan.title(),
+            &format!("Waiting for a match to start. {here}"),
+        );
         let mut rows = self.menu.show(view, page.with_max_x(page.left() + 500.0));
         (rows.button("Leave") || rows.view.went_back()).then_some(Go::Back)
     }

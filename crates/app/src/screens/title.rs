@@ -32,7 +32,11 @@ impl Screen for Title {
         draw_logo(view, page.left_top() + vec2(20.0, 22.0));
         let pasted = view.ui.input(|input| {
             input.events.iter().find_map(|event| {
-                if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None }
+                if let egui::Event::Paste(text) = event {
+                    Some(text.clone())
+                } else {
+                    None
+                }
             })
         });
         if let Some(text) = pasted {
@@ -50,7 +54,12 @@ impl Screen for Title {
             (Mode::Practice, "Practice"),
             (Mode::Duel, "Duel"),
         ] {
-            let best = rows.view.services.records.best(mode).map(|best| best.text(mode));
+            let best = rows
+                .view
+                .services
+                .records
+                .best(mode)
+                .map(|best| best.text(mode));
             if rows.entry(label, || best.unwrap_or(super::prepare::motto(mode).into())) {
                 go = Go::to(Prepare::new(mode));
             }
@@ -85,19 +94,21 @@ impl Title {
         {
             self.attract = attract_game();
         }
-        let (Some(attract), seconds) = (&mut self.attract, view.services.seconds()) else { return };
+        let (Some(attract), seconds) = (&mut self.attract, view.services.seconds()) else {
+            return;
+        };
         if !view.canvas.look.reduced_motion {
-            attract
-                .update(view.services.now, &mut |event| self.effects.add(0, event.what, seconds));
+            attract.update(view.services.now, &mut |event| {
+                self.effects.add(0, event.what, seconds)
+            });
         }
         let mut well = Scene::new(attract.replay(), attract.game(), Default::default()).well(0);
         (well.name, well.figures) = (String::new(), Vec::new());
-        Stage { wells: vec![well], scoreboard: None }.draw(
-            view.canvas,
-            area,
-            &self.effects,
-            seconds,
-        );
+        Stage {
+            wells: vec![well],
+            scoreboard: None,
+        }
+        .draw(view.canvas, area, &self.effects, seconds);
     }
 }
 
@@ -105,7 +116,9 @@ fn attract_game() -> Option<LocalMatch> {
     let mut header = Header::new(Setup::new(Mode::Practice), 11);
     header.setup.handling[0] = Cpu::handling();
     for (y, hole) in [6, 6, 6, 2, 2, 7].into_iter().enumerate() {
-        (0..10).filter(|&x| x != hole).for_each(|x| header.setup.board.fill(x, y, Cell::Garbage));
+        (0..10)
+            .filter(|&x| x != hole)
+            .for_each(|x| header.setup.board.fill(x, y, Cell::Garbage));
     }
     let seats = vec![Seat::Cpu(Cpu::new(Bot::Medium, 1.8, 1))];
     LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).ok()
@@ -121,16 +134,27 @@ fn draw_logo(view: &mut View, corner: egui::Pos2) {
                 corner + vec2(x as f32, y as f32) * size,
                 egui::Vec2::splat(size),
             );
-            let color = [theme::EMBER, theme::EMBER, theme::TEXT, theme::TIDE, theme::TIDE][x];
+            let color = [
+                theme::EMBER,
+                theme::EMBER,
+                theme::TEXT,
+                theme::TIDE,
+                theme::TIDE,
+            ][x];
             let patterns = std::mem::take(&mut view.canvas.look.patterns);
             view.canvas.glow(square, size, color.gamma_multiply(0.08));
-            view.canvas.block(square, Cell::Piece(Piece::O), Some(color));
+            view.canvas
+                .block(square, Cell::Piece(Piece::O), Some(color));
             view.canvas.look.patterns = patterns;
         }
     }
-    let twin =
-        view.canvas.text(corner + vec2(126.0, 28.0), "TWIN", &Text::bold(60.0, theme::EMBER));
-    view.canvas.text(twin.right_center(), "WELL", &Text::bold(60.0, theme::TIDE));
+    let twin = view.canvas.text(
+        corner + vec2(126.0, 28.0),
+        "TWIN",
+        &Text::bold(60.0, theme::EMBER),
+    );
+    view.canvas
+        .text(twin.right_center(), "WELL", &Text::bold(60.0, theme::TIDE));
     view.canvas.text(
         corner + vec2(128.0, 74.0),
         "ONE SEED. TWO WELLS. NO LAG.",

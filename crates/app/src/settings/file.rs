@@ -21,7 +21,9 @@ pub(crate) struct SettingsFile {
 
 impl SettingsFile {
     pub(crate) fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join("settings.toml") }
+        Self {
+            path: folder.join("settings.toml"),
+        }
     }
 
     /// Also returns what is wrong with the file, in which case the settings are the defaults.
@@ -45,8 +47,10 @@ impl SettingsFile {
             let text = self.read()?;
             let mut document: DocumentMut = parse(&text).and_then(|_| document_of(&text))?;
             let [before, after] = [before, after].map(toml_edit::ser::to_document);
-            let [before, after] =
-                [before.map_err(|it| it.to_string())?, after.map_err(|it| it.to_string())?];
+            let [before, after] = [
+                before.map_err(|it| it.to_string())?,
+                after.map_err(|it| it.to_string())?,
+            ];
             copy_changes(before.as_table(), after.as_table(), document.as_table_mut());
             let text = document.to_string();
             // A value that would not load again would cost every other setting too.
@@ -73,7 +77,8 @@ impl Default for Settings {
 }
 
 fn document_of(text: &str) -> Result<DocumentMut, String> {
-    text.parse().map_err(|error: toml_edit::TomlError| at_line(text, error.span(), error.message()))
+    text.parse()
+        .map_err(|error: toml_edit::TomlError| at_line(text, error.span(), error.message()))
 }
 
 /// Lays the file over the defaults one value at a time, so that a refusal names that value's line.
@@ -88,7 +93,10 @@ fn parse(text: &str) -> Result<Settings, String> {
     for (section, item) in written.iter() {
         let section_span = written.key(section).and_then(toml_edit::Key::span);
         let section = section.to_lowercase();
-        match item.as_table_like().filter(|_| merged.get(&section).is_some_and(Item::is_table)) {
+        match item
+            .as_table_like()
+            .filter(|_| merged.get(&section).is_some_and(Item::is_table))
+        {
             Some(table) => {
                 for (name, value) in table.iter() {
                     merged[&section][&name.to_lowercase()] = as_list_if_binding(&section, value);
@@ -119,7 +127,10 @@ fn settle_clashes(sections: &mut [(&mut Bindings, &Bindings)]) {
     for (chosen, defaults) in sections.iter() {
         for (&control, buttons) in chosen.iter() {
             moved.extend(
-                buttons.iter().copied().filter(|button| !is_usual(defaults, control, button)),
+                buttons
+                    .iter()
+                    .copied()
+                    .filter(|button| !is_usual(defaults, control, button)),
             );
         }
     }
@@ -133,14 +144,19 @@ fn settle_clashes(sections: &mut [(&mut Bindings, &Bindings)]) {
 
 /// `hard = "Space"` is as good as `hard = ["Space"]`.
 fn as_list_if_binding(section: &str, value: &Item) -> Item {
-    match value.as_str().filter(|_| section == "keys" || section.ends_with("_player")) {
+    match value
+        .as_str()
+        .filter(|_| section == "keys" || section.ends_with("_player"))
+    {
         Some(button) => toml_edit::value(toml_edit::Array::from_iter([button])),
         None => value.clone(),
     }
 }
 
 fn at_line(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> String {
-    let before = span.and_then(|span| text.as_bytes().get(..span.start)).unwrap_or_default();
+    let before = span
+        .and_then(|span| text.as_bytes().get(..span.start))
+        .unwrap_or_default();
     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
     let message = printable(&message.trim().replace('\n', "; "));
     format!("line {line}: {message}{}", quote_advice(text, line))
@@ -152,16 +168,27 @@ fn copy_changes(before: &dyn TableLike, after: &dyn TableLike, file: &mut dyn Ta
         if old.to_string() == new.to_string() {
             continue;
         }
-        let as_written =
-            file.iter().map(|(it, _)| it.to_owned()).find(|it| it.eq_ignore_ascii_case(name));
-        let empty = if new.is_table_like() { toml_edit::table() } else { Item::None };
-        let slot = file.entry(as_written.as_deref().unwrap_or(name)).or_insert(empty);
+        let as_written = file
+            .iter()
+            .map(|(it, _)| it.to_owned())
+            .find(|it| it.eq_ignore_ascii_case(name));
+        let empty = if new.is_table_like() {
+            toml_edit::table()
+        } else {
+            Item::None
+        };
+        let slot = file
+            .entry(as_written.as_deref().unwrap_or(name))
+            .or_insert(empty);
         if let (Some(old), Some(new)) = (old.as_table_like(), new.as_table_like()) {
             slot.as_table_like_mut()
                 .into_iter()
                 .for_each(|section| copy_changes(old, new, section));
         } else if let Some(mut value) = new.as_value().cloned() {
-            *value.decor_mut() = slot.as_value().map(|it| it.decor().clone()).unwrap_or_default();
+            *value.decor_mut() = slot
+                .as_value()
+                .map(|it| it.decor().clone())
+                .unwrap_or_default();
             *slot = Item::Value(value);
         }
     }
@@ -186,22 +213,36 @@ mod tests {
     #[test]
     fn a_hand_edited_file_loads_and_keeps_its_comments() {
         let text = "\u{FEFF}# mine\r\n[Handling]\r\nDAS = \"120 ms\" # quick\r\nsdf = \"Instant\"\r\n[keys]\r\nhard = \"up\"\r\n";
-        let (_folder, file) =
-            file_holding(&text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        let (_folder, file) = file_holding(
+            &text
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect::<Vec<_>>(),
+        );
         let (before, problem) = file.load();
         assert_eq!(problem, None);
-        assert_eq!((before.handling().das_ticks, before.handling().sdf_tenths), (72, None));
+        assert_eq!(
+            (before.handling().das_ticks, before.handling().sdf_tenths),
+            (72, None)
+        );
         assert_eq!(
             before.keys[&Control::Play(Key::Hard)],
             [Button::Key(winit::keyboard::KeyCode::ArrowUp)]
         );
-        assert_eq!(before.keys[&Control::Play(Key::Cw)].len(), 2, "Up no longer turns");
+        assert_eq!(
+            before.keys[&Control::Play(Key::Cw)].len(),
+            2,
+            "Up no longer turns"
+        );
 
         let mut after = before.clone();
         (after.handling.das.ticks, after.sound.music.0, after.name.0) = (65, 0, "Zoë".into());
         file.save(&before, &after).unwrap();
         let saved = fs::read_to_string(&file.path).unwrap();
-        assert!(saved.contains("# mine") && saved.contains("DAS = 6.5 # quick"), "{saved}");
+        assert!(
+            saved.contains("# mine") && saved.contains("DAS = 6.5 # quick"),
+            "{saved}"
+        );
         assert_eq!(file.load(), (after, None));
     }
 
@@ -209,8 +250,15 @@ mod tests {
     fn a_value_that_would_not_load_is_never_written() {
         let (_folder, file) = file_holding(b"name = 'Ember'");
         let (before, _) = file.load();
-        let after = Settings { name: crate::settings::Name("n".repeat(33)), ..before.clone() };
-        assert!(file.save(&before, &after).unwrap_err().contains("32 characters"));
+        let after = Settings {
+            name: crate::settings::Name("n".repeat(33)),
+            ..before.clone()
+        };
+        assert!(
+            file.save(&before, &after)
+                .unwrap_err()
+                .contains("32 characters")
+        );
         assert_eq!(file.load(), (before, None));
     }
 
@@ -227,8 +275,14 @@ mod tests {
             let (_folder, file) = file_holding(text.as_bytes());
             let (settings, problem) = file.load();
             let problem = problem.unwrap();
-            assert!(problem.contains("line 3") && problem.contains(cause), "{problem}");
-            let changed = Settings { name: crate::settings::Name("b".into()), ..settings.clone() };
+            assert!(
+                problem.contains("line 3") && problem.contains(cause),
+                "{problem}"
+            );
+            let changed = Settings {
+                name: crate::settings::Name("b".into()),
+                ..settings.clone()
+            };
             assert!(file.save(&settings, &changed).is_err());
             assert_eq!(fs::read_to_string(&file.path).unwrap(), text);
         }

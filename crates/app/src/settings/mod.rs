@@ -74,7 +74,10 @@ impl Settings {
         let (settings, problem) =
             SettingsFile::in_folder(&twinwell_play::storage::config_folder()).load();
         problem.iter().for_each(|problem| log::warn!("{problem}"));
-        Self { is_stand_in: problem.is_some(), ..settings }
+        Self {
+            is_stand_in: problem.is_some(),
+            ..settings
+        }
     }
 
     /// Whether these are the defaults, in place of a file that could not be read.
@@ -100,8 +103,11 @@ impl Settings {
 
     /// The web address that links start with: the setting, else `at_hand`, else the one built in.
     pub fn link_base<'a>(&'a self, at_hand: Option<&'a str>) -> Option<&'a str> {
-        let choices =
-            [Some(self.online.link_base.trim()), at_hand, option_env!("TWINWELL_LINK_BASE")];
+        let choices = [
+            Some(self.online.link_base.trim()),
+            at_hand,
+            option_env!("TWINWELL_LINK_BASE"),
+        ];
         choices.into_iter().flatten().find(|base| !base.is_empty())
     }
 
@@ -114,6 +120,9 @@ impl Settings {
     }
 
     pub fn look(&self) -> Look {
-        Look { patterns: self.display.patterns, reduced_motion: self.display.reduced_motion }
+        Look {
+            patterns: self.display.patterns,
+            reduced_motion: self.display.reduced_motion,
+        }
     }
 }

@@ -71,7 +71,9 @@ impl TryFrom<Written> for SoftDrop {
 
 impl From<SoftDrop> for Written {
     fn from(drop: SoftDrop) -> Self {
-        drop.tenths.map_or(Self::Text("instant".into()), |it| Self::Number(f64::from(it) / 10.0))
+        drop.tenths.map_or(Self::Text("instant".into()), |it| {
+            Self::Number(f64::from(it) / 10.0)
+        })
     }
 }
 
@@ -89,8 +91,12 @@ impl<const LEAST: u8, const MOST: u8> TryFrom<i64> for Within<LEAST, MOST> {
     type Error = String;
 
     fn try_from(number: i64) -> Result<Self, String> {
-        let fitting = u8::try_from(number).ok().filter(|it| (LEAST..=MOST).contains(it));
-        fitting.map(Self).ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
+        let fitting = u8::try_from(number)
+            .ok()
+            .filter(|it| (LEAST..=MOST).contains(it));
+        fitting
+            .map(Self)
+            .ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
     }
 }
 
@@ -108,7 +114,11 @@ impl TryFrom<String> for Name {
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
         let fits = name.chars().count() <= Self::MAX_CHARACTERS;
-        if fits { Ok(Self(name)) } else { Err("a name has at most 32 characters") }
+        if fits {
+            Ok(Self(name))
+        } else {
+            Err("a name has at most 32 characters")
+        }
     }
 }
 
@@ -127,7 +137,12 @@ enum WrittenServers {
 impl Servers {
     pub(crate) fn typed(text: &str) -> Self {
         let addresses = text.split(|it: char| it == ',' || it.is_whitespace());
-        Self(addresses.filter(|it| !it.is_empty()).map(Into::into).collect())
+        Self(
+            addresses
+                .filter(|it| !it.is_empty())
+                .map(Into::into)
+                .collect(),
+        )
     }
 }
 
@@ -147,7 +162,10 @@ mod tests {
     #[test]
     fn servers_are_a_list_or_one_string() {
         for written in [r#"["a:1", "b"]"#, r#"" a:1, b ""#] {
-            assert_eq!(serde_json::from_str::<Servers>(written).unwrap().0, ["a:1", "b"]);
+            assert_eq!(
+                serde_json::from_str::<Servers>(written).unwrap().0,
+                ["a:1", "b"]
+            );
         }
     }
 }

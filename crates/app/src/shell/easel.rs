@@ -38,8 +38,15 @@ impl Easel {
 
         let is_lost = Arc::new(AtomicBool::new(false));
         let flag = is_lost.clone();
-        renderer.device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-        let mut easel = Self { surface, renderer, config, is_lost };
+        renderer
+            .device
+            .set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+        let mut easel = Self {
+            surface,
+            renderer,
+            config,
+            is_lost,
+        };
         easel.configure(size_px(&window));
         Ok(easel)
     }
@@ -66,7 +73,8 @@ impl Easel {
             Some(texture) => {
                 // A texture that is taken must be shown, even if the window has just changed size.
                 picture.size_px = [texture.texture.width(), texture.texture.height()];
-                self.renderer.render(picture, &texture.texture.create_view(&Default::default()));
+                self.renderer
+                    .render(picture, &texture.texture.create_view(&Default::default()));
                 self.renderer.queue.present(texture);
             }
             None => self.renderer.skip(picture),
@@ -103,7 +111,11 @@ impl Recoveries {
     pub(super) fn allow(&mut self, now: Duration) -> bool {
         log::warn!("the graphics device or surface was lost; starting them again");
         let lasted = now - std::mem::replace(&mut self.last, now);
-        self.in_a_row = if lasted > Duration::from_secs(5) { 1 } else { self.in_a_row + 1 };
+        self.in_a_row = if lasted > Duration::from_secs(5) {
+            1
+        } else {
+            self.in_a_row + 1
+        };
         self.in_a_row <= MAX_RECOVERIES_IN_A_ROW
     }
 }

@@ -13,7 +13,9 @@ pub(super) fn size_px(window: &Window) -> [u32; 2] {
 impl MenuEvents {
     pub(super) fn new(window: &Window) -> Self {
         let (context, viewport) = Default::default();
-        Self(egui_winit::State::new(context, viewport, window, None, None, None))
+        Self(egui_winit::State::new(
+            context, viewport, window, None, None, None,
+        ))
     }
 
     pub(super) fn translate(&mut self, window: &Window, event: &WindowEvent) -> Vec<Event> {

@@ -28,10 +28,16 @@ impl Pad {
         negative: Option<PadButton>,
         positive: PadButton,
     ) {
-        for (button, reach) in
-            negative.map(|it| (it, -value)).into_iter().chain([(positive, value)])
+        for (button, reach) in negative
+            .map(|it| (it, -value))
+            .into_iter()
+            .chain([(positive, value)])
         {
-            let threshold = if self.held.contains(&(source, button)) { RELEASE } else { ENGAGE };
+            let threshold = if self.held.contains(&(source, button)) {
+                RELEASE
+            } else {
+                ENGAGE
+            };
             self.key(source, button, reach > threshold);
         }
     }
@@ -41,8 +47,15 @@ impl Pad {
         let mut down: Vec<_> = self.held.iter().map(|&(_, button)| button).collect();
         down.sort_by_key(|&button| button as u8);
         down.dedup();
-        let released = self.reported.iter().filter(|it| !down.contains(it)).map(|&it| (it, false));
-        let pressed = down.iter().filter(|it| !self.reported.contains(it)).map(|&it| (it, true));
+        let released = self
+            .reported
+            .iter()
+            .filter(|it| !down.contains(it))
+            .map(|&it| (it, false));
+        let pressed = down
+            .iter()
+            .filter(|it| !self.reported.contains(it))
+            .map(|&it| (it, true));
         let changes = released.chain(pressed).collect();
         self.reported = down;
         changes

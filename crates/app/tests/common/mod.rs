@@ -1,6 +1,10 @@
 //! The whole app on a simulated clock, with no window.
 
-#![allow(dead_code, unreachable_pub, reason = "each test file uses its own part")]
+#![allow(
+    dead_code,
+    unreachable_pub,
+    reason = "each test file uses its own part"
+)]
 
 use std::{path::PathBuf, time::Duration};
 
@@ -26,7 +30,13 @@ pub fn ms(count: u64) -> Duration {
 }
 
 pub fn game(mode: Mode, seed: Option<u32>) -> Start {
-    Start::Play(Plan { seed, ..Plan::new(mode) }.into())
+    Start::Play(
+        Plan {
+            seed,
+            ..Plan::new(mode)
+        }
+        .into(),
+    )
 }
 
 impl Player {
@@ -37,7 +47,13 @@ impl Player {
     pub fn in_home(start: Start, home: tempfile::TempDir) -> Self {
         let mut app = App::new(start, home.path(), home.path(), Speaker::silent());
         app.update(Duration::ZERO);
-        Self { app, home, now: Duration::ZERO, screen: None, clipboard: String::new() }
+        Self {
+            app,
+            home,
+            now: Duration::ZERO,
+            screen: None,
+            clipboard: String::new(),
+        }
     }
 
     pub fn draw(&mut self) {
@@ -108,7 +124,9 @@ impl Player {
         let paths = std::fs::read_dir(self.home.path().join("replays"))
             .unwrap()
             .map(|it| it.unwrap().path());
-        let mut replays: Vec<_> = paths.map(|path: PathBuf| Replay::open(path).unwrap()).collect();
+        let mut replays: Vec<_> = paths
+            .map(|path: PathBuf| Replay::open(path).unwrap())
+            .collect();
         assert!(replays.iter().all(|replay| replay.verify().is_ok()));
         replays.sort_by_key(Replay::frames);
         replays

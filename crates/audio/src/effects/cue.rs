@@ -51,22 +51,36 @@ pub(crate) struct Cue {
 
 impl Cue {
     pub(crate) fn centred(effect: Effect) -> Self {
-        Self { effect, gain: 1.0, pan: 0.0 }
+        Self {
+            effect,
+            gain: 1.0,
+            pan: 0.0,
+        }
     }
 
     pub(crate) fn of(event: &Event, listener: Option<usize>, is_duel: bool) -> Option<Self> {
         let effect = effect(event.what)?;
         // A listener's own well is drawn on the left.
-        let side = if event.seat == listener.unwrap_or(0) { -1.0 } else { 1.0 };
+        let side = if event.seat == listener.unwrap_or(0) {
+            -1.0
+        } else {
+            1.0
+        };
         match (listener, effect) {
             // The countdown comes from seat 0, but is everybody's.
             (_, Effect::Count | Effect::Go) => Some(Self::centred(effect)),
             (Some(seat), _) if seat == event.seat => Some(Self::centred(effect)),
             (Some(_), Effect::Shift | Effect::Turn(_) | Effect::Hold) => None,
-            (Some(_), _) => Some(Self { effect, gain: OPPONENT_GAIN, pan: side * OPPONENT_PAN }),
-            (None, _) if is_duel => {
-                Some(Self { effect, gain: SHARED_GAIN, pan: side * SHARED_PAN })
-            }
+            (Some(_), _) => Some(Self {
+                effect,
+                gain: OPPONENT_GAIN,
+                pan: side * OPPONENT_PAN,
+            }),
+            (None, _) if is_duel => Some(Self {
+                effect,
+                gain: SHARED_GAIN,
+                pan: side * SHARED_PAN,
+            }),
             (None, _) => Some(Self::centred(effect)),
         }
     }

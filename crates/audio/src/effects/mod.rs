@@ -39,12 +39,22 @@ impl Effects {
             *since_seconds = 0.0;
         }
         // The ear tires of exact repeats, so what comes with every piece varies a little.
-        let is_routine = matches!(effect, Effect::Shift | Effect::Turn(_) | Effect::Lock { .. });
+        let is_routine = matches!(
+            effect,
+            Effect::Shift | Effect::Turn(_) | Effect::Lock { .. }
+        );
         let spread = if is_routine { 1.0 } else { 0.0 };
         let semitones = 0.3 * spread * noise(&mut self.rng);
         let gain = gain * (1.0 + 0.12 * spread * noise(&mut self.rng));
         recipes::play(effect, &mut |note| {
-            self.voices.play(Note { key: note.key + semitones, ..note }.gain(gain).pan(pan));
+            self.voices.play(
+                Note {
+                    key: note.key + semitones,
+                    ..note
+                }
+                .gain(gain)
+                .pan(pan),
+            );
         });
     }
 

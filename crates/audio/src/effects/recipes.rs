@@ -18,16 +18,25 @@ const TOP_COMBO: u8 = 10;
 
 static TICK: Patch = Patch::new(Sine, 0.13, 0.009).bend(7.0, 0.003);
 static CLICK: Patch = Patch::new(Noise, 0.16, 0.004).filter(Band, 3200.0, 1800.0, 0.006);
-static BLIP: Patch = Patch::new(Bell, 0.13, 0.022).attack(0.002).bend(-5.0, 0.012).reverb(0.05);
-static SWISH: Patch = Patch::new(Noise, 0.2, 0.03).attack(0.025).filter(Band, 500.0, 3000.0, 0.06);
+static BLIP: Patch = Patch::new(Bell, 0.13, 0.022)
+    .attack(0.002)
+    .bend(-5.0, 0.012)
+    .reverb(0.05);
+static SWISH: Patch = Patch::new(Noise, 0.2, 0.03)
+    .attack(0.025)
+    .filter(Band, 500.0, 3000.0, 0.06);
 static THUMP: Patch = Patch::new(Sine, 0.36, 0.045).bend(19.0, 0.014);
 /// What a laptop's speakers, which cannot play the thump, make of a lock.
-static KNOCK: Patch = Patch::new(Noise, 0.5, 0.016).filter(Low, 2600.0, 500.0, 0.012).reverb(0.1);
+static KNOCK: Patch = Patch::new(Noise, 0.5, 0.016)
+    .filter(Low, 2600.0, 500.0, 0.012)
+    .reverb(0.1);
 static BOOM: Patch = Patch::new(Sine, 0.3, 0.2).bend(14.0, 0.05);
 static GLASS: Patch = Patch::new(Bell, 0.16, 0.12).attack(0.002).reverb(0.35);
 static SPARK: Patch = Patch::new(Sine, 0.09, 0.08).attack(0.002).reverb(0.7);
-static WASH: Patch =
-    Patch::new(Noise, 0.09, 0.08).attack(0.012).detune(1.0).filter(Band, 1200.0, 7000.0, 0.15);
+static WASH: Patch = Patch::new(Noise, 0.09, 0.08)
+    .attack(0.012)
+    .detune(1.0)
+    .filter(Band, 1200.0, 7000.0, 0.15);
 static WARP: Patch = Patch::new(Square, 0.09, 0.1)
     .attack(0.01)
     .bend(-19.0, 0.045)
@@ -41,14 +50,25 @@ static BRASS: Patch = Patch::new(Saw, 0.06, 0.13)
     .vibrato(0.1)
     .filter(Low, 5000.0, 1700.0, 0.2)
     .reverb(0.4);
-static ALARM: Patch =
-    Patch::new(Square, 0.2, 0.04).bend(3.0, 0.03).filter(Low, 1900.0, 800.0, 0.06).reverb(0.15);
-static GRIND: Patch = Patch::new(Saw, 0.2, 0.035).bend(-5.0, 0.03).filter(Low, 1300.0, 300.0, 0.04);
-static RUMBLE: Patch =
-    Patch::new(Noise, 0.7, 0.1).attack(0.005).filter(Low, 900.0, 180.0, 0.08).reverb(0.2);
-static BEEP: Patch = Patch::new(Bell, 0.24, 0.05).attack(0.003).sustain(0.7).reverb(0.25);
-static BLAST: Patch =
-    Patch::new(Noise, 0.33, 0.22).detune(1.0).filter(Low, 5000.0, 200.0, 0.14).reverb(0.4);
+static ALARM: Patch = Patch::new(Square, 0.2, 0.04)
+    .bend(3.0, 0.03)
+    .filter(Low, 1900.0, 800.0, 0.06)
+    .reverb(0.15);
+static GRIND: Patch = Patch::new(Saw, 0.2, 0.035)
+    .bend(-5.0, 0.03)
+    .filter(Low, 1300.0, 300.0, 0.04);
+static RUMBLE: Patch = Patch::new(Noise, 0.7, 0.1)
+    .attack(0.005)
+    .filter(Low, 900.0, 180.0, 0.08)
+    .reverb(0.2);
+static BEEP: Patch = Patch::new(Bell, 0.24, 0.05)
+    .attack(0.003)
+    .sustain(0.7)
+    .reverb(0.25);
+static BLAST: Patch = Patch::new(Noise, 0.33, 0.22)
+    .detune(1.0)
+    .filter(Low, 5000.0, 200.0, 0.14)
+    .reverb(0.4);
 static DIVE: Patch = Patch::new(Saw, 0.1, 0.22)
     .bend(26.0, 0.18)
     .detune(0.2)
@@ -67,7 +87,11 @@ pub(super) fn play(effect: Effect, play: Play) {
             play(BLIP.at(pentatonic(8)).brighten(0.4));
             if spin != Spin::None {
                 play(CLICK.hit().gain(1.6));
-                play(GLASS.at(pentatonic(if spin == Spin::Full { 10 } else { 9 })).gain(0.5));
+                play(
+                    GLASS
+                        .at(pentatonic(if spin == Spin::Full { 10 } else { 9 }))
+                        .gain(0.5),
+                );
             }
         }
         Effect::Hold => {
@@ -90,7 +114,11 @@ pub(super) fn play(effect: Effect, play: Play) {
         Effect::GarbageRose { rows } => {
             play(RUMBLE.hit().gain(0.6 + 0.08 * f32::from(rows.min(8))));
             for row in 0..rows.min(8) {
-                play(GRIND.at(pentatonic(i32::from(row) - 10)).after(0.03 * f32::from(row)));
+                play(
+                    GRIND
+                        .at(pentatonic(i32::from(row) - 10))
+                        .after(0.03 * f32::from(row)),
+                );
             }
         }
         Effect::Count => play(BEEP.at(pentatonic(3)).hold(0.09)),
@@ -102,7 +130,9 @@ pub(super) fn play(effect: Effect, play: Play) {
         Effect::LevelUp => {
             // It waits for the clear that earned it.
             for (index, degree) in (0_u8..).zip([3, 5, 8, 10]) {
-                let note = BRASS.at(pentatonic(degree)).after(0.2 + 0.07 * f32::from(index));
+                let note = BRASS
+                    .at(pentatonic(degree))
+                    .after(0.2 + 0.07 * f32::from(index));
                 play(note.hold(if index == 3 { 0.2 } else { 0.0 }));
             }
         }
@@ -118,7 +148,11 @@ pub(super) fn play(effect: Effect, play: Play) {
 /// A run of bells: a note longer for each line, and a step of the scale higher for each combo.
 fn reward(clear: Clear, play: Play) {
     if clear.spin != Spin::None {
-        let (degree, gain) = if clear.spin == Spin::Full { (5, 1.0) } else { (3, 0.6) };
+        let (degree, gain) = if clear.spin == Spin::Full {
+            (5, 1.0)
+        } else {
+            (3, 0.6)
+        };
         play(WARP.at(pentatonic(degree)).gain(gain));
     }
     if clear.lines == 0 {
@@ -128,7 +162,9 @@ fn reward(clear: Clear, play: Play) {
     // High bells seem louder, and their overtones would reach past hearing.
     let softening = 1.0 - 0.04 * (first - 5) as f32;
     for index in 0..=clear.lines.min(4) {
-        let note = GLASS.at(pentatonic(first + i32::from(index))).after(0.04 * f32::from(index));
+        let note = GLASS
+            .at(pentatonic(first + i32::from(index)))
+            .after(0.04 * f32::from(index));
         play(note.gain(softening).brighten(softening * softening));
     }
     play(WASH.hit().gain(0.5 + 0.2 * f32::from(clear.lines)));
@@ -154,7 +190,12 @@ fn sound(sound: Sound, play: Play) {
             chord(&[-12, 0, 4, 7, 12, 16], 0.36, 0.75, play);
             play(BOOM.at(D4 - 24).after(0.36));
             for (index, interval) in (0_u8..).zip([12, 16, 19, 24, 28, 31]) {
-                play(GLASS.at(D4 + interval).gain(0.5).after(0.36 + 0.06 * f32::from(index)));
+                play(
+                    GLASS
+                        .at(D4 + interval)
+                        .gain(0.5)
+                        .after(0.36 + 0.06 * f32::from(index)),
+                );
             }
         }
         Sound::Loss => {
@@ -181,7 +222,12 @@ fn sound(sound: Sound, play: Play) {
 /// The intervals are semitones from middle D.
 fn chord(intervals: &[i32], after_seconds: f32, hold_seconds: f32, play: Play) {
     for interval in intervals {
-        play(BRASS.at(D4 + interval).after(after_seconds).hold(hold_seconds));
+        play(
+            BRASS
+                .at(D4 + interval)
+                .after(after_seconds)
+                .hold(hold_seconds),
+        );
     }
 }
 
@@ -189,6 +235,9 @@ fn sparkle(first_degree: i32, count: u8, after_seconds: f32, play: Play) {
     for index in 0..count {
         let note = SPARK.at(pentatonic(first_degree + i32::from(index)));
         let side = if index.is_multiple_of(2) { -0.4 } else { 0.4 };
-        play(note.after(after_seconds + 0.045 * f32::from(index)).pan(side));
+        play(
+            note.after(after_seconds + 0.045 * f32::from(index))
+                .pan(side),
+        );
     }
 }

@@ -21,13 +21,19 @@ const DOUBLED_LEAD_LEVEL: u8 = 11;
 
 static KICK: Patch = Patch::new(Sine, 0.38, 0.065).bend(26.0, 0.02);
 static BEATER: Patch = Patch::new(Noise, 0.12, 0.005).filter(Band, 3000.0, 1500.0, 0.01);
-static SNARE: Patch = Patch::new(Noise, 0.38, 0.05).filter(Band, 3800.0, 2000.0, 0.04).reverb(0.3);
+static SNARE: Patch = Patch::new(Noise, 0.38, 0.05)
+    .filter(Band, 3800.0, 2000.0, 0.04)
+    .reverb(0.3);
 static SHELL: Patch = Patch::new(Sine, 0.15, 0.035).bend(7.0, 0.015);
 static HAT: Patch = Patch::new(Noise, 0.15, 0.016).filter(Band, 10_000.0, 9000.0, 0.02);
 static OPEN_HAT: Patch = Patch::new(Noise, 0.1, 0.07).filter(Band, 10_000.0, 8500.0, 0.05);
-static CRASH: Patch =
-    Patch::new(Noise, 0.03, 0.4).filter(High, 4000.0, 7000.0, 0.4).detune(1.0).reverb(0.3);
-static BASS: Patch = Patch::new(Saw, 0.17, 0.025).sustain(0.8).filter(Low, 1500.0, 320.0, 0.07);
+static CRASH: Patch = Patch::new(Noise, 0.03, 0.4)
+    .filter(High, 4000.0, 7000.0, 0.4)
+    .detune(1.0)
+    .reverb(0.3);
+static BASS: Patch = Patch::new(Saw, 0.17, 0.025)
+    .sustain(0.8)
+    .filter(Low, 1500.0, 320.0, 0.07);
 static SUB: Patch = Patch::new(Sine, 0.09, 0.09).attack(0.03).sustain(0.9);
 static PAD: Patch = Patch::new(Saw, 0.022, 0.2)
     .attack(0.18)
@@ -35,8 +41,9 @@ static PAD: Patch = Patch::new(Saw, 0.022, 0.2)
     .detune(0.08)
     .filter(Low, 500.0, 1100.0, 0.8)
     .reverb(0.5);
-static PLUCK: Patch =
-    Patch::new(Square, 0.12, 0.075).filter(Low, 4200.0, 1200.0, 0.05).reverb(0.35);
+static PLUCK: Patch = Patch::new(Square, 0.12, 0.075)
+    .filter(Low, 4200.0, 1200.0, 0.05)
+    .reverb(0.35);
 static LEAD: Patch = Patch::new(Saw, 0.09, 0.04)
     .attack(0.008)
     .sustain(0.75)
@@ -104,7 +111,11 @@ impl Step {
             let fill_bars = if level >= DRIVE_LEVEL { 4 } else { 8 };
             let is_fill = (self.bar + 1).is_multiple_of(fill_bars) && step > 12;
             if step % 8 == 4 || is_fill {
-                let gain = if is_fill { 0.2 * (step - 11) as f32 } else { 1.0 };
+                let gain = if is_fill {
+                    0.2 * (step - 11) as f32
+                } else {
+                    1.0
+                };
                 drums.play(SNARE.hit().gain(gain));
                 drums.play(SHELL.at(55).gain(gain));
             }
@@ -129,7 +140,11 @@ impl Step {
     }
 
     fn bass(&self, level: u8, brightness: f32, tones: &mut Voices) {
-        let line = if level >= DRIVE_LEVEL { score::DRIVING_BASS } else { score::WALKING_BASS };
+        let line = if level >= DRIVE_LEVEL {
+            score::DRIVING_BASS
+        } else {
+            score::WALKING_BASS
+        };
         if let Some((Some(interval), steps)) = score::starting(line, self.in_bar) {
             let note = BASS.at(self.chord().root + interval).brighten(brightness);
             tones.play(note.hold(0.7 * steps as f32 * self.seconds));
@@ -140,13 +155,30 @@ impl Step {
         let index = score::ARPEGGIO[position as usize];
         let key = self.chord().keys[index % 4] + 12 * (index / 4) as i32;
         // Accents in threes pull against the kick. It moves up an octave while the melody rests.
-        let accent = if position.is_multiple_of(3) { 1.0 } else { 0.65 };
-        let lift = if self.bar as usize >= score::MELODY.len() { 12 } else { 0 };
-        PLUCK.at(key + lift).gain(accent).pan(if position.is_multiple_of(2) { -0.5 } else { 0.5 })
+        let accent = if position.is_multiple_of(3) {
+            1.0
+        } else {
+            0.65
+        };
+        let lift = if self.bar as usize >= score::MELODY.len() {
+            12
+        } else {
+            0
+        };
+        PLUCK
+            .at(key + lift)
+            .gain(accent)
+            .pan(if position.is_multiple_of(2) {
+                -0.5
+            } else {
+                0.5
+            })
     }
 
     fn lead(&self, level: u8, tones: &mut Voices) {
-        let Some((key, steps)) = self.melody() else { return };
+        let Some((key, steps)) = self.melody() else {
+            return;
+        };
         let hold_seconds = (steps as f32 - 0.6) * self.seconds;
         self.with_echo(LEAD.at(key).hold(hold_seconds), tones);
         if level >= DOUBLED_LEAD_LEVEL {
@@ -170,7 +202,16 @@ impl Step {
     /// The echo is a second note, so it follows the tempo as a delay line could not.
     fn with_echo(&self, note: Note, tones: &mut Voices) {
         tones.play(note);
-        let side = if self.bar.is_multiple_of(2) { 0.7 } else { -0.7 };
-        tones.play(note.after(3.0 * self.seconds).gain(0.22).brighten(0.6).pan(side));
+        let side = if self.bar.is_multiple_of(2) {
+            0.7
+        } else {
+            -0.7
+        };
+        tones.play(
+            note.after(3.0 * self.seconds)
+                .gain(0.22)
+                .brighten(0.6)
+                .pan(side),
+        );
     }
 }

@@ -28,7 +28,10 @@ pub(crate) enum Scene {
 impl Mood {
     /// The calm of the menus.
     pub fn menu() -> Self {
-        Self { scene: Scene::Menu, is_duel: false }
+        Self {
+            scene: Scene::Menu,
+            is_duel: false,
+        }
     }
 
     /// The mood of a game, for the user in this seat. With no seat, either well's danger counts.
@@ -38,7 +41,10 @@ impl Mood {
         } else {
             Scene::Play(level(setup, game, listener).min(TOP_LEVEL.into()) as u8)
         };
-        Self { scene, is_duel: setup.mode == Mode::Duel }
+        Self {
+            scene,
+            is_duel: setup.mode == Mode::Duel,
+        }
     }
 }
 
@@ -64,6 +70,10 @@ fn level(setup: &Setup, game: &Game, listener: Option<usize>) -> u32 {
 
 /// A level for every two rows by which the stack and its waiting garbage pass half the well.
 fn danger(player: &Player) -> u32 {
-    let waiting: u32 = player.garbage().iter().map(|garbage| u32::from(garbage.lines)).sum();
+    let waiting: u32 = player
+        .garbage()
+        .iter()
+        .map(|garbage| u32::from(garbage.lines))
+        .sum();
     ((player.board().height() as u32 + waiting).saturating_sub(SAFE_ROWS) / 2).min(5)
 }

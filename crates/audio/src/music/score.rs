@@ -26,10 +26,22 @@ pub(super) struct Chord {
 
 /// Dm9, B flat maj7, Gm9 and Am7, a bar each.
 pub(super) const PROGRESSION: [Chord; 4] = [
-    Chord { root: 38, keys: [57, 60, 64, 65] },
-    Chord { root: 34, keys: [57, 58, 62, 65] },
-    Chord { root: 31, keys: [53, 57, 58, 62] },
-    Chord { root: 33, keys: [55, 57, 60, 64] },
+    Chord {
+        root: 38,
+        keys: [57, 60, 64, 65],
+    },
+    Chord {
+        root: 34,
+        keys: [57, 58, 62, 65],
+    },
+    Chord {
+        root: 31,
+        keys: [53, 57, 58, 62],
+    },
+    Chord {
+        root: 33,
+        keys: [55, 57, 60, 64],
+    },
 ];
 
 /// A bar of melody: keys, and how many steps each lasts.
@@ -47,11 +59,35 @@ pub(super) const MELODY: [Bar; 16] = [
     &[(A5, 6), (C6, 2), (A5, 4), (F5, 4)],
     &[(G5, 3), (A5, 3), (BB5, 2), (A5, 3), (G5, 3), (F5, 2)],
     &[(E5, 3), (G5, 3), (E5, 2), (C5, 4), (E5, 4)],
-    &[(D5, 4), (REST, 2), (A5, 2), (A5, 2), (G5, 2), (A5, 2), (C6, 2)],
+    &[
+        (D5, 4),
+        (REST, 2),
+        (A5, 2),
+        (A5, 2),
+        (G5, 2),
+        (A5, 2),
+        (C6, 2),
+    ],
     &[(D6, 6), (C6, 2), (A5, 3), (F5, 5)],
-    &[(REST, 2), (G5, 2), (G5, 2), (F5, 2), (G5, 2), (A5, 2), (D5, 4)],
+    &[
+        (REST, 2),
+        (G5, 2),
+        (G5, 2),
+        (F5, 2),
+        (G5, 2),
+        (A5, 2),
+        (D5, 4),
+    ],
     &[(E5, 3), (F5, 3), (G5, 2), (A5, 8)],
-    &[(F5, 4), (REST, 2), (A5, 2), (A5, 2), (G5, 2), (A5, 2), (C6, 2)],
+    &[
+        (F5, 4),
+        (REST, 2),
+        (A5, 2),
+        (A5, 2),
+        (G5, 2),
+        (A5, 2),
+        (C6, 2),
+    ],
     &[(D6, 6), (E6, 2), (F6, 3), (D6, 5)],
     &[(BB5, 3), (A5, 3), (G5, 2), (F5, 3), (G5, 3), (A5, 2)],
     &[(E5, 6), (C5, 2), (D5, 8)],
@@ -74,8 +110,14 @@ pub(super) const WALKING_BASS: BassLine = &[
 ];
 
 /// Half a bar, played twice.
-pub(super) const DRIVING_BASS: BassLine =
-    &[(Some(0), 2), (Some(12), 1), (Some(0), 2), (Some(0), 1), (Some(12), 1), (Some(7), 1)];
+pub(super) const DRIVING_BASS: BassLine = &[
+    (Some(0), 2),
+    (Some(12), 1),
+    (Some(0), 2),
+    (Some(0), 1),
+    (Some(12), 1),
+    (Some(7), 1),
+];
 
 /// Which of the chord's keys each step plays; 4 and up are an octave higher.
 pub(super) const ARPEGGIO: [usize; 16] = [0, 2, 4, 1, 3, 5, 2, 4, 7, 4, 2, 6, 3, 1, 4, 2];

@@ -87,7 +87,12 @@ impl Sequencer {
         }
         self.tempo_bpm += (beats_per_minute(scene) - self.tempo_bpm).clamp(-GLIDE_BPM, GLIDE_BPM);
         let seconds = 60.0 / self.tempo_bpm / 4.0;
-        Step { bar, in_bar, seconds }.play(scene, &mut self.drums, &mut self.tones);
+        Step {
+            bar,
+            in_bar,
+            seconds,
+        }
+        .play(scene, &mut self.drums, &mut self.tones);
         if matches!(scene, Scene::Play(_)) && in_bar.is_multiple_of(4) {
             self.since_kick_seconds = 0.0;
         }

@@ -13,7 +13,10 @@ pub(crate) struct Limiter {
 
 impl Limiter {
     pub(crate) fn new() -> Self {
-        Self { waiting: Block::default(), gain: 1.0 }
+        Self {
+            waiting: Block::default(),
+            gain: 1.0,
+        }
     }
 
     /// Takes a block, and returns the one before it.

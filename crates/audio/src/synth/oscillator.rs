@@ -23,7 +23,10 @@ pub(super) struct Oscillator {
 impl Oscillator {
     /// All start in phase. A detuned pair that did not could cancel, and swallow a short note.
     pub(super) fn new(noise_seed: u32) -> Self {
-        Self { phase: 0.0, rng: Mulberry32::new(noise_seed) }
+        Self {
+            phase: 0.0,
+            rng: Mulberry32::new(noise_seed),
+        }
     }
 
     /// `step` is in cycles a sample. `strike` fades from 1, and only a bell uses it.

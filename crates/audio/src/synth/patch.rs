@@ -43,7 +43,10 @@ impl Patch {
     }
 
     pub(crate) const fn attack(self, attack_seconds: f32) -> Self {
-        Self { attack_seconds, ..self }
+        Self {
+            attack_seconds,
+            ..self
+        }
     }
 
     /// Decays only to this level while the note is held.
@@ -53,20 +56,38 @@ impl Patch {
 
     /// Starts this far from the note's key, and slides to it.
     pub(crate) const fn bend(self, bend_semitones: f32, bend_seconds: f32) -> Self {
-        Self { bend_semitones, bend_seconds, ..self }
+        Self {
+            bend_semitones,
+            bend_seconds,
+            ..self
+        }
     }
 
     /// Plays two oscillators, this far either side of the key and spread left and right.
     pub(crate) const fn detune(self, detune_semitones: f32) -> Self {
-        Self { detune_semitones, ..self }
+        Self {
+            detune_semitones,
+            ..self
+        }
     }
 
     pub(crate) const fn vibrato(self, vibrato_semitones: f32) -> Self {
-        Self { vibrato_semitones, ..self }
+        Self {
+            vibrato_semitones,
+            ..self
+        }
     }
 
     pub(crate) const fn filter(self, pass: Pass, from_hz: f32, to_hz: f32, seconds: f32) -> Self {
-        Self { sweep: Some(Sweep { pass, from_hz, to_hz, seconds }), ..self }
+        Self {
+            sweep: Some(Sweep {
+                pass,
+                from_hz,
+                to_hz,
+                seconds,
+            }),
+            ..self
+        }
     }
 
     pub(crate) const fn reverb(self, reverb: f32) -> Self {
@@ -107,22 +128,37 @@ pub(crate) struct Note {
 
 impl Note {
     pub(crate) fn gain(self, factor: f32) -> Self {
-        Self { gain: self.gain * factor, ..self }
+        Self {
+            gain: self.gain * factor,
+            ..self
+        }
     }
 
     pub(crate) fn pan(self, shift: f32) -> Self {
-        Self { pan: (self.pan + shift).clamp(-1.0, 1.0), ..self }
+        Self {
+            pan: (self.pan + shift).clamp(-1.0, 1.0),
+            ..self
+        }
     }
 
     pub(crate) fn brighten(self, factor: f32) -> Self {
-        Self { brightness: self.brightness * factor, ..self }
+        Self {
+            brightness: self.brightness * factor,
+            ..self
+        }
     }
 
     pub(crate) fn after(self, seconds: f32) -> Self {
-        Self { delay_seconds: self.delay_seconds + seconds, ..self }
+        Self {
+            delay_seconds: self.delay_seconds + seconds,
+            ..self
+        }
     }
 
     pub(crate) fn hold(self, hold_seconds: f32) -> Self {
-        Self { hold_seconds, ..self }
+        Self {
+            hold_seconds,
+            ..self
+        }
     }
 }

@@ -21,11 +21,18 @@ impl Reverb {
     pub(crate) fn new() -> Self {
         let convolvers = [1, 2].map(|seed| {
             let mut convolver = FFTConvolver::default();
-            convolver.init(CHUNK_SAMPLES, &impulse(seed)).expect("the chunk is not empty");
+            convolver
+                .init(CHUNK_SAMPLES, &impulse(seed))
+                .expect("the chunk is not empty");
             convolver
         });
         let silence = [0.0; CHUNK_SAMPLES];
-        Self { convolvers, sent: silence, returning: [silence; 2], position: 0 }
+        Self {
+            convolvers,
+            sent: silence,
+            returning: [silence; 2],
+            position: 0,
+        }
     }
 
     /// Takes the bus's send, and adds the room to its dry sound.
@@ -58,7 +65,12 @@ fn impulse(seed: u32) -> Vec<f32> {
         })
         .collect();
     // Its energy lies in a quarter of the spectrum, where this leaves a gain of about 1.
-    let scale = 0.5 / samples.iter().map(|sample| sample * sample).sum::<f32>().sqrt();
+    let scale = 0.5
+        / samples
+            .iter()
+            .map(|sample| sample * sample)
+            .sum::<f32>()
+            .sqrt();
     samples.iter_mut().for_each(|sample| *sample *= scale);
     samples
 }

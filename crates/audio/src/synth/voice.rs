@@ -20,7 +20,11 @@ pub(crate) struct Voices {
 
 impl Voices {
     pub(crate) fn new(seed: u32) -> Self {
-        Self { playing: Vec::with_capacity(MAX_VOICES), gain: 0.0, rng: Mulberry32::new(seed) }
+        Self {
+            playing: Vec::with_capacity(MAX_VOICES),
+            gain: 0.0,
+            rng: Mulberry32::new(seed),
+        }
     }
 
     /// When every voice is busy, the oldest note gives way.
@@ -72,7 +76,16 @@ impl Voice {
         if self.age_seconds <= 0.0 {
             return true;
         }
-        let (Note { patch, gain, pan, brightness, .. }, age) = (self.note, self.age_seconds);
+        let (
+            Note {
+                patch,
+                gain,
+                pan,
+                brightness,
+                ..
+            },
+            age,
+        ) = (self.note, self.age_seconds);
         let from_level = self.level;
         self.advance_envelope();
         let levels = ramp(from_level * from_gain, self.level * to_gain);
@@ -82,9 +95,15 @@ impl Voice {
         let key = self.note.key
             + patch.bend_semitones * (-age / patch.bend_seconds).exp()
             + patch.vibrato_semitones * vibrato;
-        let sides: &[f32] = if patch.detune_semitones > 0.0 { &[-1.0, 1.0] } else { &[0.0] };
-        for ((side, oscillator), filter) in
-            sides.iter().zip(&mut self.oscillators).zip(&mut self.filters)
+        let sides: &[f32] = if patch.detune_semitones > 0.0 {
+            &[-1.0, 1.0]
+        } else {
+            &[0.0]
+        };
+        for ((side, oscillator), filter) in sides
+            .iter()
+            .zip(&mut self.oscillators)
+            .zip(&mut self.filters)
         {
             let hz = 440.0 * ((key + side * patch.detune_semitones - 69.0) / 12.0).exp2();
             let angle = ((pan + 0.6 * side).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
@@ -96,7 +115,9 @@ impl Voice {
             }
             for ((dry, send), level) in bus.dry.iter_mut().zip(&mut bus.send).zip(levels) {
                 let raw = oscillator.next(patch.wave, hz * SAMPLE_SECONDS, strike);
-                let filtered = patch.sweep.map_or(raw, |sweep| filter.next(sweep.pass, raw));
+                let filtered = patch
+                    .sweep
+                    .map_or(raw, |sweep| filter.next(sweep.pass, raw));
                 let sample = filtered * level * gain * patch.gain;
                 dry[0] += sample * left * SQRT_2;
                 dry[1] += sample * right * SQRT_2;
@@ -109,7 +130,11 @@ impl Voice {
     fn advance_envelope(&mut self) {
         let patch = self.note.patch;
         if self.age_seconds > patch.attack_seconds {
-            let floor = if self.age_seconds < self.note.hold_seconds { patch.sustain } else { 0.0 };
+            let floor = if self.age_seconds < self.note.hold_seconds {
+                patch.sustain
+            } else {
+                0.0
+            };
             self.envelope += (floor - self.envelope) * BLOCK_SECONDS / patch.decay_seconds;
         }
         self.level = self.envelope * (self.age_seconds / patch.attack_seconds).min(1.0);

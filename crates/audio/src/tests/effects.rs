@@ -8,25 +8,51 @@ use crate::{
 };
 
 fn clearing(clear: Clear) -> Effect {
-    Effect::Lock { is_hard: true, clear }
+    Effect::Lock {
+        is_hard: true,
+        clear,
+    }
 }
 
 pub(super) fn every_effect() -> Vec<Effect> {
-    let single = Clear { lines: 1, combo: 1, ..Clear::default() };
+    let single = Clear {
+        lines: 1,
+        combo: 1,
+        ..Clear::default()
+    };
     let mut effects = vec![
         Effect::Shift,
         Effect::Turn(Spin::None),
         Effect::Turn(Spin::Full),
         Effect::Hold,
-        Effect::Lock { is_hard: false, clear: Clear::default() },
+        Effect::Lock {
+            is_hard: false,
+            clear: Clear::default(),
+        },
         clearing(Clear::default()),
         clearing(single),
         clearing(Clear { lines: 4, ..single }),
-        clearing(Clear { lines: 4, is_back_to_back: true, ..single }),
-        clearing(Clear { spin: Spin::Mini, ..single }),
-        clearing(Clear { spin: Spin::Full, ..single }),
-        clearing(Clear { is_perfect: true, ..single }),
-        clearing(Clear { combo: u8::MAX, ..single }),
+        clearing(Clear {
+            lines: 4,
+            is_back_to_back: true,
+            ..single
+        }),
+        clearing(Clear {
+            spin: Spin::Mini,
+            ..single
+        }),
+        clearing(Clear {
+            spin: Spin::Full,
+            ..single
+        }),
+        clearing(Clear {
+            is_perfect: true,
+            ..single
+        }),
+        clearing(Clear {
+            combo: u8::MAX,
+            ..single
+        }),
         Effect::Attacked { lines: u8::MAX },
         Effect::GarbageRose { rows: u8::MAX },
         Effect::Count,
@@ -35,7 +61,11 @@ pub(super) fn every_effect() -> Vec<Effect> {
         Effect::KnockOut,
     ];
     let menu = [Sound::MenuMove, Sound::MenuConfirm, Sound::MenuBack];
-    effects.extend(menu.into_iter().chain([Sound::Win, Sound::Loss]).map(Effect::Sound));
+    effects.extend(
+        menu.into_iter()
+            .chain([Sound::Win, Sound::Loss])
+            .map(Effect::Sound),
+    );
     effects
 }
 
@@ -59,17 +89,34 @@ fn every_effect_has_a_sound_of_its_own_that_ends() {
 
 #[test]
 fn what_comes_with_every_piece_is_prompt_and_brief() {
-    for effect in [Effect::Shift, Effect::Turn(Spin::None), clearing(Clear::default())] {
+    for effect in [
+        Effect::Shift,
+        Effect::Turn(Spin::None),
+        clearing(Clear::default()),
+    ] {
         let sound = alone(effect, 0.5);
-        assert!(peak(&sound[..samples(0.004)]) > peak(&sound) / 2.0, "{effect:?} is late");
-        assert!(peak(&sound[samples(0.2)..]) < peak(&sound) / 30.0, "{effect:?} lingers");
+        assert!(
+            peak(&sound[..samples(0.004)]) > peak(&sound) / 2.0,
+            "{effect:?} is late"
+        );
+        assert!(
+            peak(&sound[samples(0.2)..]) < peak(&sound) / 30.0,
+            "{effect:?} lingers"
+        );
     }
 }
 
 #[test]
 fn combos_rise_in_pitch() {
     let pitch = |combo| {
-        let sound = alone(clearing(Clear { lines: 1, combo, ..Clear::default() }), 0.2);
+        let sound = alone(
+            clearing(Clear {
+                lines: 1,
+                combo,
+                ..Clear::default()
+            }),
+            0.2,
+        );
         let strengths = (65..105).map(|key| (key, amplitude(&sound, hz(key))));
         strengths.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0
     };

@@ -23,16 +23,25 @@ fn hear(mode: Mode, seat: usize, action: Action, listener: Option<usize>) -> [f3
     let sound = listen(0.1, |speaker| {
         speaker.set_volumes(1.0, 0.0);
         speaker.set_music(Some(Mood::of(&setup, &game, listener)));
-        game.step(&setup, &inputs, &mut |event| speaker.event(&event, listener));
+        game.step(&setup, &inputs, &mut |event| {
+            speaker.event(&event, listener)
+        });
     });
-    [0, 1].map(|side| sound.iter().fold(0.0, |peak, sample| sample[side].abs().max(peak)))
+    [0, 1].map(|side| {
+        sound
+            .iter()
+            .fold(0.0, |peak, sample| sample[side].abs().max(peak))
+    })
 }
 
 #[test]
 fn the_opponent_is_quieter_to_one_side_and_moves_in_silence() {
     let [own, _] = hear(Mode::Duel, 0, Action::HardDrop, Some(0));
     let [left, right] = hear(Mode::Duel, 1, Action::HardDrop, Some(0));
-    assert!(2.0 * left < right && right < 0.6 * own, "{left} and {right}, against {own}");
+    assert!(
+        2.0 * left < right && right < 0.6 * own,
+        "{left} and {right}, against {own}"
+    );
     for action in [Action::PressLeft, Action::Clockwise] {
         assert_eq!(hear(Mode::Duel, 1, action, Some(0)), [0.0; 2]);
         assert!(hear(Mode::Duel, 1, action, Some(1))[0] > 0.05);
@@ -83,13 +92,23 @@ fn a_late_device_gets_the_settings_and_one_sound_of_its_backlog() {
 #[test]
 fn the_callback_never_allocates() {
     let ((mut sender, mut feed), mut mixer) = (feed::open(), Mixer::new());
-    let (effects, mut out) = (super::effects::every_effect(), vec![Stereo::default(); 4000]);
-    let scenes = [Some(Scene::Menu), Some(Scene::Countdown), None, Some(Scene::Play(15))];
+    let (effects, mut out) = (
+        super::effects::every_effect(),
+        vec![Stereo::default(); 4000],
+    );
+    let scenes = [
+        Some(Scene::Menu),
+        Some(Scene::Countdown),
+        None,
+        Some(Scene::Play(15)),
+    ];
     let counted = allocation_counter::measure(|| {
         for scene in scenes {
             sender.set_scene(scene);
             for length in [1, 333, 4000].into_iter().cycle().take(24) {
-                effects.iter().for_each(|&effect| sender.play(Cue::centred(effect)));
+                effects
+                    .iter()
+                    .for_each(|&effect| sender.play(Cue::centred(effect)));
                 feed.fill(&mut mixer, &mut out[..length]);
             }
         }

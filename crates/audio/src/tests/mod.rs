@@ -24,7 +24,10 @@ fn record(mixer: &mut Mixer, seconds: f32) -> Vec<Stereo> {
 
 fn peak(sound: &[Stereo]) -> f32 {
     assert!(sound.as_flattened().iter().all(|sample| sample.is_finite()));
-    sound.as_flattened().iter().fold(0.0, |peak, sample| sample.abs().max(peak))
+    sound
+        .as_flattened()
+        .iter()
+        .fold(0.0, |peak, sample| sample.abs().max(peak))
 }
 
 /// The amplitude at one frequency, through a Hann window.
@@ -41,7 +44,10 @@ fn amplitude(sound: &[Stereo], hz: f32) -> f32 {
 /// The mean amplitude across a band.
 fn band(sound: &[Stereo], low_hz: u16, high_hz: u16) -> f32 {
     let step_hz = f32::from(high_hz - low_hz) / 40.0;
-    (0..40).map(|at| amplitude(sound, f32::from(low_hz) + at as f32 * step_hz)).sum::<f32>() / 40.0
+    (0..40)
+        .map(|at| amplitude(sound, f32::from(low_hz) + at as f32 * step_hz))
+        .sum::<f32>()
+        / 40.0
 }
 
 fn hz(key: i32) -> f32 {

@@ -14,13 +14,21 @@ fn playing(level: u8) -> Mixer {
 /// Finds the beat as the lag at which the sound's loudness best matches itself.
 fn measure_bpm(sound: &[Stereo]) -> f32 {
     let millisecond = samples(0.001);
-    let loudness: Vec<f32> =
-        sound.windows(10 * millisecond).step_by(millisecond).map(peak).collect();
+    let loudness: Vec<f32> = sound
+        .windows(10 * millisecond)
+        .step_by(millisecond)
+        .map(peak)
+        .collect();
     let mismatch = |lag: &usize| {
-        let pairs = loudness.iter().zip(&loudness[*lag..]).take(loudness.len() - 600);
+        let pairs = loudness
+            .iter()
+            .zip(&loudness[*lag..])
+            .take(loudness.len() - 600);
         pairs.map(|(now, later)| (now - later).powi(2)).sum::<f32>()
     };
-    let beat_millis = (330..600).min_by(|a, b| mismatch(a).total_cmp(&mismatch(b))).unwrap();
+    let beat_millis = (330..600)
+        .min_by(|a, b| mismatch(a).total_cmp(&mismatch(b)))
+        .unwrap();
     60_000.0 / beat_millis as f32
 }
 
@@ -28,7 +36,10 @@ fn measure_bpm(sound: &[Stereo]) -> f32 {
 fn the_tempo_climbs_with_the_level() {
     for (level, bpm) in [(1, 112.0), (5, 128.0), (10, 148.0), (15, 168.0)] {
         let measured = measure_bpm(&record(&mut playing(level), 4.0));
-        assert!((measured - bpm).abs() < 1.5, "level {level} is at {measured} bpm");
+        assert!(
+            (measured - bpm).abs() < 1.5,
+            "level {level} is at {measured} bpm"
+        );
     }
 }
 
@@ -61,7 +72,10 @@ fn each_part_enters_at_its_level() {
             let sound = record(&mut playing(level), (step + 1.0) * step_seconds);
             measure(&sound[samples(step * step_seconds)..][..samples(0.08)])
         });
-        assert!(after > 2.0 * before, "the {part} goes from {before} to {after}");
+        assert!(
+            after > 2.0 * before,
+            "the {part} goes from {before} to {after}"
+        );
     }
 }
 
@@ -73,7 +87,12 @@ fn the_bass_walks_a_four_bar_progression() {
         // Its last note is the root's octave, well clear of the kick.
         let last_note = &bar[bar.len() * 7 / 8..];
         let strength = |key: &&i32| amplitude(last_note, hz(**key + 12));
-        assert_eq!(roots.iter().max_by(|a, b| strength(a).total_cmp(&strength(b))), Some(&root));
+        assert_eq!(
+            roots
+                .iter()
+                .max_by(|a, b| strength(a).total_cmp(&strength(b))),
+            Some(&root)
+        );
     }
 }
 
@@ -109,5 +128,8 @@ fn a_duel_climbs_with_time_and_with_the_listeners_danger() {
     assert_eq!(Mood::of(&setup, &game, Some(0)).scene, Scene::Play(6));
 
     setup.board.fill(0, 15, Cell::Garbage);
-    assert_eq!(Mood::of(&setup, &Game::start(&setup, 1), Some(0)).scene, Scene::Play(7));
+    assert_eq!(
+        Mood::of(&setup, &Game::start(&setup, 1), Some(0)).scene,
+        Scene::Play(7)
+    );
 }

@@ -32,21 +32,40 @@ fn export(replay: &Replay<Game>, frames: Range<u32>) -> Vec<u8> {
 }
 
 fn decode(bytes: &[u8]) -> Vec<i16> {
-    hound::WavReader::new(bytes).unwrap().into_samples().map(Result::unwrap).collect()
+    hound::WavReader::new(bytes)
+        .unwrap()
+        .into_samples()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn loudness(values: &[i16]) -> f64 {
-    values.iter().map(|&value| f64::from(value).abs()).sum::<f64>() / values.len() as f64
+    values
+        .iter()
+        .map(|&value| f64::from(value).abs())
+        .sum::<f64>()
+        / values.len() as f64
 }
 
 #[test]
 fn it_is_16_bit_stereo_and_exactly_as_long_as_its_frames() {
     let replay = topping_out(Mode::Duel);
-    for frames in [0..0, 20..50, replay.frames() - 5..replay.frames() + 5, u32::MAX - 1..u32::MAX] {
+    for frames in [
+        0..0,
+        20..50,
+        replay.frames() - 5..replay.frames() + 5,
+        u32::MAX - 1..u32::MAX,
+    ] {
         let (mut bytes, mut told) = (Vec::new(), Vec::new());
-        write_wav(&replay, frames.clone(), &mut bytes, &mut |done| told.push(done)).unwrap();
+        write_wav(&replay, frames.clone(), &mut bytes, &mut |done| {
+            told.push(done)
+        })
+        .unwrap();
         let spec = hound::WavReader::new(&bytes[..]).unwrap().spec();
-        assert_eq!((spec.channels, spec.bits_per_sample, spec.sample_rate), (2, 16, 48_000));
+        assert_eq!(
+            (spec.channels, spec.bits_per_sample, spec.sample_rate),
+            (2, 16, 48_000)
+        );
         assert_eq!(decode(&bytes).len(), frames.len() * FRAME_VALUES);
         assert_eq!(bytes.len(), 44 + 2 * frames.len() * FRAME_VALUES);
         assert!(told.into_iter().eq(1..=frames.len() as u32));
@@ -64,14 +83,20 @@ fn it_is_the_same_each_time() {
 #[test]
 fn a_win_rings_out_in_major_and_a_loss_in_minor() {
     let (f_sharp, f) = (66, 53);
-    for (mode, third, other) in [(Mode::Duel, f_sharp, f + 12), (Mode::Marathon, f, f_sharp - 12)] {
+    for (mode, third, other) in [
+        (Mode::Duel, f_sharp, f + 12),
+        (Mode::Marathon, f, f_sharp - 12),
+    ] {
         let replay = topping_out(mode);
         let end = replay.frames();
         let sound = decode(&export(&replay, end - 1..end + 70));
         let chord = sound[40 * FRAME_VALUES..].as_chunks::<2>().0;
         let chord: Vec<_> = chord.iter().map(|sample| sample.map(f32::from)).collect();
         let [third, other] = [third, other].map(|key| amplitude(&chord, hz(key)));
-        assert!(third > 300.0 && third > 3.0 * other, "{mode:?}: {third} against {other}");
+        assert!(
+            third > 300.0 && third > 3.0 * other,
+            "{mode:?}: {third} against {other}"
+        );
         assert_eq!(loudness(&decode(&export(&replay, end..end + 70))), 0.0);
     }
 }
@@ -100,7 +125,10 @@ fn more_than_4_gib_is_refused_before_anything_is_written() {
     let replay = topping_out(Mode::Duel);
     let attempt = |frames| {
         let mut room = [0; 100];
-        (write_wav(&replay, 0..frames, &mut room[..], &mut |_| {}).unwrap_err(), room)
+        (
+            write_wav(&replay, 0..frames, &mut room[..], &mut |_| {}).unwrap_err(),
+            room,
+        )
     };
     let (error, room) = attempt(1_342_178);
     assert!(error.to_string().contains("4 GiB"), "{error}");

@@ -36,7 +36,10 @@ pub struct Allowance {
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self { think: Duration::from_millis(20), patience: Duration::from_secs(10) }
+        Self {
+            think: Duration::from_millis(20),
+            patience: Duration::from_secs(10),
+        }
     }
 }
 
@@ -122,7 +125,11 @@ impl Outsider {
     pub(crate) fn effort(&self) -> Effort {
         let id = self.process.id();
         let time = usage::process_time(id).map(|it| it.saturating_sub(self.startup_time));
-        Effort { process_time: time, peak_memory_kb: usage::peak_memory_kb(id), ..self.effort }
+        Effort {
+            process_time: time,
+            peak_memory_kb: usage::peak_memory_kb(id),
+            ..self.effort
+        }
     }
 
     /// Ends its search, which might otherwise fill the memory while nobody plays.
@@ -173,8 +180,11 @@ impl Outsider {
                 awaiting => match (awaiting, self.receive()?) {
                     (_, None) => return Ok(None),
                     (Stage::Launched, Some(FromBot::Info { .. })) => {
-                        let randomizer =
-                            if question.dealt.is_some() { "seven_bag" } else { "unknown" };
+                        let randomizer = if question.dealt.is_some() {
+                            "seven_bag"
+                        } else {
+                            "unknown"
+                        };
                         self.process.send(&ToBot::Rules { randomizer })?;
                         Stage::ToldRules
                     }
@@ -190,7 +200,10 @@ impl Outsider {
                         Stage::Idle
                     }
                     (Stage::Asked, Some(FromBot::Suggestion { moves, .. })) if moves.is_empty() => {
-                        if self.first_empty_answer.get_or_insert_with(Instant::now).elapsed()
+                        if self
+                            .first_empty_answer
+                            .get_or_insert_with(Instant::now)
+                            .elapsed()
                             > ASK_AGAIN
                         {
                             return Err(Fault::HasNoMove);
@@ -232,12 +245,17 @@ impl Outsider {
     }
 
     fn receive(&mut self) -> Result<Option<FromBot>, String> {
-        let left = self.allowance.patience.saturating_sub(self.since.0.elapsed());
+        let left = self
+            .allowance
+            .patience
+            .saturating_sub(self.since.0.elapsed());
         let wait = if self.is_live { Duration::ZERO } else { left };
         match self.process.receive(wait)? {
-            None if wait == left => {
-                Err(format!("sent no {} within {:?}", self.due(), self.allowance.patience))
-            }
+            None if wait == left => Err(format!(
+                "sent no {} within {:?}",
+                self.due(),
+                self.allowance.patience
+            )),
             message => Ok(message),
         }
     }
@@ -263,7 +281,10 @@ impl Outsider {
     /// Lets the bot keep its search if the game went as it expected, and else starts it again.
     fn describe(&mut self, question: &Question) -> Result<(), String> {
         let told = self.table.replace(Table::of(question.view));
-        if let Some(pieces) = told.as_ref().and_then(|told| told.new_pieces(question.view)) {
+        if let Some(pieces) = told
+            .as_ref()
+            .and_then(|told| told.new_pieces(question.view))
+        {
             return pieces
                 .iter()
                 .try_for_each(|&piece| self.process.send(&ToBot::NewPiece { piece }));
@@ -271,25 +292,41 @@ impl Outsider {
             self.process.send(&ToBot::Stop)?;
         }
         let randomizer = question.dealt.map_or(Randomizer::Unknown, |dealt| {
-            let gone = question.view.queue.iter().rev().take(dealt as usize % Piece::ALL.len());
-            let bag_state =
-                Piece::ALL.into_iter().filter(|piece| gone.clone().all(|it| it != piece));
-            Randomizer::SevenBag { bag_state: bag_state.collect() }
+            let gone = question
+                .view
+                .queue
+                .iter()
+                .rev()
+                .take(dealt as usize % Piece::ALL.len());
+            let bag_state = Piece::ALL
+                .into_iter()
+                .filter(|piece| gone.clone().all(|it| it != piece));
+            Randomizer::SevenBag {
+                bag_state: bag_state.collect(),
+            }
         });
-        self.process.send(&ToBot::Start(Table::of(question.view).to_start(randomizer)))
+        self.process
+            .send(&ToBot::Start(Table::of(question.view).to_start(randomizer)))
     }
 
     /// Takes the first move that keys can make, with the spin that it asks for if they can.
     fn take(&mut self, moves: &[Move], view: &View) -> Result<Option<Choice>, Fault> {
         let mut choices = Vec::new();
-        for (start, holds) in
-            view.starts().filter(|&(at, holds)| !holds || at.piece != view.piece.piece)
+        for (start, holds) in view
+            .starts()
+            .filter(|&(at, holds)| !holds || at.piece != view.piece.piece)
         {
             choices.extend(
-                view.mover().reach(start).landings().map(|landing| Choice { holds, landing }),
+                view.mover()
+                    .reach(start)
+                    .landings()
+                    .map(|landing| Choice { holds, landing }),
             );
         }
-        let mut wishes = moves.iter().take(MOST_MOVES_TRIED).map(|&it| Landing::from(it));
+        let mut wishes = moves
+            .iter()
+            .take(MOST_MOVES_TRIED)
+            .map(|&it| Landing::from(it));
         let choice = wishes.clone().find_map(|wish| {
             let there = choices.iter().filter(|it| it.landing.at == wish.at);
             there.min_by_key(|it| it.landing.spin != wish.spin).copied()
@@ -298,7 +335,9 @@ impl Outsider {
         let is_in_hand = |piece| view.starts().any(|(at, _)| at.piece == piece);
         if let (Some(choice), Some(table)) = (choice, &mut self.table) {
             table.play(choice.landing)?;
-            self.process.send(&ToBot::Play { r#move: choice.landing.into() })?;
+            self.process.send(&ToBot::Play {
+                r#move: choice.landing.into(),
+            })?;
             Ok(Some(choice))
         } else if wishes
             .any(|it| is_in_hand(it.at.piece) && view.board.drop_distance(it.at) == Some(0))

@@ -10,7 +10,8 @@ const EXCERPT_CHARS: usize = 200;
 /// The next line, cut after [`MAX_LINE_BYTES`]. Empty at the end of the stream.
 pub(super) fn read_line(from: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
-    from.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+    from.take(MAX_LINE_BYTES as u64 + 1)
+        .read_until(b'\n', &mut line)?;
     Ok(line)
 }
 
@@ -40,7 +41,13 @@ pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
 /// The start of another program's text, with nothing that a terminal would obey.
 pub(super) fn excerpt(text: &[u8]) -> String {
     let text = String::from_utf8_lossy(text.trim_ascii());
-    let mut letters = text.chars().map(|it| if it.is_control() { '\u{fffd}' } else { it });
+    let mut letters = text
+        .chars()
+        .map(|it| if it.is_control() { '\u{fffd}' } else { it });
     let start: String = letters.by_ref().take(EXCERPT_CHARS).collect();
-    if letters.next().is_some() { start + "..." } else { start }
+    if letters.next().is_some() {
+        start + "..."
+    } else {
+        start
+    }
 }

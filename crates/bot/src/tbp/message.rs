@@ -120,7 +120,16 @@ impl From<Move> for Landing {
     fn from(Move { location, spin }: Move) -> Self {
         let (piece, rotation) = (location.r#type, location.orientation as u8);
         let (dx, dy) = centre(piece, rotation);
-        Self::new(Placement { piece, rotation, x: location.x, y: location.y }.moved(-dx, -dy), spin)
+        Self::new(
+            Placement {
+                piece,
+                rotation,
+                x: location.x,
+                y: location.y,
+            }
+            .moved(-dx, -dy),
+            spin,
+        )
     }
 }
 
@@ -130,7 +139,12 @@ impl From<Landing> for Move {
         let orientation = [North, East, South, West][usize::from(at.rotation)];
         let (dx, dy) = centre(at.piece, at.rotation);
         Self {
-            location: Location { r#type: at.piece, orientation, x: at.x + dx, y: at.y + dy },
+            location: Location {
+                r#type: at.piece,
+                orientation,
+                x: at.x + dx,
+                y: at.y + dy,
+            },
             spin,
         }
     }

@@ -54,7 +54,13 @@ impl Process {
         let (to_bot, unwritten) = mpsc::sync_channel::<Vec<u8>>(QUEUED_MESSAGES);
         let (heard, from_bot) = mpsc::sync_channel(QUEUED_MESSAGES);
         let (said, last_words) = mpsc::channel();
-        let process = Self { child, to_bot, from_bot, grace, is_killed: false };
+        let process = Self {
+            child,
+            to_bot,
+            from_bot,
+            grace,
+            is_killed: false,
+        };
         let named = || thread::Builder::new().name("outside bot".into());
         named().spawn(move || unwritten.iter().try_for_each(|line| input.write_all(&line)))?;
         named().spawn(move || said.send(last_line(errors)))?;
@@ -81,9 +87,15 @@ impl Process {
             Ok(Heard::Nonsense(what)) => Err(format!("sent {what}")),
             Ok(Heard::End(last_words)) => {
                 self.kill();
-                let status =
-                    self.child.wait().map_or_else(|it| it.to_string(), |it| it.to_string());
-                let saying = if last_words.is_empty() { "" } else { ", saying: " };
+                let status = self
+                    .child
+                    .wait()
+                    .map_or_else(|it| it.to_string(), |it| it.to_string());
+                let saying = if last_words.is_empty() {
+                    ""
+                } else {
+                    ", saying: "
+                };
                 Err(format!("ended ({status}){saying}{last_words}"))
             }
             Err(RecvTimeoutError::Timeout) => Ok(None),
@@ -124,7 +136,10 @@ impl Drop for Process {
     fn drop(&mut self) {
         if !self.is_killed {
             self.set_paused(false);
-            let _ = (self.send(&ToBot::Quit), self.from_bot.recv_timeout(self.grace));
+            let _ = (
+                self.send(&ToBot::Quit),
+                self.from_bot.recv_timeout(self.grace),
+            );
             self.kill();
         }
         let _ = self.child.wait();
@@ -150,7 +165,10 @@ fn listen(output: impl Read, heard: &SyncSender<Heard>, last_words: &Receiver<St
 
 fn last_line(errors: impl Read) -> String {
     let (mut errors, mut last) = (BufReader::new(errors), Vec::new());
-    while let Some(line) = lines::read_line(&mut errors).ok().filter(|line| !line.is_empty()) {
+    while let Some(line) = lines::read_line(&mut errors)
+        .ok()
+        .filter(|line| !line.is_empty())
+    {
         // A Rust program's panic ends with advice, after the cause.
         if !line.trim_ascii().is_empty() && !line.starts_with(b"note: run with") {
             last = line;

@@ -41,10 +41,17 @@ impl From<String> for ServeError {
 pub fn serve(bot: Bot, mut input: impl BufRead, mut output: impl Write) -> Result<(), ServeError> {
     let mut send = |message: FromBot| {
         let written = output.write_all(&lines::encode(&message));
-        written.and_then(|()| output.flush()).map_err(ServeError::CannotWrite)
+        written
+            .and_then(|()| output.flush())
+            .map_err(ServeError::CannotWrite)
     };
     let (name, version) = (format!("Twinwell {bot}"), env!("CARGO_PKG_VERSION"));
-    send(FromBot::Info { name, version, author: "Twinwell", features: [] })?;
+    send(FromBot::Info {
+        name,
+        version,
+        author: "Twinwell",
+        features: [],
+    })?;
     let (mut table, mut rng) = (None, Mulberry32::new(0));
     while let Some(message) = lines::read(&mut input)? {
         match (message, &mut table) {
@@ -75,5 +82,8 @@ fn suggestion(bot: Bot, table: &Table, seed: u32) -> FromBot {
         }
     };
     let moves = choice.map(|it| it.landing.into()).into_iter().collect();
-    FromBot::Suggestion { moves, move_info: json!({ "nodes": nodes }) }
+    FromBot::Suggestion {
+        moves,
+        move_info: json!({ "nodes": nodes }),
+    }
 }

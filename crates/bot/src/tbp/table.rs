@@ -22,8 +22,20 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn of(view: &View) -> Self {
-        let View { board, hold, combo, back_to_back, .. } = *view;
-        Self { board, queue: view.queue.clone(), hold, combo, back_to_back }
+        let View {
+            board,
+            hold,
+            combo,
+            back_to_back,
+            ..
+        } = *view;
+        Self {
+            board,
+            queue: view.queue.clone(),
+            hold,
+            combo,
+            back_to_back,
+        }
     }
 
     pub(super) fn from_start(start: Start) -> Result<Self, String> {
@@ -42,7 +54,10 @@ impl Table {
                 table.board.fill(x, y, Cell::Garbage);
             }
         }
-        start.queue.into_iter().try_for_each(|piece| table.deal(piece))?;
+        start
+            .queue
+            .into_iter()
+            .try_for_each(|piece| table.deal(piece))?;
         Ok(table)
     }
 
@@ -104,10 +119,15 @@ impl Table {
         } else if self.board.drop_distance(at).is_none() {
             return Err("a move that overlaps the stack or a wall".into());
         }
-        self.queue.drain(..1 + usize::from(holds && self.hold.is_none()));
+        self.queue
+            .drain(..1 + usize::from(holds && self.hold.is_none()));
         self.hold = if holds { current } else { self.hold };
         let lines = self.board.place(at).count_ones();
-        self.combo = if lines == 0 { 0 } else { self.combo.saturating_add(1) };
+        self.combo = if lines == 0 {
+            0
+        } else {
+            self.combo.saturating_add(1)
+        };
         if lines > 0 {
             self.back_to_back = lines == 4 || spin != Spin::None;
         }

@@ -17,7 +17,8 @@ fn setup(mode: Mode) -> Setup {
 fn board(rows: &[&str]) -> Board {
     let mut board = Board::default();
     for (y, row) in rows.iter().rev().enumerate() {
-        row.match_indices('#').for_each(|(x, _)| board.fill(x, y, Cell::Garbage));
+        row.match_indices('#')
+            .for_each(|(x, _)| board.fill(x, y, Cell::Garbage));
     }
     board
 }

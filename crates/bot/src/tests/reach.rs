@@ -38,7 +38,12 @@ fn ragged_setup(seed: u32, most_rows: u32) -> Setup {
 }
 
 fn flooded(setup: &Setup, start: Placement) -> Vec<Landing> {
-    flooded_with(Level::new(), setup, start, Descent::by_keys(moves::can_sink(setup, 0)))
+    flooded_with(
+        Level::new(),
+        setup,
+        start,
+        Descent::by_keys(moves::can_sink(setup, 0)),
+    )
 }
 
 fn flooded_with(level: Level, setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
@@ -47,8 +52,10 @@ fn flooded_with(level: Level, setup: &Setup, start: Placement, descent: Descent)
 
 /// Among other boards, which must make no difference.
 fn flooded_on<S: Simd>(simd: S, setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
-    let (shapes, mut columns) =
-        (&Shapes::table(setup.kicks)[start.piece as usize], grid::solid(simd));
+    let (shapes, mut columns) = (
+        &Shapes::table(setup.kicks)[start.piece as usize],
+        grid::solid(simd),
+    );
     let lane = setup.board.height() % 8;
     Grid::of(&ragged_setup(lane as u32, 9).board).put_in_lane(&mut columns, lane ^ 1);
     Grid::of(&setup.board).put_in_lane(&mut columns, lane);
@@ -58,12 +65,16 @@ fn flooded_on<S: Simd>(simd: S, setup: &Setup, start: Placement, descent: Descen
     flood.spread(corners.is_some());
     for (rotation, x) in (0..shapes.distinct).flat_map(|it| (0..Board::WIDTH).map(move |x| (it, x)))
     {
-        let spins =
-            corners.as_ref().map_or([0; 2], |it| it.spins(&flood, rotation, x).map(|it| it[lane]));
+        let spins = corners.as_ref().map_or([0; 2], |it| {
+            it.spins(&flood, rotation, x).map(|it| it[lane])
+        });
         for bit in each_bit(flood.landings(rotation, x)[lane] as u64) {
             let spin = [Spin::None, Spin::Mini, Spin::Full]
                 [spins.iter().filter(|&it| it >> bit & 1 == 1).count()];
-            landings.push(Landing::new(shapes.placement(rotation, x, row_of(1 << bit)), spin));
+            landings.push(Landing::new(
+                shapes.placement(rotation, x, row_of(1 << bit)),
+                spin,
+            ));
         }
     }
     landings
@@ -74,11 +85,17 @@ fn naive(setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
     let (board, mut seen, mut landings) = (&setup.board, HashSet::new(), Vec::new());
     let mut open = vec![(start, Spin::None)];
     while let Some((at, spin)) = open.pop() {
-        let Some(rows) = board.drop_distance(at).filter(|_| seen.insert((at, spin as u8))) else {
+        let Some(rows) = board
+            .drop_distance(at)
+            .filter(|_| seen.insert((at, spin as u8)))
+        else {
             continue;
         };
         let ghost = at.moved(0, -(rows as i8));
-        landings.push(Landing::new(ghost, if rows == 0 { spin } else { Spin::None }));
+        landings.push(Landing::new(
+            ghost,
+            if rows == 0 { spin } else { Spin::None },
+        ));
         let mut slid = match descent {
             Descent::Never => vec![],
             Descent::Stepwise => vec![at.moved(0, -1)],
@@ -86,7 +103,11 @@ fn naive(setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
         };
         if rows == 0 || descent != Descent::Forced {
             slid.extend([at.moved(-1, 0), at.moved(1, 0)]);
-            open.extend(TURNS.into_iter().filter_map(|turn| board.turn(at, turn, setup.kicks)));
+            open.extend(
+                TURNS
+                    .into_iter()
+                    .filter_map(|turn| board.turn(at, turn, setup.kicks)),
+            );
         }
         open.extend(slid.into_iter().map(|to| (to, Spin::None)));
     }
@@ -97,13 +118,18 @@ fn naive(setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
 }
 
 fn naive_perft(setup: &Setup, queue: &[Piece]) -> u64 {
-    let Some((&piece, rest)) = queue.split_first() else { return 1 };
+    let Some((&piece, rest)) = queue.split_first() else {
+        return 1;
+    };
     let after = |landing: &Landing| {
         let mut setup = setup.clone();
         setup.board.place(landing.at);
         naive_perft(&setup, rest)
     };
-    naive(setup, Placement::spawn(piece), Descent::Stepwise).iter().map(after).sum()
+    naive(setup, Placement::spawn(piece), Descent::Stepwise)
+        .iter()
+        .map(after)
+        .sum()
 }
 
 fn footprint(at: Placement, spin: Spin) -> ([(i8, i8); 4], u8) {
@@ -113,7 +139,10 @@ fn footprint(at: Placement, spin: Spin) -> ([(i8, i8); 4], u8) {
 }
 
 fn sorted(landings: impl IntoIterator<Item = Landing>) -> Vec<([(i8, i8); 4], u8)> {
-    let mut all: Vec<_> = landings.into_iter().map(|it| footprint(it.at, it.spin)).collect();
+    let mut all: Vec<_> = landings
+        .into_iter()
+        .map(|it| footprint(it.at, it.spin))
+        .collect();
     all.sort_unstable();
     all
 }
@@ -158,7 +187,12 @@ fn perft_counts_what_a_naive_search_counts() {
         let queue = [seed % 7, seed / 7 % 7].map(|it| Piece::ALL[it as usize]);
         let counts =
             [Level::new(), Level::baseline()].map(|it| perft_from(it, &setup.board, &queue));
-        assert_eq!(counts, [naive_perft(&setup, &queue); 2], "{queue:?} on {:?}", setup.board);
+        assert_eq!(
+            counts,
+            [naive_perft(&setup, &queue); 2],
+            "{queue:?} on {:?}",
+            setup.board
+        );
     }
 }
 
@@ -171,7 +205,10 @@ fn perft_gives_the_published_counts() {
 
 #[test]
 fn the_compiled_kicks_are_the_simulations() {
-    let turns = Shapes::table(Kicks::Srs)[Piece::T as usize].all.iter().flat_map(|it| &it.turns);
+    let turns = Shapes::table(Kicks::Srs)[Piece::T as usize]
+        .all
+        .iter()
+        .flat_map(|it| &it.turns);
     assert_eq!(turns.filter(|it| it.is_usual).count(), 8);
 }
 
@@ -187,13 +224,26 @@ fn the_keys_to_each_landing_lock_it_there_with_its_spin() {
             count_by_spin[landing.spin as usize] += 1;
         }
     }
-    assert!(count_by_spin.iter().all(|&count| count > 50), "too few tried: {count_by_spin:?}");
+    assert!(
+        count_by_spin.iter().all(|&count| count > 50),
+        "too few tried: {count_by_spin:?}"
+    );
 }
 
 fn play_keys(setup: &Setup, landing: Landing) -> ([(i8, i8); 4], u8) {
     let (mut game, mover) = (Game::start(setup, 0), Mover::new(&setup.board, setup, 0));
     let start = Placement::spawn(landing.at.piece);
-    let mut plan = Plan::new(Choice { holds: false, landing }, start, &mover, 0, 0).unwrap();
+    let mut plan = Plan::new(
+        Choice {
+            holds: false,
+            landing,
+        },
+        start,
+        &mover,
+        0,
+        0,
+    )
+    .unwrap();
     let mut locked = None;
     while locked.is_none() {
         let (player, now) = (game.player(0), game.frame() * TICKS_PER_FRAME);
@@ -220,5 +270,8 @@ fn under_forced_descent_a_piece_cannot_cross_a_wall() {
             .map(|it| it.at.x)
             .max()
     };
-    assert_eq!([Descent::Instant, Descent::Forced].map(rightmost), [Some(8), Some(5)]);
+    assert_eq!(
+        [Descent::Instant, Descent::Forced].map(rightmost),
+        [Some(8), Some(5)]
+    );
 }

@@ -23,7 +23,12 @@ fn imagine<S: Simd>(simd: S, before: &Position, lock: &Lock) -> (Position, i32) 
     let (shape, (x, y)) = (&shapes[usize::from(at.rotation) % shapes.len()], corner(at));
     wells.set_lane(0, before);
     let placed = Placed {
-        full_rows: grid::place(&mut wells.columns, shape, x as usize, Tall::all(simd, row_bit(y))),
+        full_rows: grid::place(
+            &mut wells.columns,
+            shape,
+            x as usize,
+            Tall::all(simd, row_bit(y)),
+        ),
         any_spin: Tall::all(simd, (lock.spin != Spin::None).into()),
         full_spin: Tall::all(simd, (lock.spin == Spin::Full).into()),
     };
@@ -46,7 +51,13 @@ fn checked_locks(setup: &Setup, bot: Bot, seed: u32, count: usize) -> Vec<Lock> 
             }
         });
         let actual = view(setup, &game).position();
-        assert_eq!(Position { hold: actual.hold, ..position }, actual);
+        assert_eq!(
+            Position {
+                hold: actual.hold,
+                ..position
+            },
+            actual
+        );
     }
     locks
 }
@@ -71,7 +82,10 @@ fn the_search_values_attacks_as_the_simulation_does() {
 fn expert_builds_spins_and_keeps_back_to_back() {
     let locks = checked_locks(&super::setup(Mode::Practice), Bot::Expert, 2, 210);
     let count = |kind: fn(&&Lock) -> bool| locks.iter().filter(kind).count();
-    let counts = [count(|it| it.spin == Spin::Full && it.attack >= 4), count(|it| it.back_to_back)];
+    let counts = [
+        count(|it| it.spin == Spin::Full && it.attack >= 4),
+        count(|it| it.back_to_back),
+    ];
     assert!(counts.iter().all(|&it| it >= 10), "{counts:?} from 30 Ts");
     // Four-line clears alone, all back-to-back, would give 105.
     let attack: u32 = locks.iter().map(|it| u32::from(it.attack)).sum();
@@ -113,7 +127,13 @@ fn expert_cancels_waiting_garbage() {
     while game.player(0).stats().pieces == 0 {
         game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
     }
-    assert_eq!((game.player(0).garbage().len(), game.player(0).board().height()), (0, 0));
+    assert_eq!(
+        (
+            game.player(0).garbage().len(),
+            game.player(0).board().height()
+        ),
+        (0, 0)
+    );
 }
 
 #[test]
@@ -124,8 +144,13 @@ fn a_search_in_slices_on_narrower_vectors_chooses_the_same() {
         let search = |level| Search::on(level, view(&setup, &game), style, seed);
         let (mut whole, mut sliced) = (search(Level::new()), search(Level::baseline()));
         assert!(whole.advance(u32::MAX));
-        let slices = (1..).find(|_| sliced.advance(style.budget_nodes / 10)).unwrap();
+        let slices = (1..)
+            .find(|_| sliced.advance(style.budget_nodes / 10))
+            .unwrap();
         assert!((6..=11).contains(&slices), "{slices} slices");
-        assert_eq!((sliced.best(), sliced.spent_nodes()), (whole.best(), whole.spent_nodes()));
+        assert_eq!(
+            (sliced.best(), sliced.spent_nodes()),
+            (whole.best(), whole.spent_nodes())
+        );
     }
 }

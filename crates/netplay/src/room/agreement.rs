@@ -41,7 +41,10 @@ impl Agreement {
 
     pub(super) fn seats(&self, peer: &Peer) -> bool {
         let token = peer.greeting.as_ref().map(|greeting| greeting.token);
-        self.start.seats.iter().any(|entry| Some(entry.token) == token)
+        self.start
+            .seats
+            .iter()
+            .any(|entry| Some(entry.token) == token)
     }
 
     /// Takes the next steps that the peers' messages allow. The last gives the session.
@@ -52,29 +55,43 @@ impl Agreement {
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
         if now > self.began + TIMEOUT {
-            return Err(Error::Protocol("stopped answering as the match began".into()));
+            return Err(Error::Protocol(
+                "stopped answering as the match began".into(),
+            ));
         }
         let mut header = self.header::<G>()?;
-        let Some(seated) = self.seated(peers) else { return Ok(None) };
+        let Some(seated) = self.seated(peers) else {
+            return Ok(None);
+        };
         let match_id = self.start.match_id;
         let current =
             |part: Option<(u32, [u8; 32])>| part.filter(|it| it.0 == match_id).map(|it| it.1);
-        let mut tell_all =
-            |message| seated.iter().flatten().for_each(|it| it.tell(&message, transport));
+        let mut tell_all = |message| {
+            seated
+                .iter()
+                .flatten()
+                .for_each(|it| it.tell(&message, transport))
+        };
 
         let hash = self.commitment(self.seat, &self.share);
         if !std::mem::replace(&mut self.has_committed, true) {
             tell_all(Message::Commit { match_id, hash });
         }
         if self.revealed.is_none() {
-            let commitments =
-                seated.iter().map(|peer| peer.map_or(Some(hash), |it| current(it.commit)));
+            let commitments = seated
+                .iter()
+                .map(|peer| peer.map_or(Some(hash), |it| current(it.commit)));
             self.revealed = commitments.collect();
             if self.revealed.is_some() {
-                tell_all(Message::Reveal { match_id, share: self.share });
+                tell_all(Message::Reveal {
+                    match_id,
+                    share: self.share,
+                });
             }
         }
-        let Some(commitments) = &self.revealed else { return Ok(None) };
+        let Some(commitments) = &self.revealed else {
+            return Ok(None);
+        };
 
         let mut shares = Sha256::new();
         for (seat, peer) in seated.iter().enumerate() {
@@ -87,8 +104,9 @@ impl Agreement {
             }
             shares.update(share);
         }
-        let drawn =
-            shares.finalize()[..4].iter().fold(0, |seed, &byte| seed << 8 | u32::from(byte));
+        let drawn = shares.finalize()[..4]
+            .iter()
+            .fold(0, |seed, &byte| seed << 8 | u32::from(byte));
         header.seed = self.start.chosen_seed.unwrap_or(drawn);
         let ids: Vec<Option<PeerId>> = seated.iter().map(|peer| peer.map(|it| it.id)).collect();
         Session::new(match_id, header, &ids, now).map(Some)
@@ -104,11 +122,13 @@ impl Agreement {
         };
         let seats = self.start.seats.iter().enumerate();
         seats
-            .map(
-                |(seat, entry)| {
-                    if seat == self.seat { Some(None) } else { by_token(entry.token).map(Some) }
-                },
-            )
+            .map(|(seat, entry)| {
+                if seat == self.seat {
+                    Some(None)
+                } else {
+                    by_token(entry.token).map(Some)
+                }
+            })
             .collect()
     }
 
@@ -123,8 +143,9 @@ impl Agreement {
         let refused = |problem: &str| Error::BadSetup(problem.into());
         let seats = &self.start.seats;
         let proposals = seats.iter().map(|entry| decode::<G::Setup>(&entry.setup));
-        let proposals: Vec<_> =
-            proposals.collect::<Option<_>>().ok_or(refused("a setup is unreadable"))?;
+        let proposals: Vec<_> = proposals
+            .collect::<Option<_>>()
+            .ok_or(refused("a setup is unreadable"))?;
         proposals.iter().try_for_each(G::check).map_err(refused)?;
         let mut header = Header::new(G::agree(&proposals).map_err(refused)?, 0);
         header.names = seats.iter().map(|entry| entry.name.clone()).collect();

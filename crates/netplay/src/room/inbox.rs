@@ -29,7 +29,9 @@ impl<G: Simulation> Room<G> {
             | Incoming::Unlisted(id)
             | Incoming::Left(id) => id,
         };
-        let Some(index) = self.index_of(id) else { return };
+        let Some(index) = self.index_of(id) else {
+            return;
+        };
         match news {
             Incoming::Connected(_) => self.greet(index),
             Incoming::Packet(_, channel, bytes) if bytes.len() <= MAX_MESSAGE_BYTES => {
@@ -59,8 +61,10 @@ impl<G: Simulation> Room<G> {
         self.send_greeting(self.peers[index].id);
         let peer = &mut self.peers[index];
         (peer.connected_at, peer.last_heard) = (Some(self.now), self.now);
-        let first =
-            self.lobby.as_ref().map_or(Message::More, |it| Message::Status(it.status.clone()));
+        let first = self
+            .lobby
+            .as_ref()
+            .map_or(Message::More, |it| Message::Status(it.status.clone()));
         peer.tell(&first, &mut *self.transport);
     }
 
@@ -77,7 +81,10 @@ impl<G: Simulation> Room<G> {
     }
 
     fn on_greeting(&mut self, index: usize, bytes: &[u8]) {
-        let tokens = self.peers.iter().filter_map(|peer| Some(peer.greeting.as_ref()?.token));
+        let tokens = self
+            .peers
+            .iter()
+            .filter_map(|peer| Some(peer.greeting.as_ref()?.token));
         let tokens: Vec<_> = tokens.chain([self.token]).collect();
         match Greeting::read::<G>(bytes) {
             // Two spectators have nothing to say to each other.
@@ -85,7 +92,8 @@ impl<G: Simulation> Room<G> {
             Ok(greeting) if tokens.contains(&greeting.token) => self.remove(index),
             Ok(greeting) => self.peers[index].greeting = Some(greeting),
             Err(error) => {
-                self.refused.push((self.peers[index].id, self.now + REFUSAL_GRACE));
+                self.refused
+                    .push((self.peers[index].id, self.now + REFUSAL_GRACE));
                 self.turn_away(index, error);
             }
         }
@@ -99,8 +107,10 @@ impl<G: Simulation> Room<G> {
             Message::More => peer.feed.wants_more = true,
             _ if peer.is_spectator() => {}
             Message::Status(status) => {
-                let is_own =
-                    peer.greeting.as_ref().is_some_and(|it| it.token == status.entry.token);
+                let is_own = peer
+                    .greeting
+                    .as_ref()
+                    .is_some_and(|it| it.token == status.entry.token);
                 if is_own
                     && lobby::fits::<G>(&status.entry)
                     && Member::<G>::of(&status, false).is_some()
@@ -117,7 +127,9 @@ impl<G: Simulation> Room<G> {
                 self.failure = Some(Error::RoomFull);
             }
             Message::Start(start) if peer.earlier && !is_in_match => {
-                self.lobby.iter_mut().for_each(|lobby| lobby.on_start(start.clone(), self.now));
+                self.lobby
+                    .iter_mut()
+                    .for_each(|lobby| lobby.on_start(start.clone(), self.now));
             }
             Message::Commit { match_id, hash } => peer.commit = Some((match_id, hash)),
             Message::Reveal { match_id, share } => peer.reveal = Some((match_id, share)),
@@ -126,7 +138,9 @@ impl<G: Simulation> Room<G> {
                 if let Some(opened) = Broadcast::opened_by(&part, self.broadcast.as_ref()) {
                     (self.broadcast, self.matches) = (Some(opened), self.matches + 1);
                 }
-                self.broadcast.iter_mut().for_each(|broadcast| broadcast.extend(&part));
+                self.broadcast
+                    .iter_mut()
+                    .for_each(|broadcast| broadcast.extend(&part));
             }
             other => {
                 if let Some(session) = &mut self.session {
@@ -138,7 +152,11 @@ impl<G: Simulation> Room<G> {
 
     /// Those already in the room carry on without a newcomer; the newcomer has nobody to meet.
     pub(super) fn turn_away(&mut self, index: usize, error: Error) {
-        let slot = if self.peers[index].earlier { &mut self.dead_end } else { &mut self.notice };
+        let slot = if self.peers[index].earlier {
+            &mut self.dead_end
+        } else {
+            &mut self.notice
+        };
         *slot = Some(error);
         self.remove(index);
     }

@@ -33,7 +33,12 @@ pub struct Profile<G: Simulation> {
 impl<G: Simulation> Profile<G> {
     /// A profile with no chosen seed and no date.
     pub fn new(name: impl Into<String>, setup: G::Setup) -> Self {
-        Self { name: name.into(), setup, seed: None, date: None }
+        Self {
+            name: name.into(),
+            setup,
+            seed: None,
+            date: None,
+        }
     }
 }
 
@@ -79,10 +84,25 @@ pub(super) struct Lobby {
 
 impl Lobby {
     pub(super) fn new<G: Simulation>(token: u64, profile: &Profile<G>) -> Result<Self, Error> {
-        let entry = Entry { token, name: String::new(), setup: Vec::new() };
-        let status = Status { entry, chosen_seed: None, ready: false, is_creator: false };
-        let mut lobby =
-            Self { status, seats: 0, date: None, announced: None, offered: None, agreement: None };
+        let entry = Entry {
+            token,
+            name: String::new(),
+            setup: Vec::new(),
+        };
+        let status = Status {
+            entry,
+            chosen_seed: None,
+            ready: false,
+            is_creator: false,
+        };
+        let mut lobby = Self {
+            status,
+            seats: 0,
+            date: None,
+            announced: None,
+            offered: None,
+            agreement: None,
+        };
         lobby.set_profile(profile).map(|()| lobby)
     }
 
@@ -90,7 +110,11 @@ impl Lobby {
         G::check(&profile.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
         let setup = encode_setup::<G>(&profile.setup)
             .map_err(|error| Error::BadSetup(error.to_string()))?;
-        let entry = Entry { name: profile.name.clone(), setup, ..self.status.entry };
+        let entry = Entry {
+            name: profile.name.clone(),
+            setup,
+            ..self.status.entry
+        };
         if !fits::<G>(&entry) {
             return Err(Error::BadSetup(
                 "a name holds 128 bytes at most, and a setup 7,500".into(),
@@ -102,7 +126,10 @@ impl Lobby {
     }
 
     pub(super) fn on_start(&mut self, start: Start, now: Duration) {
-        let seat = start.seats.iter().position(|entry| Some(entry) == self.offered.as_ref());
+        let seat = start
+            .seats
+            .iter()
+            .position(|entry| Some(entry) == self.offered.as_ref());
         if let Some(seat) = seat.filter(|_| start.seats.len() <= 8) {
             (self.status.ready, self.offered) = (false, None);
             self.agreement = Some(Agreement::new(start, seat, now));
@@ -110,7 +137,11 @@ impl Lobby {
     }
 
     pub(super) fn on_peer_gone(&mut self, peer: &Peer) {
-        if self.agreement.take_if(|agreement| agreement.seats(peer)).is_some() {
+        if self
+            .agreement
+            .take_if(|agreement| agreement.seats(peer))
+            .is_some()
+        {
             self.status.ready = true;
         }
     }
@@ -137,7 +168,9 @@ impl Lobby {
                 self.offered = Some(self.status.entry.clone());
             }
         }
-        let Some(agreement) = &mut self.agreement else { return Ok(None) };
+        let Some(agreement) = &mut self.agreement else {
+            return Ok(None);
+        };
         let session = agreement.advance(peers, transport, now)?;
         Ok(session.inspect(|_| self.agreement = None))
     }
@@ -155,7 +188,9 @@ impl Lobby {
                 .as_ref()
                 .filter(|_| guest.connected_at.is_some() && now < guest.last_heard + RECENTLY)
         });
-        let Some(mut statuses) = statuses.collect::<Option<Vec<_>>>() else { return };
+        let Some(mut statuses) = statuses.collect::<Option<Vec<_>>>() else {
+            return;
+        };
         for guest in surplus
             .iter_mut()
             .filter(|guest| guest.status.is_some() && guest.connected_at.is_some())
@@ -171,7 +206,9 @@ impl Lobby {
                 chosen_seed: self.status.chosen_seed,
                 date: self.date.map(|date| date.saturating_add(now.as_secs())),
             };
-            seated.iter().for_each(|guest| guest.tell(&Message::Start(start.clone()), transport));
+            seated
+                .iter()
+                .for_each(|guest| guest.tell(&Message::Start(start.clone()), transport));
             self.offered = Some(self.status.entry.clone());
             self.on_start(start, now);
         }

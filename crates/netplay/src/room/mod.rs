@@ -98,7 +98,9 @@ impl<G: Simulation> Room<G> {
             session.begin_update(self.now);
         }
         for _ in 0..MAX_NEWS_AN_UPDATE {
-            let Some(news) = self.transport.poll(self.now) else { break };
+            let Some(news) = self.transport.poll(self.now) else {
+                break;
+            };
             self.on_news(news);
         }
         self.keep_in_touch();
@@ -117,14 +119,18 @@ impl<G: Simulation> Room<G> {
 
     /// Changes what the next match starts from.
     pub fn set_profile(&mut self, profile: &Profile<G>) -> Result<(), Error> {
-        self.lobby.as_mut().map_or(Ok(()), |lobby| lobby.set_profile(profile))
+        self.lobby
+            .as_mut()
+            .map_or(Ok(()), |lobby| lobby.set_profile(profile))
     }
 
     /// Says whether this player wants the next match to start. Ignored during a match.
     pub fn set_ready(&mut self, ready: bool) {
         let is_in_match = self.is_in_match();
-        if let Some(lobby) =
-            self.lobby.as_mut().filter(|lobby| !is_in_match && !lobby.is_starting())
+        if let Some(lobby) = self
+            .lobby
+            .as_mut()
+            .filter(|lobby| !is_in_match && !lobby.is_starting())
         {
             lobby.status.ready = ready;
         }
@@ -188,7 +194,9 @@ impl<G: Simulation> Room<G> {
     fn is_in_match(&self) -> bool {
         let played = self.session.as_ref().map(Session::replay);
         let watched = self.broadcast.as_ref().map(Broadcast::replay);
-        played.or(watched).is_some_and(|replay| replay.ending().is_none())
+        played
+            .or(watched)
+            .is_some_and(|replay| replay.ending().is_none())
     }
 
     fn keep_in_touch(&mut self) {
@@ -209,13 +217,17 @@ impl<G: Simulation> Room<G> {
                     Some(_) => self.remove(index),
                 }
             } else if peer.connected_at.is_some() && !is_playing {
-                self.transport.send(peer.id, Channel::Unreliable, to_bytes(&Datagram::Heartbeat));
+                self.transport
+                    .send(peer.id, Channel::Unreliable, to_bytes(&Datagram::Heartbeat));
             }
         }
     }
 
     fn update_lobby(&mut self) {
-        let others_needed = self.lobby.as_ref().map_or(1, |lobby| lobby.seats.saturating_sub(1));
+        let others_needed = self
+            .lobby
+            .as_ref()
+            .map_or(1, |lobby| lobby.seats.saturating_sub(1));
         // The update in which a match ends still succeeds, so that its result is seen.
         let is_idle = !self.is_in_match() && self.now > self.last_running && self.can_leave();
         let is_short = self.peers.iter().filter(|peer| peer.may_play()).count() < others_needed;
@@ -237,7 +249,11 @@ impl<G: Simulation> Room<G> {
         let [previous, current] = [&self.previous_session, &self.session].map(|session| {
             let session = session.as_ref()?;
             let (replay, last_state) = (session.replay(), session.confirmed_state());
-            Some(Offer { match_id: session.id(), replay, last_state })
+            Some(Offer {
+                match_id: session.id(),
+                replay,
+                last_state,
+            })
         });
         let Some(current) = current else { return };
         for peer in self.peers.iter_mut().filter(|peer| peer.is_spectator()) {
@@ -252,6 +268,8 @@ impl<G: Simulation> Drop for Room<G> {
     /// Leaving in mid-match forfeits it.
     fn drop(&mut self) {
         self.resign();
-        self.peers.iter().for_each(|peer| peer.tell(&Message::Goodbye, &mut *self.transport));
+        self.peers
+            .iter()
+            .for_each(|peer| peer.tell(&Message::Goodbye, &mut *self.transport));
     }
 }

@@ -47,7 +47,9 @@ impl Peer {
     }
 
     pub(super) fn is_spectator(&self) -> bool {
-        self.greeting.as_ref().is_some_and(|greeting| !greeting.is_player)
+        self.greeting
+            .as_ref()
+            .is_some_and(|greeting| !greeting.is_player)
     }
 
     /// A peer may be a player until it says otherwise.
@@ -56,8 +58,11 @@ impl Peer {
     }
 
     pub(super) fn is_lost(&self, now: Duration, is_playing: bool) -> bool {
-        let limit =
-            if self.unlisted && !is_playing { UNLISTED_SILENCE_LIMIT } else { SILENCE_LIMIT };
+        let limit = if self.unlisted && !is_playing {
+            UNLISTED_SILENCE_LIMIT
+        } else {
+            SILENCE_LIMIT
+        };
         let introduced = self.is_spectator() || self.status.is_some();
         self.connected_at.is_some_and(|connected_at| {
             now > self.last_heard + limit || !introduced && now > connected_at + GREETING_TIMEOUT

@@ -46,7 +46,11 @@ impl Feed {
             return None;
         }
         let unfinished = previous.filter(|it| self.match_id == Some(it.match_id) && !self.sent_end);
-        let Offer { match_id, replay, last_state } = *unfinished.unwrap_or(current);
+        let Offer {
+            match_id,
+            replay,
+            last_state,
+        } = *unfinished.unwrap_or(current);
         let mut header = None;
         if self.match_id != Some(match_id) {
             header = Some(replay.branch(0, replay.header().origin).to_bytes().ok()?);
@@ -60,15 +64,22 @@ impl Feed {
             }
             self.sent_frames += 1;
         }
-        let ending =
-            replay.ending().filter(|_| self.sent_frames == replay.frames() && !self.sent_end);
+        let ending = replay
+            .ending()
+            .filter(|_| self.sent_frames == replay.frames() && !self.sent_end);
         if header.is_none() && inputs.is_empty() && ending.is_none() {
             return None;
         }
         self.sent_end |= ending.is_some();
         (self.wants_more, self.next_due) = (false, now + PART_INTERVAL);
         let end = ending.map(|ending| (ending, last_state.checksum()));
-        Some(Part { match_id, header, first_frame, inputs: to_bytes(&inputs), end })
+        Some(Part {
+            match_id,
+            header,
+            first_frame,
+            inputs: to_bytes(&inputs),
+            end,
+        })
     }
 }
 
@@ -95,7 +106,10 @@ impl<G: Simulation> Broadcast<G> {
         if current.is_some_and(|it| it.match_id == part.match_id || it.replay.ending().is_none()) {
             return None;
         }
-        let header = Replay::<G>::from_bytes(part.header.as_ref()?).ok()?.header().clone();
+        let header = Replay::<G>::from_bytes(part.header.as_ref()?)
+            .ok()?
+            .header()
+            .clone();
         Some(Self {
             match_id: part.match_id,
             state: header.start(),
@@ -115,7 +129,8 @@ impl<G: Simulation> Broadcast<G> {
             if self.state.is_over() || self.replay.ending().is_some() {
                 break;
             }
-            self.state.step(&self.replay.header().setup, inputs, &mut |_| {});
+            self.state
+                .step(&self.replay.header().setup, inputs, &mut |_| {});
             self.replay.push(inputs, &self.state);
         }
         if let Some((ending, checksum)) = part.end {

@@ -33,20 +33,31 @@ impl<const V: u32> Simulation for Tally<V> {
     }
 
     fn check(frames: &u32) -> Result<(), &'static str> {
-        if *frames == 0 { Err("no frames") } else { Ok(()) }
+        if *frames == 0 {
+            Err("no frames")
+        } else {
+            Ok(())
+        }
     }
 
     fn start(frames: &u32, seed: u32) -> Self {
-        Self { frames_left: *frames, total: seed }
+        Self {
+            frames_left: *frames,
+            total: seed,
+        }
     }
 
     fn step(&mut self, _: &u32, inputs: &[u16], events: &mut dyn FnMut(u16)) {
         self.frames_left -= 1;
-        self.total = inputs
-            .iter()
-            .fold(self.total, |total, &it| total.wrapping_mul(3).wrapping_add(it.into()));
+        self.total = inputs.iter().fold(self.total, |total, &it| {
+            total.wrapping_mul(3).wrapping_add(it.into())
+        });
         self.total ^= u32::from(IS_FAULTY_MACHINE.get() && self.frames_left == 777);
-        inputs.iter().copied().filter(|&input| input != 0).for_each(events);
+        inputs
+            .iter()
+            .copied()
+            .filter(|&input| input != 0)
+            .for_each(events);
     }
 
     fn is_over(&self) -> bool {
@@ -81,7 +92,10 @@ fn link(delay_ms: u64, cut: Option<(f64, f64)>) -> Conditions {
         jitter: Duration::from_millis(10),
         loss: 0.05,
         duplication: 0.05,
-        cuts: cut.iter().map(|&(start, end)| seconds(start)..seconds(end)).collect(),
+        cuts: cut
+            .iter()
+            .map(|&(start, end)| seconds(start)..seconds(end))
+            .collect(),
         ..Conditions::default()
     }
 }
@@ -89,8 +103,11 @@ fn link(delay_ms: u64, cut: Option<(f64, f64)>) -> Conditions {
 impl Network {
     /// In order of arrival: `P` is a ready player and `S` a spectator. Links past those given are plain.
     fn new(roles: &str, frames: u32, links: &[Conditions]) -> Self {
-        let peers = Memory::mesh(roles.len()).into_iter().zip(roles.chars()).enumerate().map(
-            |(index, (memory, role))| {
+        let peers = Memory::mesh(roles.len())
+            .into_iter()
+            .zip(roles.chars())
+            .enumerate()
+            .map(|(index, (memory, role))| {
                 let transport = Impaired::new(
                     memory,
                     links.get(index).cloned().unwrap_or(link(40, None)),
@@ -113,9 +130,12 @@ impl Network {
                     offered: vec![],
                     heard: vec![],
                 }
-            },
-        );
-        Self { peers: peers.collect(), now: Duration::ZERO, rng: Mulberry32::new(1) }
+            });
+        Self {
+            peers: peers.collect(),
+            now: Duration::ZERO,
+            rng: Mulberry32::new(1),
+        }
     }
 
     fn run_until(&mut self, time: f64) {
@@ -134,7 +154,9 @@ impl Network {
                 });
                 let events = room.session().into_iter().flat_map(Session::events);
                 peer.heard.extend(
-                    events.filter(|event| event.1 == Certainty::Confirmed).map(|event| event.0),
+                    events
+                        .filter(|event| event.1 == Certainty::Confirmed)
+                        .map(|event| event.0),
                 );
                 peer.error = updated.err();
             }
@@ -152,8 +174,10 @@ impl Network {
 
     fn replay(&self, index: usize) -> &Replay<Tally> {
         let room = self.peers[index].room.as_ref().unwrap();
-        room.broadcast()
-            .map_or_else(|| self.session(index).replay(), |broadcast| broadcast.replay())
+        room.broadcast().map_or_else(
+            || self.session(index).replay(),
+            |broadcast| broadcast.replay(),
+        )
     }
 
     fn kill(&mut self, index: usize) {
@@ -199,12 +223,18 @@ fn only_the_creators_chosen_seed_counts_and_the_guest_is_told() {
     for (index, seed) in [(0, 7), (1, 8)] {
         network
             .room(index)
-            .set_profile(&Profile { seed: Some(seed), ..Profile::new("", 50) })
+            .set_profile(&Profile {
+                seed: Some(seed),
+                ..Profile::new("", 50)
+            })
             .unwrap();
     }
     network.run_until(1.0);
     assert_eq!(
-        (network.replay(1).header().seed, network.replay(1).header().seed_chosen),
+        (
+            network.replay(1).header().seed,
+            network.replay(1).header().seed_chosen
+        ),
         (7, true)
     );
 }
@@ -234,19 +264,31 @@ fn skewed_clocks_and_a_late_start_level_out() {
     network.peers[1].room = sleeper;
     network.run_until(25.0);
     let [fast, slow] = [0, 1].map(|index| network.session(index).stats());
-    assert!((fast.mean_rollback - slow.mean_rollback).abs() < 1.0, "{fast:?} {slow:?}");
-    assert!(fast.mean_rollback < 7.0 && (140..170).contains(&fast.ping_ms), "{fast:?}");
+    assert!(
+        (fast.mean_rollback - slow.mean_rollback).abs() < 1.0,
+        "{fast:?} {slow:?}"
+    );
+    assert!(
+        fast.mean_rollback < 7.0 && (140..170).contains(&fast.ping_ms),
+        "{fast:?}"
+    );
 }
 
 #[test]
 fn a_cut_of_fifteen_seconds_pauses_both_and_then_the_match_resumes() {
     let cut = link(40, Some((2.0, 17.0)));
-    for links in [[cut.clone(), cut.clone()], [cut.clone(), link(40, None)], [link(40, None), cut]]
-    {
+    for links in [
+        [cut.clone(), cut.clone()],
+        [cut.clone(), link(40, None)],
+        [link(40, None), cut],
+    ] {
         let mut network = Network::new("PP", 300, &links);
         network.run_until(10.0);
         assert!([0, 1].iter().all(|&it| {
-            network.session(it).paused().is_some_and(|left| (9..=11).contains(&left.as_secs()))
+            network
+                .session(it)
+                .paused()
+                .is_some_and(|left| (9..=11).contains(&left.as_secs()))
         }));
         network.run_until(23.0);
         network.assert_same_replay(&[0, 1], Ending::Finished);
@@ -321,15 +363,24 @@ fn a_third_player_is_turned_away_and_spectators_take_no_seat() {
 
 #[test]
 fn a_late_spectator_catches_up_and_a_dead_one_costs_nothing() {
-    let mut network =
-        Network::new("PPSS", 9000, &[link(40, None), link(40, None), link(40, Some((0.0, 8.0)))]);
+    let mut network = Network::new(
+        "PPSS",
+        9000,
+        &[link(40, None), link(40, None), link(40, Some((0.0, 8.0)))],
+    );
     network.run_until(3.0);
     network.kill(3);
     network.run_until(7.9);
     assert!(network.room(2).broadcast().is_none());
     network.run_until(30.0);
     assert!(network.replay(2).frames() + 30 > network.replay(0).frames());
-    assert_eq!((network.session(0).stats().stalled_frames, network.room(0).spectators()), (0, 1));
+    assert_eq!(
+        (
+            network.session(0).stats().stalled_frames,
+            network.room(0).spectators()
+        ),
+        (0, 1)
+    );
 
     network.room(0).resign();
     network.run_until(31.0);
@@ -349,24 +400,43 @@ fn a_desync_stops_the_match_and_both_reports_hold_both_views() {
     network.run_until(5.0);
     for index in 0..2 {
         assert_eq!(
-            (network.replay(index).ending(), network.session(index).stats().desyncs),
+            (
+                network.replay(index).ending(),
+                network.session(index).stats().desyncs
+            ),
             (Some(Ending::Desync), 1)
         );
         let report: serde_json::Value =
             serde_json::from_str(&network.session(index).desync_report().unwrap()).unwrap();
         let [own, other] = [0, 1].map(|peer| report["peers"][peer]["moments"].as_array().unwrap());
-        let (first, _) =
-            own.iter().zip(other).find(|(own, other)| own["state"] != other["state"]).unwrap();
-        assert_eq!((&first["frame"], &report["peers"][0]["seat"]), (&123.into(), &index.into()));
+        let (first, _) = own
+            .iter()
+            .zip(other)
+            .find(|(own, other)| own["state"] != other["state"])
+            .unwrap();
+        assert_eq!(
+            (&first["frame"], &report["peers"][0]["seat"]),
+            (&123.into(), &index.into())
+        );
     }
 }
 
 #[test]
 fn another_version_stops_the_newcomer_and_only_warns_the_creator() {
     for delays_ms in [[0, 0], [500, 0], [0, 500]] {
-        let mut ends = Memory::mesh(2).into_iter().zip(delays_ms).map(|(memory, delay_ms)| {
-            Impaired::new(memory, Conditions { loss: 0.0, ..link(delay_ms, None) }, 1)
-        });
+        let mut ends = Memory::mesh(2)
+            .into_iter()
+            .zip(delays_ms)
+            .map(|(memory, delay_ms)| {
+                Impaired::new(
+                    memory,
+                    Conditions {
+                        loss: 0.0,
+                        ..link(delay_ms, None)
+                    },
+                    1,
+                )
+            });
         let [first, second] = [(); 2].map(|()| ends.next().unwrap());
         let mut creator = Room::<Tally<1>>::join(first, &Profile::new("", 9)).unwrap();
         let mut newcomer = Room::<Tally<2>>::join(second, &Profile::new("", 9)).unwrap();
@@ -375,7 +445,16 @@ fn another_version_stops_the_newcomer_and_only_warns_the_creator() {
             newcomer.update(now, |_| 0).err()
         });
         let refused = refused.expect("the newcomer was never told").to_string();
-        assert!(refused.contains("another version (rules 1; this one has 2)"), "{refused}");
-        assert!(creator.take_notice().unwrap().to_string().contains("rules 2"));
+        assert!(
+            refused.contains("another version (rules 1; this one has 2)"),
+            "{refused}"
+        );
+        assert!(
+            creator
+                .take_notice()
+                .unwrap()
+                .to_string()
+                .contains("rules 2")
+        );
     }
 }

@@ -37,7 +37,10 @@ struct LastWords {
 
 impl Farewell {
     pub(super) fn new(players: usize) -> Self {
-        Self { began: None, seats: vec![LastWords::default(); players] }
+        Self {
+            began: None,
+            seats: vec![LastWords::default(); players],
+        }
     }
 
     pub(super) fn has_begun(&self) -> bool {
@@ -54,11 +57,16 @@ impl<G: Simulation> Session<G> {
     /// After a desync: JSON that holds each peer's states and inputs around it, for `diff`.
     pub fn desync_report(&self) -> Option<String> {
         let others = self.opponents.iter().map(|opponent| opponent.seat);
-        let view =
-            |seat: usize| PeerView { seat, moments: self.farewell.seats[seat].moments.clone() };
+        let view = |seat: usize| PeerView {
+            seat,
+            moments: self.farewell.seats[seat].moments.clone(),
+        };
         let views = std::iter::once(self.seat).chain(others).map(view);
         let report = (self.replay.ending() == Some(Ending::Desync)).then(|| {
-            DesyncReport::new(&self.replay, views.filter(|view| !view.moments.is_empty()).collect())
+            DesyncReport::new(
+                &self.replay,
+                views.filter(|view| !view.moments.is_empty()).collect(),
+            )
         });
         serde_json::to_string(&report?).ok()
     }
@@ -92,13 +100,18 @@ impl<G: Simulation> Session<G> {
         message: Message,
         transport: &mut dyn Transport,
     ) {
-        let Some(seat) = self.seat_of(peer) else { return };
+        let Some(seat) = self.seat_of(peer) else {
+            return;
+        };
         let words = &mut self.farewell.seats[seat];
         match message {
             Message::Closing(closing) if closing.match_id == self.id && words.closing.is_none() => {
                 let reason = words.closing.insert(closing).reason;
-                let answer =
-                    if matches!(reason, Reason::Desync(_)) { reason } else { Reason::Stopping };
+                let answer = if matches!(reason, Reason::Desync(_)) {
+                    reason
+                } else {
+                    Reason::Stopping
+                };
                 self.close(answer, transport);
                 let closed = to_bytes(&Message::Closed { match_id: self.id });
                 transport.send(peer, Channel::Reliable, closed);
@@ -122,7 +135,10 @@ impl<G: Simulation> Session<G> {
 
     /// After so long a cut, no answer is worth waiting for.
     pub(super) fn give_up(&mut self, transport: &mut dyn Transport) {
-        self.farewell.seats.iter_mut().for_each(|words| words.is_gone = true);
+        self.farewell
+            .seats
+            .iter_mut()
+            .for_each(|words| words.is_gone = true);
         self.close(Reason::Stopping, transport);
     }
 
@@ -131,8 +147,12 @@ impl<G: Simulation> Session<G> {
             return;
         }
         let reasons: Vec<_> = self.farewell.reasons().collect();
-        let mut resigners = reasons.iter().filter(|(_, reason)| *reason == Reason::Resigning);
-        let is_desync = reasons.iter().any(|(_, reason)| matches!(reason, Reason::Desync(_)));
+        let mut resigners = reasons
+            .iter()
+            .filter(|(_, reason)| *reason == Reason::Resigning);
+        let is_desync = reasons
+            .iter()
+            .any(|(_, reason)| matches!(reason, Reason::Desync(_)));
         let everyone_answered = reasons.len() == self.farewell.seats.len();
         let ending = match (resigners.next(), resigners.next()) {
             _ if is_desync => Ending::Desync,
@@ -148,7 +168,10 @@ impl<G: Simulation> Session<G> {
     }
 
     fn heard_from_all(&self, heard: impl Fn(&LastWords) -> bool) -> bool {
-        let mut words = self.opponents.iter().map(|opponent| &self.farewell.seats[opponent.seat]);
+        let mut words = self
+            .opponents
+            .iter()
+            .map(|opponent| &self.farewell.seats[opponent.seat]);
         self.farewell.began.is_some_and(|began| {
             self.now >= began + ANSWER_TIMEOUT || words.all(|words| words.is_gone || heard(words))
         })
@@ -160,7 +183,10 @@ impl<G: Simulation> Session<G> {
             let closing = words.closing.as_ref()?;
             let inputs = decode::<Vec<G::Input>>(&closing.inputs)?;
             let confirmed = self.replay.frames().checked_sub(closing.first_frame)? as usize;
-            inputs.get(confirmed..).filter(|rest| rest.len() <= HISTORY_FRAMES).map(<[_]>::to_vec)
+            inputs
+                .get(confirmed..)
+                .filter(|rest| rest.len() <= HISTORY_FRAMES)
+                .map(<[_]>::to_vec)
         };
         let tails: Option<Vec<_>> = self.farewell.seats.iter().map(unconfirmed).collect();
         let tails = tails.unwrap_or_default();
@@ -170,8 +196,15 @@ impl<G: Simulation> Session<G> {
             }
             let inputs: Vec<_> = tails.iter().map(|tail| tail[index]).collect();
             let (mut after, mut events) = (self.confirmed.clone(), Vec::new());
-            after.step(&self.replay.header().setup, &inputs, &mut |event| events.push(event));
-            self.confirm(Played { inputs, after, events, shown_checksum: 0 });
+            after.step(&self.replay.header().setup, &inputs, &mut |event| {
+                events.push(event)
+            });
+            self.confirm(Played {
+                inputs,
+                after,
+                events,
+                shown_checksum: 0,
+            });
         }
     }
 
@@ -186,7 +219,13 @@ impl<G: Simulation> Session<G> {
         for json in moments.iter().flat_map(serde_json::to_string) {
             // Larger states are still in each peer's own report.
             if json.len() < MAX_MESSAGE_BYTES - 16 {
-                self.tell_all(&Message::Moment { match_id: self.id, json }, transport);
+                self.tell_all(
+                    &Message::Moment {
+                        match_id: self.id,
+                        json,
+                    },
+                    transport,
+                );
             }
         }
         self.farewell.seats[self.seat].moments = moments;

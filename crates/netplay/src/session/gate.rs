@@ -28,11 +28,20 @@ struct Mirror {
 enum Body {
     SyncRequest(u32),
     SyncReply(u32),
-    Input { statuses: Vec<(bool, i32)>, disconnect: bool, start: i32, ack: i32, bytes: Vec<u8> },
+    Input {
+        statuses: Vec<(bool, i32)>,
+        disconnect: bool,
+        start: i32,
+        ack: i32,
+        bytes: Vec<u8>,
+    },
     InputAck(i32),
     QualityReport(i16, u128),
     QualityReply(u128),
-    ChecksumReport { checksum: u128, frame: i32 },
+    ChecksumReport {
+        checksum: u128,
+        frame: i32,
+    },
     KeepAlive,
 }
 
@@ -58,7 +67,11 @@ struct Link {
 impl Gate {
     pub(super) fn new(players: usize, window_frames: u32) -> Self {
         let links = vec![Link::default(); players];
-        Self(Rc::new(RefCell::new(Shared { window_frames, links, inbox: Vec::new() })))
+        Self(Rc::new(RefCell::new(Shared {
+            window_frames,
+            links,
+            inbox: Vec::new(),
+        })))
     }
 
     pub(super) fn received_frames(&self, seat: usize) -> u32 {
@@ -72,7 +85,14 @@ impl Gate {
         let checksum = link.checksum.filter(|_| link.checksum_repeats > 0);
         link.checksum_repeats = link.checksum_repeats.saturating_sub(1);
         let received_frames = link.received_frames;
-        Some(Tick { match_id, received_frames, first_frame, inputs, checksum, timing })
+        Some(Tick {
+            match_id,
+            received_frames,
+            first_frame,
+            inputs,
+            checksum,
+            timing,
+        })
     }
 
     /// Passes a packet to ggrs if an honest peer could have sent it, given that `sent_frames` of
@@ -81,7 +101,9 @@ impl Gate {
         let shared = &mut *self.0.borrow_mut();
         let (players, link) = (shared.links.len(), &mut shared.links[seat]);
         let known = link.received_frames.saturating_sub(tick.first_frame);
-        let Some(fresh) = payload::for_ggrs(&tick.inputs, known) else { return false };
+        let Some(fresh) = payload::for_ggrs(&tick.inputs, known) else {
+            return false;
+        };
         // A peer that ran ahead without acknowledging would overflow ggrs's queues.
         let plausible = tick.received_frames <= sent_frames
             && tick.first_frame <= link.received_frames
@@ -95,7 +117,10 @@ impl Gate {
         });
         if let Some((frame, checksum)) = checksum {
             link.their_checksum_frame = frame;
-            let report = Body::ChecksumReport { checksum: checksum.into(), frame: frame as i32 };
+            let report = Body::ChecksumReport {
+                checksum: checksum.into(),
+                frame: frame as i32,
+            };
             shared.deliver(seat, report);
         }
         let input = Body::Input {

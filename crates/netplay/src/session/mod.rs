@@ -98,9 +98,17 @@ impl<G: Simulation> Session<G> {
         let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
         let seat = peers.iter().position(Option::is_none).unwrap_or(0);
         let opponents = peers.iter().enumerate().filter_map(|(seat, &peer)| {
-            Some(Opponent { seat, peer: peer?, sync: TimeSync::default(), earliest_start: None })
+            Some(Opponent {
+                seat,
+                peer: peer?,
+                sync: TimeSync::default(),
+                earliest_start: None,
+            })
         });
-        let (start, gate) = (replay.header().start(), Gate::new(peers.len(), G::WINDOW_FRAMES));
+        let (start, gate) = (
+            replay.header().start(),
+            Gate::new(peers.len(), G::WINDOW_FRAMES),
+        );
         Ok(Self {
             id,
             seat,
@@ -132,7 +140,11 @@ impl<G: Simulation> Session<G> {
 
     /// The state to draw: the prediction while the match runs, and then its last state.
     pub fn state(&self) -> &G {
-        if self.replay.ending().is_some() { &self.confirmed } else { &self.rollback.state }
+        if self.replay.ending().is_some() {
+            &self.confirmed
+        } else {
+            &self.rollback.state
+        }
     }
 
     /// The latest state that no rollback can change.
@@ -152,8 +164,14 @@ impl<G: Simulation> Session<G> {
 
     /// How the connection has behaved.
     pub fn stats(&self) -> Stats {
-        let pings = self.opponents.iter().filter_map(|opponent| opponent.sync.round_trip());
-        Stats { ping_ms: pings.max().unwrap_or_default().as_millis() as u32, ..self.stats }
+        let pings = self
+            .opponents
+            .iter()
+            .filter_map(|opponent| opponent.sync.round_trip());
+        Stats {
+            ping_ms: pings.max().unwrap_or_default().as_millis() as u32,
+            ..self.stats
+        }
     }
 
     /// While the link is cut: how much longer the match waits before it ends as interrupted.
@@ -165,7 +183,11 @@ impl<G: Simulation> Session<G> {
 
     /// The time that the coming frame covers. It is played once that has passed.
     pub fn next_frame(&self) -> Range<Duration> {
-        let total: f64 = self.opponents.iter().map(|opponent| opponent.sync.stretch()).sum();
+        let total: f64 = self
+            .opponents
+            .iter()
+            .map(|opponent| opponent.sync.stretch())
+            .sum();
         let stretch = total / self.opponents.len().max(1) as f64;
         self.frame_start..self.frame_start + Self::frame_time().mul_f64(1.0 + stretch)
     }
@@ -175,7 +197,10 @@ impl<G: Simulation> Session<G> {
     }
 
     pub(crate) fn seat_of(&self, peer: PeerId) -> Option<usize> {
-        self.opponents.iter().find(|opponent| opponent.peer == peer).map(|opponent| opponent.seat)
+        self.opponents
+            .iter()
+            .find(|opponent| opponent.peer == peer)
+            .map(|opponent| opponent.seat)
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -190,12 +215,19 @@ impl<G: Simulation> Session<G> {
     pub(crate) fn on_datagram(&mut self, peer: PeerId, datagram: Datagram) {
         let sent_frames = self.own_frames - G::INPUT_DELAY_FRAMES;
         let is_running = self.is_running();
-        let Some(opponent) = self.opponents.iter_mut().find(|it| is_running && it.peer == peer)
+        let Some(opponent) = self
+            .opponents
+            .iter_mut()
+            .find(|it| is_running && it.peer == peer)
         else {
             return;
         };
         match datagram {
-            Datagram::Waiting { match_id, waited_ms, timing } if match_id == self.id => {
+            Datagram::Waiting {
+                match_id,
+                waited_ms,
+                timing,
+            } if match_id == self.id => {
                 opponent.sync.hear(timing, self.now);
                 opponent.note_waiting(
                     Duration::from_millis(waited_ms.into()),
@@ -225,7 +257,9 @@ impl<G: Simulation> Session<G> {
             self.wait_for_start(transport);
         }
         // After a longer hiccup the peers have stalled too, so there is no more to catch up.
-        let oldest = self.now.saturating_sub(Self::frame_time() * G::WINDOW_FRAMES);
+        let oldest = self
+            .now
+            .saturating_sub(Self::frame_time() * G::WINDOW_FRAMES);
         self.frame_start = self.frame_start.max(oldest);
         while self.has_started && self.is_running() && self.next_frame().end <= self.now {
             let desync_frame = self.play_frame(input);
@@ -251,7 +285,12 @@ impl<G: Simulation> Session<G> {
         let setup = &self.replay.header().setup;
         // A stalled frame already has its input, so the player's newer keys stay queued.
         if self.own_frames == self.rollback.frames() + G::INPUT_DELAY_FRAMES {
-            let turn = Turn { setup, state: &self.rollback.state, seat: self.seat, span };
+            let turn = Turn {
+                setup,
+                state: &self.rollback.state,
+                seat: self.seat,
+                span,
+            };
             push_recent(&mut self.own_inputs, input(turn));
             self.own_frames += 1;
         }
@@ -276,7 +315,12 @@ impl<G: Simulation> Session<G> {
         }
         self.replay.push(&played.inputs, &played.after);
         self.confirmed.clone_from(&played.after);
-        self.events.extend(played.events.drain(..).map(|event| (event, Certainty::Confirmed)));
+        self.events.extend(
+            played
+                .events
+                .drain(..)
+                .map(|event| (event, Certainty::Confirmed)),
+        );
         self.last_progress = self.now;
         push_recent(&mut self.history, played);
     }

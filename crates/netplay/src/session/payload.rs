@@ -22,7 +22,11 @@ pub(super) fn for_ggrs(from_network: &[u8], known: u32) -> Option<Fresh> {
         let (length, after) = rest.split_first_chunk()?;
         rest = after.get(usize::from(u16::from_le_bytes(*length))..)?;
     }
-    Some(Fresh { count, skipped, inputs: bitfield_rle::encode(rest) })
+    Some(Fresh {
+        count,
+        skipped,
+        inputs: bitfield_rle::encode(rest),
+    })
 }
 
 pub(super) struct Fresh {
@@ -50,7 +54,10 @@ fn expand(mut packed: &[u8]) -> Option<Vec<u8>> {
     while !packed.is_empty() {
         let width = packed.iter().take(3).position(|byte| byte & 128 == 0)? + 1;
         let (varint, rest) = packed.split_at(width);
-        let block = varint.iter().rev().fold(0, |high, byte| high << 7 | usize::from(byte & 127));
+        let block = varint
+            .iter()
+            .rev()
+            .fold(0, |high, byte| high << 7 | usize::from(byte & 127));
         let is_run = block & 1 == 1;
         let length = block >> if is_run { 2 } else { 1 };
         if bytes.len() + length > MAX_UNPACKED_BYTES {

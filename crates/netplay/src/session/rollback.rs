@@ -51,16 +51,27 @@ pub(super) struct Rollback<G: Simulation> {
 
 impl<G: Simulation> Rollback<G> {
     pub(super) fn new(start: G, players: usize, seat: usize, gate: Gate) -> Option<Self> {
-        const { assert!(G::WINDOW_FRAMES >= 2 && G::WINDOW_FRAMES <= 32, "the window is 2 to 32") };
+        const {
+            assert!(
+                G::WINDOW_FRAMES >= 2 && G::WINDOW_FRAMES <= 32,
+                "the window is 2 to 32"
+            )
+        };
         let mut builder = SessionBuilder::<Config<G>>::new()
             .with_num_players(players)
             .ok()?
             .with_max_prediction_window(G::WINDOW_FRAMES as usize)
-            .with_desync_detection_mode(DesyncDetection::On { interval: CHECKSUM_FRAMES })
+            .with_desync_detection_mode(DesyncDetection::On {
+                interval: CHECKSUM_FRAMES,
+            })
             .with_disconnect_timeout(GGRS_TIMEOUT)
             .with_disconnect_notify_delay(GGRS_TIMEOUT);
         for other in 0..players {
-            let kind = if other == seat { PlayerType::Local } else { PlayerType::Remote(other) };
+            let kind = if other == seat {
+                PlayerType::Local
+            } else {
+                PlayerType::Remote(other)
+            };
             builder = builder.add_player(kind, other).ok()?;
         }
         let mut ggrs = builder.start_p2p_session(gate).ok()?;
@@ -69,7 +80,13 @@ impl<G: Simulation> Rollback<G> {
             ggrs.poll_remote_clients();
             ggrs.current_state() == SessionState::Running
         })?;
-        Some(Self { ggrs, seat, state: start, confirmed_frames: 0, unconfirmed: VecDeque::new() })
+        Some(Self {
+            ggrs,
+            seat,
+            state: start,
+            confirmed_frames: 0,
+            unconfirmed: VecDeque::new(),
+        })
     }
 
     /// How many frames the current state has played.
@@ -91,7 +108,9 @@ impl<G: Simulation> Rollback<G> {
         first_events: &mut dyn FnMut(G::Event),
     ) -> Advance {
         let added = self.ggrs.add_local_input(self.seat, input);
-        let requests = added.and_then(|()| self.ggrs.advance_frame()).unwrap_or_default();
+        let requests = added
+            .and_then(|()| self.ggrs.advance_frame())
+            .unwrap_or_default();
         let (mut advance, mut frame) = (Advance::default(), self.frames());
         for request in requests {
             match request {
@@ -117,7 +136,10 @@ impl<G: Simulation> Rollback<G> {
             GgrsEvent::DesyncDetected { frame, .. } => Some(frame as u32),
             _ => None,
         });
-        Advance { desync_frame: desyncs.min(), ..advance }
+        Advance {
+            desync_frame: desyncs.min(),
+            ..advance
+        }
     }
 
     fn play(
@@ -129,15 +151,24 @@ impl<G: Simulation> Rollback<G> {
     ) {
         let mut events = Vec::new();
         if !self.state.is_over() {
-            self.state.step(setup, &inputs, &mut |event| events.push(event));
+            self.state
+                .step(setup, &inputs, &mut |event| events.push(event));
         }
         let after = self.state.clone();
-        match self.unconfirmed.get_mut((frame - self.confirmed_frames) as usize) {
+        match self
+            .unconfirmed
+            .get_mut((frame - self.confirmed_frames) as usize)
+        {
             Some(played) => (played.inputs, played.after, played.events) = (inputs, after, events),
             None => {
                 events.iter().cloned().for_each(first_events);
                 let shown_checksum = after.own_checksum(self.seat);
-                self.unconfirmed.push_back(Played { inputs, after, events, shown_checksum });
+                self.unconfirmed.push_back(Played {
+                    inputs,
+                    after,
+                    events,
+                    shown_checksum,
+                });
             }
         }
     }
@@ -148,6 +179,8 @@ impl<G: Simulation> Rollback<G> {
         if self.confirmed_frames as i32 > self.ggrs.confirmed_frame() {
             return None;
         }
-        self.unconfirmed.pop_front().inspect(|_| self.confirmed_frames += 1)
+        self.unconfirmed
+            .pop_front()
+            .inspect(|_| self.confirmed_frames += 1)
     }
 }

@@ -70,7 +70,11 @@ impl TimeSync {
     }
 
     fn difference(&self) -> f64 {
-        if self.heard.is_some() { self.lead - self.their_lead } else { 0.0 }
+        if self.heard.is_some() {
+            self.lead - self.their_lead
+        } else {
+            0.0
+        }
     }
 }
 

@@ -52,7 +52,11 @@ impl<T: Transport> Impaired<T> {
     }
 
     fn is_lost(&mut self) -> bool {
-        let draw = match self.now.as_nanos().checked_div(self.conditions.burst.as_nanos()) {
+        let draw = match self
+            .now
+            .as_nanos()
+            .checked_div(self.conditions.burst.as_nanos())
+        {
             // One draw for each stretch of time, however many packets it holds.
             Some(stretch) => {
                 let mut rng = Mulberry32::new(!self.seed);
@@ -71,11 +75,16 @@ impl<T: Transport> Impaired<T> {
 
     fn hold(&mut self, due: Duration, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
         self.sent += 1;
-        self.waiting.insert((due, self.sent), (peer, channel, bytes));
+        self.waiting
+            .insert((due, self.sent), (peer, channel, bytes));
     }
 
     fn release(&mut self, until: Duration) {
-        while let Some(entry) = self.waiting.first_entry().filter(|entry| entry.key().0 <= until) {
+        while let Some(entry) = self
+            .waiting
+            .first_entry()
+            .filter(|entry| entry.key().0 <= until)
+        {
             let (peer, channel, bytes) = entry.remove();
             self.inner.send(peer, channel, bytes);
         }
@@ -90,11 +99,17 @@ impl<T: Transport> Transport for Impaired<T> {
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        let cut_end =
-            self.conditions.cuts.iter().find(|cut| cut.contains(&self.now)).map(|cut| cut.end);
+        let cut_end = self
+            .conditions
+            .cuts
+            .iter()
+            .find(|cut| cut.contains(&self.now))
+            .map(|cut| cut.end);
         let (lost, travel) = (self.is_lost(), self.travel_time());
         if channel == Channel::Reliable {
-            let due = cut_end.unwrap_or(self.now).saturating_add(travel * if lost { 3 } else { 1 });
+            let due = cut_end
+                .unwrap_or(self.now)
+                .saturating_add(travel * if lost { 3 } else { 1 });
             self.last_reliable_due = self.last_reliable_due.max(due);
             self.hold(self.last_reliable_due, peer, channel, bytes);
         } else if !lost && cut_end.is_none() {

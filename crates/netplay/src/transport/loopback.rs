@@ -39,7 +39,11 @@ impl Transport for Loopback {
     fn poll(&mut self, now: Duration) -> Option<Incoming> {
         self.reliable.poll(now).or_else(|| {
             let length = self.socket.recv(&mut self.buffer).ok()?;
-            Some(Incoming::Packet(self.other, Channel::Unreliable, self.buffer[..length].to_vec()))
+            Some(Incoming::Packet(
+                self.other,
+                Channel::Unreliable,
+                self.buffer[..length].to_vec(),
+            ))
         })
     }
 

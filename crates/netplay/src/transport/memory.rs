@@ -19,12 +19,19 @@ impl Memory {
         for (own, sender) in senders.iter().enumerate() {
             for other in (0..count).filter(|&other| other != own) {
                 let peer = PeerId(other as u64);
-                let _ = sender.send(Incoming::Found { peer, earlier: other < own });
+                let _ = sender.send(Incoming::Found {
+                    peer,
+                    earlier: other < own,
+                });
                 let _ = sender.send(Incoming::Connected(peer));
             }
         }
         let peers: Vec<_> = senders.into_iter().map(Some).collect();
-        let join = |(inbox, id)| Self { id: PeerId(id), inbox, peers: peers.clone() };
+        let join = |(inbox, id)| Self {
+            id: PeerId(id),
+            inbox,
+            peers: peers.clone(),
+        };
         inboxes.into_iter().zip(0..).map(join).collect()
     }
 }

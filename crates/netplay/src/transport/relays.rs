@@ -69,7 +69,10 @@ fn relay_url(text: &str) -> Option<Url> {
         Url::parse(text).ok()?
     } else {
         // A scheme with no default port, so that an explicit 80 is told from none.
-        let has_port = Url::parse(&format!("relay://{text}")).ok()?.port().is_some();
+        let has_port = Url::parse(&format!("relay://{text}"))
+            .ok()?
+            .port()
+            .is_some();
         let mut url = Url::parse(&format!("ws://{text}")).ok()?;
         // What is left of a mistyped `ws://`.
         if matches!(url.host_str(), Some("ws" | "wss" | "http" | "https")) {

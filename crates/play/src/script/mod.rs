@@ -19,7 +19,10 @@ const MAX_SCRIPT_BYTES: usize = 16 << 20;
 const TOO_LARGE: &str = "too large: the limit is 16 MiB a script";
 
 #[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a script: an object with mode, seed, frames and players")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a script: an object with mode, seed, frames and players"
+)]
 struct Script {
     version: Option<u32>,
     mode: Mode,
@@ -101,10 +104,20 @@ pub fn run(bytes: &[u8]) -> Result<Replay> {
     let text = fold_case(text);
     let script: Script = serde_json::from_str(&text).map_err(|error| {
         let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(&message[..], |(cause, _)| cause);
         let cause: String = printable(cause).chars().take(300).collect();
-        let advice = if error.is_syntax() { quote_advice(&text, error.line()) } else { "" };
-        anyhow!("line {}, column {}: {cause}{advice}", error.line(), error.column())
+        let advice = if error.is_syntax() {
+            quote_advice(&text, error.line())
+        } else {
+            ""
+        };
+        anyhow!(
+            "line {}, column {}: {cause}{advice}",
+            error.line(),
+            error.column()
+        )
     })?;
     script.play()
 }

@@ -20,10 +20,18 @@ impl Script {
             Track::new(player, self.countdown).with_context(|| format!("players[{seat}]"))
         });
         let mut tracks = tracks.collect::<Result<Vec<_>>>()?;
-        let last_ticks = tracks.iter().filter_map(|track| Some(track.edges.back()?.0));
-        let frames =
-            self.frames.unwrap_or(last_ticks.max().map_or(0, |tick| tick / TICKS_PER_FRAME + 1));
-        ensure!(frames <= Replay::MAX_FRAMES, "too large: the limit is 8,000,000 frames");
+        let last_ticks = tracks
+            .iter()
+            .filter_map(|track| Some(track.edges.back()?.0));
+        let frames = self.frames.unwrap_or(
+            last_ticks
+                .max()
+                .map_or(0, |tick| tick / TICKS_PER_FRAME + 1),
+        );
+        ensure!(
+            frames <= Replay::MAX_FRAMES,
+            "too large: the limit is 8,000,000 frames"
+        );
 
         let mut replay = Replay::new(header)?;
         let (mut game, mut inputs) = (replay.header().start(), [Input::default(); 2]);
@@ -34,13 +42,19 @@ impl Script {
             game.step(&replay.header().setup, &inputs, &mut |_| {});
             replay.push(&inputs, &game);
         }
-        replay.finish(self.forfeit.map_or(Ending::FrameLimit, Ending::Forfeit), &game);
+        replay.finish(
+            self.forfeit.map_or(Ending::FrameLimit, Ending::Forfeit),
+            &game,
+        );
         Ok(replay)
     }
 
     fn header(&self) -> Result<Header> {
-        let (version, wanted, found) =
-            (self.version.unwrap_or(1), self.mode.players(), self.players.len());
+        let (version, wanted, found) = (
+            self.version.unwrap_or(1),
+            self.mode.players(),
+            self.players.len(),
+        );
         ensure!(
             version == Game::VERSION,
             "it is for rules version {version}; this build plays {}",
@@ -61,7 +75,9 @@ impl Script {
         (setup.kicks, setup.countdown_frames, setup.rules) =
             (self.kicks, self.countdown, self.rules);
         setup.first_to = self.first_to.unwrap_or(1);
-        setup.set_queue(&self.queue.0).map_err(|problem| anyhow!(problem))?;
+        setup
+            .set_queue(&self.queue.0)
+            .map_err(|problem| anyhow!(problem))?;
         for (y, row) in self.board.iter().rev().enumerate() {
             for (x, cell) in row.0.iter().enumerate() {
                 cell.iter().for_each(|&cell| setup.board.fill(x, y, cell));
@@ -71,7 +87,10 @@ impl Script {
             (setup.handling[seat], setup.held[seat]) =
                 (player.handling.resolve(), held_keys(&player.held));
             if let Some(frame) = player.recorded_from {
-                ensure!(setup.recorded.is_none(), "only one player can have `recorded_from`");
+                ensure!(
+                    setup.recorded.is_none(),
+                    "only one player can have `recorded_from`"
+                );
                 let from_frame = frame.saturating_add(self.countdown.into()).max(0) as u32;
                 setup.recorded = Some(Recorded::new(seat as u8, from_frame));
             }
@@ -92,8 +111,10 @@ impl ScriptHandling {
         handling.arr_ticks = self.arr.map_or(handling.arr_ticks, unsigned);
         handling.dcd_ticks = self.dcd.map_or(handling.dcd_ticks, unsigned);
         handling.guard_ticks = self.guard.map_or(0, unsigned);
-        handling.sdf_tenths =
-            self.sdf.as_ref().map_or(handling.sdf_tenths, |sdf| sdf.0.map(unsigned));
+        handling.sdf_tenths = self
+            .sdf
+            .as_ref()
+            .map_or(handling.sdf_tenths, |sdf| sdf.0.map(unsigned));
         handling
     }
 }
@@ -106,7 +127,9 @@ fn unsigned(value: Tenths) -> u16 {
 fn held_keys(listed: &[(Key, Tenths)]) -> HeldKeys {
     let mut held = HeldKeys::default();
     for &(key, charge) in listed {
-        key.action(true).into_iter().for_each(|press| held.apply(press));
+        key.action(true)
+            .into_iter()
+            .for_each(|press| held.apply(press));
         match key {
             Key::Left => held.left = Some(unsigned(charge)),
             Key::Right => held.right = Some(unsigned(charge)),
@@ -134,13 +157,21 @@ impl Track {
         let mut edges = Vec::new();
         for &(time, key, direction) in &player.keys {
             let tick = since_start(time.0.into())?;
-            edges.extend(key.action(direction == Direction::Down).map(|action| (tick, action)));
+            edges.extend(
+                key.action(direction == Direction::Down)
+                    .map(|action| (tick, action)),
+            );
         }
         // Stable, since the order within a tick decides where a piece lands.
         edges.sort_by_key(|&(tick, _)| tick);
-        let holes = player.holes.iter().map(|&(at, hole)| Ok((frame(at)?, hole.0)));
-        let received =
-            player.receives.iter().map(|&(at, lines, hole)| Ok((frame(at)?, (lines, hole.0))));
+        let holes = player
+            .holes
+            .iter()
+            .map(|&(at, hole)| Ok((frame(at)?, hole.0)));
+        let received = player
+            .receives
+            .iter()
+            .map(|&(at, lines, hole)| Ok((frame(at)?, (lines, hole.0))));
         Ok(Self {
             edges: edges.into(),
             holes: holes.collect::<Result<_>>()?,
@@ -156,7 +187,10 @@ impl Track {
         {
             self.edges.pop_front();
         }
-        self.holes.get(&frame).into_iter().for_each(|&hole| input.set_hole(hole));
+        self.holes
+            .get(&frame)
+            .into_iter()
+            .for_each(|&hole| input.set_hole(hole));
         self.received
             .get(&frame)
             .into_iter()

@@ -18,7 +18,9 @@ impl Tenths {
         if tenths.abs() > 1e9 {
             Err(E::custom(format!("{number:e} is out of range")))
         } else if (number * 10.0 - tenths).abs() > 1e-4 {
-            Err(E::custom(format!("{number} has more than one decimal; a frame has ten ticks")))
+            Err(E::custom(format!(
+                "{number} has more than one decimal; a frame has ten ticks"
+            )))
         } else {
             Ok(Self(tenths as i32))
         }
@@ -27,7 +29,9 @@ impl Tenths {
 
 impl<'de> Deserialize<'de> for Tenths {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Number { or_instant: false }).map(|it| it.unwrap_or(Self(0)))
+        deserializer
+            .deserialize_any(Number { or_instant: false })
+            .map(|it| it.unwrap_or(Self(0)))
     }
 }
 
@@ -42,7 +46,9 @@ pub(super) struct Sdf(pub(super) Option<Tenths>);
 
 impl<'de> Deserialize<'de> for Sdf {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Number { or_instant: true }).map(Self)
+        deserializer
+            .deserialize_any(Number { or_instant: true })
+            .map(Self)
     }
 }
 
@@ -105,8 +111,12 @@ impl TryFrom<i64> for Column {
     type Error = String;
 
     fn try_from(column: i64) -> Result<Self, String> {
-        let in_well = u8::try_from(column).ok().filter(|&it| usize::from(it) < Board::WIDTH);
-        in_well.map(Self).ok_or_else(|| format!("column {column} is not from 0 to 9"))
+        let in_well = u8::try_from(column)
+            .ok()
+            .filter(|&it| usize::from(it) < Board::WIDTH);
+        in_well
+            .map(Self)
+            .ok_or_else(|| format!("column {column} is not from 0 to 9"))
     }
 }
 
@@ -151,13 +161,19 @@ impl TryFrom<String> for Row {
         };
         let cells: Vec<_> = text.chars().map(cell).collect::<Result<_, _>>()?;
         let count = cells.len();
-        cells.try_into().map(Self).map_err(|_| format!("a board row has 10 cells, not {count}"))
+        cells
+            .try_into()
+            .map(Self)
+            .map_err(|_| format!("a board row has 10 cells, not {count}"))
     }
 }
 
 impl From<Row> for String {
     fn from(row: Row) -> Self {
-        row.0.into_iter().map(|cell| cell.map_or('.', Cell::letter)).collect()
+        row.0
+            .into_iter()
+            .map(|cell| cell.map_or('.', Cell::letter))
+            .collect()
     }
 }
 
@@ -179,7 +195,10 @@ pub(super) fn at_most<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST
             while let Some(item) = list.next_element()? {
                 items.push(item);
                 if items.len() > self.0 {
-                    return Err(A::Error::custom(format!("this list holds at most {}", self.0)));
+                    return Err(A::Error::custom(format!(
+                        "this list holds at most {}",
+                        self.0
+                    )));
                 }
             }
             Ok(items)

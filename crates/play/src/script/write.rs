@@ -18,17 +18,27 @@ pub fn from_replay(replay: &Replay) -> String {
         mode: setup.mode,
         seed: header.seed,
         frames: Some(replay.frames()),
-        forfeit: if let Some(Ending::Forfeit(seat)) = replay.ending() { Some(seat) } else { None },
+        forfeit: if let Some(Ending::Forfeit(seat)) = replay.ending() {
+            Some(seat)
+        } else {
+            None
+        },
         kicks: setup.kicks,
         countdown: setup.countdown_frames,
         first_to: Some(setup.first_to).filter(|&rounds| rounds != 1),
         rules: setup.rules,
         queue: Word(setup.queue().to_vec()),
         board: (0..setup.board.height()).rev().map(row).collect(),
-        players: (0..setup.mode.players()).map(|seat| player(replay, seat)).collect(),
+        players: (0..setup.mode.players())
+            .map(|seat| player(replay, seat))
+            .collect(),
     };
     let mut text = String::new();
-    lay_out(&serde_json::to_value(script).unwrap_or_default(), 0, &mut text);
+    lay_out(
+        &serde_json::to_value(script).unwrap_or_default(),
+        0,
+        &mut text,
+    );
     text
 }
 
@@ -36,7 +46,9 @@ fn player(replay: &Replay, seat: usize) -> ScriptPlayer {
     let setup = &replay.header().setup;
     let from_spawn =
         |frame: u32| frame.min(Replay::MAX_FRAMES) as i32 - i32::from(setup.countdown_frames);
-    let recorded = setup.recorded.filter(|recorded| usize::from(recorded.seat) == seat);
+    let recorded = setup
+        .recorded
+        .filter(|recorded| usize::from(recorded.seat) == seat);
     let mut player = ScriptPlayer {
         name: Some(replay.header().names[seat].clone()),
         handling: handling(setup.handling[seat]),
@@ -50,11 +62,23 @@ fn player(replay: &Replay, seat: usize) -> ScriptPlayer {
         let (input, frame) = (replay.input(seat, frame), from_spawn(frame));
         for edge in input.edges() {
             let time = Tenths(frame * TICKS_PER_FRAME as i32 + edge.tick() as i32);
-            let direction = if edge.action().is_press() { Direction::Down } else { Direction::Up };
-            player.keys.extend(Key::of(edge.action()).map(|key| (time, key, direction)));
+            let direction = if edge.action().is_press() {
+                Direction::Down
+            } else {
+                Direction::Up
+            };
+            player
+                .keys
+                .extend(Key::of(edge.action()).map(|key| (time, key, direction)));
         }
-        player.holes.extend((input.hole() != 0).then_some((frame, Column(input.hole()))));
-        player.receives.extend(input.received().map(|(lines, hole)| (frame, lines, Column(hole))));
+        player
+            .holes
+            .extend((input.hole() != 0).then_some((frame, Column(input.hole()))));
+        player.receives.extend(
+            input
+                .received()
+                .map(|(lines, hole)| (frame, lines, Column(hole))),
+        );
     }
     player
 }
@@ -71,12 +95,18 @@ fn handling(handling: Handling) -> ScriptHandling {
 }
 
 fn held(keys: HeldKeys) -> Vec<(Key, Tenths)> {
-    let mut listed =
-        [(Key::Left, keys.left), (Key::Right, keys.right), (Key::Soft, keys.soft.then_some(0))];
+    let mut listed = [
+        (Key::Left, keys.left),
+        (Key::Right, keys.right),
+        (Key::Soft, keys.soft.then_some(0)),
+    ];
     if !keys.right_active {
         listed.swap(0, 1);
     }
-    listed.into_iter().filter_map(|(key, charge)| Some((key, Tenths(charge?.into())))).collect()
+    listed
+        .into_iter()
+        .filter_map(|(key, charge)| Some((key, Tenths(charge?.into()))))
+        .collect()
 }
 
 /// Indents as usual, but keeps each key press on one line.
@@ -85,16 +115,24 @@ fn lay_out(value: &Value, depth: usize, text: &mut String) {
     let (brackets, items): (_, Vec<_>) = match value {
         Value::Object(fields) if fields.values().any(is_nested) => (
             ['{', '}'],
-            fields.iter().map(|(name, field)| (format!("\"{name}\": "), field)).collect(),
+            fields
+                .iter()
+                .map(|(name, field)| (format!("\"{name}\": "), field))
+                .collect(),
         ),
-        Value::Array(items) if items.iter().any(is_nested) || depth == 1 => {
-            (['[', ']'], items.iter().map(|item| (String::new(), item)).collect())
-        }
+        Value::Array(items) if items.iter().any(is_nested) || depth == 1 => (
+            ['[', ']'],
+            items.iter().map(|item| (String::new(), item)).collect(),
+        ),
         _ => return text.push_str(&value.to_string()),
     };
     text.push(brackets[0]);
     for (index, (name, item)) in items.into_iter().enumerate() {
-        text.extend([if index > 0 { ",\n" } else { "\n" }, &" ".repeat(depth + 1), &name]);
+        text.extend([
+            if index > 0 { ",\n" } else { "\n" },
+            &" ".repeat(depth + 1),
+            &name,
+        ]);
         lay_out(item, depth + 1, text);
     }
     text.extend(["\n", &" ".repeat(depth)]);

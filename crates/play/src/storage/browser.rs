@@ -32,26 +32,38 @@ fn storage() -> io::Result<web_sys::Storage> {
 /// `None` if it holds more than `limit` bytes.
 pub fn read(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
     let item = storage()?.get_item(&path.to_string_lossy()).ok().flatten();
-    let bytes: Vec<_> = item.ok_or(ErrorKind::NotFound)?.chars().map(|it| it as u8).collect();
+    let bytes: Vec<_> = item
+        .ok_or(ErrorKind::NotFound)?
+        .chars()
+        .map(|it| it as u8)
+        .collect();
     Ok((bytes.len() <= limit).then_some(bytes))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let item: String = bytes.iter().copied().map(char::from).collect();
     let full = "the browser's storage is full; download and delete some replays";
-    storage()?.set_item(&path.to_string_lossy(), &item).map_err(|_| io::Error::other(full))
+    storage()?
+        .set_item(&path.to_string_lossy(), &item)
+        .map_err(|_| io::Error::other(full))
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {
-    storage()?.remove_item(&path.to_string_lossy()).map_err(|_| ErrorKind::Other.into())
+    storage()?
+        .remove_item(&path.to_string_lossy())
+        .map_err(|_| ErrorKind::Other.into())
 }
 
 /// Newest first, since replays' names start with their date.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let Ok(storage) = storage() else { return Vec::new() };
+    let Ok(storage) = storage() else {
+        return Vec::new();
+    };
     let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let mut paths: Vec<_> =
-        keys.map(PathBuf::from).filter(|path| path.parent() == Some(folder)).collect();
+    let mut paths: Vec<_> = keys
+        .map(PathBuf::from)
+        .filter(|path| path.parent() == Some(folder))
+        .collect();
     paths.sort_by(|a, b| b.cmp(a));
     paths
 }
@@ -73,7 +85,10 @@ pub struct Journal {
 
 impl Journal {
     pub fn create(path: impl AsRef<Path>, replay: &Replay) -> Result<Self, Error> {
-        let mut journal = Self { path: path.as_ref().into(), due_frame: Some(0) };
+        let mut journal = Self {
+            path: path.as_ref().into(),
+            due_frame: Some(0),
+        };
         journal.update(replay).map(|()| journal)
     }
 

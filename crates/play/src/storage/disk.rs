@@ -27,7 +27,10 @@ pub(crate) fn spare_folder() -> PathBuf {
 fn locate(pick: impl Fn(ProjectDirs) -> PathBuf) -> PathBuf {
     let chosen = std::env::var_os("TWINWELL_HOME").filter(|home| !home.is_empty());
     let platform = || ProjectDirs::from("", "", "twinwell").map(pick);
-    chosen.map(PathBuf::from).or_else(platform).unwrap_or_else(|| ".twinwell".into())
+    chosen
+        .map(PathBuf::from)
+        .or_else(platform)
+        .unwrap_or_else(|| ".twinwell".into())
 }
 
 /// Makes the folder too.
@@ -43,8 +46,9 @@ pub fn remove(path: &Path) -> io::Result<()> {
 /// Newest first.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut dated: Vec<_> =
-        entries.map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path())).collect();
+    let mut dated: Vec<_> = entries
+        .map(|it| (it.metadata().and_then(|it| it.modified()).ok(), it.path()))
+        .collect();
     dated.sort_by(|a, b| b.cmp(a));
     dated.into_iter().map(|(_, path)| path).collect()
 }

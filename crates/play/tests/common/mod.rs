@@ -1,4 +1,8 @@
-#![allow(dead_code, unreachable_pub, reason = "each test file uses its own part")]
+#![allow(
+    dead_code,
+    unreachable_pub,
+    reason = "each test file uses its own part"
+)]
 
 use std::time::Duration;
 
@@ -11,7 +15,10 @@ use twinwell_sim::{Action, Cell, Edge, Game, Input, Mode, Piece, Setup};
 pub fn mash(rng: &mut Mulberry32) -> Input {
     let mut input = Input::default();
     while rng.below(3) > 0 {
-        input.push(Edge::new(rng.below(10), Action::ALL[rng.below(11) as usize]));
+        input.push(Edge::new(
+            rng.below(10),
+            Action::ALL[rng.below(11) as usize],
+        ));
     }
     input.set_hole(rng.below(10) as u8);
     input
@@ -23,14 +30,23 @@ pub fn stormy_duel(seed: u32) -> Replay {
     let (mut rng, mut setup) = (Mulberry32::new(seed), Setup::new(Mode::Duel));
     (setup.first_to, setup.countdown_frames, setup.handling) =
         (3, rng.below(3) as u16 * 10, [Cpu::handling(); 2]);
-    setup.set_queue(&vec![Piece::I; 2 + rng.below(5) as usize]).unwrap();
+    setup
+        .set_queue(&vec![Piece::I; 2 + rng.below(5) as usize])
+        .unwrap();
     for y in 0..8 + rng.below(9) as usize {
         (0..9).for_each(|x| setup.board.fill(x, y, Cell::Garbage));
     }
-    let mut seats = [(); 2]
-        .map(|()| Seat::Cpu(Cpu::new(Bot::Classic, (4 + rng.below(25)).into(), rng.next_u32())));
-    let (mut replay, mut holes) =
-        (Replay::new(Header::new(setup, seed)).unwrap(), Holes::Seeded(rng));
+    let mut seats = [(); 2].map(|()| {
+        Seat::Cpu(Cpu::new(
+            Bot::Classic,
+            (4 + rng.below(25)).into(),
+            rng.next_u32(),
+        ))
+    });
+    let (mut replay, mut holes) = (
+        Replay::new(Header::new(setup, seed)).unwrap(),
+        Holes::Seeded(rng),
+    );
     let (mut game, mut wild_until) = (replay.header().start(), [0; 2]);
     while !game.is_over() && game.frame() < 2500 {
         let setup = &replay.header().setup;
@@ -61,7 +77,10 @@ pub fn states(replay: &Replay) -> Vec<Game> {
     let mut playhead = Playhead::new(replay);
     let first = *playhead.state();
     let rest = std::iter::from_fn(|| {
-        playhead.step(replay, &mut |_| {}).is_some().then(|| *playhead.state())
+        playhead
+            .step(replay, &mut |_| {})
+            .is_some()
+            .then(|| *playhead.state())
     });
     std::iter::once(first).chain(rest).collect()
 }

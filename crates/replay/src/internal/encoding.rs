@@ -19,12 +19,16 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, Error> {
 pub fn encode_setup<G: Simulation>(setup: &G::Setup) -> Result<Vec<u8>, Error> {
     let bytes = encode(setup)?;
     let refusal = || Error::Encoding(format!("the setup {NOT_FOR_BINCODE}"));
-    decode::<G::Setup>(&bytes).ok_or_else(refusal).map(|_| bytes)
+    decode::<G::Setup>(&bytes)
+        .ok_or_else(refusal)
+        .map(|_| bytes)
 }
 
 /// Decodes untrusted bytes, all of which must belong to the value.
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
-    decode_prefix(bytes).filter(|(_, used)| *used == bytes.len()).map(|(value, _)| value)
+    decode_prefix(bytes)
+        .filter(|(_, used)| *used == bytes.len())
+        .map(|(value, _)| value)
 }
 
 pub(crate) fn decode_prefix<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<(T, usize)> {

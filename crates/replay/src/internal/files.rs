@@ -24,7 +24,9 @@ pub fn read_at_most(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
 pub fn holds_replay(path: &Path) -> bool {
     let mut start = [0; 4];
     path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
         && start == *crate::container::MAGIC
 }
 
@@ -32,7 +34,10 @@ pub fn holds_replay(path: &Path) -> bool {
 /// pipes and devices are written to rather than replaced.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|existing| !existing.is_file())
+    {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -41,9 +46,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::metadata(folder)?;
     let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
+        temporary
+            .as_file()
+            .set_permissions(existing.permissions())?;
     }
     temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;
-    temporary.persist(&path).map(drop).map_err(|failure| failure.error)
+    temporary
+        .persist(&path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

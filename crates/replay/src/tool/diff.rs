@@ -66,7 +66,10 @@ impl DiffCommand {
                 print(&json!(finding).to_string())?;
             } else {
                 print(&finding.message)?;
-                finding.fields.iter().try_for_each(|field| print(&format!("  {field}")))?;
+                finding
+                    .fields
+                    .iter()
+                    .try_for_each(|field| print(&format!("  {field}")))?;
             }
             Ok(u8::from(finding.result != Relation::Identical))
         }))
@@ -98,10 +101,12 @@ impl<G: Simulation> Source<G> {
             title.filter(|title| matches!(&*title.kind, "trace" | "desync"))
         });
         let Some(title) = title else {
-            return Replay::open(path).map(Self::Replay).map_err(|error| match error {
-                crate::Error::NotAReplay => "not a replay, link, trace or desync report".into(),
-                other => other.to_string(),
-            });
+            return Replay::open(path)
+                .map(Self::Replay)
+                .map_err(|error| match error {
+                    crate::Error::NotAReplay => "not a replay, link, trace or desync report".into(),
+                    other => other.to_string(),
+                });
         };
         let mut text = text().map_err(|error| error.to_string())?;
         if title.format > TEXT_FORMAT_VERSION {
@@ -110,7 +115,9 @@ impl<G: Simulation> Source<G> {
             return Err(crate::Error::other_game(&title.game).to_string());
         } else if title.kind == "desync" {
             let report = serde_json::from_reader::<_, DesyncReport>(text.take(MAX_LINE_BYTES));
-            return report.map(|report| Self::Desync(report.peers)).map_err(|it| it.to_string());
+            return report
+                .map(|report| Self::Desync(report.peers))
+                .map_err(|it| it.to_string());
         }
         let name = label(path);
         let lines = std::iter::from_fn(move || {
@@ -140,8 +147,11 @@ impl<G: Simulation> Source<G> {
 
 fn play<G: Simulation>(replay: &Replay<G>, mut cursor: Cursor<G>) -> Moments<'_> {
     let first = Moment::at(&cursor);
-    let rest =
-        std::iter::from_fn(move || cursor.step(replay, &mut |_| {}).then(|| Moment::at(&cursor)));
+    let rest = std::iter::from_fn(move || {
+        cursor
+            .step(replay, &mut |_| {})
+            .then(|| Moment::at(&cursor))
+    });
     Box::new(std::iter::once(first).chain(rest).map(Ok))
 }
 
@@ -153,7 +163,10 @@ fn compare_peers(mut peers: Vec<PeerView>) -> Result<Finding, String> {
     for (own, other) in own.iter().cycle().zip(&peers) {
         let names = [own, other].map(|peer| format!("seat {}", peer.seat));
         finding = compare(view(own), view(other), &names);
-        if finding.as_ref().is_ok_and(|finding| finding.result == Relation::Different) {
+        if finding
+            .as_ref()
+            .is_ok_and(|finding| finding.result == Relation::Different)
+        {
             break;
         }
     }
@@ -188,7 +201,12 @@ fn compare_replays<G: Simulation>(
         return Ok(finding);
     }
     let message = format!("all {} frames agree, but the files differ:", finding.frame);
-    Ok(Finding { result: Relation::Different, fields, message, ..finding })
+    Ok(Finding {
+        result: Relation::Different,
+        fields,
+        message,
+        ..finding
+    })
 }
 
 /// Compares the frames that both sides hold, which need not start together.
@@ -201,8 +219,10 @@ fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result
         if order == Ordering::Equal {
             let fields = differences(x, y);
             if !fields.is_empty() {
-                let message =
-                    format!("{} and {} first differ at frame {}:", names[0], names[1], x.frame);
+                let message = format!(
+                    "{} and {} first differ at frame {}:",
+                    names[0], names[1], x.frame
+                );
                 return Ok(Finding {
                     result: Relation::Different,
                     frame: x.frame,
@@ -222,9 +242,15 @@ fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result
     let frame = last_common.ok_or("they have no frame in common")?;
     let (result, message) = if starts[0] != starts[1] {
         let first = starts[0].max(starts[1]);
-        (Relation::Prefix, format!("they share only frames {first} to {frame}, and agree on those"))
+        (
+            Relation::Prefix,
+            format!("they share only frames {first} to {frame}, and agree on those"),
+        )
     } else if a.is_none() && b.is_none() {
-        (Relation::Identical, format!("identical, up to frame {frame}"))
+        (
+            Relation::Identical,
+            format!("identical, up to frame {frame}"),
+        )
     } else {
         let [shorter, longer] = if a.is_none() { [0, 1] } else { [1, 0] }.map(|side| &names[side]);
         (
@@ -232,7 +258,12 @@ fn compare(mut left: Moments, mut right: Moments, names: &[String; 2]) -> Result
             format!("{shorter} is a prefix of {longer}: they agree up to frame {frame}"),
         )
     };
-    Ok(Finding { result, frame, fields: Vec::new(), message })
+    Ok(Finding {
+        result,
+        frame,
+        fields: Vec::new(),
+        message,
+    })
 }
 
 fn differences(left: &Moment, right: &Moment) -> Vec<String> {

@@ -64,9 +64,18 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
 #[track_caller]
 pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
     let command = VerifyCommand::with_rollback(path.as_ref());
-    let verdicts = command.verdicts::<G>().unwrap_or_else(|problem| panic!("{problem}"));
-    let report: Vec<_> = verdicts.filter(|it| !it.ok).map(|failed| failed.line()).collect();
-    assert!(report.is_empty(), "replays failed to verify:\n{}", report.join("\n"));
+    let verdicts = command
+        .verdicts::<G>()
+        .unwrap_or_else(|problem| panic!("{problem}"));
+    let report: Vec<_> = verdicts
+        .filter(|it| !it.ok)
+        .map(|failed| failed.line())
+        .collect();
+    assert!(
+        report.is_empty(),
+        "replays failed to verify:\n{}",
+        report.join("\n")
+    );
 }
 
 fn trace<G: Simulation>(file: &Path, frames: RangeInclusive<u32>) -> Result<u8, String> {

@@ -51,13 +51,24 @@ impl Verdict {
             Err(panic) => {
                 let formatted = panic.downcast_ref::<String>().map(String::as_str);
                 let words = formatted.or(panic.downcast_ref::<&str>().copied());
-                Some(format!("the simulation panicked: {}", words.unwrap_or("no message")))
+                Some(format!(
+                    "the simulation panicked: {}",
+                    words.unwrap_or("no message")
+                ))
             }
         };
         Self {
-            path: if path.exists() { path.to_string_lossy().into() } else { label(path) },
+            path: if path.exists() {
+                path.to_string_lossy().into()
+            } else {
+                label(path)
+            },
             ok: error.is_none(),
-            frames: if let Ok(Ok((frames, _))) = played { frames } else { 0 },
+            frames: if let Ok(Ok((frames, _))) = played {
+                frames
+            } else {
+                0
+            },
             error,
             seconds: started.elapsed().as_secs_f64(),
             unreadable: matches!(played, Ok(Err(Error::Io(_) | Error::NotAReplay))),
@@ -72,7 +83,11 @@ impl Verdict {
     }
 
     pub(super) fn exit_code(&self) -> u8 {
-        if self.unreadable { 2 } else { u8::from(!self.ok) }
+        if self.unreadable {
+            2
+        } else {
+            u8::from(!self.ok)
+        }
     }
 }
 
@@ -86,5 +101,12 @@ fn play<G: Simulation>(path: &Path, rollback: bool) -> Result<(u32, Result<G, Fa
         }
     }
     let replay = Replay::<G>::open(path)?;
-    Ok((replay.frames(), if rollback { replay.verify_with_rollback() } else { replay.verify() }))
+    Ok((
+        replay.frames(),
+        if rollback {
+            replay.verify_with_rollback()
+        } else {
+            replay.verify()
+        },
+    ))
 }

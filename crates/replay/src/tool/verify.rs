@@ -39,17 +39,26 @@ const BATCH_FILES: usize = 256;
 
 impl VerifyCommand {
     pub(super) fn with_rollback(path: &Path) -> Self {
-        Self { paths: vec![path.into()], rollback: true, ..Self::default() }
+        Self {
+            paths: vec![path.into()],
+            rollback: true,
+            ..Self::default()
+        }
     }
 
     /// Runs the command for a game.
     pub fn run<G: Simulation>(&self) -> ExitCode {
-        exit_code(self.verdicts::<G>().and_then(|verdicts| self.report(G::NAME, verdicts)))
+        exit_code(
+            self.verdicts::<G>()
+                .and_then(|verdicts| self.report(G::NAME, verdicts)),
+        )
     }
 
     pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
-        if let Some(path) =
-            self.junit.as_ref().filter(|it| holds_replay(it) || self.paths.contains(it))
+        if let Some(path) = self
+            .junit
+            .as_ref()
+            .filter(|it| holds_replay(it) || self.paths.contains(it))
         {
             return Err(format!(
                 "--junit would replace the replay {}; name a file for the report",
@@ -100,15 +109,22 @@ impl VerifyCommand {
 fn replays_under(root: &Path) -> Result<impl Iterator<Item = PathBuf>, String> {
     let is_replay = |path: &Path| {
         // macOS leaves `._name.twr` beside each file on other systems' disks and in archives.
-        let is_metadata =
-            path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"._"));
+        let is_metadata = path
+            .file_name()
+            .is_some_and(|it| it.as_encoded_bytes().starts_with(b"._"));
         !is_metadata
-            && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("twr"))
+            && path
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("twr"))
     };
     // This list is all that grows with the number of files, so it leaves out what they share.
     let mut names: Vec<Box<Path>> = Vec::new();
     let is_folder = root.is_dir();
-    for entry in WalkDir::new(root).follow_links(true).into_iter().take_while(|_| is_folder) {
+    for entry in WalkDir::new(root)
+        .follow_links(true)
+        .into_iter()
+        .take_while(|_| is_folder)
+    {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_replay(entry.path()) => {
                 names.extend(entry.path().strip_prefix(root).map(Box::from));
@@ -121,10 +137,16 @@ fn replays_under(root: &Path) -> Result<impl Iterator<Item = PathBuf>, String> {
         }
     }
     if is_folder && names.is_empty() {
-        return Err(format!("{} holds no .twr files; check the path", label(root)));
+        return Err(format!(
+            "{} holds no .twr files; check the path",
+            label(root)
+        ));
     }
     names.sort_unstable();
-    Ok(names.into_iter().map(|name| root.join(name)).chain((!is_folder).then(|| root.into())))
+    Ok(names
+        .into_iter()
+        .map(|name| root.join(name))
+        .chain((!is_folder).then(|| root.into())))
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {

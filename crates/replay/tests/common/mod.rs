@@ -1,6 +1,10 @@
 //! A small game, with a choice of planted faults.
 
-#![allow(dead_code, unreachable_pub, reason = "each test file uses its own part")]
+#![allow(
+    dead_code,
+    unreachable_pub,
+    reason = "each test file uses its own part"
+)]
 
 use std::{cell::Cell, collections::HashMap, hash::BuildHasher};
 
@@ -44,7 +48,12 @@ impl<const V: u32> Simulation for Walk<V> {
 
     fn start(_: &Fault, seed: u32) -> Self {
         STEPS_TAKEN.set(0);
-        Self { frame: 0, positions: vec![seed; 2], weather: 0, stamina: 5 }
+        Self {
+            frame: 0,
+            positions: vec![seed; 2],
+            weather: 0,
+            stamina: 5,
+        }
     }
 
     fn step(&mut self, fault: &Fault, inputs: &[u8], _: &mut dyn FnMut(())) {
@@ -80,7 +89,13 @@ pub fn record_with(
     let mut replay = Replay::<Walk>::with_checkpoints(Header::new(fault, seed), 25).unwrap();
     let (mut game, mut rng, mut inputs) = (replay.header().start(), Mulberry32::new(seed), [0; 2]);
     for _ in 0..frames {
-        inputs = inputs.map(|held| if rng.below(6) == 0 { rng.below(16) as u8 } else { held });
+        inputs = inputs.map(|held| {
+            if rng.below(6) == 0 {
+                rng.below(16) as u8
+            } else {
+                held
+            }
+        });
         game.step(&fault, &inputs, &mut |()| {});
         replay.push(&inputs, &game);
         after_frame(&replay);

@@ -21,7 +21,11 @@ pub(crate) fn record(setup: &Setup, seed: u32, frames: u32) -> Replay<Game> {
     let mut replay = Replay::new(Header::new(setup.clone(), seed)).unwrap();
     let mut game: Game = replay.header().start();
     while game.frame() < frames {
-        assert!(!game.is_over(), "the match ended after only {} frames", game.frame());
+        assert!(
+            !game.is_over(),
+            "the match ended after only {} frames",
+            game.frame()
+        );
         let mut inputs = [0, 1].map(|seat| bots[seat].input(setup, &game, seat));
         let (mut trial, keys) = (game, inputs);
         trial.step(setup, &keys, &mut |event| {

@@ -33,7 +33,12 @@ impl Duel {
         let frame = |frame| [0, 1].map(|seat| replay.input(seat, frame));
         let inputs: Vec<_> = (0..MINUTE_FRAMES).map(frame).collect();
         let updates = [0, 1].map(|seat| peer::updates(inputs.iter().map(|frame| frame[seat])));
-        Self { setup: setup.clone(), seed, inputs, updates }
+        Self {
+            setup: setup.clone(),
+            seed,
+            inputs,
+            updates,
+        }
     }
 
     #[inline(never)]
@@ -49,7 +54,9 @@ impl Duel {
     fn theirs(&self) -> [peer::Board; 2] {
         self.updates.each_ref().map(|updates| {
             let mut board = peer::start(self.seed);
-            updates.iter().for_each(|&(time, key)| drop(board.update(time, key)));
+            updates
+                .iter()
+                .for_each(|&(time, key)| drop(board.update(time, key)));
             board
         })
     }
@@ -58,13 +65,27 @@ impl Duel {
 fn main() {
     let mut calm = long_duel();
     calm.rules.garbage_cap_rows = 0;
-    let duels = |setup| (0..DUELS).map(|seed| Duel::new(setup, seed)).collect::<Vec<_>>();
+    let duels = |setup| {
+        (0..DUELS)
+            .map(|seed| Duel::new(setup, seed))
+            .collect::<Vec<_>>()
+    };
     let (stormy, calm) = (duels(&long_duel()), duels(&calm));
-    let ends: Vec<_> = calm.iter().map(|duel| (duel.ours(), duel.theirs())).collect();
+    let ends: Vec<_> = calm
+        .iter()
+        .map(|duel| (duel.ours(), duel.theirs()))
+        .collect();
     for (ours, theirs) in &ends {
         for (player, board) in ours.players().iter().zip(theirs) {
-            let theirs = (board.state().pieces_locked.iter().sum(), board.state().lineclears);
-            assert_eq!((player.stats().pieces, player.stats().lines), theirs, "the games differ");
+            let theirs = (
+                board.state().pieces_locked.iter().sum(),
+                board.state().lineclears,
+            );
+            assert_eq!(
+                (player.stats().pieces, player.stats().lines),
+                theirs,
+                "the games differ"
+            );
         }
     }
 
@@ -82,14 +103,20 @@ fn main() {
     let [ours, theirs] = best_nanoseconds(
         COPIES,
         [&|index| copies(&ends[index].0, |game| *game), &|index| {
-            copies(&ends[index].1, |boards| boards.each_ref().map(|it| it.try_clone().unwrap()));
+            copies(&ends[index].1, |boards| {
+                boards.each_ref().map(|it| it.try_clone().unwrap())
+            });
         }],
     );
     compare("a snapshot", ours, theirs);
 
     let heap =
         allocation_counter::measure(|| stormy.iter().for_each(|it| _ = black_box(it.ours())));
-    let pieces: u32 = ends.iter().flat_map(|it| it.0.players()).map(|it| it.stats().pieces).sum();
+    let pieces: u32 = ends
+        .iter()
+        .flat_map(|it| it.0.players())
+        .map(|it| it.stats().pieces)
+        .sum();
     let pace = f64::from(pieces) / f64::from(2 * 60 * DUELS);
     let (allocations, bytes) = (heap.count_total, size_of::<Game>());
     println!(

@@ -54,7 +54,10 @@ pub(crate) fn start(seed: u32) -> Board {
 pub(crate) fn updates(inputs: impl Iterator<Item = twinwell_sim::Input>) -> Vec<Update> {
     let mut updates = Vec::new();
     for (input, tick) in inputs.zip((0..).step_by(TICKS_PER_FRAME as usize)) {
-        let keys = input.edges().iter().map(|it| (time(tick + it.tick()), Some(key(it.action()))));
+        let keys = input
+            .edges()
+            .iter()
+            .map(|it| (time(tick + it.tick()), Some(key(it.action()))));
         updates.extend(keys.chain([(time(tick + TICKS_PER_FRAME), None)]));
     }
     updates
@@ -76,5 +79,9 @@ fn key(action: Action) -> Input {
         Action::Hold => Button::HoldPiece,
         other => panic!("the peer has no {other:?}"),
     };
-    if action.is_press() { Input::Activate(button) } else { Input::Deactivate(button) }
+    if action.is_press() {
+        Input::Activate(button)
+    } else {
+        Input::Deactivate(button)
+    }
 }

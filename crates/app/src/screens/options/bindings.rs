@@ -30,7 +30,11 @@ fn bindings(settings: &mut Settings, set: usize) -> &mut Bindings {
 
 impl Screen for BindingsScreen {
     fn title(&self) -> &'static str {
-        if self.waiting_for.is_some() { "Press a key" } else { "Keys" }
+        if self.waiting_for.is_some() {
+            "Press a key"
+        } else {
+            "Keys"
+        }
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Go> {
@@ -45,7 +49,11 @@ impl Screen for BindingsScreen {
             let note = || match self.waiting_for {
                 Some(waiting) if waiting == control => "Press a key or a button, or Esc".into(),
                 _ if buttons.is_empty() => "Nothing".into(),
-                _ => buttons.iter().map(ToString::to_string).collect::<Vec<_>>().join("   ·   "),
+                _ => buttons
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join("   ·   "),
             };
             if rows.entry(control.label(), note) {
                 self.waiting_for = Some(control);
@@ -60,7 +68,9 @@ impl Screen for BindingsScreen {
     }
 
     fn capture(&mut self, button: Button, services: &mut Services) -> bool {
-        let Some(control) = self.waiting_for.take() else { return false };
+        let Some(control) = self.waiting_for.take() else {
+            return false;
+        };
         let is_reserved = matches!(
             button,
             Button::Key(KeyCode::Escape | KeyCode::F11) | Button::Pad(PadButton::Start)
@@ -69,7 +79,11 @@ impl Screen for BindingsScreen {
             return true;
         }
         // Gamepads have one layout, however many play.
-        let set = if matches!(button, Button::Pad(_)) { 0 } else { self.set };
+        let set = if matches!(button, Button::Pad(_)) {
+            0
+        } else {
+            self.set
+        };
         let had_it = bindings(&mut services.settings, set)
             .get(&control)
             .is_some_and(|it| it.contains(&button));
@@ -85,7 +99,9 @@ impl Screen for BindingsScreen {
         if let Some(loser) = loser {
             services.tell(format!("{button} was taken from {}", loser.label()));
         }
-        let buttons = bindings(&mut services.settings, set).entry(control).or_default();
+        let buttons = bindings(&mut services.settings, set)
+            .entry(control)
+            .or_default();
         buttons.extend((!had_it).then_some(button));
         buttons.drain(..buttons.len().saturating_sub(MAX_BUTTONS_A_CONTROL));
         services.save_settings();

@@ -42,17 +42,24 @@ fn time_row(rows: &mut Rows, label: &str, time: &mut Frames, milliseconds: bool)
     } else {
         format!("{frames:.1} frames")
     };
-    time.ticks =
-        time.ticks.saturating_add_signed(rows.stepper(label, &text).into()).min(Handling::MAX);
+    time.ticks = time
+        .ticks
+        .saturating_add_signed(rows.stepper(label, &text).into())
+        .min(Handling::MAX);
 }
 
 fn soft_drop_row(rows: &mut Rows, drop: &mut SoftDrop) {
-    let text =
-        drop.tenths.map_or("Instant".into(), |tenths| format!("{}x", f64::from(tenths) / 10.0));
+    let text = drop.tenths.map_or("Instant".into(), |tenths| {
+        format!("{}x", f64::from(tenths) / 10.0)
+    });
     let speed = |tenths: Option<u16>| tenths.unwrap_or(u16::MAX);
     let next = match rows.stepper("SDF", &text) {
-        1 => SOFT_DROPS.into_iter().find(|&it| speed(it) > speed(drop.tenths)),
-        -1 => SOFT_DROPS.into_iter().rfind(|&it| speed(it) < speed(drop.tenths)),
+        1 => SOFT_DROPS
+            .into_iter()
+            .find(|&it| speed(it) > speed(drop.tenths)),
+        -1 => SOFT_DROPS
+            .into_iter()
+            .rfind(|&it| speed(it) < speed(drop.tenths)),
         _ => None,
     };
     drop.tenths = next.unwrap_or(drop.tenths);
@@ -88,18 +95,24 @@ impl Screen for HandlingScreen {
         if let Some(well) = &self.well {
             let game = well.preview();
             let mut shown = Scene::new(well.replay(), &game, Default::default()).well(0);
-            (shown.name, shown.figures) =
-                (if self.is_trying { "Esc returns to the menu" } else { "" }.into(), Vec::new());
+            (shown.name, shown.figures) = (
+                if self.is_trying {
+                    "Esc returns to the menu"
+                } else {
+                    ""
+                }
+                .into(),
+                Vec::new(),
+            );
             let area = Rect::from_min_max(
                 page.right_top() - vec2(510.0, 110.0),
                 page.right_bottom() + vec2(40.0, 10.0),
             );
-            Stage { wells: vec![shown], scoreboard: None }.draw(
-                view.canvas,
-                area,
-                &self.effects,
-                view.services.seconds(),
-            );
+            Stage {
+                wells: vec![shown],
+                scoreboard: None,
+            }
+            .draw(view.canvas, area, &self.effects, view.services.seconds());
         }
         if self.is_trying && view.took(Key::Escape) {
             self.is_trying = false;
@@ -107,27 +120,45 @@ impl Screen for HandlingScreen {
 
         let (mut chosen, area) = (
             view.services.settings.handling.clone(),
-            page.translate(vec2(0.0, -30.0)).with_max_x(page.left() + 460.0),
+            page.translate(vec2(0.0, -30.0))
+                .with_max_x(page.left() + 460.0),
         );
         let hint = HINTS.get(self.menu.selected).copied().unwrap_or_default();
         view.paragraph(area.with_min_y(area.top() + 416.0), hint, theme::MUTED);
         let mut rows = self.menu.show(view, area);
-        self.is_trying ^=
-            rows.button(if self.is_trying { "Stop trying" } else { "Try it in the well" });
+        self.is_trying ^= rows.button(if self.is_trying {
+            "Stop trying"
+        } else {
+            "Try it in the well"
+        });
         time_row(&mut rows, "DAS", &mut chosen.das, chosen.milliseconds);
         time_row(&mut rows, "ARR", &mut chosen.arr, chosen.milliseconds);
         time_row(&mut rows, "DCD", &mut chosen.dcd, chosen.milliseconds);
         soft_drop_row(&mut rows, &mut chosen.sdf);
-        time_row(&mut rows, "Drop guard", &mut chosen.guard, chosen.milliseconds);
-        chosen.milliseconds ^=
-            rows.stepper("Units", if chosen.milliseconds { "Milliseconds" } else { "Frames" }) != 0;
+        time_row(
+            &mut rows,
+            "Drop guard",
+            &mut chosen.guard,
+            chosen.milliseconds,
+        );
+        chosen.milliseconds ^= rows.stepper(
+            "Units",
+            if chosen.milliseconds {
+                "Milliseconds"
+            } else {
+                "Frames"
+            },
+        ) != 0;
         rows.view.services.settings.handling = chosen;
         (rows.button("Back") || rows.view.went_back()).then_some(Go::Back)
     }
 
     fn keyboards(&mut self) -> Vec<&mut Keyboard> {
-        let seats =
-            self.well.iter_mut().filter(|_| self.is_trying).flat_map(|well| &mut well.seats);
+        let seats = self
+            .well
+            .iter_mut()
+            .filter(|_| self.is_trying)
+            .flat_map(|well| &mut well.seats);
         seats.filter_map(Seat::keyboard).collect()
     }
 }

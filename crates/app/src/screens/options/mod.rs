@@ -23,16 +23,21 @@ impl Screen for Options {
         let page = view.page("Settings", "Changes to handling apply from your next game");
         let (mut settings, mut go) = (view.services.settings.clone(), None);
         let mut rows = self.menu.show(view, page);
-        if rows.entry("Handling", || "DAS, ARR and soft drop, with a well to try them in".into()) {
+        if rows.entry("Handling", || {
+            "DAS, ARR and soft drop, with a well to try them in".into()
+        }) {
             go = Go::to(handling::HandlingScreen::default());
         }
-        if rows.entry("Keys", || "Keyboard and gamepad, for one player or two".into()) {
+        if rows.entry("Keys", || {
+            "Keyboard and gamepad, for one player or two".into()
+        }) {
             go = Go::to(bindings::BindingsScreen::default());
         }
         rows.field("Your name", &mut settings.name.0, "", Name::MAX_CHARACTERS);
-        for (label, volume) in
-            [("Effects", &mut settings.sound.effects), ("Music", &mut settings.sound.music)]
-        {
+        for (label, volume) in [
+            ("Effects", &mut settings.sound.effects),
+            ("Music", &mut settings.sound.music),
+        ] {
             volume.step(5 * rows.stepper(label, &format!("{}%", volume.0)));
         }
         // A browser has its own key for this.

@@ -26,14 +26,22 @@ pub(super) struct Actions {
 
 impl Actions {
     pub(super) fn at_links() -> Self {
-        Self { skips_to_links: true, ..Self::default() }
+        Self {
+            skips_to_links: true,
+            ..Self::default()
+        }
     }
 }
 
 impl Viewer {
     pub(super) fn draw_actions(&mut self, view: &mut View) -> Option<Go> {
         let (frame, replay) = (self.frame(), self.replay.clone());
-        let Actions { menu, seat, against_recording, skips_to_links } = self.actions.as_mut()?;
+        let Actions {
+            menu,
+            seat,
+            against_recording,
+            skips_to_links,
+        } = self.actions.as_mut()?;
         let (card, analysis) = (view.card(980.0, 570.0), &self.reel.analysis);
         let (round, mode) = (analysis.round_at(frame), replay.header().setup.mode);
         draw_round(view, card.with_max_x(card.left() + 400.0), &replay, round);
@@ -43,23 +51,41 @@ impl Viewer {
         if rows.entry("Take over", || format!("From frame {frame}")) {
             let (source, seat, against_recording) = (replay.clone(), *seat, *against_recording);
             // The CPU keeps the pace of the player whose seat it takes.
-            let pps =
-                if mode == Mode::Duel { round.rates(1 - seat).pps.clamp(0.6, 6.0) } else { 1.0 };
+            let pps = if mode == Mode::Duel {
+                round.rates(1 - seat).pps.clamp(0.6, 6.0)
+            } else {
+                1.0
+            };
             let start = move |services: &Services| {
                 let cpu = Opponent::Cpu(Bot::Medium, pps);
-                let opponent = if against_recording { Opponent::Recording } else { cpu };
+                let opponent = if against_recording {
+                    Opponent::Recording
+                } else {
+                    cpu
+                };
                 LocalMatch::take_over(&source, frame, seat, opponent, services.library())
             };
             go = Playing::take_over(Box::new(start), rows.view.services);
         }
         if mode == Mode::Duel {
-            rows.choice("Play as", &printable(&replay.header().names[*seat]), seat, 2);
+            rows.choice(
+                "Play as",
+                &printable(&replay.header().names[*seat]),
+                seat,
+                2,
+            );
             *against_recording ^= rows.stepper(
                 "Against",
-                if *against_recording { "Recorded attacks" } else { "The CPU" },
+                if *against_recording {
+                    "Recorded attacks"
+                } else {
+                    "The CPU"
+                },
             ) != 0;
-            round_step =
-                rows.stepper("Round", &format!("{} of {}", round.number, analysis.rounds.len()));
+            round_step = rows.stepper(
+                "Round",
+                &format!("{} of {}", round.number, analysis.rounds.len()),
+            );
         } else if mode == Mode::Sprint
             && rows.entry("Race this sprint", || "On the same pieces".into())
         {
@@ -94,8 +120,9 @@ impl Viewer {
         let picked = (round.number as usize - 1)
             .checked_add_signed(round_step.into())
             .filter(|_| round_step != 0);
-        if let Some(start) =
-            picked.and_then(|index| analysis.rounds.get(index)).map(|round| round.frames.start)
+        if let Some(start) = picked
+            .and_then(|index| analysis.rounds.get(index))
+            .map(|round| round.frames.start)
         {
             self.seek(start);
         }
@@ -121,7 +148,11 @@ fn draw_round(view: &mut View, area: Rect, replay: &Replay, round: &Round) {
     } else {
         crate::scene::capitalized(header.setup.mode.name())
     };
-    view.canvas.text(area.left_top() + vec2(0.0, 20.0), &title, &Text::bold(40.0, theme::TEXT));
+    view.canvas.text(
+        area.left_top() + vec2(0.0, 20.0),
+        &title,
+        &Text::bold(40.0, theme::TEXT),
+    );
     let result = match round.outcome {
         Some(Outcome::Won(seat)) => format!("Won by {}  ·  ", printable(&names[usize::from(seat)])),
         Some(Outcome::Drawn) => "A draw  ·  ".into(),
@@ -134,8 +165,10 @@ fn draw_round(view: &mut View, area: Rect, replay: &Replay, round: &Round) {
         &Text::regular(19.0, theme::MUTED).within(area.width(), 1),
     );
     for (seat, name) in names.iter().enumerate() {
-        let (corner, rates) =
-            (pos2(area.left(), area.top() + 130.0 + 140.0 * seat as f32), round.rates(seat));
+        let (corner, rates) = (
+            pos2(area.left(), area.top() + 130.0 + 140.0 * seat as f32),
+            round.rates(seat),
+        );
         view.canvas.text(
             corner,
             &printable(name),

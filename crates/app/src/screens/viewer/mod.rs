@@ -78,7 +78,10 @@ impl Viewer {
     /// With no frame, it plays from the start.
     pub(crate) fn paused_at(mut self, frame: Option<u32>) -> Self {
         self.seek(frame.unwrap_or(0));
-        Self { is_playing: frame.is_none(), ..self }
+        Self {
+            is_playing: frame.is_none(),
+            ..self
+        }
     }
 
     fn frame(&self) -> u32 {
@@ -92,7 +95,10 @@ impl Viewer {
     /// To the next or previous of these frames, or else to that end of the replay.
     fn neighbour(&self, stops: impl Iterator<Item = u32>, direction: i8) -> u32 {
         match direction {
-            1 => stops.filter(|&stop| stop > self.frame()).min().unwrap_or(self.replay.frames()),
+            1 => stops
+                .filter(|&stop| stop > self.frame())
+                .min()
+                .unwrap_or(self.replay.frames()),
             _ => stops.filter(|&stop| stop < self.frame()).max().unwrap_or(0),
         }
     }
@@ -112,13 +118,22 @@ impl Viewer {
             }
             Command::Round(direction) => {
                 // While playing, a second's grace lets two presses go back two rounds.
-                let grace =
-                    if self.is_playing && direction < 0 { Game::FRAMES_PER_SECOND } else { 0 };
-                let starts = analysis.rounds.iter().map(|round| round.frames.start + grace);
+                let grace = if self.is_playing && direction < 0 {
+                    Game::FRAMES_PER_SECOND
+                } else {
+                    0
+                };
+                let starts = analysis
+                    .rounds
+                    .iter()
+                    .map(|round| round.frames.start + grace);
                 self.seek(self.neighbour(starts, direction).saturating_sub(grace));
             }
             Command::Speed(step) => {
-                self.speed = self.speed.saturating_add_signed(step.into()).min(SPEEDS.len() - 1)
+                self.speed = self
+                    .speed
+                    .saturating_add_signed(step.into())
+                    .min(SPEEDS.len() - 1)
             }
             Command::PlayOrPause => {
                 self.is_playing ^= true;
@@ -148,7 +163,12 @@ impl Viewer {
             ("Round ›", "Pg Dn", Key::PageDown, Command::Round(1)),
             ("Slower", "Down", Key::ArrowDown, Command::Speed(-1)),
             ("Faster", "Up", Key::ArrowUp, Command::Speed(1)),
-            (self.timeline.metric_name(&self.replay), "G", Key::G, Command::Graph),
+            (
+                self.timeline.metric_name(&self.replay),
+                "G",
+                Key::G,
+                Command::Graph,
+            ),
             ("Share…", "S", Key::S, Command::Share),
             ("Take over…", "Enter", Key::Enter, Command::Menu),
         ];
@@ -164,7 +184,8 @@ impl Viewer {
                 is_free.then(|| view.ui.interact(rect, egui::Id::unique(hint), Sense::CLICK));
             let is_lit = response.as_ref().is_some_and(|it| it.hovered())
                 || matches!(command, Command::PlayOrPause);
-            view.canvas.panel(rect, 8.0, if is_lit { theme::LINE } else { theme::PANEL });
+            view.canvas
+                .panel(rect, 8.0, if is_lit { theme::LINE } else { theme::PANEL });
             view.canvas.text(
                 rect.center() - vec2(0.0, 7.0),
                 label,
@@ -185,7 +206,11 @@ impl Viewer {
 
 impl Screen for Viewer {
     fn title(&self) -> &'static str {
-        if self.is_playing { "Replay" } else { "Replay, paused" }
+        if self.is_playing {
+            "Replay"
+        } else {
+            "Replay, paused"
+        }
     }
 
     fn detail(&self) -> Option<String> {
@@ -195,15 +220,21 @@ impl Screen for Viewer {
     }
 
     fn update(&mut self, services: &mut Services) {
-        let elapsed = services.now - self.last_update.replace(services.now).unwrap_or(services.now);
+        let elapsed = services.now
+            - self
+                .last_update
+                .replace(services.now)
+                .unwrap_or(services.now);
         if !self.is_playing {
             return;
         }
         let pace = f64::from(Game::FRAMES_PER_SECOND) * f64::from(1 << self.speed)
             / f64::from(1 << NORMAL_SPEED);
         self.owed_frames += elapsed.as_secs_f64().min(0.25) * pace;
-        let (target, is_audible) =
-            (self.frame() + self.owed_frames as u32, self.speed <= NORMAL_SPEED + 1);
+        let (target, is_audible) = (
+            self.frame() + self.owed_frames as u32,
+            self.speed <= NORMAL_SPEED + 1,
+        );
         self.owed_frames = self.owed_frames.fract();
         self.reel.play_to(&self.replay, target, &mut |event| {
             if is_audible {
@@ -218,10 +249,14 @@ impl Screen for Viewer {
         view.canvas.panel(bar, 0.0, theme::INK.gamma_multiply(0.85));
         let inside = bar.shrink2(vec2(16.0, 8.0));
         let (track, is_free) = (
-            inside.with_max_y(inside.top() + 52.0).with_max_x(inside.right() - 190.0),
+            inside
+                .with_max_y(inside.top() + 52.0)
+                .with_max_x(inside.right() - 190.0),
             self.actions.is_none(),
         );
-        let dragged_to = self.timeline.draw(view, track, &self.replay, &self.reel, is_free);
+        let dragged_to = self
+            .timeline
+            .draw(view, track, &self.replay, &self.reel, is_free);
         let tenth = (0..10)
             .find(|&tenth| is_free && view.took(TENTHS[tenth]))
             .map(|it| self.replay.frames() / 10 * it as u32);
@@ -249,7 +284,8 @@ impl Screen for Viewer {
             &place,
             &Text::regular(15.0, theme::MUTED).right(),
         );
-        self.reel.draw(&self.replay, view.canvas, view.area.with_max_y(bar.top()));
+        self.reel
+            .draw(&self.replay, view.canvas, view.area.with_max_y(bar.top()));
         go.or_else(|| self.draw_actions(view))
     }
 
@@ -258,7 +294,12 @@ impl Screen for Viewer {
     }
 
     fn music(&self) -> Option<Mood> {
-        self.is_playing
-            .then(|| Mood::of(&self.replay.header().setup, self.reel.playhead.state(), None))
+        self.is_playing.then(|| {
+            Mood::of(
+                &self.replay.header().setup,
+                self.reel.playhead.state(),
+                None,
+            )
+        })
     }
 }

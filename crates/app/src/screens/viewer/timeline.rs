@@ -72,12 +72,17 @@ impl Timeline {
         // The first seat's marks hang from the top and the second's stand on the bottom.
         let mut last_drawn = [[f32::MIN; 3]; 2];
         for mark in &reel.analysis.marks {
-            let (edge, inwards) =
-                if mark.seat == 0 { (track.top(), 1.0) } else { (track.bottom(), -1.0) };
+            let (edge, inwards) = if mark.seat == 0 {
+                (track.top(), 1.0)
+            } else {
+                (track.bottom(), -1.0)
+            };
             let (kind, size, color) = match mark.kind {
-                MarkKind::Attack(lines) => {
-                    (0, vec2(2.0, 3.0 + 1.6 * f32::from(lines.min(6))), theme::SIDES[mark.seat])
-                }
+                MarkKind::Attack(lines) => (
+                    0,
+                    vec2(2.0, 3.0 + 1.6 * f32::from(lines.min(6))),
+                    theme::SIDES[mark.seat],
+                ),
                 MarkKind::Spin => (1, Vec2::splat(7.0), theme::piece(Piece::T)),
                 MarkKind::Knockout => (2, Vec2::splat(12.0), theme::DANGER),
             };
@@ -88,7 +93,8 @@ impl Timeline {
             // An hour has far more marks than the strip has room for.
             if center.x - *last >= 2.0 {
                 *last = center.x;
-                view.canvas.panel(Rect::from_center_size(center, size), size.x / 2.0, color);
+                view.canvas
+                    .panel(Rect::from_center_size(center, size), size.x / 2.0, color);
             }
         }
         let needle = Rect::from_center_size(
@@ -98,7 +104,11 @@ impl Timeline {
         view.canvas.painter.rect_filled(needle, 1.5, theme::TEXT);
 
         let response = is_free.then(|| {
-            view.ui.interact(track, egui::Id::unique("timeline"), Sense::CLICK | Sense::DRAG)
+            view.ui.interact(
+                track,
+                egui::Id::unique("timeline"),
+                Sense::CLICK | Sense::DRAG,
+            )
         })?;
         let share = (response.interact_pointer_pos()?.x - track.left()) / track.width();
         Some((f64::from(share.clamp(0.0, 1.0)) * f64::from(frames)).round() as u32)
@@ -111,21 +121,31 @@ impl Timeline {
             let points = (0..=last).step_by(stride).map(move |second| {
                 let reach = SMOOTHING_SECONDS.max(stride);
                 let (from, to) = (second.saturating_sub(reach), (second + reach).min(last));
-                let rates =
-                    Rates::between(samples[from][seat], samples[to][seat], 60 * (to - from) as u32);
-                (60.0 * second as f32 / replay.frames().max(1) as f32, metric(rates) as f32)
+                let rates = Rates::between(
+                    samples[from][seat],
+                    samples[to][seat],
+                    60 * (to - from) as u32,
+                );
+                (
+                    60.0 * second as f32 / replay.frames().max(1) as f32,
+                    metric(rates) as f32,
+                )
             });
             points.collect::<Vec<_>>()
         };
         let lines: Vec<_> = (0..replay.header().names.len()).map(series).collect();
-        let highest =
-            lines.iter().flatten().fold(f32::EPSILON, |highest, point| highest.max(point.1));
+        let highest = lines
+            .iter()
+            .flatten()
+            .fold(f32::EPSILON, |highest, point| highest.max(point.1));
         for (line, color) in lines.into_iter().zip(theme::SIDES) {
-            let points =
-                line.into_iter().map(|(x, value)| area.lerp_inside(vec2(x, 1.0 - value / highest)));
-            view.canvas
-                .painter
-                .add(Shape::line(points.collect(), (1.5, color.gamma_multiply(0.85))));
+            let points = line
+                .into_iter()
+                .map(|(x, value)| area.lerp_inside(vec2(x, 1.0 - value / highest)));
+            view.canvas.painter.add(Shape::line(
+                points.collect(),
+                (1.5, color.gamma_multiply(0.85)),
+            ));
         }
     }
 }

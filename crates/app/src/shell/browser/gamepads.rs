@@ -35,7 +35,9 @@ pub(super) struct Gamepads([Pad; 4]);
 impl Gamepads {
     /// Each with its pad's number, whether it is down, and when the browser saw it change.
     pub(super) fn changes(&mut self) -> Vec<(usize, PadButton, bool, Duration)> {
-        let Ok(connected) = page::window().navigator().get_gamepads() else { return Vec::new() };
+        let Ok(connected) = page::window().navigator().get_gamepads() else {
+            return Vec::new();
+        };
         let (now, mut all) = (page::now(), Vec::new());
         for (number, pad) in self.0.iter_mut().enumerate() {
             let device = connected.get(number as u32);
@@ -44,7 +46,9 @@ impl Gamepads {
                 None => (pad.release_all(), now),
             };
             all.extend(
-                changes.into_iter().map(|(button, is_down)| (number, button, is_down, time)),
+                changes
+                    .into_iter()
+                    .map(|(button, is_down)| (number, button, is_down, time)),
             );
         }
         all
@@ -55,7 +59,11 @@ fn read(device: &Gamepad, pad: &mut Pad) -> Vec<(PadButton, bool)> {
     let (buttons, axes) = (device.buttons(), device.axes());
     for (index, button) in BUTTONS {
         let state = buttons.get(index);
-        pad.key(0, button, state.is_object() && state.unchecked_ref::<GamepadButton>().pressed());
+        pad.key(
+            0,
+            button,
+            state.is_object() && state.unchecked_ref::<GamepadButton>().pressed(),
+        );
     }
     let tilt = |axis| axes.get(axis).as_f64().unwrap_or(0.0) as f32;
     pad.axis(1, tilt(0), Some(Left), Right);

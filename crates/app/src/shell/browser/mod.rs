@@ -43,7 +43,10 @@ enum Wake {
     GraphicsLost,
     AddressChanged,
     Pasted(String),
-    File { name: String, bytes: Result<Vec<u8>, &'static str> },
+    File {
+        name: String,
+        bytes: Result<Vec<u8>, &'static str>,
+    },
     Leaving,
 }
 
@@ -64,11 +67,21 @@ struct Shell {
 
 /// Starts the game on `canvas`. `ticker` answers each message a few milliseconds later.
 pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Result<()> {
-    let event_loop = EventLoop::with_user_event().build().ok().context("it is already running")?;
+    let event_loop = EventLoop::with_user_event()
+        .build()
+        .ok()
+        .context("it is already running")?;
     let (proxy, (speaker, tap)) = (event_loop.create_proxy(), Speaker::with_tap());
-    let mut app =
-        App::new(Start::Title, &storage::config_folder(), &storage::data_folder(), speaker);
-    app.set_page(Page { address: page::address(), is_on_relay });
+    let mut app = App::new(
+        Start::Title,
+        &storage::config_folder(),
+        &storage::data_folder(),
+        speaker,
+    );
+    app.set_page(Page {
+        address: page::address(),
+        is_on_relay,
+    });
     page::watch(&canvas, &ticker, &proxy);
     files::watch_drops(&proxy);
     let (window, easel, recoveries, next_picture, gamepads, status) = Default::default();
@@ -114,7 +127,9 @@ impl ApplicationHandler<Wake> for Shell {
             WindowEvent::KeyboardInput { event, .. } if self.key(event) => return,
             _ => {}
         }
-        let Some((window, menu_events)) = &mut self.window else { return };
+        let Some((window, menu_events)) = &mut self.window else {
+            return;
+        };
         for event in menu_events.translate(window, &event) {
             // The browser's own paste event brings the real clipboard.
             if !matches!(event, Event::Paste(_)) {
@@ -128,7 +143,9 @@ impl ApplicationHandler<Wake> for Shell {
             Wake::Tick => self.tick(),
             Wake::Graphics(Ok(easel)) => {
                 self.easel = Some(easel);
-                self.window.iter().for_each(|(window, _)| window.request_redraw());
+                self.window
+                    .iter()
+                    .for_each(|(window, _)| window.request_redraw());
                 if self.status.start(&self.canvas) {
                     self.follow_address();
                     self.tick();
@@ -152,7 +169,9 @@ impl ApplicationHandler<Wake> for Shell {
 
 impl Shell {
     fn start_graphics(&self) {
-        let Some((window, _)) = &self.window else { return };
+        let Some((window, _)) = &self.window else {
+            return;
+        };
         let (window, proxy) = (window.clone(), self.proxy.clone());
         spawn_local(async move {
             let backends = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -183,12 +202,18 @@ impl Shell {
     fn key(&mut self, key: &KeyEvent) -> bool {
         // winit passes no time on, but it calls from within the browser's own event.
         let event = page::window().event().dyn_into::<KeyboardEvent>().ok();
-        let time = event.as_ref().map_or_else(page::now, |it| page::time(it.time_stamp()));
-        let PhysicalKey::Code(code) = key.physical_key else { return false };
+        let time = event
+            .as_ref()
+            .map_or_else(page::now, |it| page::time(it.time_stamp()));
+        let PhysicalKey::Code(code) = key.physical_key else {
+            return false;
+        };
         if matches!(code, KeyCode::F5 | KeyCode::F11 | KeyCode::F12) {
             return true;
         }
-        let is_taken = self.app.button(Button::Key(code), 0, key.state.is_pressed(), time);
+        let is_taken = self
+            .app
+            .button(Button::Key(code), 0, key.state.is_pressed(), time);
         let Some(event) = event else { return is_taken };
         // AltGr reports both Ctrl and Alt, and only types.
         let is_shortcut = event.meta_key() || event.ctrl_key() != event.alt_key();
@@ -217,7 +242,9 @@ impl Shell {
     }
 
     fn draw(&mut self) {
-        let (Some((window, _)), Some(easel)) = (&self.window, &mut self.easel) else { return };
+        let (Some((window, _)), Some(easel)) = (&self.window, &mut self.easel) else {
+            return;
+        };
         let (now, size_px) = (page::now(), size_px(window));
         if easel.is_lost() {
             return self.recover();

@@ -22,7 +22,10 @@ pub(super) fn document() -> Document {
 }
 
 pub(super) fn create<T: JsCast>(tag: &str) -> T {
-    document().create_element(tag).expect("the tag is a valid one").unchecked_into()
+    document()
+        .create_element(tag)
+        .expect("the tag is a valid one")
+        .unchecked_into()
 }
 
 /// Events and gamepads are stamped on the same clock, in milliseconds since the page opened.
@@ -43,13 +46,18 @@ pub(super) fn listen(target: &EventTarget, name: &'static str, act: impl FnMut(&
 pub(super) fn watch(canvas: &HtmlCanvasElement, ticker: &Worker, proxy: &EventLoopProxy<Wake>) {
     let forward = |target: &EventTarget, name, wake: fn(&Event) -> Option<Wake>| {
         let proxy = proxy.clone();
-        listen(target, name, move |event| drop(wake(event).map(|wake| proxy.send_event(wake))));
+        listen(target, name, move |event| {
+            drop(wake(event).map(|wake| proxy.send_event(wake)))
+        });
     };
     forward(ticker, "message", |_| Some(Wake::Tick));
     forward(&window(), "hashchange", |_| Some(Wake::AddressChanged));
     forward(&window(), "pagehide", |_| Some(Wake::Leaving));
     forward(&document(), "paste", |event| {
-        let text = event.dyn_ref::<ClipboardEvent>()?.clipboard_data()?.get_data("text");
+        let text = event
+            .dyn_ref::<ClipboardEvent>()?
+            .clipboard_data()?
+            .get_data("text");
         text.ok().map(Wake::Pasted)
     });
     // WebGL gives a lost context back only to a page that objects.
@@ -66,7 +74,10 @@ pub(super) fn address() -> String {
 /// The whole address, if it has a fragment.
 pub(super) fn link() -> Option<String> {
     let place = window().location();
-    place.href().ok().filter(|_| place.hash().is_ok_and(|hash| !hash.is_empty()))
+    place
+        .href()
+        .ok()
+        .filter(|_| place.hash().is_ok_and(|hash| !hash.is_empty()))
 }
 
 pub(super) fn reload() {
@@ -83,7 +94,9 @@ pub(super) fn copy(text: &str, canvas: &HtmlCanvasElement) {
     field.set_value(text);
     let _ = canvas.after_with_node_1(&field);
     field.select();
-    let _ = document().unchecked_into::<HtmlDocument>().exec_command("copy");
+    let _ = document()
+        .unchecked_into::<HtmlDocument>()
+        .exec_command("copy");
     field.remove();
     let _ = canvas.focus();
 }

@@ -39,12 +39,22 @@ impl Sound {
                 }
             });
         }
-        Self { tap, context, queued_until_sample: 0.0, lead_seconds: LEAST_LEAD_SECONDS }
+        Self {
+            tap,
+            context,
+            queued_until_sample: 0.0,
+            lead_seconds: LEAST_LEAD_SECONDS,
+        }
     }
 
     pub(super) fn top_up(&mut self) {
-        let context = self.context.get().filter(|it| it.state() == AudioContextState::Running);
-        let Some(context) = context.cloned() else { return };
+        let context = self
+            .context
+            .get()
+            .filter(|it| it.state() == AudioContextState::Running);
+        let Some(context) = context.cloned() else {
+            return;
+        };
         let now = context.current_time();
         if self.queued_until_sample < now * RATE {
             self.lead_seconds = MOST_LEAD_SECONDS.min(self.lead_seconds + 0.01);

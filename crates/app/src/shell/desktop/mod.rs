@@ -86,8 +86,16 @@ pub fn run(start: Start, interrupted: &'static AtomicBool) -> Result<()> {
         NoWindow("there is no display to open a window on".into())
     })?;
     let proxy = event_loop.create_proxy();
-    let mut shell = Shell { start: Some(start), running: None, proxy, interrupted, failure: None };
-    event_loop.run_app(&mut shell).context("the window system failed")?;
+    let mut shell = Shell {
+        start: Some(start),
+        running: None,
+        proxy,
+        interrupted,
+        failure: None,
+    };
+    event_loop
+        .run_app(&mut shell)
+        .context("the window system failed")?;
     shell.failure.map_or(Ok(()), Err)
 }
 
@@ -97,8 +105,11 @@ impl Shell {
             .with_title("Twinwell")
             .with_inner_size(LogicalSize::new(1280, 720))
             .with_min_inner_size(LogicalSize::new(480, 320));
-        let window =
-            Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let window = Arc::new(
+            event_loop
+                .create_window(attributes)
+                .context("cannot open a window")?,
+        );
         let painter = Painter::start(event_loop, window.clone(), self.proxy.clone())?;
         gamepads::watch(self.proxy.clone());
         Ok(Running {
@@ -133,7 +144,9 @@ impl ApplicationHandler<Wake> for Shell {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(running) = &mut self.running else { return };
+        let Some(running) = &mut self.running else {
+            return;
+        };
         let (app, now) = (&mut running.app, running.origin.elapsed());
         match &event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => app.quit(),
@@ -145,7 +158,9 @@ impl ApplicationHandler<Wake> for Shell {
             }
             WindowEvent::DroppedFile(path) => app.open(path),
             // Keys that were down as focus came belong to whatever had it before.
-            WindowEvent::KeyboardInput { is_synthetic: true, .. } => return,
+            WindowEvent::KeyboardInput {
+                is_synthetic: true, ..
+            } => return,
             WindowEvent::KeyboardInput { event, .. } => {
                 if let PhysicalKey::Code(code) = event.physical_key
                     && app.button(Button::Key(code), 0, event.state.is_pressed(), now)
@@ -156,14 +171,23 @@ impl ApplicationHandler<Wake> for Shell {
             _ => {}
         }
         let events = running.menu_events.translate(&running.window, &event);
-        events.into_iter().for_each(|event| running.app.menu_event(event));
+        events
+            .into_iter()
+            .for_each(|event| running.app.menu_event(event));
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
-        let Some(running) = &mut self.running else { return };
+        let Some(running) = &mut self.running else {
+            return;
+        };
         match wake {
             Wake::PictureWanted => running.draw(),
-            Wake::Pad { pad, button, is_down, time } if running.has_focus => {
+            Wake::Pad {
+                pad,
+                button,
+                is_down,
+                time,
+            } if running.has_focus => {
                 let time = time.saturating_duration_since(running.origin);
                 running.app.button(Button::Pad(button), pad, is_down, time);
             }
@@ -178,7 +202,9 @@ impl ApplicationHandler<Wake> for Shell {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(running) = &mut self.running else { return };
+        let Some(running) = &mut self.running else {
+            return;
+        };
         if self.interrupted.load(Ordering::Relaxed) {
             running.app.quit();
         }
@@ -187,7 +213,9 @@ impl ApplicationHandler<Wake> for Shell {
             event_loop.exit();
         } else if running.title != running.app.title() {
             running.title = running.app.title();
-            running.window.set_title(&format!("Twinwell - {}", running.title));
+            running
+                .window
+                .set_title(&format!("Twinwell - {}", running.title));
         }
         event_loop.set_control_flow(ControlFlow::wait_duration(UPDATE_INTERVAL));
     }
@@ -211,10 +239,13 @@ impl Running {
         if let Some(painter) = &self.painter {
             painter.paint(picture);
         }
-        self.menu_events.0.handle_platform_output(&self.window, output);
+        self.menu_events
+            .0
+            .handle_platform_output(&self.window, output);
         if self.is_fullscreen != self.app.wants_fullscreen() {
             self.is_fullscreen ^= true;
-            self.window.set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
+            self.window
+                .set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
     }
 

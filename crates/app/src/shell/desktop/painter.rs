@@ -40,8 +40,10 @@ impl Painter {
             wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
         );
         let mut easel = pollster::block_on(Easel::new(&instance, window))?;
-        let fastest =
-            event_loop.available_monitors().filter_map(|it| it.refresh_rate_millihertz()).max();
+        let fastest = event_loop
+            .available_monitors()
+            .filter_map(|it| it.refresh_rate_millihertz())
+            .max();
         // Some systems offer no vertical sync to wait for.
         let half_a_refresh = Duration::from_secs(500) / fastest.unwrap_or(0).max(120_000);
         let interval = easel.software_interval().unwrap_or(half_a_refresh);
@@ -54,8 +56,13 @@ impl Painter {
                 let _ = proxy.send_event(Wake::GraphicsLost);
             }
         };
-        let thread = thread::Builder::new().name("twinwell-painter".into()).spawn(run)?;
-        Ok(Self { pictures: Some(sender), thread: Some(thread) })
+        let thread = thread::Builder::new()
+            .name("twinwell-painter".into())
+            .spawn(run)?;
+        Ok(Self {
+            pictures: Some(sender),
+            thread: Some(thread),
+        })
     }
 
     pub(super) fn paint(&self, picture: Picture) {
@@ -96,7 +103,11 @@ fn paint_until_lost(
         };
         proxy.send_event(Wake::PictureWanted).ok()?;
         let picture = pictures.recv().ok()?;
-        let interval = if picture.size_px == [1, 1] { HIDDEN_INTERVAL } else { least_interval };
+        let interval = if picture.size_px == [1, 1] {
+            HIDDEN_INTERVAL
+        } else {
+            least_interval
+        };
         easel.show(picture, texture, is_outdated);
         thread::sleep(interval.saturating_sub(began.elapsed()));
     }

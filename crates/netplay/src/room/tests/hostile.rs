@@ -21,7 +21,9 @@ impl<F: FnMut(Channel, Vec<u8>) -> Vec<Vec<u8>>> Transport for Tampered<F> {
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        (self.1)(channel, bytes).into_iter().for_each(|bytes| self.0.send(peer, channel, bytes));
+        (self.1)(channel, bytes)
+            .into_iter()
+            .for_each(|bytes| self.0.send(peer, channel, bytes));
     }
 
     fn disconnect(&mut self, peer: PeerId) {
@@ -66,7 +68,11 @@ fn mangle(mut bytes: Vec<u8>, rng: &mut Mulberry32) -> Vec<u8> {
         0 => bytes.truncate(at),
         1 => drop(bytes.splice(at..at, [253, 255, 255, 255, 255, 255, 255, 255, 127])),
         2 => bytes.resize(70_000, 255),
-        _ => bytes.iter_mut().skip(at).take(2).for_each(|byte| *byte = rng.below(256) as u8),
+        _ => bytes
+            .iter_mut()
+            .skip(at)
+            .take(2)
+            .for_each(|byte| *byte = rng.below(256) as u8),
     }
     bytes
 }
@@ -97,18 +103,20 @@ fn fuzzed_packets_never_panic_or_hang_a_match() {
     let mut endings = Vec::new();
     for seed in 0..90 {
         let (mut rng, hostile) = (Mulberry32::new(seed), seed as usize % 2);
-        let mut network = against(hostile, move |channel, bytes| match (channel, decode(&bytes)) {
-            (Channel::Unreliable, Some(Datagram::Tick(tick))) if seed % 3 == 0 => (0..3)
-                .map(|_| to_bytes(&Datagram::Tick(forge(tick.clone(), &mut rng))))
-                .chain([bytes])
-                .collect(),
-            (Channel::Unreliable, _) if seed % 3 == 1 => {
-                vec![mangle(bytes.clone(), &mut rng), bytes]
+        let mut network = against(hostile, move |channel, bytes| {
+            match (channel, decode(&bytes)) {
+                (Channel::Unreliable, Some(Datagram::Tick(tick))) if seed % 3 == 0 => (0..3)
+                    .map(|_| to_bytes(&Datagram::Tick(forge(tick.clone(), &mut rng))))
+                    .chain([bytes])
+                    .collect(),
+                (Channel::Unreliable, _) if seed % 3 == 1 => {
+                    vec![mangle(bytes.clone(), &mut rng), bytes]
+                }
+                (Channel::Reliable, _) if seed % 3 == 2 && rng.below(8) == 0 => {
+                    vec![mangle(bytes.clone(), &mut rng), bytes]
+                }
+                _ => vec![bytes],
             }
-            (Channel::Reliable, _) if seed % 3 == 2 && rng.below(8) == 0 => {
-                vec![mangle(bytes.clone(), &mut rng), bytes]
-            }
-            _ => vec![bytes],
         });
         let mut time = 3.0;
         network.run_until(time);
@@ -118,7 +126,10 @@ fn fuzzed_packets_never_panic_or_hang_a_match() {
         }
         assert!(network.room(1 - hostile).can_leave(), "seed {seed} hangs");
         endings.extend(
-            network.room(1 - hostile).session().and_then(|session| session.replay().ending()),
+            network
+                .room(1 - hostile)
+                .session()
+                .and_then(|session| session.replay().ending()),
         );
     }
     // Some forgeries were believed, so they did reach ggrs; and junk alone stops nothing.
@@ -132,7 +143,10 @@ fn fuzzed_packets_never_panic_or_hang_a_match() {
 fn a_peer_that_plays_on_without_acknowledging_is_timed_out() {
     let mut network = against(1, |_, bytes| match decode(&bytes) {
         Some(Datagram::Tick(tick)) => {
-            vec![to_bytes(&Datagram::Tick(Tick { received_frames: 0, ..tick }))]
+            vec![to_bytes(&Datagram::Tick(Tick {
+                received_frames: 0,
+                ..tick
+            }))]
         }
         _ => vec![bytes],
     });
@@ -143,8 +157,14 @@ fn a_peer_that_plays_on_without_acknowledging_is_timed_out() {
 #[test]
 fn a_flood_of_junk_changes_nothing() {
     let mut network = against(1, |channel, bytes| {
-        let junk = if channel == Channel::Unreliable { 3000 } else { 0 };
-        std::iter::repeat_n(vec![1, 2, 3], junk).chain([bytes]).collect()
+        let junk = if channel == Channel::Unreliable {
+            3000
+        } else {
+            0
+        };
+        std::iter::repeat_n(vec![1, 2, 3], junk)
+            .chain([bytes])
+            .collect()
     });
     network.run_until(4.0);
     network.assert_same_replay(&[0, 1, 2], Ending::Finished);
@@ -178,5 +198,8 @@ fn a_nonsense_setup_is_refused_by_name() {
         }),
     );
     network.run_until(1.0);
-    assert_eq!(network.peers[1].error, Some(Error::BadSetup("no frames".into())));
+    assert_eq!(
+        network.peers[1].error,
+        Some(Error::BadSetup("no frames".into()))
+    );
 }

@@ -64,7 +64,11 @@ impl Failover {
         self.probes += 1;
         let [low, high] = self.received.to_le_bytes();
         [0, 1].map(|lane| {
-            (lane, Channel::Unreliable, vec![PROBE, self.probes as u8, self.heard[lane], low, high])
+            (
+                lane,
+                Channel::Unreliable,
+                vec![PROBE, self.probes as u8, self.heard[lane], low, high],
+            )
         })
     }
 
@@ -97,7 +101,8 @@ impl Failover {
         let age = u32::from((self.probes as u8).wrapping_sub(probe));
         self.answered[lane] = self.answered[lane].max(self.probes.saturating_sub(age));
         let missing = usize::from(self.sent.wrapping_sub(received));
-        self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(missing));
+        self.unconfirmed
+            .drain(..self.unconfirmed.len().saturating_sub(missing));
         let is_far = (2..HOLD_AFTER_PROBES).contains(&age);
         if is_far && self.answered[lane] >= self.answered[self.active] + 2 {
             self.thin_until_probe = self.probes + THIN_FOR_PROBES;
@@ -105,7 +110,9 @@ impl Failover {
         if self.answered[lane] >= self.answered[self.active] + SWITCH_AFTER_PROBES {
             self.active = lane;
             resend.extend(
-                self.unconfirmed.iter().map(|message| (lane, Channel::Reliable, message.clone())),
+                self.unconfirmed
+                    .iter()
+                    .map(|message| (lane, Channel::Reliable, message.clone())),
             );
         }
     }
@@ -146,7 +153,10 @@ mod tests {
 
         assert_eq!(exchange(&mut a, &mut b, 2, [spare_only; 2]), [b"late"]);
         assert_eq!(a.send(Channel::Unreliable, b"input").unwrap().0, 1);
-        assert_eq!(b.receive(0, Channel::Reliable, &held_up, &mut Vec::new()), None);
+        assert_eq!(
+            b.receive(0, Channel::Reliable, &held_up, &mut Vec::new()),
+            None
+        );
     }
 
     #[test]
@@ -160,9 +170,14 @@ mod tests {
                     failover.receive(lane, Channel::Unreliable, &answer, &mut Vec::new());
                 }
             }
-            (0..9).filter_map(|_| failover.send(Channel::Unreliable, b"input")).count()
+            (0..9)
+                .filter_map(|_| failover.send(Channel::Unreliable, b"input"))
+                .count()
         };
-        assert_eq!([sent_of_nine(3, 3), sent_of_nine(2, 0), sent_of_nine(5, 3)], [9, 9, 3]);
+        assert_eq!(
+            [sent_of_nine(3, 3), sent_of_nine(2, 0), sent_of_nine(5, 3)],
+            [9, 9, 3]
+        );
     }
 
     #[test]

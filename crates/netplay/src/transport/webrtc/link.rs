@@ -64,8 +64,10 @@ struct Running {
 impl Link {
     pub(super) async fn run(self, mut orders: UnboundedReceiver<Order>) -> End {
         let [(main, main_news), (spare, spare_news)] = [(); 2].map(|()| Lane::open(&self.address));
-        let mut news =
-            stream::select(main_news.map(|it| (MAIN, it)), spare_news.map(|it| (SPARE, it)));
+        let mut news = stream::select(
+            main_news.map(|it| (MAIN, it)),
+            spare_news.map(|it| (SPARE, it)),
+        );
         if self.makes_offer {
             main.offer();
         }
@@ -99,7 +101,10 @@ impl Running {
     fn on_interval(&mut self) -> Option<End> {
         self.allowance = BYTES_AN_INTERVAL;
         if self.is_connected[MAIN] {
-            self.failover.probe().into_iter().for_each(|probe| self.transmit(probe));
+            self.failover
+                .probe()
+                .into_iter()
+                .for_each(|probe| self.transmit(probe));
         }
         self.failover.is_overwhelmed().then_some(End::Closed)
     }
@@ -108,19 +113,29 @@ impl Running {
         match news {
             News::Signal(signal) => {
                 let wrapped = || {
-                    format!("{SPARE_PREFIX}{}", serde_json::to_string(&signal).unwrap_or_default())
+                    format!(
+                        "{SPARE_PREFIX}{}",
+                        serde_json::to_string(&signal).unwrap_or_default()
+                    )
                 };
-                let data = if lane == SPARE { Signal::IceCandidate(wrapped()) } else { signal };
-                let _ = self
-                    .link
-                    .requests
-                    .unbounded_send(Request::Signal { receiver: self.link.relay_id, data });
+                let data = if lane == SPARE {
+                    Signal::IceCandidate(wrapped())
+                } else {
+                    signal
+                };
+                let _ = self.link.requests.unbounded_send(Request::Signal {
+                    receiver: self.link.relay_id,
+                    data,
+                });
             }
             News::Connected if self.is_connected[lane] => {}
             News::Connected => {
                 self.is_connected[lane] = true;
                 if lane == MAIN {
-                    let _ = self.link.news.unbounded_send(Incoming::Connected(self.link.peer));
+                    let _ = self
+                        .link
+                        .news
+                        .unbounded_send(Incoming::Connected(self.link.peer));
                     self.lanes[SPARE..]
                         .iter()
                         .filter(|_| self.link.makes_offer)
@@ -128,7 +143,10 @@ impl Running {
                 }
             }
             News::Packet(channel, packet) => {
-                match self.allowance.checked_sub(packet.len().max(LEAST_PACKET_COST)) {
+                match self
+                    .allowance
+                    .checked_sub(packet.len().max(LEAST_PACKET_COST))
+                {
                     Some(left) => {
                         self.allowance = left;
                         self.on_packet(lane, channel, &packet);
@@ -138,7 +156,11 @@ impl Running {
             }
             News::Ended if lane == SPARE => self.is_connected[SPARE] = false,
             News::Ended => {
-                return Some(if self.is_connected[MAIN] { End::Closed } else { End::Unreachable });
+                return Some(if self.is_connected[MAIN] {
+                    End::Closed
+                } else {
+                    End::Unreachable
+                });
             }
         }
         None
@@ -148,7 +170,9 @@ impl Running {
         let mut resend = Vec::new();
         if let Some(message) = self.failover.receive(lane, channel, packet, &mut resend) {
             let _ =
-                self.link.news.unbounded_send(Incoming::Packet(self.link.peer, channel, message));
+                self.link
+                    .news
+                    .unbounded_send(Incoming::Packet(self.link.peer, channel, message));
         }
         resend.into_iter().for_each(|packet| self.transmit(packet));
     }
@@ -157,12 +181,16 @@ impl Running {
         match order {
             Order::Signal(Signal::IceCandidate(text)) if text.starts_with(SPARE_PREFIX) => {
                 let signal = serde_json::from_str(&text[SPARE_PREFIX.len()..]);
-                signal.into_iter().for_each(|signal| self.lanes[SPARE].signal(signal));
+                signal
+                    .into_iter()
+                    .for_each(|signal| self.lanes[SPARE].signal(signal));
             }
             Order::Signal(signal) => self.lanes[MAIN].signal(signal),
-            Order::Send(channel, bytes) => {
-                self.failover.send(channel, &bytes).into_iter().for_each(|it| self.transmit(it))
-            }
+            Order::Send(channel, bytes) => self
+                .failover
+                .send(channel, &bytes)
+                .into_iter()
+                .for_each(|it| self.transmit(it)),
             Order::CloseIfConnecting if self.is_connected[MAIN] => {}
             Order::Close | Order::CloseIfConnecting => return Some(End::Closed),
         }

@@ -25,7 +25,10 @@ pub(super) async fn run(
     mut requests: UnboundedReceiver<Request>,
     events: UnboundedSender<Event>,
 ) -> Error {
-    let unreachable = |cause| Error::RelayUnreachable { relay: relays::name(relay).into(), cause };
+    let unreachable = |cause| Error::RelayUnreachable {
+        relay: relays::name(relay).into(),
+        cause,
+    };
     let mut timeout = sleep(CONNECT_TIMEOUT);
     let mut socket = match websocket::connect(&address.url_on(relay)).await {
         Ok(socket) => socket,
@@ -58,7 +61,9 @@ pub(super) async fn run(
                 continue;
             }
         };
-        if let Err(closed) = socket.send(serde_json::to_string(&request).unwrap_or_default()).await
+        if let Err(closed) = socket
+            .send(serde_json::to_string(&request).unwrap_or_default())
+            .await
         {
             return Error::RelayClosed(closed.reason());
         }

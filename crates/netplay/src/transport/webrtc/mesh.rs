@@ -59,7 +59,14 @@ pub(super) async fn run(
         .fuse()
     );
     let (peers, links) = Default::default();
-    let mut mesh = Mesh { address: address.clone(), found: 0, peers, links, requests, news };
+    let mut mesh = Mesh {
+        address: address.clone(),
+        found: 0,
+        peers,
+        links,
+        requests,
+        news,
+    };
     loop {
         select! {
             error = relay => mesh.tell(Incoming::DiscoveryEnded(error)),
@@ -112,7 +119,14 @@ impl Mesh {
         }
         self.found += 1;
         let (peer, (orders, orders_in)) = (PeerId(self.found), unbounded());
-        self.peers.insert(peer, Peer { relay_id, signals: 0, orders });
+        self.peers.insert(
+            peer,
+            Peer {
+                relay_id,
+                signals: 0,
+                orders,
+            },
+        );
         self.tell(Incoming::Found { peer, earlier });
         let link = Link {
             peer,
@@ -122,11 +136,18 @@ impl Mesh {
             requests: self.requests.clone(),
             news: self.news.clone(),
         };
-        self.links.push(link.run(orders_in).map(move |end| (peer, end)).boxed_local());
+        self.links.push(
+            link.run(orders_in)
+                .map(move |end| (peer, end))
+                .boxed_local(),
+        );
     }
 
     fn find(&self, relay_id: RelayId) -> Option<PeerId> {
-        self.peers.iter().find(|(_, peer)| peer.relay_id == relay_id).map(|(&id, _)| id)
+        self.peers
+            .iter()
+            .find(|(_, peer)| peer.relay_id == relay_id)
+            .map(|(&id, _)| id)
     }
 
     fn order(&self, peer: PeerId, order: Order) {

@@ -51,7 +51,11 @@ impl WebRtc {
         let ((commands, commands_in), (news_out, news)) = (unbounded(), unbounded());
         let address = address.clone();
         let runner = Runner::start(move || mesh::run(address, commands_in, news_out))?;
-        Ok(Self { commands, news, runner })
+        Ok(Self {
+            commands,
+            news,
+            runner,
+        })
     }
 
     fn command(&mut self, command: Command) {

@@ -17,7 +17,11 @@ pub(super) struct Closed(pub(super) String);
 
 impl Closed {
     pub(super) fn reason(&self) -> String {
-        brief(if self.0.is_empty() { "it stopped, or the network did" } else { &self.0 })
+        brief(if self.0.is_empty() {
+            "it stopped, or the network did"
+        } else {
+            &self.0
+        })
     }
 }
 

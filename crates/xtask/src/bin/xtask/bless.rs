@@ -95,7 +95,10 @@ mod tests {
             fs::write(golden.path().join(format!("{index}.twr")), bytes).unwrap();
         }
         let mut stale = Replay::<Game>::new(Header::new(Setup::new(Mode::Sprint), 1)).unwrap();
-        stale.finish(Ending::FrameLimit, &Game::start(&Setup::new(Mode::Sprint), 2));
+        stale.finish(
+            Ending::FrameLimit,
+            &Game::start(&Setup::new(Mode::Sprint), 2),
+        );
         let paths = [&golden, &frozen].map(|folder| folder.path().join("stale.twr"));
         paths.iter().for_each(|path| stale.save(path).unwrap());
         #[cfg(unix)]

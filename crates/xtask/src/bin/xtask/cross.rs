@@ -44,7 +44,11 @@ const PLATFORMS: [Platform; 4] = [
         needs: "a C compiler",
     },
     WASM,
-    Platform { name: "wasm32 without SIMD", features: Some("-simd128"), ..WASM },
+    Platform {
+        name: "wasm32 without SIMD",
+        features: Some("-simd128"),
+        ..WASM
+    },
     Platform {
         name: "aarch64",
         features: None,
@@ -57,26 +61,44 @@ const PLATFORMS: [Platform; 4] = [
 ];
 
 pub(crate) fn run() -> Result<()> {
-    ensure!(GOLDEN.len() > 1, "replays/ holds too few golden replays to tell a pass from a crash");
+    ensure!(
+        GOLDEN.len() > 1,
+        "replays/ holds too few golden replays to tell a pass from a crash"
+    );
     for platform in &PLATFORMS {
         for profile in ["debug", "release"] {
             let name = platform.name;
-            platform.verify(profile).with_context(|| format!("{name}, {profile}"))?;
-            println!("{} golden replays verify on {name}, in {profile}", GOLDEN.len());
+            platform
+                .verify(profile)
+                .with_context(|| format!("{name}, {profile}"))?;
+            println!(
+                "{} golden replays verify on {name}, in {profile}",
+                GOLDEN.len()
+            );
         }
-        println!("The bots count and play as they should on {}", platform.name);
+        println!(
+            "The bots count and play as they should on {}",
+            platform.name
+        );
     }
     Ok(())
 }
 
 impl Platform {
     fn verify(&self, profile: &str) -> Result<()> {
-        let folder = crate::target_folder().join("cross").join(self.name.replace(' ', "-"));
-        self.build(profile, &folder).with_context(|| format!("it needs {}", self.needs))?;
-        let program =
-            folder.join(self.target.map_or("", |it| it.0)).join(profile).join(self.program);
+        let folder = crate::target_folder()
+            .join("cross")
+            .join(self.name.replace(' ', "-"));
+        self.build(profile, &folder)
+            .with_context(|| format!("it needs {}", self.needs))?;
+        let program = folder
+            .join(self.target.map_or("", |it| it.0))
+            .join(profile)
+            .join(self.program);
         let mut words = self.runner.iter().map(Path::new).chain([&*program]);
-        let status = Command::new(words.next().unwrap_or(&program)).args(words).status();
+        let status = Command::new(words.next().unwrap_or(&program))
+            .args(words)
+            .status();
         let status = status.with_context(|| format!("running it needs {}", self.needs))?;
         match status.code().map(|code| code as usize) {
             Some(passed) if passed == GOLDEN.len() => Ok(()),
@@ -91,7 +113,9 @@ impl Platform {
     fn build(&self, profile: &str, folder: &Path) -> Result<()> {
         let mut cargo = self
             .target
-            .map_or(Ok(Command::new("cargo")), |(target, rust)| cargo_for(target, rust))?;
+            .map_or(Ok(Command::new("cargo")), |(target, rust)| {
+                cargo_for(target, rust)
+            })?;
         cargo
             .args([
                 "build",
@@ -106,15 +130,21 @@ impl Platform {
         if profile == "release" {
             cargo.args(["--release", "--features", "bots"]);
         }
-        cargo.envs(self.features.map(|it| ("RUSTFLAGS", format!("-Ctarget-feature={it}"))));
+        cargo.envs(
+            self.features
+                .map(|it| ("RUSTFLAGS", format!("-Ctarget-feature={it}"))),
+        );
         // The dev profile optimises these, which would leave no real debug build to compare.
         for name in ["core", "sim", "replay"] {
-            cargo.arg(format!("--config=profile.dev.package.twinwell-{name}.opt-level=0"));
+            cargo.arg(format!(
+                "--config=profile.dev.package.twinwell-{name}.opt-level=0"
+            ));
         }
         if let Some((target, _)) = self.target {
             cargo.args(["--target", target]);
             cargo.args(
-                self.linker.map(|linker| format!("--config=target.{target}.linker='{linker}'")),
+                self.linker
+                    .map(|linker| format!("--config=target.{target}.linker='{linker}'")),
             );
         }
         ensure!(cargo.status()?.success(), "the build failed");

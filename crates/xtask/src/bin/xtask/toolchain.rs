@@ -22,9 +22,10 @@ pub(crate) fn cargo_for(target: &str, conda_rust: &str) -> Result<Command> {
             "conda-forge",
             "--prefix",
         ]);
-        install
-            .arg(&prefix)
-            .args([format!("rust={conda_rust}"), format!("rust-std-{target}={conda_rust}")]);
+        install.arg(&prefix).args([
+            format!("rust={conda_rust}"),
+            format!("rust-std-{target}={conda_rust}"),
+        ]);
         ensure!(
             succeeds(&mut install),
             "cannot install Rust for {target}: that needs rustup or micromamba"
@@ -34,13 +35,17 @@ pub(crate) fn cargo_for(target: &str, conda_rust: &str) -> Result<Command> {
     cargo.env("RUSTC", prefix.join("bin/rustc"));
     let inherited = env::var_os("PATH").unwrap_or_default();
     // Last, so that its own C compiler does not replace the system's.
-    cargo.env("PATH", env::join_paths(env::split_paths(&inherited).chain([prefix.join("bin")]))?);
+    cargo.env(
+        "PATH",
+        env::join_paths(env::split_paths(&inherited).chain([prefix.join("bin")]))?,
+    );
     Ok(cargo)
 }
 
 fn is_installed(target: &str) -> bool {
-    let asked =
-        Command::new("rustc").args(["--print", "target-libdir", "--target", target]).output();
+    let asked = Command::new("rustc")
+        .args(["--print", "target-libdir", "--target", target])
+        .output();
     asked.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir())
 }
 

@@ -35,23 +35,52 @@ pub(crate) fn lint() -> Result<()> {
 }
 
 pub(crate) fn run() -> Result<()> {
-    let (target, sources) = (crate::target_folder(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let (target, sources) = (
+        crate::target_folder(),
+        Path::new(env!("CARGO_MANIFEST_DIR")),
+    );
     let (site, bindings) = (target.join("web"), target.join("web-types"));
     let mut build = cargo_for(TARGET, CONDA_RUST)?;
-    build.args(["build", "--package", "twinwell-web", "--profile", "browser", "--target", TARGET]);
+    build.args([
+        "build",
+        "--package",
+        "twinwell-web",
+        "--profile",
+        "browser",
+        "--target",
+        TARGET,
+    ]);
     ensure!(build.status()?.success(), "the build failed");
     let mut bind = Command::new("cargo");
-    bind.args(["run", "--package", "twinwell-xtask", "--bin", "bindgen", "--features", "bindgen"]);
-    bind.arg(target.join(TARGET).join("browser/twinwell_web.wasm")).arg(&bindings);
-    ensure!(bind.status()?.success(), "making the JavaScript bindings failed");
+    bind.args([
+        "run",
+        "--package",
+        "twinwell-xtask",
+        "--bin",
+        "bindgen",
+        "--features",
+        "bindgen",
+    ]);
+    bind.arg(target.join(TARGET).join("browser/twinwell_web.wasm"))
+        .arg(&bindings);
+    ensure!(
+        bind.status()?.success(),
+        "making the JavaScript bindings failed"
+    );
 
     let module = fs::read(bindings.join("twinwell_bg.wasm"))?;
     let (mut build_name, module_bytes) = (DefaultHasher::new(), module.len().to_string());
     module.hash(&mut build_name);
     let mut files = vec![
         ("twinwell_bg.wasm".into(), module),
-        ("twinwell.js".into(), fs::read(bindings.join("twinwell.js"))?),
-        ("font-licence.txt".into(), fs::read(sources.join("../render/fonts/OFL.txt"))?),
+        (
+            "twinwell.js".into(),
+            fs::read(bindings.join("twinwell.js"))?,
+        ),
+        (
+            "font-licence.txt".into(),
+            fs::read(sources.join("../render/fonts/OFL.txt"))?,
+        ),
     ];
     for entry in fs::read_dir(sources.join("../web/static"))? {
         let entry = entry?;
@@ -65,7 +94,10 @@ pub(crate) fn run() -> Result<()> {
     fs::create_dir_all(&site)?;
     let mut gzipped_bytes = 0;
     for (name, bytes) in files {
-        let (path, mut packer) = (site.join(name), GzEncoder::new(Vec::new(), Compression::best()));
+        let (path, mut packer) = (
+            site.join(name),
+            GzEncoder::new(Vec::new(), Compression::best()),
+        );
         packer.write_all(&bytes)?;
         let gzipped = packer.finish()?;
         gzipped_bytes += gzipped.len();
@@ -76,7 +108,13 @@ pub(crate) fn run() -> Result<()> {
         fs::write(path, bytes)?;
     }
     let megabytes = gzipped_bytes as f64 / 1e6;
-    println!("{} holds the game: {megabytes:.2} MB gzipped", fs::canonicalize(site)?.display());
-    ensure!(gzipped_bytes <= MAX_GZIPPED_BYTES, "that is over the limit of 3.5 MB");
+    println!(
+        "{} holds the game: {megabytes:.2} MB gzipped",
+        fs::canonicalize(site)?.display()
+    );
+    ensure!(
+        gzipped_bytes <= MAX_GZIPPED_BYTES,
+        "that is over the limit of 3.5 MB"
+    );
     Ok(())
 }

@@ -21,21 +21,28 @@ pub(super) fn run(send: impl Fn(usize, PadButton, bool) + Clone + Send + 'static
     let mut readers: Vec<(PathBuf, JoinHandle<()>)> = Vec::new();
     let mut other_devices = HashSet::new();
     loop {
-        let entries = std::fs::read_dir("/dev/input").into_iter().flatten().flatten();
+        let entries = std::fs::read_dir("/dev/input")
+            .into_iter()
+            .flatten()
+            .flatten();
         let paths: Vec<_> = entries
             .filter(|it| it.file_name().as_encoded_bytes().starts_with(b"event"))
             .map(|it| it.path())
             .collect();
         other_devices.retain(|path| paths.contains(path));
         for path in paths {
-            let is_read =
-                readers.iter().any(|(read, thread)| *read == path && !thread.is_finished());
+            let is_read = readers
+                .iter()
+                .any(|(read, thread)| *read == path && !thread.is_finished());
             let Some(Ok(device)) =
                 (!is_read && !other_devices.contains(&path)).then(|| Device::open(&path))
             else {
                 continue;
             };
-            if !device.supported_keys().is_some_and(|keys| keys.contains(KeyCode::BTN_SOUTH)) {
+            if !device
+                .supported_keys()
+                .is_some_and(|keys| keys.contains(KeyCode::BTN_SOUTH))
+            {
                 other_devices.insert(path);
                 continue;
             }
@@ -55,8 +62,9 @@ pub(super) fn run(send: impl Fn(usize, PadButton, bool) + Clone + Send + 'static
 
 fn read(mut device: Device, send: impl Fn(PadButton, bool)) {
     let ranges = device.get_absinfo().into_iter().flatten();
-    let ranges: Vec<_> =
-        ranges.map(|(axis, info)| (axis, info.minimum(), info.maximum())).collect();
+    let ranges: Vec<_> = ranges
+        .map(|(axis, info)| (axis, info.minimum(), info.maximum()))
+        .collect();
     let mut pad = Pad::default();
     while let Ok(events) = device.fetch_events() {
         for event in events {
@@ -65,7 +73,9 @@ fn read(mut device: Device, send: impl Fn(PadButton, bool)) {
                 .for_each(|(button, is_down)| send(button, is_down));
         }
     }
-    pad.release_all().into_iter().for_each(|(button, is_down)| send(button, is_down));
+    pad.release_all()
+        .into_iter()
+        .for_each(|(button, is_down)| send(button, is_down));
 }
 
 /// Changes come out together, at the end of each of the device's reports.
@@ -77,11 +87,16 @@ fn apply(
     match event {
         EventSummary::Synchronization(..) => return pad.changes(),
         EventSummary::Key(_, code, value) => {
-            button(code).into_iter().for_each(|button| pad.key(code.0.into(), button, value != 0));
+            button(code)
+                .into_iter()
+                .for_each(|button| pad.key(code.0.into(), button, value != 0));
         }
         EventSummary::AbsoluteAxis(_, axis, value) => {
-            let (_, least, most) =
-                ranges.iter().copied().find(|range| range.0 == axis).unwrap_or((axis, -1, 1));
+            let (_, least, most) = ranges
+                .iter()
+                .copied()
+                .find(|range| range.0 == axis)
+                .unwrap_or((axis, -1, 1));
             let value =
                 2.0 * (value as f32 - least as f32) / (most as f32 - least as f32).max(1.0) - 1.0;
             let (negative, positive) = match axis {
@@ -128,7 +143,11 @@ mod tests {
     fn a_report_of_hat_stick_and_key_events_becomes_buttons() {
         let (mut pad, ranges) = (Pad::default(), [(Axis::ABS_X, 0, 255)]);
         let mut feed = |kind: EventType, code, value| {
-            apply(&mut pad, InputEvent::new(kind.0, code, value).destructure(), &ranges)
+            apply(
+                &mut pad,
+                InputEvent::new(kind.0, code, value).destructure(),
+                &ranges,
+            )
         };
         assert!(feed(EventType::ABSOLUTE, Axis::ABS_HAT0Y.0, -1).is_empty());
         feed(EventType::ABSOLUTE, Axis::ABS_X.0, 10);
@@ -137,6 +156,9 @@ mod tests {
             [PadButton::Left, PadButton::Up, PadButton::South].map(|button| (button, true));
         assert_eq!(feed(EventType::SYNCHRONIZATION, 0, 0), pressed);
         feed(EventType::ABSOLUTE, Axis::ABS_X.0, 128);
-        assert_eq!(feed(EventType::SYNCHRONIZATION, 0, 0), [(PadButton::Left, false)]);
+        assert_eq!(
+            feed(EventType::SYNCHRONIZATION, 0, 0),
+            [(PadButton::Left, false)]
+        );
     }
 }

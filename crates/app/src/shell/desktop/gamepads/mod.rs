@@ -15,7 +15,12 @@ use crate::shell::pad::Pad;
 
 pub(super) fn watch(proxy: EventLoopProxy<Wake>) {
     let send = move |pad, button, is_down| {
-        let _ = proxy.send_event(Wake::Pad { pad, button, is_down, time: Instant::now() });
+        let _ = proxy.send_event(Wake::Pad {
+            pad,
+            button,
+            is_down,
+            time: Instant::now(),
+        });
     };
     let _ = std::thread::Builder::new()
         .name("twinwell-gamepads".into())

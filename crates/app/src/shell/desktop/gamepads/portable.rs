@@ -8,10 +8,14 @@ use super::Pad;
 use crate::PadButton;
 
 pub(super) fn run(send: impl Fn(usize, PadButton, bool)) {
-    let Ok(mut gilrs) = Gilrs::new() else { return log::debug!("gamepads are not available") };
+    let Ok(mut gilrs) = Gilrs::new() else {
+        return log::debug!("gamepads are not available");
+    };
     let mut pads: HashMap<usize, Pad> = HashMap::new();
     loop {
-        let Some(event) = gilrs.next_event_blocking(None) else { continue };
+        let Some(event) = gilrs.next_event_blocking(None) else {
+            continue;
+        };
         let (number, pad) = (event.id.into(), pads.entry(event.id.into()).or_default());
         match event.event {
             EventType::ButtonPressed(key, _) => {
@@ -28,9 +32,14 @@ pub(super) fn run(send: impl Fn(usize, PadButton, bool)) {
             }
             _ => {}
         }
-        let changes =
-            if event.event == EventType::Disconnected { pad.release_all() } else { pad.changes() };
-        changes.into_iter().for_each(|(button, is_down)| send(number, button, is_down));
+        let changes = if event.event == EventType::Disconnected {
+            pad.release_all()
+        } else {
+            pad.changes()
+        };
+        changes
+            .into_iter()
+            .for_each(|(button, is_down)| send(number, button, is_down));
     }
 }
 

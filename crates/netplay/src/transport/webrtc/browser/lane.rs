@@ -58,11 +58,23 @@ impl Lane {
     pub(crate) fn open(address: &Address) -> (Self, LocalBoxStream<'static, News>) {
         let ((steps, steps_in), (news_out, news)) = (unbounded(), unbounded());
         let Ok(connection) = Connection::new(address, &steps, &news_out) else {
-            return (Self { steps, connection: None }, stream::iter([News::Ended]).boxed_local());
+            return (
+                Self {
+                    steps,
+                    connection: None,
+                },
+                stream::iter([News::Ended]).boxed_local(),
+            );
         };
         let negotiation = negotiate(connection.peer.clone(), steps_in, news_out);
         let news = stream::select(news, negotiation.map(|_| News::Ended).into_stream());
-        (Self { steps, connection: Some(connection) }, news.boxed_local())
+        (
+            Self {
+                steps,
+                connection: Some(connection),
+            },
+            news.boxed_local(),
+        )
     }
 
     /// One end makes the offer, and the other waits for it.
@@ -91,11 +103,22 @@ impl Connection {
         let peer = RtcPeerConnection::new_with_configuration(&configuration(address))?;
         let kinds = [Channel::Reliable, Channel::Unreliable];
         let channels = kinds.map(|kind| data_channel(&peer, kind));
-        let mut connection = Self { peer, channels, listeners: Vec::new() };
-        let on_candidate = |event: &RtcPeerConnectionIceEvent| {
-            Some(event.candidate()?.candidate()).filter(|it| !it.is_empty()).map(Step::OwnCandidate)
+        let mut connection = Self {
+            peer,
+            channels,
+            listeners: Vec::new(),
         };
-        connection.listeners.push(forward(&connection.peer, "icecandidate", steps, on_candidate));
+        let on_candidate = |event: &RtcPeerConnectionIceEvent| {
+            Some(event.candidate()?.candidate())
+                .filter(|it| !it.is_empty())
+                .map(Step::OwnCandidate)
+        };
+        connection.listeners.push(forward(
+            &connection.peer,
+            "icecandidate",
+            steps,
+            on_candidate,
+        ));
         for (kind, channel) in kinds.into_iter().zip(&connection.channels) {
             let both = connection.channels.clone();
             let on_open = move |_: &Event| {
@@ -161,12 +184,16 @@ async fn negotiate(
     while let Some(step) = steps.next().await {
         match step {
             Step::Offer if !has_offered => {
-                tell(Signal::Offer(describe_ours(&peer, peer.create_offer().into()).await?));
+                tell(Signal::Offer(
+                    describe_ours(&peer, peer.create_offer().into()).await?,
+                ));
                 has_offered = true;
             }
             Step::Theirs(Signal::Offer(sdp)) if !has_offered && !has_theirs => {
                 describe_theirs(&peer, RtcSdpType::Offer, &sdp).await?;
-                tell(Signal::Answer(describe_ours(&peer, peer.create_answer().into()).await?));
+                tell(Signal::Answer(
+                    describe_ours(&peer, peer.create_answer().into()).await?,
+                ));
                 has_theirs = true;
             }
             Step::Theirs(Signal::Answer(sdp)) if has_offered && !has_theirs => {
@@ -175,7 +202,10 @@ async fn negotiate(
             }
             Step::Theirs(Signal::IceCandidate(json)) => add_candidate(&peer, &json).await,
             Step::OwnCandidate(candidate) => {
-                let json = serde_json::to_string(&Candidate { candidate, section: 0 });
+                let json = serde_json::to_string(&Candidate {
+                    candidate,
+                    section: 0,
+                });
                 tell(Signal::IceCandidate(json.unwrap_or_default()));
             }
             Step::Offer | Step::Theirs(_) => {}
@@ -197,12 +227,16 @@ async fn describe_theirs(
 ) -> Result<(), JsValue> {
     let description = RtcSessionDescriptionInit::new(kind);
     description.set_sdp(sdp);
-    JsFuture::from(peer.set_remote_description(&description)).await.map(drop)
+    JsFuture::from(peer.set_remote_description(&description))
+        .await
+        .map(drop)
 }
 
 /// One that the browser cannot use is no reason to give up on the rest.
 async fn add_candidate(peer: &RtcPeerConnection, json: &str) {
-    let Ok(Candidate { candidate, section }) = serde_json::from_str(json) else { return };
+    let Ok(Candidate { candidate, section }) = serde_json::from_str(json) else {
+        return;
+    };
     let candidate = RtcIceCandidateInit::new(&candidate);
     candidate.set_sdp_m_line_index(Some(section));
     let added = peer.add_ice_candidate_with_opt_rtc_ice_candidate_init(Some(&candidate));

@@ -31,7 +31,9 @@ impl Runner {
     pub(super) fn start<F: Future<Output = ()> + 'static>(
         task: impl FnOnce() -> F,
     ) -> Result<Self, Error> {
-        RtcPeerConnection::new().map_err(|_| Error::NoWebRtc)?.close();
+        RtcPeerConnection::new()
+            .map_err(|_| Error::NoWebRtc)?
+            .close();
         let task = task().boxed_local().shared();
         // This copy answers the browser's events, and outlives us to send our last words.
         wasm_bindgen_futures::spawn_local(task.clone());

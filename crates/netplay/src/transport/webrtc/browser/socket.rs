@@ -23,7 +23,9 @@ impl Socket {
             .map_err(|_| "the browser forbids it; a page on https can use only wss://")?;
         let (sender, messages) = unbounded();
         let _listeners = [
-            forward(&socket, "open", &sender, |_: &Event| Some(Ok(String::new()))),
+            forward(&socket, "open", &sender, |_: &Event| {
+                Some(Ok(String::new()))
+            }),
             forward(&socket, "message", &sender, |event: &MessageEvent| {
                 let text = event.data().as_string()?;
                 Some(if text.len() <= MAX_MESSAGE_BYTES {
@@ -36,14 +38,23 @@ impl Socket {
                 Some(Err(Closed(event.reason())))
             }),
         ];
-        let mut socket = Self { socket, messages, _listeners };
+        let mut socket = Self {
+            socket,
+            messages,
+            _listeners,
+        };
         // A page is never told why.
-        socket.receive().await.map_err(|_| "the connection failed")?;
+        socket
+            .receive()
+            .await
+            .map_err(|_| "the connection failed")?;
         Ok(socket)
     }
 
     pub(crate) async fn send(&mut self, text: String) -> Result<(), Closed> {
-        self.socket.send_with_str(&text).map_err(|_| Closed::default())
+        self.socket
+            .send_with_str(&text)
+            .map_err(|_| Closed::default())
     }
 
     /// Loses nothing if it is dropped unfinished.

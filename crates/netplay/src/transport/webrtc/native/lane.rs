@@ -37,7 +37,11 @@ impl Lane {
         let _ = signals.unbounded_send(PeerEvent::IdAssigned(RelayId(uuid::Uuid::nil())));
         let (username, credential) = address.ice_login.clone().unzip();
         let (mut socket, driver) = WebRtcSocket::builder("")
-            .ice_server(RtcIceServerConfig { urls: address.ice_urls.clone(), username, credential })
+            .ice_server(RtcIceServerConfig {
+                urls: address.ice_urls.clone(),
+                username,
+                credential,
+            })
             .signaller_builder(Arc::new(Handover(Mutex::new(Some(Forwarder {
                 signals_out,
                 events,
@@ -47,24 +51,36 @@ impl Lane {
             .add_unreliable_channel()
             .build();
 
-        let (mut channels, mut news) =
-            (Vec::new(), vec![own_signals.map(News::Signal).boxed_local()]);
-        for (index, channel) in [Channel::Reliable, Channel::Unreliable].into_iter().enumerate() {
-            let (sender, packets) =
-                socket.take_channel(index).expect("both channels were added").split();
+        let (mut channels, mut news) = (
+            Vec::new(),
+            vec![own_signals.map(News::Signal).boxed_local()],
+        );
+        for (index, channel) in [Channel::Reliable, Channel::Unreliable]
+            .into_iter()
+            .enumerate()
+        {
+            let (sender, packets) = socket
+                .take_channel(index)
+                .expect("both channels were added")
+                .split();
             channels.push(sender);
             news.push(
-                packets.map(move |(_, packet)| News::Packet(channel, packet.into())).boxed_local(),
+                packets
+                    .map(move |(_, packet)| News::Packet(channel, packet.into()))
+                    .boxed_local(),
             );
         }
-        let changes =
-            socket.map(
-                |(_, state)| {
-                    if state == PeerState::Connected { News::Connected } else { News::Ended }
-                },
-            );
+        let changes = socket.map(|(_, state)| {
+            if state == PeerState::Connected {
+                News::Connected
+            } else {
+                News::Ended
+            }
+        });
         // matchbox panics on a malformed offer or answer.
-        let driver = std::panic::AssertUnwindSafe(driver).catch_unwind().map(|_| News::Ended);
+        let driver = std::panic::AssertUnwindSafe(driver)
+            .catch_unwind()
+            .map(|_| News::Ended);
         let state = stream::select(changes, driver.into_stream());
         // Packets first, so that last words come before the news that the connection closed.
         let news = stream::select_with_strategy(stream::select_all(news), state, |(): &mut ()| {
@@ -84,7 +100,9 @@ impl Lane {
             Signal::Offer(sdp) => PeerSignal::Offer(sdp),
             Signal::Answer(sdp) => PeerSignal::Answer(sdp),
         };
-        let _ = self.signals.unbounded_send(PeerEvent::Signal { sender: PEER, data });
+        let _ = self
+            .signals
+            .unbounded_send(PeerEvent::Signal { sender: PEER, data });
     }
 
     pub(crate) fn send(&self, channel: Channel, bytes: Vec<u8>) {
@@ -113,7 +131,10 @@ impl Signaller for Forwarder {
     }
 
     async fn next_message(&mut self) -> Result<PeerEvent, SignalingError> {
-        self.events.next().await.ok_or(SignalingError::StreamExhausted)
+        self.events
+            .next()
+            .await
+            .ok_or(SignalingError::StreamExhausted)
     }
 }
 

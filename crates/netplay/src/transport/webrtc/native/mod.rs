@@ -26,7 +26,9 @@ impl Runner {
             .and_then(|socket| socket.join_multicast_v4(&mdns_group, &Ipv4Addr::UNSPECIFIED))
             .map_err(|_| Error::NoNetwork)?;
         let run = || futures::executor::block_on(task());
-        let thread = thread::Builder::new().name(WebRtc::THREAD_NAME.into()).spawn(run);
+        let thread = thread::Builder::new()
+            .name(WebRtc::THREAD_NAME.into())
+            .spawn(run);
         Ok(Self(Some(thread.map_err(|_| Error::NoNetwork)?)))
     }
 

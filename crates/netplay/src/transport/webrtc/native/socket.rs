@@ -14,7 +14,9 @@ pub(crate) struct Socket(WebSocketStream<ConnectStream>);
 impl Socket {
     pub(crate) async fn connect(url: &Url) -> Result<Self, String> {
         let limit = Some(MAX_MESSAGE_BYTES);
-        let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
+        let config = WebSocketConfig::default()
+            .max_message_size(limit)
+            .max_frame_size(limit);
         match connect_async_with_config(url.as_str(), Some(config)).await {
             Ok((socket, _)) => Ok(Self(socket)),
             Err(Error::Io(error)) => Err(error.to_string()),
@@ -23,7 +25,10 @@ impl Socket {
     }
 
     pub(crate) async fn send(&mut self, text: String) -> Result<(), Closed> {
-        self.0.send(Message::text(text)).await.map_err(|_| Closed::default())
+        self.0
+            .send(Message::text(text))
+            .await
+            .map_err(|_| Closed::default())
     }
 
     /// Loses nothing if it is dropped unfinished.

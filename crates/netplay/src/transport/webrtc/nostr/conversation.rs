@@ -68,7 +68,9 @@ impl Conversation {
         if !letter.items.is_empty() {
             self.receipt_at.get_or_insert(now + RECEIPT_DELAY);
         }
-        let Some(known) = self.received.checked_sub(letter.first) else { return Vec::new() };
+        let Some(known) = self.received.checked_sub(letter.first) else {
+            return Vec::new();
+        };
         let new: Vec<_> = letter.items.into_iter().skip(known as usize).collect();
         self.received = self.received.saturating_add(new.len() as u32);
         new
@@ -83,7 +85,11 @@ impl Conversation {
         }
         self.receipt_at = None;
         let items = self.unconfirmed.clone();
-        Some(Letter { received: self.received, first: self.confirmed, items })
+        Some(Letter {
+            received: self.received,
+            first: self.confirmed,
+            items,
+        })
     }
 
     /// About how long its next letter is.

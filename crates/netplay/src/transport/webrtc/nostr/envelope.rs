@@ -40,7 +40,11 @@ impl Envelopes {
                 break author;
             }
         };
-        Self { topic: hex::encode(topic), cipher: XChaCha20Poly1305::new(&key.into()), author }
+        Self {
+            topic: hex::encode(topic),
+            cipher: XChaCha20Poly1305::new(&key.into()),
+            author,
+        }
     }
 
     /// The message that asks a relay for the room's events from now on. It names no time, since
@@ -51,15 +55,25 @@ impl Envelopes {
 
     /// The message that publishes a note.
     pub(super) fn seal(&self, note: &Note, date: Duration) -> String {
-        let (nonce, plain) = (crate::secret::<NONCE_BYTES>(), encode(note).unwrap_or_default());
-        let sealed = self.cipher.encrypt(&nonce.into(), &plain[..]).unwrap_or_default();
+        let (nonce, plain) = (
+            crate::secret::<NONCE_BYTES>(),
+            encode(note).unwrap_or_default(),
+        );
+        let sealed = self
+            .cipher
+            .encrypt(&nonce.into(), &plain[..])
+            .unwrap_or_default();
         let content = BASE64_STANDARD.encode([&nonce[..], &sealed].concat());
-        let (author, tags) =
-            (hex::encode(self.author.verifying_key().to_bytes()), [["x", &self.topic]]);
+        let (author, tags) = (
+            hex::encode(self.author.verifying_key().to_bytes()),
+            [["x", &self.topic]],
+        );
         let id =
             Sha256::digest(json!([0, author, date.as_secs(), KIND, tags, content]).to_string());
-        let signature =
-            self.author.sign_raw(&id, &crate::secret()).map(|it| hex::encode(it.to_bytes()));
+        let signature = self
+            .author
+            .sign_raw(&id, &crate::secret())
+            .map(|it| hex::encode(it.to_bytes()));
         let event = json!({
             "id": hex::encode(id),
             "pubkey": author,

@@ -62,7 +62,16 @@ pub(super) async fn run(
         let (outbox, waiting) = channel(MAX_WAITING_EVENTS);
         outboxes.push(outbox);
         let news = news_out.clone();
-        connections.push(Relay { index, url, envelopes: &envelopes, waiting, news }.run());
+        connections.push(
+            Relay {
+                index,
+                url,
+                envelopes: &envelopes,
+                waiting,
+                news,
+            }
+            .run(),
+        );
     }
     let (mut failures, mut patience) = (vec![Failure::default(); urls.len()], 1);
     let mut next_note = sleep(NOTE_INTERVAL);
@@ -110,8 +119,13 @@ fn wall_clock() -> Duration {
 fn none_works(urls: &[Url], failures: &[Failure]) -> Error {
     let mut by_cause = BTreeMap::<_, Vec<_>>::new();
     for (url, failure) in urls.iter().zip(failures) {
-        by_cause.entry(&failure.cause).or_default().push(relays::name(url));
+        by_cause
+            .entry(&failure.cause)
+            .or_default()
+            .push(relays::name(url));
     }
-    let causes = by_cause.iter().map(|(cause, names)| format!("{}: {cause}", names.join(", ")));
+    let causes = by_cause
+        .iter()
+        .map(|(cause, names)| format!("{}: {cause}", names.join(", ")));
     Error::NoNostrRelay(causes.collect::<Vec<_>>().join("; "))
 }

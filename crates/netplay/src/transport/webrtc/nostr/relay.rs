@@ -48,7 +48,11 @@ impl Relay<'_> {
             let began = Instant::now();
             let Err(cause) = self.serve().await;
             // One that works only for a moment gets ever longer pauses too.
-            in_a_row = if began.elapsed() > SILENCE_LIMIT { 1 } else { in_a_row + 1 };
+            in_a_row = if began.elapsed() > SILENCE_LIMIT {
+                1
+            } else {
+                in_a_row + 1
+            };
             self.tell(News::Failed(cause)).await;
             sleep(Duration::from_secs(1 << (in_a_row - 1).min(8)).min(LONGEST_PAUSE)).await;
         }
@@ -91,7 +95,9 @@ impl Relay<'_> {
         match text(0) {
             "EVENT" => {
                 let content = message[2]["content"].as_str().unwrap_or_default();
-                let Some(note) = self.envelopes.open(content) else { return Ok(false) };
+                let Some(note) = self.envelopes.open(content) else {
+                    return Ok(false);
+                };
                 self.tell(News::Note(note)).await;
                 return Ok(true);
             }

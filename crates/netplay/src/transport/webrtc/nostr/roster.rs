@@ -50,11 +50,22 @@ impl Roster {
     /// Every later `now` is the time since this call.
     pub(super) fn new(id: RelayId, wall_clock: Duration) -> Self {
         let (contacts, next_hello) = (BTreeMap::new(), FIRST_HELLO_INTERVAL);
-        Self { id, arrival: wall_clock, is_arrival_fixed: false, contacts, next_hello }
+        Self {
+            id,
+            arrival: wall_clock,
+            is_arrival_fixed: false,
+            contacts,
+            next_hello,
+        }
     }
 
     pub(super) fn hello(&self, now: Duration) -> Note {
-        Note { from: self.id, age: now, has_arrival: self.is_arrival_fixed, letters: Vec::new() }
+        Note {
+            from: self.id,
+            age: now,
+            has_arrival: self.is_arrival_fixed,
+            letters: Vec::new(),
+        }
     }
 
     pub(super) fn send(&mut self, to: RelayId, signal: Signal) {
@@ -66,8 +77,9 @@ impl Roster {
     pub(super) fn due_note(&mut self, now: Duration) -> Option<Note> {
         let (mut note, mut bytes) = (self.hello(now), 0);
         for (&id, Contact { conversation, .. }) in &mut self.contacts {
-            if let Some(letter) =
-                (bytes < MAX_LETTER_BYTES).then(|| conversation.due_letter(now)).flatten()
+            if let Some(letter) = (bytes < MAX_LETTER_BYTES)
+                .then(|| conversation.due_letter(now))
+                .flatten()
             {
                 note.letters.push((id, letter));
                 bytes += conversation.bytes();
@@ -87,7 +99,9 @@ impl Roster {
         if note.from == self.id {
             return Vec::new();
         }
-        let letter = std::mem::take(&mut note.letters).into_iter().find(|(to, _)| *to == self.id);
+        let letter = std::mem::take(&mut note.letters)
+            .into_iter()
+            .find(|(to, _)| *to == self.id);
         let Some((_, letter)) = letter else {
             self.on_hello(&note, now);
             return Vec::new();
@@ -102,7 +116,10 @@ impl Roster {
         for item in contact.conversation.receive(letter, now) {
             events.extend(match item {
                 Item::Arrivals { mine, yours } => self.on_arrivals(note.from, mine, yours, now),
-                Item::Signal(data) => Some(Event::Signal { sender: note.from, data }),
+                Item::Signal(data) => Some(Event::Signal {
+                    sender: note.from,
+                    data,
+                }),
             });
         }
         if is_stranger {
@@ -134,9 +151,13 @@ impl Roster {
 
     fn introduce(&mut self, note: &Note, now: Duration) {
         self.is_arrival_fixed = true;
-        let (mine, yours) =
-            (self.arrival, self.arrival.saturating_add(now).saturating_sub(note.age));
-        self.contact(note.from, now).conversation.send(Item::Arrivals { mine, yours });
+        let (mine, yours) = (
+            self.arrival,
+            self.arrival.saturating_add(now).saturating_sub(note.age),
+        );
+        self.contact(note.from, now)
+            .conversation
+            .send(Item::Arrivals { mine, yours });
     }
 
     fn on_arrivals(
@@ -157,8 +178,13 @@ impl Roster {
 
     fn contact(&mut self, id: RelayId, now: Duration) -> &mut Contact {
         if self.contacts.len() == MAX_CONTACTS && !self.contacts.contains_key(&id) {
-            let least_needed = self.contacts.iter().min_by_key(|(_, it)| (it.is_met, it.heard_at));
-            least_needed.map(|(&id, _)| id).map(|id| self.contacts.remove(&id));
+            let least_needed = self
+                .contacts
+                .iter()
+                .min_by_key(|(_, it)| (it.is_met, it.heard_at));
+            least_needed
+                .map(|(&id, _)| id)
+                .map(|id| self.contacts.remove(&id));
         }
         self.contacts.entry(id).or_insert_with(|| Contact {
             conversation: Conversation::default(),

@@ -11,5 +11,8 @@ fn id(number: u128) -> RelayId {
 /// An offer, and then candidates.
 fn signals() -> Vec<Signal> {
     let candidates = (0..4).map(|number| Signal::IceCandidate(format!("candidate {number}")));
-    [Signal::Offer("v=0 10.1.2.3".into())].into_iter().chain(candidates).collect()
+    [Signal::Offer("v=0 10.1.2.3".into())]
+        .into_iter()
+        .chain(candidates)
+        .collect()
 }

@@ -27,7 +27,9 @@ use crate::transport::webrtc::{
 /// A relay that sends every client whatever `answer` makes of any client's message.
 fn mock(answer: impl Fn(&Value) -> Vec<Value> + Send + Sync + 'static) -> Url {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("ws://{}", listener.local_addr().unwrap()).parse().unwrap();
+    let url = format!("ws://{}", listener.local_addr().unwrap())
+        .parse()
+        .unwrap();
     let shared = Arc::new((answer, Mutex::new(Vec::new())));
     let serve = move |stream| {
         let (mut socket, (answer, clients)) = (tungstenite::accept(stream).ok()?, &*shared);
@@ -39,13 +41,18 @@ fn mock(answer: impl Fn(&Value) -> Vec<Value> + Send + Sync + 'static) -> Url {
             match socket.read() {
                 Ok(message) => {
                     for reply in answer(&serde_json::from_slice(&message.into_data()).ok()?) {
-                        clients.lock().unwrap().retain(|it| it.send(reply.to_string()).is_ok());
+                        clients
+                            .lock()
+                            .unwrap()
+                            .retain(|it| it.send(reply.to_string()).is_ok());
                     }
                 }
                 Err(tungstenite::Error::Io(_)) => {}
                 Err(_) => return None::<()>,
             }
-            outbox.try_iter().try_for_each(|reply| socket.send(reply.into()).ok())?;
+            outbox
+                .try_iter()
+                .try_for_each(|reply| socket.send(reply.into()).ok())?;
         }
     };
     thread::spawn(move || {
@@ -57,7 +64,10 @@ fn mock(answer: impl Fn(&Value) -> Vec<Value> + Send + Sync + 'static) -> Url {
 }
 
 fn pass_on(message: &Value) -> Vec<Value> {
-    (message[0] == "EVENT").then(|| json!(["EVENT", "room", message[1]])).into_iter().collect()
+    (message[0] == "EVENT")
+        .then(|| json!(["EVENT", "room", message[1]]))
+        .into_iter()
+        .collect()
 }
 
 fn refusing(reason: &'static str) -> Url {
@@ -72,7 +82,9 @@ fn dead() -> Url {
 fn meet(relays: &[Url]) {
     let peer = async || {
         let ((requests, requests_in), (events_out, mut events)) = (unbounded(), unbounded());
-        let mut signalling = run(relays, "lunch", requests_in, events_out).boxed_local().fuse();
+        let mut signalling = run(relays, "lunch", requests_in, events_out)
+            .boxed_local()
+            .fuse();
         let mut received = Vec::new();
         while received.len() < signals().len() {
             select! {
@@ -98,8 +110,16 @@ fn meet(relays: &[Url]) {
 #[test]
 fn one_working_relay_is_enough_among_dead_silent_and_refusing_ones() {
     let never_accepts = TcpListener::bind("127.0.0.1:0").unwrap();
-    let stuck = format!("ws://{}", never_accepts.local_addr().unwrap()).parse().unwrap();
-    meet(&[dead(), stuck, mock(|_| Vec::new()), refusing("blocked: no"), mock(pass_on)]);
+    let stuck = format!("ws://{}", never_accepts.local_addr().unwrap())
+        .parse()
+        .unwrap();
+    meet(&[
+        dead(),
+        stuck,
+        mock(|_| Vec::new()),
+        refusing("blocked: no"),
+        mock(pass_on),
+    ]);
 }
 
 #[test]
@@ -110,7 +130,11 @@ fn a_slow_relay_that_rations_events_is_enough() {
         let mut count = count.lock().unwrap();
         *count += 1;
         let refusal = json!(["OK", message[1]["id"], false, "rate-limited: slow down"]);
-        if *count % 3 == 0 { vec![refusal] } else { pass_on(message) }
+        if *count % 3 == 0 {
+            vec![refusal]
+        } else {
+            pass_on(message)
+        }
     })]);
 }
 
@@ -119,12 +143,27 @@ fn repeated_forged_and_malformed_messages_are_dropped() {
     let history = Mutex::new(Vec::new());
     let noisy = mock(move |message| {
         let content = message[1]["content"].as_str().unwrap_or_default();
-        let forged = ["", "AAAA", "é", &content.replacen(char::is_lowercase, "A", 3)];
+        let forged = [
+            "",
+            "AAAA",
+            "é",
+            &content.replacen(char::is_lowercase, "A", 3),
+        ];
         let forged = forged.map(|content| json!(["EVENT", "room", {"content": content}]));
-        let malformed = [json!(7), json!([]), json!(["EVENT"]), json!(["AUTH", 1]), json!({})];
+        let malformed = [
+            json!(7),
+            json!([]),
+            json!(["EVENT"]),
+            json!(["AUTH", 1]),
+            json!({}),
+        ];
         let mut history = history.lock().unwrap();
         history.extend(pass_on(message));
-        forged.into_iter().chain(malformed).chain(history.iter().rev().cloned()).collect()
+        forged
+            .into_iter()
+            .chain(malformed)
+            .chain(history.iter().rev().cloned())
+            .collect()
     });
     meet(&[noisy]);
 }
@@ -147,7 +186,11 @@ fn when_no_relay_works_the_error_says_why_for_each() {
     let relays = [dead(), refusing("pow: 28 bits needed"), closing];
     let ((_requests, requests), (events, _events)) = (unbounded(), unbounded());
     let error = block_on(run(&relays, "lunch", requests, events)).to_string();
-    for part in [relays[0].authority(), "pow: 28 bits needed", "auth-required"] {
+    for part in [
+        relays[0].authority(),
+        "pow: 28 bits needed",
+        "auth-required",
+    ] {
         assert!(error.contains(part) && !error.contains('\u{1b}'), "{error}");
     }
 }

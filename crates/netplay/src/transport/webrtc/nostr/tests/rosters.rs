@@ -39,13 +39,24 @@ struct Room {
 impl Room {
     fn new(seed: u32, loss: f64) -> Self {
         let (peers, on_the_way, published) = Default::default();
-        Self { rng: Mulberry32::new(seed), loss, now: Duration::ZERO, peers, on_the_way, published }
+        Self {
+            rng: Mulberry32::new(seed),
+            loss,
+            now: Duration::ZERO,
+            peers,
+            on_the_way,
+            published,
+        }
     }
 
     fn join(&mut self, number: u128, wall_clock: Duration) {
         let roster = Roster::new(id(number), wall_clock + self.now);
         let hello = roster.hello(Duration::ZERO);
-        self.peers.push(Peer { roster, joined: self.now, heard: Vec::new() });
+        self.peers.push(Peer {
+            roster,
+            joined: self.now,
+            heard: Vec::new(),
+        });
         self.publish(hello);
     }
 
@@ -64,17 +75,28 @@ impl Room {
         for _ in 0..time.div_duration_f32(NOTE_INTERVAL) as u32 {
             self.now += NOTE_INTERVAL;
             for (_, peer, note) in self.on_the_way.extract_if(.., |it| it.0 <= self.now) {
-                let Peer { roster, joined, heard } = &mut self.peers[peer];
+                let Peer {
+                    roster,
+                    joined,
+                    heard,
+                } = &mut self.peers[peer];
                 for event in roster.receive(note, self.now - *joined) {
                     if let Event::NewPeer(new) = event {
-                        signals().into_iter().for_each(|signal| roster.send(new, signal));
+                        signals()
+                            .into_iter()
+                            .for_each(|signal| roster.send(new, signal));
                     }
                     heard.push(event);
                 }
             }
-            let notes =
-                self.peers.iter_mut().filter_map(|it| it.roster.due_note(self.now - it.joined));
-            notes.collect::<Vec<_>>().into_iter().for_each(|note| self.publish(note));
+            let notes = self
+                .peers
+                .iter_mut()
+                .filter_map(|it| it.roster.due_note(self.now - it.joined));
+            notes
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|note| self.publish(note));
         }
     }
 
@@ -87,7 +109,10 @@ impl Room {
                     by_sender.entry(sender).or_default().push(data);
                 }
             }
-            assert!(by_sender.values().all(|sent| *sent == signals()), "{by_sender:?}");
+            assert!(
+                by_sender.values().all(|sent| *sent == signals()),
+                "{by_sender:?}"
+            );
             by_sender.len()
         };
         self.peers.iter().map(place).collect()
@@ -133,7 +158,11 @@ fn the_notes_of_an_earlier_meeting_bring_nobody_in_and_crowd_nobody_out() {
 
     let mut room = Room::new(2, 0.0);
     room.join(2, NOON);
-    earlier.published.into_iter().chain(ghosts).for_each(|note| room.publish(note));
+    earlier
+        .published
+        .into_iter()
+        .chain(ghosts)
+        .for_each(|note| room.publish(note));
     room.run(30 * SECOND);
     assert_eq!(room.peers[0].heard, []);
     room.join(3, NOON);
@@ -150,7 +179,11 @@ fn a_meeting_and_a_long_wait_take_few_events() {
     room.published.clear();
     room.join(1, NOON);
     room.run(5 * SECOND);
-    assert!(room.places() == [0, 1] && room.published.len() <= 10, "{}", room.published.len());
+    assert!(
+        room.places() == [0, 1] && room.published.len() <= 10,
+        "{}",
+        room.published.len()
+    );
 }
 
 #[test]
