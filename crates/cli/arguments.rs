@@ -1,5 +1,5 @@
 use clap::CommandFactory;
-use twinwell_replay::internal::{DiffCommand, VerifyCommand};
+use twinwell_replay::tool::{DiffCommand, VerifyCommand};
 
 use crate::{
     bots, demo, export, offline, online,

@@ -8,8 +8,8 @@ use twinwell_bot::{
     arena::Series,
     tbp::{self, Allowance, Fault, ServeError},
 };
-use twinwell_replay::internal::printable;
 use twinwell_sim::{Kicks, Piece};
+use twinwell_text::printable;
 
 use crate::{
     output::{Format, Outcome, bad_input, failed, progress_bar},
@@ -107,7 +107,7 @@ impl Arena {
                 if matches!(fault, Fault::CannotStart(_)) {
                     return Err(failed(news));
                 }
-                bar.suspend(|| log::warn!("round {round}: {news}"));
+                bar.suspend(|| tracing::warn!("round {round}: {news}"));
             }
             bar.inc(1);
         }

@@ -9,9 +9,10 @@ use std::{
 
 use twinwell_app::{Film, RoomPlan, Settings};
 use twinwell_bot::Bot;
+use twinwell_files::write_atomically;
 use twinwell_netplay::{Error, Loopback, Transport, WebRtc};
 use twinwell_play::{Destination, Online, Replay, storage};
-use twinwell_replay::internal::{label, write_atomically};
+use twinwell_text::printable_path;
 
 use crate::{
     online::UPDATE_INTERVAL,
@@ -53,7 +54,7 @@ impl Demo {
             Some("demo"),
         )?;
 
-        log::info!(
+        tracing::info!(
             "Two CPUs meet over WebRTC, each adding 75 ms of lag, 15 ms of jitter and 5% loss"
         );
         let duel = Duel {
@@ -71,7 +72,7 @@ impl Demo {
                 } else {
                     "its peers could not connect"
                 };
-                log::info!(
+                tracing::info!(
                     "WebRTC cannot start here ({cause}), so the same ggrs duel runs over loopback UDP"
                 );
                 duel.play(Loopback::pair()?)?
@@ -101,9 +102,12 @@ impl Demo {
             let bytes = std::fs::read(path)?;
             Replay::from_bytes(&bytes)?
                 .verify()
-                .map_err(|failure| failed(format!("{}: {failure}", label(path))))?;
-            self.format
-                .announce(format!("Verified {} ({} bytes)", label(path), bytes.len()))?;
+                .map_err(|failure| failed(format!("{}: {failure}", printable_path(path))))?;
+            self.format.announce(format!(
+                "Verified {} ({} bytes)",
+                printable_path(path),
+                bytes.len()
+            ))?;
             files.push(bytes);
         }
         if files[0] != files[1] {
@@ -119,7 +123,8 @@ impl Demo {
         match film.and_then(|mut film| film.image(replay.frames())?.to_png()) {
             Ok(png) => {
                 write_atomically(&path, &png).map_err(|error| cannot_write(&path, error))?;
-                self.format.announce(format!("Drew {}", label(&path)))
+                self.format
+                    .announce(format!("Drew {}", printable_path(&path)))
             }
             Err(error) => self
                 .format
@@ -155,7 +160,7 @@ impl Duel {
                 peer.update(began.elapsed())?;
                 peer.take_warnings()
                     .iter()
-                    .for_each(|warning| log::warn!("{warning}"));
+                    .for_each(|warning| tracing::warn!("{warning}"));
                 if peer.room.session().is_none() && began.elapsed() > CONNECT_LIMIT {
                     return Err(Error::NoRoute);
                 }

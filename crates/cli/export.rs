@@ -9,11 +9,9 @@ use clap::ValueEnum;
 use tempfile::{NamedTempFile, TempPath};
 use twinwell_app::{CODE_BASE, Film, Settings};
 use twinwell_play::{Analysis, Replay, fumen, script};
-use twinwell_replay::{
-    Playhead,
-    internal::{holds_replay, label, linked_frame},
-};
+use twinwell_replay::{Playhead, Source, holds_replay};
 use twinwell_sim::Mode;
+use twinwell_text::printable_path;
 
 use crate::{
     offline::frame_within,
@@ -28,7 +26,7 @@ const CLOSING_FRAMES: u32 = 120;
 #[derive(clap::Args)]
 pub(crate) struct Export {
     /// A replay or a link
-    file: PathBuf,
+    file: Source,
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Target,
     /// For png, the frame to draw [default: a link's own, or the last]; for link, the frame that it opens at; for fumen and trace, that frame alone
@@ -91,11 +89,12 @@ impl Target {
 
 impl Export {
     pub(crate) fn run(mut self) -> Outcome {
-        let replay = self.select(open_replay(&self.file)?)?;
+        let opened = open_replay(&self.file)?;
+        let replay = self.select(opened.replay)?;
         if matches!(self.to, Target::Png | Target::Link) && self.round.is_none() {
             self.frame = self
                 .frame
-                .or_else(|| Some(linked_frame(&self.file)?.min(replay.frames())));
+                .or_else(|| Some(opened.frame?.min(replay.frames())));
         }
         let frames = self.frame_range(&replay)?;
         let out = self
@@ -106,7 +105,10 @@ impl Export {
         let is_whole_replay = self.to == Target::Replay && self.round.is_none();
         let would_lose = |out: &PathBuf| {
             self.to != Target::Replay && holds_replay(out)
-                || !is_whole_replay && is_same_file(out, &self.file)
+                || !is_whole_replay
+                    && self
+                        .source_file()
+                        .is_some_and(|source| is_same_file(out, source))
         };
         if out.as_ref().is_some_and(would_lose) {
             return Err(bad_input(
@@ -151,8 +153,15 @@ impl Export {
             false => fs::File::create(path).and_then(|mut file| copy(&mut file)),
         };
         written
-            .map(|()| log::info!("Wrote {}", label(path)))
+            .map(|()| tracing::info!("Wrote {}", printable_path(path)))
             .map_err(|error| cannot_write(path, error))
+    }
+
+    fn source_file(&self) -> Option<&Path> {
+        match &self.file {
+            Source::File(path) if path.is_file() => Some(path),
+            _ => None,
+        }
     }
 
     fn select(&self, mut replay: Replay) -> Outcome<Replay> {
@@ -205,9 +214,8 @@ impl Export {
     fn new_file(&self) -> Option<PathBuf> {
         let extension = self.to.extension()?;
         let stem = self
-            .file
-            .file_stem()
-            .filter(|_| self.file.is_file())
+            .source_file()
+            .and_then(Path::file_stem)
             .map_or("replay".into(), |it| it.to_string_lossy());
         let stem = self
             .round
@@ -282,7 +290,7 @@ fn write_wav(replay: &Replay, frames: Range<u32>, out: impl Write) -> io::Result
 
 fn link(replay: &Replay, frame: Option<u32>, settings: &Settings) -> Outcome<String> {
     let base = settings.link_base(None).unwrap_or_else(|| {
-        log::info!(
+        tracing::info!(
             "This is a code, which the game and every command accept. For a link that opens in a \
              browser, set link_base in settings.toml to where the browser version is hosted."
         );

@@ -94,7 +94,7 @@ fn start_logging(is_relay: bool) {
         .init();
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
-        Some(WebRtc::THREAD_NAME) => log::debug!("a peer's connection failed: {panic}"),
+        Some(WebRtc::THREAD_NAME) => tracing::debug!("a peer's connection failed: {panic}"),
         _ => report_panic(panic),
     }));
 }

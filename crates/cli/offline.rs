@@ -8,11 +8,9 @@ use twinwell_core::Mulberry32;
 use twinwell_play::{
     Destination, Header, Holes, LocalMatch, Replay, Seat, Summary, now_date, random, script,
 };
-use twinwell_replay::{
-    Ending, Origin,
-    internal::{label, printable},
-};
+use twinwell_replay::{Ending, Origin, Source};
 use twinwell_sim::{Bag, Mode, Piece, Setup};
+use twinwell_text::{printable, printable_path};
 
 use crate::{
     bots::{Terms, require_started},
@@ -34,7 +32,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn run(self) -> Outcome {
-        let named = |error: anyhow::Error| bad_input(error.context(label(&self.script)));
+        let named = |error: anyhow::Error| bad_input(error.context(printable_path(&self.script)));
         if self
             .out
             .as_ref()
@@ -148,7 +146,7 @@ impl Match {
         save_and_print(game.replay(), self.out, self.format)?;
         match game.forfeit() {
             // A duel still has its result.
-            Some(news) if mode == Mode::Duel => log::warn!("{}", printable(&news)),
+            Some(news) if mode == Mode::Duel => tracing::warn!("{}", printable(&news)),
             Some(news) => return Err(failed(news)),
             None => {}
         }
@@ -169,7 +167,7 @@ fn save_and_print(replay: &Replay, out: Option<PathBuf>, format: Format) -> Outc
 #[derive(clap::Args)]
 pub(crate) struct Info {
     /// A replay or a link
-    file: PathBuf,
+    file: Source,
     /// Show the state after this many frames
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
@@ -179,7 +177,7 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn run(self) -> Outcome {
-        let replay = open_replay(&self.file)?;
+        let replay = open_replay(&self.file)?.replay;
         self.format
             .print(&Summary::at(&replay, frame_within(&replay, self.frame)?))
     }

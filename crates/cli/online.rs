@@ -12,10 +12,8 @@ use twinwell_bot::{Bot, Cpu};
 use twinwell_netplay::Address;
 use twinwell_play::{Destination, Online};
 use twinwell_relay::Options;
-use twinwell_replay::{
-    Ending,
-    internal::{label, printable},
-};
+use twinwell_replay::Ending;
+use twinwell_text::{printable, printable_path};
 
 use crate::{
     output::{Format, Outcome, bad_input, failed},
@@ -280,13 +278,13 @@ impl Presence {
             .room
             .as_ref()
             .map(|room| format!("room {}", printable(&room.code)));
-        log::info!("Waiting in {}", place.as_deref().unwrap_or("quick match"));
+        tracing::info!("Waiting in {}", place.as_deref().unwrap_or("quick match"));
         play_one_match(&mut online, &plan, 1.0 + self.clock_skew.unwrap_or(0.0))?;
         online
             .saver
             .path()
             .into_iter()
-            .for_each(|path| log::info!("Saved {}", label(path)));
+            .for_each(|path| tracing::info!("Saved {}", printable_path(path)));
         let report = Report::of(&online).ok_or_else(|| failed("stopped before a match began"))?;
         self.format.print(&report)?;
         match online.confirmed().and_then(|(replay, _)| replay.ending()) {
@@ -313,7 +311,7 @@ fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outc
         online
             .take_warnings()
             .iter()
-            .for_each(|warning| log::warn!("{warning}"));
+            .for_each(|warning| tracing::warn!("{warning}"));
         match online.confirmed() {
             None if crate::is_interrupted() => return Ok(()),
             None => updated?,
@@ -326,9 +324,9 @@ fn play_one_match(online: &mut Online, plan: &RoomPlan, clock_rate: f64) -> Outc
         let paused = online.room.session().and_then(|session| session.paused());
         match (std::mem::replace(&mut was_paused, paused.is_some()), paused) {
             (false, Some(left)) => {
-                log::info!("The link is cut; waiting {} more seconds", left.as_secs())
+                tracing::info!("The link is cut; waiting {} more seconds", left.as_secs())
             }
-            (true, None) if online.is_in_match() => log::info!("The match resumes"),
+            (true, None) if online.is_in_match() => tracing::info!("The match resumes"),
             _ => {}
         }
         thread::sleep(UPDATE_INTERVAL);
@@ -345,13 +343,13 @@ fn announce(header: &twinwell_play::Header, plan: &RoomPlan) {
     } else {
         "drawn by both players"
     };
-    log::info!(
+    tracing::info!(
         "The match begins: {names}, first to {first_to}, seed {} ({chosen})",
         header.seed
     );
     if plan.seed.is_some_and(|seed| seed != header.seed)
         || plan.first_to.is_some_and(|it| it != first_to)
     {
-        log::warn!("the other player arrived first, so their --seed and --first-to apply");
+        tracing::warn!("the other player arrived first, so their --seed and --first-to apply");
     }
 }

@@ -9,8 +9,9 @@ use std::{
 
 use anyhow::anyhow;
 use serde::Serialize;
-use twinwell_play::Replay;
-use twinwell_replay::internal::{label, printable};
+use twinwell_replay::{Opened, Source};
+use twinwell_sim::Game;
+use twinwell_text::{printable, printable_path};
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
@@ -51,21 +52,19 @@ pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Failure {
     let cause = cause.to_string();
     bad_input(format!(
         "cannot write {}: {}",
-        label(path),
+        printable_path(path),
         cause.split(" at path ").next().unwrap_or(&cause)
     ))
 }
 
-pub(crate) fn open_replay(path: &Path) -> Outcome<Replay> {
-    let replay =
-        Replay::open(path).map_err(|error| bad_input(format!("{}: {error}", label(path))))?;
-    if replay.ending().is_none() {
-        log::warn!(
-            "{} has no ending: the game was killed, or the file is cut short",
-            label(path)
-        );
+pub(crate) fn open_replay(source: &Source) -> Outcome<Opened<Game>> {
+    let opened = source
+        .open()
+        .map_err(|error| bad_input(format!("{source}: {error}")))?;
+    if opened.replay.ending().is_none() {
+        tracing::warn!("{source} has no ending: the game was killed, or the file is cut short");
     }
-    Ok(replay)
+    Ok(opened)
 }
 
 pub(crate) fn print(text: impl Display) -> Outcome {
@@ -102,7 +101,7 @@ impl Format {
     /// For what a person needs to read, which must stay out of JSON's way.
     pub(crate) fn announce(self, text: impl Display) -> Outcome {
         if self.json {
-            log::info!("{text}");
+            tracing::info!("{text}");
             return Ok(());
         }
         print(text)

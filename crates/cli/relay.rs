@@ -42,7 +42,7 @@ impl Serve {
         while !crate::is_interrupted() {
             thread::sleep(Duration::from_millis(100));
         }
-        log::info!("Shutting down");
+        tracing::info!("Shutting down");
         Ok(())
     }
 }

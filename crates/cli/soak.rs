@@ -9,8 +9,9 @@ use twinwell_netplay::{
     soak::{self, Trial},
 };
 use twinwell_play::{Entrant, Holes, Seat};
-use twinwell_replay::{Journal, internal::label};
+use twinwell_replay::Journal;
 use twinwell_sim::Game;
+use twinwell_text::printable_path;
 
 use crate::{
     output::{Format, Outcome, failed, progress_bar},
@@ -104,7 +105,7 @@ impl Soak {
                 } else {
                     String::new()
                 };
-                bar.suspend(|| log::warn!("seed {seed}: {fault}{saved}"));
+                bar.suspend(|| tracing::warn!("seed {seed}: {fault}{saved}"));
             }
             bar.inc(1);
         });
@@ -180,11 +181,14 @@ impl Soak {
                         && let Err(error) =
                             std::fs::write(path.with_extension("desync.json"), report)
                     {
-                        log::warn!("cannot save the desync report: {error}");
+                        tracing::warn!("cannot save the desync report: {error}");
                     }
-                    format!("; saved {}", label(&path))
+                    format!("; saved {}", printable_path(&path))
                 }
-                Err(error) => format!("; cannot save its replay in {}: {error}", label(&self.out)),
+                Err(error) => format!(
+                    "; cannot save its replay in {}: {error}",
+                    printable_path(&self.out)
+                ),
             }
         };
         outcomes.iter().enumerate().map(save).collect()

@@ -1,11 +1,9 @@
 //! Commands that open the window.
 
-use std::path::PathBuf;
-
 use twinwell_app::{Link, NoWindow, Plan, Rival, Start};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_play::fumen;
-use twinwell_replay::internal::linked_frame;
+use twinwell_replay::Source;
 use twinwell_sim::Mode;
 
 use crate::{
@@ -85,7 +83,7 @@ impl Play {
 #[derive(clap::Args)]
 pub(crate) struct Watch {
     /// A replay, or a link in quotes
-    file: PathBuf,
+    file: Source,
     /// Open paused at this frame [default: the link's, if it names one]
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
@@ -93,9 +91,9 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn run(self) -> Outcome {
-        let frame = self.frame.or_else(|| linked_frame(&self.file));
+        let opened = open_replay(&self.file)?;
         open(
-            Start::Watch(open_replay(&self.file)?.into(), frame),
+            Start::Watch(opened.replay.into(), self.frame.or(opened.frame)),
             "`twinwell info` and `twinwell export` work without one",
         )
     }
@@ -117,7 +115,7 @@ pub(crate) fn open_or_demo() -> Outcome {
     crate::catch_interrupts();
     match twinwell_app::run(Start::Title, &crate::INTERRUPTED) {
         Err(error) if error.is::<NoWindow>() => {
-            log::info!("Cannot open the game: {error}. Running `twinwell demo` instead.");
+            tracing::info!("Cannot open the game: {error}. Running `twinwell demo` instead.");
             Demo::default().run()
         }
         ended => Ok(ended?),

@@ -8,8 +8,9 @@ use twinwell_play::{
     Destination, Entrant, Header, Holes, Keyboard, LocalMatch, Online, Replay, Seat, now_date,
     random,
 };
-use twinwell_replay::{Origin, internal::printable};
+use twinwell_replay::Origin;
 use twinwell_sim::{Game, Mode, Setup};
+use twinwell_text::printable;
 
 use crate::{RoomLink, Settings};
 
@@ -90,7 +91,7 @@ impl Plan {
                 Some((bot, pps)) => (
                     Seat::Cpu(Cpu::live(bot, pps, random())),
                     Cpu::handling(),
-                    crate::scene::capitalized(&format!("{bot} CPU")),
+                    twinwell_text::capitalized(&format!("{bot} CPU")),
                 ),
                 None => {
                     let name = if index == 0 { settings.name() } else { "Guest" };

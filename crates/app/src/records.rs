@@ -9,8 +9,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
 use twinwell_play::{Replay, clock_time, storage};
-use twinwell_replay::{Origin, internal::label};
+use twinwell_replay::Origin;
 use twinwell_sim::{Game, Mode};
+use twinwell_text::printable_path;
 
 const FORMAT: u32 = 1;
 
@@ -62,7 +63,7 @@ impl Records {
         let records = records
             .and_then(known)
             .map(|it| it.relocated(&path.with_file_name("replays")));
-        records.map_err(|problem| format!("Cannot read {}: {problem}", label(path)))
+        records.map_err(|problem| format!("Cannot read {}: {problem}", printable_path(path)))
     }
 
     /// The folder may have been moved, or copied from another machine.
@@ -103,7 +104,7 @@ impl Records {
         serde_json::to_vec_pretty(self)
             .map_err(Into::into)
             .and_then(|bytes| storage::write(path, &bytes))
-            .map_err(|error| format!("Cannot write {}: {error}", label(path)))?;
+            .map_err(|error| format!("Cannot write {}: {error}", printable_path(path)))?;
         self.is_unsaved = false;
         Ok(())
     }

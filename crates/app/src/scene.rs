@@ -4,8 +4,8 @@ use egui::Color32;
 use twinwell_core::Simulation;
 use twinwell_play::{Key, Rates, Replay, Summary, clock_time};
 use twinwell_render::{Scoreboard, Stage, WellView, theme};
-use twinwell_replay::internal::printable;
 use twinwell_sim::{Game, Mode, Outcome, Stats, TICKS_PER_FRAME};
+use twinwell_text::printable;
 
 /// A press stays lit this long, so that the eye catches it.
 const KEY_LIGHT_FRAMES: u32 = 8;
@@ -193,14 +193,4 @@ pub(crate) fn play_title(game: &Game) -> &'static str {
     } else {
         "Playing"
     }
-}
-
-pub(crate) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .chain(letters)
-        .collect()
 }

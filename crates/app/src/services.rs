@@ -120,7 +120,7 @@ impl Services {
     }
 
     pub(crate) fn warn(&mut self, problem: impl ToString) {
-        log::warn!("{}", problem.to_string());
+        tracing::warn!("{}", problem.to_string());
         self.post(problem.to_string(), Duration::from_secs(10), true);
     }
 
@@ -154,7 +154,7 @@ impl Services {
     }
 
     fn post(&mut self, text: String, lasts: Duration, is_bad: bool) {
-        let text = crate::scene::capitalized(&text);
+        let text = twinwell_text::capitalized(&text);
         self.notices.retain(|(shown, ..)| *shown != text);
         self.notices
             .drain(..self.notices.len().saturating_sub(MAX_NOTICES - 1));

@@ -37,13 +37,15 @@ impl Output {
                 .name("sound".into())
                 .spawn(move || match start(feed) {
                     Ok(_device) => {
-                        log::debug!("sound is on");
+                        tracing::debug!("sound is on");
                         let _ = hung_up.recv();
                     }
-                    Err(error) => log::debug!("no sound device, so playing in silence: {error}"),
+                    Err(error) => {
+                        tracing::debug!("no sound device, so playing in silence: {error}")
+                    }
                 });
         spawned
-            .inspect_err(|error| log::debug!("no thread for sound: {error}"))
+            .inspect_err(|error| tracing::debug!("no thread for sound: {error}"))
             .ok()?;
         Some(Self { _hang_up: hang_up })
     }

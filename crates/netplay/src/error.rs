@@ -55,6 +55,6 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn bad_address(problem: impl AsRef<str>) -> Self {
-        Self::BadAddress(twinwell_replay::internal::printable(problem.as_ref()))
+        Self::BadAddress(twinwell_text::printable(problem.as_ref()))
     }
 }

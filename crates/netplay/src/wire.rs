@@ -1,11 +1,10 @@
 //! What peers send each other. All of it is bincode, and none of it is trusted.
 
 use serde::{Deserialize, Serialize};
+use twinwell_codec::{decode, encode};
 use twinwell_core::Simulation;
-use twinwell_replay::{
-    Ending,
-    internal::{decode, encode, printable},
-};
+use twinwell_replay::Ending;
+use twinwell_text::printable;
 
 use crate::Error;
 

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
-use twinwell_replay::internal::label;
 use twinwell_sim::{Event, Game, Handling, Input, Mode, Setup};
+use twinwell_text::printable_path;
 
 use crate::{Destination, Holes, Replay, Saver, Seat, seat::preview, storage};
 
@@ -182,10 +182,13 @@ impl Online {
                 Ok(()) => {
                     format!(
                         "the two games diverged; `twinwell diff {}` says where",
-                        label(&path)
+                        printable_path(&path)
                     )
                 }
-                Err(error) => format!("cannot write the desync report {}: {error}", label(&path)),
+                Err(error) => format!(
+                    "cannot write the desync report {}: {error}",
+                    printable_path(&path)
+                ),
             });
         let name = path
             .file_name()

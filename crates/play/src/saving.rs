@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use twinwell_replay::{Ending, Error, internal::label};
+use twinwell_replay::{Ending, Error};
 use twinwell_sim::Game;
+use twinwell_text::printable_path;
 
 use crate::{
     Replay,
@@ -134,7 +135,7 @@ impl Saver {
             });
         if let Some(path) = &self.path {
             self.warnings
-                .push(format!("the replay is in {} instead", label(path)));
+                .push(format!("the replay is in {} instead", printable_path(path)));
         }
     }
 
@@ -142,7 +143,7 @@ impl Saver {
         if let Destination::File(path) | Destination::Folder(path) = &self.destination {
             self.warnings.push(format!(
                 "cannot save the replay in {}: {error}",
-                label(path)
+                printable_path(path)
             ));
         }
     }

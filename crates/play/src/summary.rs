@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Origin, internal::printable};
+use twinwell_replay::{Ending, Origin};
 use twinwell_sim::{Game, Mode, Outcome, TICKS_PER_FRAME};
+use twinwell_text::printable;
 
 use crate::{Analysis, Rates, Replay, dates::timestamp};
 

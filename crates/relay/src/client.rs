@@ -25,7 +25,7 @@ pub(crate) async fn serve(
 ) {
     // Browsers cannot read an HTTP refusal, so every reason travels in a close frame.
     if let Some((code, reason)) = relay(&mut socket, rooms, key, stop).await {
-        log::debug!("closing a connection: {reason}");
+        tracing::debug!("closing a connection: {reason}");
         let close = Message::Close(Some(CloseFrame {
             code,
             reason: reason.into(),

@@ -166,11 +166,11 @@ async fn accept(listener: TcpListener, shared: Shared) {
                 tokio::spawn(serve_http(stream, router.clone(), Arc::new(permit)));
             }
             (Ok((mut stream, _)), Err(_)) => {
-                log::debug!("refusing a connection: all are in use");
+                tracing::debug!("refusing a connection: all are in use");
                 let _ = timeout(Duration::from_millis(10), stream.write_all(BUSY)).await;
             }
             (Err(error), _) => {
-                log::warn!("cannot accept a connection: {error}");
+                tracing::warn!("cannot accept a connection: {error}");
                 tokio::time::sleep(Duration::from_millis(200)).await;
             }
         }
@@ -247,9 +247,9 @@ async fn room_or_file(
             .read_buffer_size(2 << 10)
             .on_upgrade(async move |socket| {
                 // A room's code lets anyone in, so it stays out of the log.
-                log::info!("a peer joined");
+                tracing::info!("a peer joined");
                 client::serve(socket, shared.rooms.clone(), (path, next), shared.stop).await;
-                log::info!("a peer left ({} open rooms)", shared.rooms.open_count());
+                tracing::info!("a peer left ({} open rooms)", shared.rooms.open_count());
                 drop(permit);
             }),
         (Err(_), Some(folder)) => {

@@ -36,7 +36,7 @@ impl Renderer {
             .await
             .ok()
             .context(NO_ADAPTER)?;
-        log::debug!("drawing with {:?}", adapter.get_info());
+        tracing::debug!("drawing with {:?}", adapter.get_info());
         let required_limits =
             wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
         let needs = wgpu::DeviceDescriptor {
@@ -49,7 +49,7 @@ impl Renderer {
             .context("cannot open the graphics device")?;
         // The default handler panics, even when the cause is a lost device that can be replaced.
         device.on_uncaptured_error(std::sync::Arc::new(|error| {
-            log::error!("graphics: {error}")
+            tracing::error!("graphics: {error}")
         }));
 
         // Our colours are already encoded, so an sRGB target would encode them twice.

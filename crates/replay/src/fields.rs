@@ -3,8 +3,7 @@
 use ciborium::Value as Cbor;
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::internal::printable;
+use twinwell_text::printable;
 
 const SHOWN_FIELDS: usize = 8;
 const SHOWN_CHARACTERS: usize = 80;

@@ -1,30 +1,20 @@
-//! Opening whatever a user hands over, and saving.
+//! A replay as a file: saving one, and reading its bytes.
 
-use std::path::Path;
+use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
 use twinwell_core::Simulation;
+use twinwell_files::write_atomically;
 
 use crate::{
     Error, Replay,
     container::{FILE_LIMIT, MAGIC, MAX_FILE_BYTES},
-    internal::{decode_text, read_at_most, write_atomically},
-    link::{MAX_LINK_BYTES, is_link, link_frame},
+    link::{MAX_LINK_BYTES, is_link},
 };
 
 impl<G: Simulation> Replay<G> {
     /// Writes the file atomically: a crash leaves the old file or the new one.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         Ok(write_atomically(path.as_ref(), &self.to_bytes()?)?)
-    }
-
-    /// Opens a `.twr` file, a text file that holds a link, or a link itself. `-` is standard input.
-    pub fn open(path_or_link: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path_or_link.as_ref();
-        match path.to_str() {
-            Some(text) if is_link(text) && !path.exists() => Self::from_link(text),
-            Some(text) if text.starts_with("http") && text.contains("://") => Err(Error::BadLink),
-            _ => Self::from_bytes(&read_at_most(path, MAX_FILE_BYTES)?.ok_or(FILE_LIMIT)?),
-        }
     }
 
     /// Reads the contents of a `.twr` file, or of a text file that holds a link. A file that is
@@ -43,22 +33,23 @@ impl<G: Simulation> Replay<G> {
     }
 }
 
-/// The frame that a replay's link points at, whether this is the link or a file that holds it.
-pub fn linked_frame(path_or_link: &Path) -> Option<u32> {
-    if !path_or_link.is_file() {
-        return link_frame(path_or_link.to_str()?);
+/// Whether a replay is stored here. A slip on a command line must not turn one into something else.
+pub fn holds_replay(path: &Path) -> bool {
+    // Opening a pipe would wait for its writer.
+    if !path.is_file() {
+        return false;
     }
-    link_frame(&saved_link(
-        &read_at_most(path_or_link, MAX_LINK_BYTES).ok()??,
-    )?)
+    let mut start = [0; MAGIC.len()];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == *MAGIC
 }
 
 /// A file's text, if it holds a link.
-fn saved_link(bytes: &[u8]) -> Option<String> {
+pub(crate) fn saved_link(bytes: &[u8]) -> Option<Cow<'_, str>> {
     if bytes.starts_with(MAGIC) || bytes.len() > MAX_LINK_BYTES {
         return None;
     }
     // A link is ASCII, whatever encoding the words around it are in.
-    let text = decode_text(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
+    let text = twinwell_text::decode_lossy(bytes);
     is_link(&text).then_some(text)
 }

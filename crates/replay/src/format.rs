@@ -5,12 +5,13 @@
 use std::{cmp::Ordering, io::Read, ops::Range};
 
 use serde::{Deserialize, Serialize};
+use twinwell_codec::{decode, decode_prefix};
 use twinwell_core::Simulation;
 
 use crate::{
     Ending, Error, Header, Origin, Replay,
     container::{Reader, Record, Writer},
-    internal::{self, decode, encode},
+    encoding::{decode_old_setup, encode},
     packing,
     replay::MAX_FRAMES,
 };
@@ -155,7 +156,7 @@ impl<G: Simulation> Replay<G> {
         let setup = match stored.version.cmp(&G::VERSION) {
             Ordering::Equal => decode(stored.setup).ok_or(Error::OtherSetup)?,
             Ordering::Less => {
-                internal::decode_old_setup::<G>(stored.version, stored.setup).ok_or(other_rules)?
+                decode_old_setup::<G>(stored.version, stored.setup).ok_or(other_rules)?
             }
             Ordering::Greater => return Err(other_rules),
         };
@@ -267,7 +268,7 @@ impl Declared {
         record: &Record<'a>,
     ) -> Result<FramesV1<'a>, Error> {
         // The seat count is checked first, so that a wild one allocates nothing.
-        let stored: FramesV1 = internal::decode_prefix::<(u32, &[u8], usize)>(record.payload)
+        let stored: FramesV1 = decode_prefix::<(u32, &[u8], usize)>(record.payload)
             .filter(|&((.., seats), _)| seats == self.changes.len())
             .and_then(|_| decode(record.payload))
             .ok_or_else(|| record.damaged("a record of frames is unreadable"))?;

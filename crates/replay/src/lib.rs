@@ -10,13 +10,12 @@
 #![warn(missing_docs)]
 
 mod container;
+mod encoding;
 mod error;
 mod fields;
 mod file;
 mod format;
 mod header;
-#[doc(hidden)]
-pub mod internal;
 mod journal;
 mod link;
 mod packing;
@@ -24,6 +23,7 @@ mod playhead;
 mod probe;
 mod range_coder;
 mod replay;
+mod source;
 #[cfg(feature = "tool")]
 pub mod tool;
 mod trace;
@@ -35,4 +35,11 @@ pub use journal::Journal;
 pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
+pub use source::{Opened, Source};
 pub use verify::Failure;
+// Not public API. `twinwell-netplay` writes desync reports, and `twinwell` guards its output files.
+#[doc(hidden)]
+pub use {
+    file::holds_replay,
+    trace::{DesyncReport, Moment, PeerView},
+};

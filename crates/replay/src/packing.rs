@@ -8,7 +8,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Error,
-    internal::encode,
+    encoding::encode,
     range_coder::{Coder, Decoder, Encoder, Odds},
     replay::Change,
 };

@@ -1,12 +1,9 @@
 //! Does to a state all that rollback does, and compares each frame with straight playback.
 
+use twinwell_codec::{DOES_NOT_READ_BACK, decode};
 use twinwell_core::{Mulberry32, Simulation};
 
-use crate::{
-    Failure, Replay, fields,
-    internal::{NOT_FOR_BINCODE, decode, encode},
-    playhead::Cursor,
-};
+use crate::{Failure, Replay, encoding::encode, fields, playhead::Cursor};
 
 const RESTORED: &str = "when played again from a snapshot (an unseeded random draw, a clock, \
                         HashMap order, or state outside the snapshot?)";
@@ -128,7 +125,7 @@ impl<'a, G: Simulation> Probe<'a, G> {
     }
 
     fn unreadable(frame: u32) -> Failure {
-        let fields = format!("it {NOT_FOR_BINCODE}");
+        let fields = format!("it {DOES_NOT_READ_BACK}");
         Failure::NotDeterministic {
             frame,
             when: "when the state is saved",

@@ -2,7 +2,7 @@ use std::{fmt, ops::Range};
 
 use twinwell_core::Simulation;
 
-use crate::{Ending, Error, Header, Origin, internal::encode_setup};
+use crate::{Ending, Error, Header, Origin, encoding::encode_setup};
 
 /// An input that differs from its prediction, and its frame.
 pub(crate) type Change<I> = (u32, I);

@@ -3,8 +3,9 @@
 mod common;
 
 use common::{Fault, Walk, record, record_with};
+use twinwell_codec::encode;
 use twinwell_core::Mulberry32;
-use twinwell_replay::{Error, Failure, Header, Journal, Replay, internal::encode, link_frame};
+use twinwell_replay::{Error, Failure, Header, Journal, Replay, link_frame};
 
 fn read(bytes: &[u8]) -> Result<Replay<Walk>, Error> {
     Replay::from_bytes(bytes)

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use twinwell_play::{Summary, local_date, storage};
-use twinwell_replay::internal::{label, printable};
 use twinwell_sim::Mode;
+use twinwell_text::{capitalized, printable, printable_path};
 
 use crate::{
     FileRequest,
     menu::Menu,
-    scene::capitalized,
     screen::{Go, Screen, View},
     services::Services,
 };
@@ -54,10 +53,10 @@ impl Library {
 /// What was played and how it went, and when.
 fn describe(path: &Path) -> (String, String) {
     let replay = match storage::open_replay(path) {
-        Ok(replay) => replay,
+        Ok(opened) => opened.replay,
         Err(error) => {
             return (
-                label(path.file_name().unwrap_or_default().as_ref()),
+                printable_path(path.file_name().unwrap_or_default().as_ref()),
                 error.to_string(),
             );
         }

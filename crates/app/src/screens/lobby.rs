@@ -4,8 +4,8 @@ use egui::{Rect, vec2};
 use twinwell_netplay::Member;
 use twinwell_play::Online;
 use twinwell_render::{Text, theme};
-use twinwell_replay::internal::printable;
 use twinwell_sim::Game;
+use twinwell_text::printable;
 
 use super::{options::Options, prepare::parse_seed};
 use crate::{
@@ -197,7 +197,7 @@ pub(super) fn draw_failure(
         "Cannot go on",
         &Text::bold(32.0, theme::DANGER),
     );
-    let message = format!("{}.", crate::scene::capitalized(&failure.to_string()));
+    let message = format!("{}.", twinwell_text::capitalized(&failure.to_string()));
     view.paragraph(card.with_min_y(card.top() + 56.0), &message, theme::TEXT);
     let mut rows = menu.show(view, card.with_min_y(card.bottom() - 50.0));
     (rows.button("Back") || rows.view.went_back()).then_some(Go::Back)

@@ -13,7 +13,9 @@ mod viewer;
 use std::{fmt::Display, path::Path};
 
 use twinwell_play::{Online, Replay, fumen, storage};
-use twinwell_replay::internal::{label, linked_frame};
+use twinwell_replay::{Opened, Source};
+use twinwell_sim::Game;
+use twinwell_text::{printable, printable_path};
 
 pub(crate) use self::{playing::Playing, title::Title, viewer::Viewer};
 use crate::{Link, Plan, RoomPlan, screen::Go, services::Services};
@@ -35,7 +37,8 @@ pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
             services,
         );
     }
-    Go::to(Viewer::new(open_replay(what, services)?).paused_at(linked_frame(what)))
+    let opened = open_source(&Source::of(what), services)?;
+    Go::to(Viewer::new(opened.replay).paused_at(opened.frame))
 }
 
 fn follow(link: Link, services: &mut Services) -> Option<Go> {
@@ -54,25 +57,35 @@ fn follow(link: Link, services: &mut Services) -> Option<Go> {
     }
 }
 
+/// Opens a replay that the game has saved, or warns of why it cannot.
 fn open_replay(path: &Path, services: &mut Services) -> Option<Replay> {
-    // Reading a pipe, or standard input, would freeze the window.
-    if path.as_os_str().len() < 2 && !path.is_file() || path.exists() && !path.is_file() {
-        services.warn("Give a link, or the path of a .twr file");
-        return None;
-    }
-    let name = path
-        .file_name()
-        .filter(|_| path.exists())
-        .map_or(path, Path::new);
-    or_warn(storage::open_replay(path), name, services)
+    Some(open_source(&Source::File(path.into()), services)?.replay)
 }
 
-pub(crate) fn or_warn(
-    opened: Result<Replay, impl Display>,
-    name: &Path,
+fn open_source(source: &Source, services: &mut Services) -> Option<Opened<Game>> {
+    match source {
+        Source::Link(_) => or_warn(source.open(), &source.to_string(), services),
+        Source::File(path) if path.is_file() || !path.exists() && path.as_os_str().len() > 1 => {
+            let name = match path.file_name() {
+                Some(name) if path.exists() => Path::new(name),
+                _ => path,
+            };
+            or_warn(storage::open_replay(path), &printable_path(name), services)
+        }
+        // Reading a pipe, or standard input, would freeze the window.
+        _ => {
+            services.warn("Give a link, or the path of a .twr file");
+            None
+        }
+    }
+}
+
+pub(crate) fn or_warn<T>(
+    opened: Result<T, impl Display>,
+    name: &str,
     services: &mut Services,
-) -> Option<Replay> {
-    let name: String = label(name).chars().take(80).collect();
+) -> Option<T> {
+    let name: String = printable(name).chars().take(80).collect();
     opened
         .map_err(|error| services.warn(format!("Cannot open {name}: {error}")))
         .ok()

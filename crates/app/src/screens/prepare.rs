@@ -6,13 +6,13 @@ use twinwell_core::Mulberry32;
 use twinwell_play::{fumen, now_date};
 use twinwell_render::{Text, theme};
 use twinwell_sim::{Bag, Mode};
+use twinwell_text::capitalized;
 
 use super::{Playing, Viewer, open_replay};
 use crate::{
     Plan, Rival,
     controls::Control,
     menu::Menu,
-    scene::capitalized,
     screen::{Go, Screen, View},
     settings::Within,
 };

@@ -6,8 +6,8 @@ use egui::{Color32, Rect, vec2};
 use twinwell_audio::Sound;
 use twinwell_play::{Replay, Summary, finesse_faults};
 use twinwell_render::{Text, theme};
-use twinwell_replay::internal::printable;
 use twinwell_sim::Mode;
+use twinwell_text::printable;
 
 use super::Viewer;
 use crate::{
@@ -79,7 +79,7 @@ impl Results {
             "interrupted" => "The connection was lost",
             "desync" => "The two games diverged",
             "frame-limit" => "The recorded round is over",
-            _ => &crate::scene::capitalized(summary.mode.name()),
+            _ => &twinwell_text::capitalized(summary.mode.name()),
         };
         let detail = format!(
             "{why}  ·  Seed {}{}",

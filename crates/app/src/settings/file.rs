@@ -7,7 +7,7 @@ use std::{
 
 use toml_edit::{DocumentMut, Item, TableLike};
 use twinwell_play::storage;
-use twinwell_replay::internal::{decode_text, label, printable, quote_advice};
+use twinwell_text::{printable, printable_path, quote_advice};
 
 use super::{Bindings, Settings};
 use crate::Button;
@@ -33,7 +33,7 @@ impl SettingsFile {
             Err(problem) => {
                 let problem = format!(
                     "{}: {problem}. Using the defaults until it is fixed",
-                    label(&self.path)
+                    printable_path(&self.path)
                 );
                 (Settings::default(), Some(problem))
             }
@@ -57,12 +57,19 @@ impl SettingsFile {
             parse(&text)?;
             storage::write(&self.path, text.as_bytes()).map_err(|error| error.to_string())
         };
-        write().map_err(|problem| format!("Settings not saved. {}: {problem}", label(&self.path)))
+        write().map_err(|problem| {
+            format!(
+                "Settings not saved. {}: {problem}",
+                printable_path(&self.path)
+            )
+        })
     }
 
     fn read(&self) -> Result<String, String> {
         match storage::read(&self.path, MAX_FILE_BYTES) {
-            Ok(Some(bytes)) => decode_text(&bytes).ok_or("it is not UTF-8 or UTF-16 text".into()),
+            Ok(Some(bytes)) => twinwell_text::decode(&bytes)
+                .map(String::from)
+                .ok_or("it is not UTF-8 or UTF-16 text".into()),
             Ok(None) => Err("it is over the limit of 64 KiB".into()),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(DEFAULT.into()),
             Err(error) => Err(error.to_string()),

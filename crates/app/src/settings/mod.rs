@@ -73,7 +73,9 @@ impl Settings {
     pub fn load() -> Self {
         let (settings, problem) =
             SettingsFile::in_folder(&twinwell_play::storage::config_folder()).load();
-        problem.iter().for_each(|problem| log::warn!("{problem}"));
+        problem
+            .iter()
+            .for_each(|problem| tracing::warn!("{problem}"));
         Self {
             is_stand_in: problem.is_some(),
             ..settings

@@ -109,7 +109,7 @@ pub(super) struct Recoveries {
 impl Recoveries {
     /// Notes a loss, and returns whether to try again.
     pub(super) fn allow(&mut self, now: Duration) -> bool {
-        log::warn!("the graphics device or surface was lost; starting them again");
+        tracing::warn!("the graphics device or surface was lost; starting them again");
         let lasted = now - std::mem::replace(&mut self.last, now);
         self.in_a_row = if lasted > Duration::from_secs(5) {
             1

@@ -6,8 +6,9 @@
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::{Header, internal::decode};
+use twinwell_replay::Header;
 
 use super::peers::Peer;
 use crate::{

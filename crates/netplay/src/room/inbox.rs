@@ -1,7 +1,8 @@
 //! What a room does with each piece of news from its transport.
 
+use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, internal::decode};
+use twinwell_replay::Ending;
 
 use super::{Broadcast, Member, REFUSAL_GRACE, Room, lobby, peers::Peer};
 use crate::{

@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
+use twinwell_codec::{decode, encode_setup};
 use twinwell_core::Simulation;
-use twinwell_replay::{
-    Header,
-    internal::{decode, encode_setup},
-};
+use twinwell_replay::Header;
 
 use super::{agreement::Agreement, peers::Peer};
 use crate::{
@@ -108,8 +106,8 @@ impl Lobby {
 
     pub(super) fn set_profile<G: Simulation>(&mut self, profile: &Profile<G>) -> Result<(), Error> {
         G::check(&profile.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
-        let setup = encode_setup::<G>(&profile.setup)
-            .map_err(|error| Error::BadSetup(error.to_string()))?;
+        let setup = encode_setup(&profile.setup)
+            .map_err(|error| Error::BadSetup(format!("cannot encode the game's data: {error}")))?;
         let entry = Entry {
             name: profile.name.clone(),
             setup,

@@ -3,8 +3,9 @@
 
 use std::time::Duration;
 
+use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Replay, internal::decode};
+use twinwell_replay::{Ending, Replay};
 
 use crate::wire::{Part, to_bytes};
 

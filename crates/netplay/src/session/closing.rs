@@ -6,11 +6,9 @@
 
 use std::time::Duration;
 
+use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::{
-    Ending,
-    internal::{DesyncReport, Moment, PeerView, decode},
-};
+use twinwell_replay::{DesyncReport, Ending, Moment, PeerView};
 
 use super::{HISTORY_FRAMES, Session, gate::CHECKSUM_FRAMES, rollback::Played};
 use crate::{

@@ -7,7 +7,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use serde::{Deserialize, Serialize};
-use twinwell_replay::internal::decode;
+use twinwell_codec::decode;
 
 use super::payload;
 use crate::wire::{Tick, Timing, to_bytes};

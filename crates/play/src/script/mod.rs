@@ -8,8 +8,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use twinwell_replay::internal::{decode_text, printable, quote_advice, read_at_most};
+use twinwell_files::{read_at_most, read_file_at_most};
 use twinwell_sim::{Kicks, Mode, Rules};
+use twinwell_text::{printable, quote_advice};
 
 use self::values::{Column, Direction, Row, Sdf, Tenths, Word};
 pub use self::write::from_replay;
@@ -90,7 +91,12 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Plays the script in a file, or on standard input for `-`.
 pub fn run_file(path: &Path) -> Result<Replay> {
-    run(&read_at_most(path, MAX_SCRIPT_BYTES)?.context(TOO_LARGE)?)
+    let bytes = if path == Path::new("-") {
+        read_at_most(std::io::stdin(), MAX_SCRIPT_BYTES)?
+    } else {
+        read_file_at_most(path, MAX_SCRIPT_BYTES)?
+    };
+    run(&bytes.context(TOO_LARGE)?)
 }
 
 /// Plays a script, however an editor saved it.
@@ -100,8 +106,9 @@ pub fn run(bytes: &[u8]) -> Result<Replay> {
     } else if bytes.starts_with(b"\x89TWR") {
         bail!("this is a replay, not a script; `twinwell export FILE --to script` makes one of it");
     }
-    let text = decode_text(bytes).context("not a script: expected JSON in UTF-8 or UTF-16")?;
-    let text = fold_case(text);
+    let text =
+        twinwell_text::decode(bytes).context("not a script: expected JSON in UTF-8 or UTF-16")?;
+    let text = fold_case(text.into_owned());
     let script: Script = serde_json::from_str(&text).map_err(|error| {
         let message = error.to_string();
         let cause = message

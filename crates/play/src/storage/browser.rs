@@ -6,7 +6,7 @@ use std::{
 };
 
 use twinwell_core::Simulation;
-use twinwell_replay::Error;
+use twinwell_replay::{Error, Opened};
 use twinwell_sim::Game;
 
 use crate::Replay;
@@ -68,12 +68,8 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-pub fn open_replay(path_or_link: &Path) -> Result<Replay, Error> {
-    match read(path_or_link, usize::MAX) {
-        Ok(bytes) => Replay::from_bytes(&bytes.unwrap_or_default()),
-        Err(error) if path_or_link.starts_with(data_folder()) => Err(error.into()),
-        Err(_) => Replay::from_link(&path_or_link.to_string_lossy()),
-    }
+pub fn open_replay(path: &Path) -> Result<Opened<Game>, Error> {
+    Opened::from_bytes(&read(path, usize::MAX)?.unwrap_or_default())
 }
 
 /// Stands in for `twinwell_replay::Journal`. An item cannot be appended to, so it is written whole.

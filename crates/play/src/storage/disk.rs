@@ -6,10 +6,11 @@ use std::{
 };
 
 use directories::ProjectDirs;
-use twinwell_replay::{Error, internal::write_atomically};
-pub use twinwell_replay::{Journal, internal::read_at_most as read};
-
-use crate::Replay;
+pub use twinwell_files::read_file_at_most as read;
+use twinwell_files::write_atomically;
+pub use twinwell_replay::Journal;
+use twinwell_replay::{Error, Opened, Source};
+use twinwell_sim::Game;
 
 pub fn config_folder() -> PathBuf {
     locate(|platform| platform.config_dir().into())
@@ -53,6 +54,6 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     dated.into_iter().map(|(_, path)| path).collect()
 }
 
-pub fn open_replay(path_or_link: &Path) -> Result<Replay, Error> {
-    Replay::open(path_or_link)
+pub fn open_replay(path: &Path) -> Result<Opened<Game>, Error> {
+    Source::File(path.into()).open()
 }

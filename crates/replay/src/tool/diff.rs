@@ -13,8 +13,9 @@ use twinwell_core::Simulation;
 
 use super::{exit_code, print};
 use crate::{
-    Replay, fields,
-    internal::{encode, label},
+    Replay,
+    encoding::encode,
+    fields,
     playhead::Cursor,
     trace::{DesyncReport, Moment, PeerView, TEXT_FORMAT_VERSION, Title},
 };
@@ -76,9 +77,15 @@ impl DiffCommand {
     }
 
     fn find<G: Simulation>(&self) -> Result<Finding, String> {
-        let open = |path| Source::<G>::open(path).map_err(|why| format!("{}: {why}", label(path)));
+        let open = |path| {
+            Source::<G>::open(path)
+                .map_err(|why| format!("{}: {why}", crate::Source::of(path).to_string()))
+        };
         let b = self.b.as_ref().unwrap_or(&self.a);
-        let names = [label(&self.a), label(b)];
+        let names = [
+            crate::Source::of(&self.a).to_string(),
+            crate::Source::of(b).to_string(),
+        ];
         match open(&self.a)? {
             Source::Desync(peers) if *b == self.a => compare_peers(peers),
             _ if self.b.is_none() => Err("give two files to compare, or one desync report".into()),
@@ -119,7 +126,7 @@ impl<G: Simulation> Source<G> {
                 .map(|report| Self::Desync(report.peers))
                 .map_err(|it| it.to_string());
         }
-        let name = label(path);
+        let name = crate::Source::of(path).to_string();
         let lines = std::iter::from_fn(move || {
             let mut line = String::new();
             let read = text.by_ref().take(MAX_LINE_BYTES).read_line(&mut line);

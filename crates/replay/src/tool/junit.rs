@@ -4,9 +4,9 @@ use quick_xml::{
     Writer,
     events::{BytesDecl, Event},
 };
+use twinwell_text::printable;
 
 use super::verdict::Verdict;
-use crate::internal::printable;
 
 pub(super) fn report(game: &str, verdicts: &[Verdict]) -> io::Result<Vec<u8>> {
     let tests = verdicts.len().to_string();

@@ -1,9 +1,9 @@
 //! Ready-made `verify`, `diff` and `trace` commands, and a helper for `cargo test`.
 
-pub(crate) mod diff;
+mod diff;
 mod junit;
 mod verdict;
-pub(crate) mod verify;
+mod verify;
 
 use std::{
     ffi::OsString,
@@ -15,12 +15,12 @@ use std::{
 
 use clap::Parser;
 use twinwell_core::Simulation;
+use twinwell_text::printable;
 
-use self::{diff::DiffCommand, verify::VerifyCommand};
-use crate::{
-    Replay,
-    internal::{label, printable},
-};
+// Not public API. The `twinwell` command lists these among its own subcommands.
+#[doc(hidden)]
+pub use self::{diff::DiffCommand, verify::VerifyCommand};
+use crate::{Replay, Source};
 
 #[derive(Parser)]
 #[command(about = "Check and compare replays")]
@@ -79,7 +79,8 @@ pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
 }
 
 fn trace<G: Simulation>(file: &Path, frames: RangeInclusive<u32>) -> Result<u8, String> {
-    let replay = Replay::<G>::open(file).map_err(|error| format!("{}: {error}", label(file)))?;
+    let replay =
+        Replay::<G>::open(file).map_err(|error| format!("{}: {error}", Source::of(file)))?;
     quiet_if_closed(replay.write_trace(frames, BufWriter::new(io::stdout().lock()))).map(|()| 0)
 }
 

@@ -10,11 +10,11 @@ use std::{
 
 use serde::Serialize;
 use twinwell_core::Simulation;
+use twinwell_text::printable;
 
 use crate::{
-    Error, Failure, Replay,
+    Error, Failure, Replay, Source,
     container::{MAGIC, MAX_FILE_BYTES},
-    internal::{label, printable},
 };
 
 #[derive(Serialize)]
@@ -61,7 +61,7 @@ impl Verdict {
             path: if path.exists() {
                 path.to_string_lossy().into()
             } else {
-                label(path)
+                Source::of(path).to_string()
             },
             ok: error.is_none(),
             frames: if let Ok(Ok((frames, _))) = played {

@@ -6,10 +6,12 @@ use std::{
 
 use rayon::prelude::*;
 use twinwell_core::Simulation;
+use twinwell_files::write_atomically;
+use twinwell_text::printable_path;
 use walkdir::WalkDir;
 
 use super::{exit_code, junit, quiet_if_closed, verdict::Verdict};
-use crate::internal::{holds_replay, label, write_atomically};
+use crate::holds_replay;
 
 /// Simulate replays again, and check every checksum and the result
 #[derive(clap::Args, Default)]
@@ -62,7 +64,7 @@ impl VerifyCommand {
         {
             return Err(format!(
                 "--junit would replace the replay {}; name a file for the report",
-                label(path)
+                printable_path(path)
             ));
         }
         let found = self.paths.iter().map(|path| replays_under(path));
@@ -99,7 +101,7 @@ impl VerifyCommand {
         if let Some(path) = &self.junit {
             junit::report(game, &kept)
                 .and_then(|xml| write_atomically(path, &xml))
-                .map_err(|error| format!("cannot write {}: {error}", label(path)))?;
+                .map_err(|error| format!("cannot write {}: {error}", printable_path(path)))?;
         }
         Ok(code)
     }
@@ -139,7 +141,7 @@ fn replays_under(root: &Path) -> Result<impl Iterator<Item = PathBuf>, String> {
     if is_folder && names.is_empty() {
         return Err(format!(
             "{} holds no .twr files; check the path",
-            label(root)
+            printable_path(root)
         ));
     }
     names.sort_unstable();

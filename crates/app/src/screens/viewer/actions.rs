@@ -4,8 +4,8 @@ use egui::{Rect, pos2, vec2};
 use twinwell_bot::Bot;
 use twinwell_play::{LocalMatch, Opponent, Replay, Round, file_stem, storage::Journal};
 use twinwell_render::{Text, theme};
-use twinwell_replay::internal::{label, printable};
 use twinwell_sim::{Mode, Outcome};
+use twinwell_text::{printable, printable_path};
 
 use super::Viewer;
 use crate::{
@@ -136,7 +136,7 @@ fn save(cut: &Replay, number: u32, services: &mut Services) {
     match Journal::create_in(services.replay_folder(), &stem, cut)
         .and_then(|journal| journal.finish(cut))
     {
-        Ok(path) => services.tell(format!("Saved {}", label(&path))),
+        Ok(path) => services.tell(format!("Saved {}", printable_path(&path))),
         Err(error) => services.warn(format!("Cannot save the round: {error}")),
     }
 }
@@ -146,7 +146,7 @@ fn draw_round(view: &mut View, area: Rect, replay: &Replay, round: &Round) {
     let title = if names.len() == 2 {
         format!("Round {}", round.number)
     } else {
-        crate::scene::capitalized(header.setup.mode.name())
+        twinwell_text::capitalized(header.setup.mode.name())
     };
     view.canvas.text(
         area.left_top() + vec2(0.0, 20.0),

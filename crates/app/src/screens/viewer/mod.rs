@@ -10,8 +10,8 @@ use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_play::{Replay, clock_time};
 use twinwell_render::{Text, theme};
-use twinwell_replay::internal::printable;
 use twinwell_sim::{Game, TICKS_PER_FRAME};
+use twinwell_text::printable;
 
 use self::{actions::Actions, timeline::Timeline};
 use crate::{

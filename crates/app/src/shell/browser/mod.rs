@@ -152,7 +152,7 @@ impl ApplicationHandler<Wake> for Shell {
                 }
             }
             Wake::Graphics(Err(error)) => {
-                log::error!("{error:#}");
+                tracing::error!("{error:#}");
                 page::fail(NO_GRAPHICS);
             }
             Wake::GraphicsLost => self.recover(),

@@ -82,7 +82,7 @@ struct Running {
 /// Opens the game, and returns when its window closes or `interrupted` is set.
 pub fn run(start: Start, interrupted: &'static AtomicBool) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|error| {
-        log::debug!("{error}");
+        tracing::debug!("{error}");
         NoWindow("there is no display to open a window on".into())
     })?;
     let proxy = event_loop.create_proxy();

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use twinwell_codec::decode;
 use twinwell_core::Mulberry32;
-use twinwell_replay::{Ending, internal::decode};
+use twinwell_replay::Ending;
 
 use super::{Network, Tally};
 use crate::{

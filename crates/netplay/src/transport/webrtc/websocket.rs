@@ -3,7 +3,7 @@
 use std::{pin::pin, task::Poll, time::Duration};
 
 use futures::future::{Either, poll_fn, select};
-use twinwell_replay::internal::printable;
+use twinwell_text::printable;
 use url::Url;
 
 use super::platform::{Socket, sleep};

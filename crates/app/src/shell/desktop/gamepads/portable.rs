@@ -9,7 +9,7 @@ use crate::PadButton;
 
 pub(super) fn run(send: impl Fn(usize, PadButton, bool)) {
     let Ok(mut gilrs) = Gilrs::new() else {
-        return log::debug!("gamepads are not available");
+        return tracing::debug!("gamepads are not available");
     };
     let mut pads: HashMap<usize, Pad> = HashMap::new();
     loop {

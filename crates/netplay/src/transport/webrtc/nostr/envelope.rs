@@ -8,7 +8,7 @@ use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
 use k256::schnorr::SigningKey;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use twinwell_replay::internal::{decode, encode};
+use twinwell_codec::{decode, encode};
 
 use super::roster::Note;
 

@@ -1,0 +1,120 @@
+//! Where a replay comes from: a file, a link or standard input.
+
+use std::{
+    ffi::OsString,
+    fmt, io,
+    path::{Path, PathBuf},
+};
+
+use twinwell_core::Simulation;
+use twinwell_files::{read_at_most, read_file_at_most};
+use twinwell_text::printable_path;
+
+use crate::{
+    Error, Replay,
+    container::{FILE_LIMIT, MAX_FILE_BYTES},
+    file::saved_link,
+    link::{is_link, link_frame},
+};
+
+/// Where a replay comes from. It displays as messages should name it, safely for a terminal.
+///
+/// ```
+/// use twinwell_replay::Source;
+///
+/// assert_eq!(Source::of("-"), Source::Stdin);
+/// assert_eq!(Source::of("duel.twr"), Source::File("duel.twr".into()));
+/// assert_eq!(Source::of("https://example.org/#r=iVRXUgEB").to_string(), "the link");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A `.twr` file, or a text file that holds a link.
+    File(PathBuf),
+    /// Text that holds a link.
+    Link(String),
+    /// Standard input, which holds what a file may.
+    Stdin,
+}
+
+/// A replay, and the frame that its source points at.
+#[non_exhaustive]
+pub struct Opened<G: Simulation> {
+    /// The replay.
+    pub replay: Replay<G>,
+    /// The frame that the link names, if there was a link. It may lie past the replay's end.
+    pub frame: Option<u32>,
+}
+
+impl Source {
+    /// What a command-line argument names. `-` is standard input.
+    pub fn of(argument: impl AsRef<Path>) -> Self {
+        let path = argument.as_ref();
+        match path.to_str() {
+            Some("-") => Self::Stdin,
+            Some(text) if is_web_address(text) => Self::Link(text.into()),
+            Some(text) if is_link(text) && !path.exists() => Self::Link(text.into()),
+            _ => Self::File(path.into()),
+        }
+    }
+
+    /// Reads the replay. Standard input can be read only once.
+    pub fn open<G: Simulation>(&self) -> Result<Opened<G>, Error> {
+        let bytes = match self {
+            // Such as a web address that has lost its fragment.
+            Self::Link(text) if !is_link(text) => return Err(Error::BadLink),
+            Self::Link(text) => return Opened::from_link(text),
+            Self::File(path) => read_file_at_most(path, MAX_FILE_BYTES)?,
+            Self::Stdin => read_at_most(io::stdin(), MAX_FILE_BYTES)?,
+        };
+        Opened::from_bytes(&bytes.ok_or(FILE_LIMIT)?)
+    }
+}
+
+fn is_web_address(text: &str) -> bool {
+    text.starts_with("http") && text.contains("://")
+}
+
+/// Lets clap parse an argument into a `Source`.
+impl From<OsString> for Source {
+    fn from(argument: OsString) -> Self {
+        Self::of(argument)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => out.write_str(&printable_path(path)),
+            Self::Link(_) => out.write_str("the link"),
+            Self::Stdin => out.write_str("standard input"),
+        }
+    }
+}
+
+impl<G: Simulation> Opened<G> {
+    /// Reads the contents of a `.twr` file, or of a text file that holds a link.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        if let Some(text) = saved_link(bytes) {
+            return Self::from_link(&text);
+        }
+        Ok(Self {
+            replay: Replay::from_bytes(bytes)?,
+            frame: None,
+        })
+    }
+
+    fn from_link(text: &str) -> Result<Self, Error> {
+        Ok(Self {
+            replay: Replay::from_link(text)?,
+            frame: link_frame(text),
+        })
+    }
+}
+
+impl<G: Simulation> Replay<G> {
+    /// Opens a `.twr` file, a text file that holds a link, or a link itself. `-` is standard input.
+    pub fn open(path_or_link: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Source::of(path_or_link).open()?.replay)
+    }
+}
