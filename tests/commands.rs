@@ -4,7 +4,8 @@ mod common;
 
 use common::{Home, TWINWELL, golden};
 use serde_json::{Value, json};
-use twinwell_play::{Analysis, MarkKind, Replay};
+use twinwell_analysis::{Analysis, MarkKind};
+use twinwell_play::Replay;
 use twinwell_replay::Ending;
 use twinwell_sim::{Game, Mode, Outcome};
 

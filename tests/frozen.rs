@@ -9,7 +9,8 @@ use std::{fs, path::PathBuf};
 use common::Home;
 use serde_json::Value;
 use twinwell_core::{Checksum, Simulation};
-use twinwell_play::{Replay, script};
+use twinwell_formats::script;
+use twinwell_play::Replay;
 use twinwell_replay::{Ending, Failure, Origin, Playhead, link_frame};
 use twinwell_sim::{Kicks, Outcome, Recorded};
 

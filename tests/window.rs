@@ -5,7 +5,9 @@ mod common;
 use std::{process::Command, thread::sleep, time::Duration};
 
 use common::{Home, Process, TWINWELL, golden, in_own_network, presses, wait_for};
-use twinwell_play::{Analysis, Key, Replay};
+use twinwell_analysis::Analysis;
+use twinwell_input::Key;
+use twinwell_play::Replay;
 use twinwell_replay::{Ending, Origin, Playhead};
 use twinwell_sim::{Game, Mode};
 

@@ -79,12 +79,12 @@ pub(crate) struct Arena {
 
 impl Arena {
     pub(crate) fn run(self) -> Outcome {
-        let [first, second] = self.bots[..] else {
+        let [first, second] = &self.bots[..] else {
             return Err(bad_input(
                 "an arena needs two bots: give --bot exactly twice",
             ));
         };
-        let mut series = Series::new([first, second]);
+        let mut series = Series::new([first.clone(), second.clone()]);
         (series.pieces_per_second, series.next_seed) = (self.terms.pps, self.seed);
         (series.kicks, series.allowance) = (self.terms.kicks(&self.bots), self.terms.allowance());
         crate::catch_interrupts();

@@ -7,11 +7,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use twinwell_app::{Film, RoomPlan, Settings};
 use twinwell_bot::Bot;
+use twinwell_bot::PacedBot;
 use twinwell_files::write_atomically;
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::{Error, Loopback, Transport, WebRtc};
-use twinwell_play::{Destination, Online, Replay, storage};
+use twinwell_play::{Online, Replay};
+use twinwell_scene::ReplayImages;
+use twinwell_settings::Settings;
+use twinwell_storage::Destination;
 use twinwell_text::printable_path;
 
 use crate::{
@@ -41,7 +45,7 @@ impl Demo {
     pub(crate) fn run(self) -> Outcome {
         let started = Instant::now();
         let folder = self.out.clone().unwrap_or_else(|| {
-            let usual = storage::data_folder().join("demo");
+            let usual = crate::storage().data_folder().join("demo");
             std::fs::create_dir_all(&usual)
                 .map_or_else(|_| std::env::temp_dir().join("twinwell-demo"), |()| usual)
         });
@@ -119,8 +123,8 @@ impl Demo {
             Replay::from_bytes(&files[0])?,
             folder.join("last-frame.png"),
         );
-        let film = Film::new(&replay, [1280, 720], Default::default());
-        match film.and_then(|mut film| film.image(replay.frames())?.to_png()) {
+        let images = ReplayImages::new(&replay, [1280, 720], Default::default());
+        match images.and_then(|mut images| images.image(replay.frames())?.to_png()) {
             Ok(png) => {
                 write_atomically(&path, &png).map_err(|error| cannot_write(&path, error))?;
                 self.format
@@ -144,12 +148,18 @@ impl Duel {
         let (mut peers, began) = (Vec::new(), Instant::now());
         for (transport, (name, pps)) in transports.into_iter().zip(PEERS) {
             let mut plan = self.plan.clone();
-            (plan.name, plan.pilot, plan.first_to) =
-                (Some(name.into()), Some((Bot::Medium, pps)), Some(1));
+            (plan.name, plan.pilot, plan.first_to) = (
+                Some(name.into()),
+                Some(PacedBot {
+                    bot: Bot::Medium,
+                    pps,
+                }),
+                Some(1),
+            );
             (plan.conditions.delay, plan.conditions.jitter) =
                 (Duration::from_millis(75), Duration::from_millis(15));
             (plan.conditions.loss, plan.starts_ready) = (0.05, true);
-            let folder = Destination::Folder(self.folder.clone());
+            let folder = Destination::Folder(crate::storage(), self.folder.clone());
             peers.push(plan.enter_by(transport, &Settings::default(), folder, Duration::ZERO)?);
         }
         while !peers

@@ -7,9 +7,13 @@ use std::{
 
 use clap::ValueEnum;
 use tempfile::{NamedTempFile, TempPath};
-use twinwell_app::{CODE_BASE, Film, Settings};
-use twinwell_play::{Analysis, Replay, fumen, script};
+use twinwell_analysis::Analysis;
+use twinwell_formats::{fumen, script};
+use twinwell_launch::CODE_BASE;
+use twinwell_play::Replay;
 use twinwell_replay::{Playhead, Source, holds_replay};
+use twinwell_scene::ReplayImages;
+use twinwell_settings::Settings;
 use twinwell_sim::Mode;
 use twinwell_text::printable_path;
 
@@ -228,7 +232,7 @@ impl Export {
     }
 
     fn write(&self, replay: &Replay, frames: Range<u32>, path: &Path) -> Outcome {
-        let settings = Settings::load();
+        let settings = Settings::load(&crate::storage());
         let [width, height] = if self.to == Target::Gif {
             [768, 432]
         } else {
@@ -242,7 +246,7 @@ impl Export {
             },
             height,
         ]);
-        let film = |size| Film::new(replay, size, settings.look());
+        let images = |size| ReplayImages::new(replay, size, twinwell_scene::look(&settings));
         // A stretch that was asked for by number gets exactly that length.
         let closing = if self.frames.is_none() && replay.ending().is_some() {
             CLOSING_FRAMES
@@ -258,18 +262,18 @@ impl Export {
             Target::Fumen => writeln!(out, "{}", fumen::from_replay(replay, self.seat, frames))?,
             Target::Trace => replay.write_trace(frames.start..=frames.end, &mut out)?,
             Target::Replay => out.write_all(&replay.to_bytes()?)?,
-            Target::Png => out.write_all(&film(size)?.image(frames.end)?.to_png()?)?,
-            Target::Gif => video::write_gif(&mut film(size)?, frames, &mut out)?,
+            Target::Png => out.write_all(&images(size)?.image(frames.end)?.to_png()?)?,
+            Target::Gif => video::write_gif(&mut images(size)?, frames, &mut out)?,
             Target::Wav => write_wav(replay, with_closing, &mut out)?,
             Target::Mp4 => {
                 video::require_ffmpeg()?;
-                let mut film = film(size.map(|side| side.next_multiple_of(2)))?;
+                let mut images = images(size.map(|side| side.next_multiple_of(2)))?;
                 let mut sound = NamedTempFile::from_parts(
                     fs::File::create_new(sound_beside(path))?,
                     TempPath::try_from_path(sound_beside(path))?,
                 );
                 write_wav(replay, with_closing.clone(), io::BufWriter::new(&mut sound))?;
-                video::write_mp4(&mut film, with_closing, sound.path(), path)?;
+                video::write_mp4(&mut images, with_closing, sound.path(), path)?;
             }
         }
         Ok(out.flush()?)

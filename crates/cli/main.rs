@@ -111,3 +111,7 @@ fn catch_interrupts() {
 fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
+
+fn storage() -> twinwell_storage::SharedStorage {
+    std::sync::Arc::new(twinwell_storage::Disk::for_user())
+}

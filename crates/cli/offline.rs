@@ -3,13 +3,14 @@
 use std::{fmt, path::PathBuf};
 
 use serde::Serialize;
+use twinwell_analysis::Summary;
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::Mulberry32;
-use twinwell_play::{
-    Destination, Header, Holes, LocalMatch, Replay, Seat, Summary, now_date, random, script,
-};
+use twinwell_formats::script;
+use twinwell_play::{Header, Holes, LocalMatch, Replay, Seat, random};
 use twinwell_replay::{Ending, Origin, Source};
 use twinwell_sim::{Bag, Mode, Piece, Setup};
+use twinwell_storage::{Destination, now_date};
 use twinwell_text::{printable, printable_path};
 
 use crate::{
@@ -108,7 +109,7 @@ impl Match {
         header.date = now_date().filter(|_| !repeats);
 
         let (mut pace, mut seats) = (Mulberry32::new(!header.seed), Vec::new());
-        for (index, (name, &bot)) in header
+        for (index, (name, bot)) in header
             .names
             .iter_mut()
             .zip(self.bots.iter().cycle())
@@ -121,9 +122,9 @@ impl Match {
             } else {
                 bot.to_string()
             };
-            let cpu =
-                Cpu::new(bot, self.terms.pps, pace.next_u32()).allowed(self.terms.allowance());
-            require_started(bot, &cpu)?;
+            let cpu = Cpu::new(bot.clone(), self.terms.pps, pace.next_u32())
+                .allowed(self.terms.allowance());
+            require_started(bot.clone(), &cpu)?;
             seats.push(Seat::Cpu(cpu));
         }
         let holes = self

@@ -7,12 +7,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use twinwell_app::{Hosting, Link, RoomLink, RoomPlan, Settings, Start};
+use twinwell_app::Start;
+use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
+use twinwell_launch::{Hosting, Link, RoomLink, RoomPlan};
 use twinwell_netplay::Address;
-use twinwell_play::{Destination, Online};
+use twinwell_play::Online;
 use twinwell_relay::Options;
 use twinwell_replay::Ending;
+use twinwell_settings::Settings;
+use twinwell_storage::Destination;
 use twinwell_text::{printable, printable_path};
 
 use crate::{
@@ -119,7 +123,7 @@ struct Presence {
 
 impl Duel {
     pub(crate) fn run(self) -> Outcome {
-        let settings = Settings::load();
+        let settings = Settings::load(&crate::storage());
         let plan = self
             .presence
             .plan(&settings, &self.relay, self.room.as_deref())?;
@@ -130,7 +134,7 @@ impl Duel {
 
 impl Spectate {
     pub(crate) fn run(self) -> Outcome {
-        let settings = Settings::load();
+        let settings = Settings::load(&crate::storage());
         let plan = self
             .presence
             .plan(&settings, &self.relay, Some(&self.room))?;
@@ -146,7 +150,10 @@ impl Spectate {
 
 impl Host {
     pub(crate) fn run(self) -> Outcome {
-        let (settings, web) = (Settings::load(), self.web.or_else(Hosting::find_web_folder));
+        let (settings, web) = (
+            Settings::load(&crate::storage()),
+            self.web.or_else(Hosting::find_web_folder),
+        );
         let serves_web = web.is_some();
         let relay = start_relay(
             self.listen,
@@ -199,7 +206,7 @@ impl Player {
         let pilot = self
             .bot
             .or(presence.headless.then_some(Bot::Medium))
-            .map(|bot| (bot, self.pps));
+            .map(|bot| PacedBot { bot, pps: self.pps });
         RoomPlan {
             name: self.name,
             seed: self.seed,
@@ -272,8 +279,11 @@ impl Presence {
             );
         }
         crate::catch_interrupts();
-        let mut online =
-            plan.enter(settings, Destination::file_or_library(None), Duration::ZERO)?;
+        let mut online = plan.enter(
+            settings,
+            Destination::library(&crate::storage()),
+            Duration::ZERO,
+        )?;
         let place = plan
             .room
             .as_ref()

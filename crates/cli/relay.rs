@@ -1,6 +1,6 @@
 use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 
-use twinwell_app::{Hosting, page_of};
+use twinwell_launch::{Hosting, page_of};
 use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options, Relay};
 
 use crate::{

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::Serialize;
+use twinwell_analysis::Summary;
 use twinwell_netplay::Stats;
-use twinwell_play::{Online, Summary};
+use twinwell_play::Online;
 
 #[derive(Serialize)]
 pub(crate) struct Report {

@@ -196,10 +196,10 @@ impl Soak {
 }
 
 fn count_attacks(replay: &twinwell_play::Replay) -> u64 {
-    let marks = twinwell_play::Analysis::of(replay).marks;
+    let marks = twinwell_analysis::Analysis::of(replay).marks;
     marks
         .iter()
-        .filter(|mark| matches!(mark.kind, twinwell_play::MarkKind::Attack(_)))
+        .filter(|mark| matches!(mark.kind, twinwell_analysis::MarkKind::Attack(_)))
         .count() as u64
 }
 

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use color_quant::NeuQuant;
-use twinwell_app::Film;
+use twinwell_scene::ReplayImages;
 
 use crate::output::progress_bar;
 
@@ -21,10 +21,14 @@ const TRANSPARENT: u8 = 255;
 
 /// One palette for the whole animation, and only changed pixels in each picture: both keep it
 /// small and free of flicker.
-pub(crate) fn write_gif(film: &mut Film, frames: Range<u32>, out: impl Write) -> Result<()> {
+pub(crate) fn write_gif(
+    images: &mut ReplayImages,
+    frames: Range<u32>,
+    out: impl Write,
+) -> Result<()> {
     let mut samples = Vec::new();
     for part in 0..6 {
-        let image = film.image(frames.start + frames.len() as u32 * part / 5)?;
+        let image = images.image(frames.start + frames.len() as u32 * part / 5)?;
         // Bright pixels are few, but they are the game.
         let is_sampled = |&(index, pixel): &(usize, &[u8; 4])| {
             index % 23 == 0 || pixel[..3].iter().any(|&it| it > 96)
@@ -52,7 +56,7 @@ pub(crate) fn write_gif(film: &mut Film, frames: Range<u32>, out: impl Write) ->
         *slot
     };
 
-    let [width, height] = film.size_px().map(|side| side as u16);
+    let [width, height] = images.size_px().map(|side| side as u16);
     let mut encoder = gif::Encoder::new(
         out,
         width,
@@ -67,7 +71,7 @@ pub(crate) fn write_gif(film: &mut Film, frames: Range<u32>, out: impl Write) ->
         .chain([frames.end])
         .collect();
     for &frame in progress_bar(steps.len() as u64, "Drawing").wrap_iter(steps.iter()) {
-        let image = film.image(frame)?;
+        let image = images.image(frame)?;
         let changes = image
             .rgba
             .as_chunks()
@@ -110,12 +114,12 @@ pub(crate) fn require_ffmpeg() -> Result<()> {
 }
 
 pub(crate) fn write_mp4(
-    film: &mut Film,
+    images: &mut ReplayImages,
     frames: Range<u32>,
     sound: &Path,
     out: &Path,
 ) -> Result<()> {
-    let ([width, height], mut complaints) = (film.size_px(), tempfile::tempfile()?);
+    let ([width, height], mut complaints) = (images.size_px(), tempfile::tempfile()?);
     let mut ffmpeg = Command::new("ffmpeg")
         .args("-v error -y -f rawvideo -pix_fmt rgba -framerate 60 -video_size".split(' '))
         .args([&format!("{width}x{height}"), "-i", "-", "-f", "wav", "-i"])
@@ -132,7 +136,7 @@ pub(crate) fn write_mp4(
     let bar = progress_bar(frames.len() as u64, "Drawing");
     let fed = bar
         .wrap_iter(frames)
-        .try_for_each(|frame| anyhow::Ok(pipe.write_all(&film.image(frame + 1)?.rgba)?));
+        .try_for_each(|frame| anyhow::Ok(pipe.write_all(&images.image(frame + 1)?.rgba)?));
     drop(pipe);
 
     let (status, mut said) = (ffmpeg.wait()?, String::new());

@@ -1,8 +1,10 @@
 //! Commands that open the window.
 
-use twinwell_app::{Link, NoWindow, Plan, Rival, Start};
+use twinwell_app::{NoWindow, Start};
+use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
-use twinwell_play::fumen;
+use twinwell_formats::fumen;
+use twinwell_launch::{Link, Plan, Rival};
 use twinwell_replay::Source;
 use twinwell_sim::Mode;
 
@@ -51,11 +53,15 @@ impl Play {
             seed: self.seed.or(linked_seed),
             ..Plan::new(mode)
         };
-        let paced = |bot: Bot| (bot, self.pps.unwrap_or(bot.usual_pps()));
-        if let Rival::Cpu(bot, pps) = &mut plan.rival {
-            ((*bot, *pps), plan.setup.first_to) = (paced(self.bot.unwrap_or(*bot)), self.first_to);
+        let paced = |bot: Bot| PacedBot {
+            pps: self.pps.unwrap_or(bot.usual_pps()),
+            bot,
+        };
+        if let Rival::Cpu(rival) = &mut plan.rival {
+            *rival = paced(self.bot.clone().unwrap_or(rival.bot.clone()));
+            plan.setup.first_to = self.first_to;
         } else {
-            plan.pilot = self.bot.map(paced);
+            plan.pilot = self.bot.clone().map(paced);
         }
         match self.fumen {
             Some(code) if mode == Mode::Practice => {
@@ -69,7 +75,7 @@ impl Play {
             None => {}
         }
         if let Some(outsider @ Bot::Outside(_)) = self.bot {
-            require_started(outsider, &Cpu::new(outsider, 1.0, 0))?;
+            require_started(outsider.clone(), &Cpu::new(outsider.clone(), 1.0, 0))?;
             plan.setup.kicks = Bot::kicks_for(&[outsider]);
         }
         open(

@@ -16,7 +16,8 @@ use std::{
 };
 
 use serde_json::Value;
-use twinwell_play::{Key, Replay};
+use twinwell_input::Key;
+use twinwell_play::Replay;
 use twinwell_sim::Action;
 
 pub const TWINWELL: &str = env!("CARGO_BIN_EXE_twinwell");

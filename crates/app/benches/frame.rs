@@ -5,14 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use twinwell_app::{App, Button, Plan, Rival, Start};
+use twinwell_app::{App, Start};
 use twinwell_audio::Speaker;
+use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::Mulberry32;
-use twinwell_play::{Destination, Header, Holes, LocalMatch, Seat};
+use twinwell_launch::{Plan, Rival};
+use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::Offscreen;
 use twinwell_replay::Playhead;
+use twinwell_settings::Button;
 use twinwell_sim::{Mode, Setup};
+use twinwell_storage::Destination;
 use winit::keyboard::KeyCode;
 
 const REFRESH_240_HZ: Duration = Duration::from_nanos(1_000_000_000 / 240);
@@ -22,11 +26,17 @@ fn main() -> anyhow::Result<()> {
     println!("adapter: {}", screen.renderer.adapter.get_info().name);
     let duel = Plan {
         seed: Some(1),
-        rival: Rival::Cpu(Bot::Medium, 2.5),
+        rival: Rival::Cpu(PacedBot {
+            bot: Bot::Medium,
+            pps: 2.5,
+        }),
         ..Plan::new(Mode::Duel)
     };
     let bots = Plan {
-        pilot: Some((Bot::Medium, 2.5)),
+        pilot: Some(PacedBot {
+            bot: Bot::Medium,
+            pps: 2.5,
+        }),
         ..duel.clone()
     };
     let (times, draw_calls) = measure(bots, &mut screen, |_, _, _| {})?;
@@ -58,8 +68,7 @@ fn measure(
     let home = tempfile::tempdir()?;
     let mut app = App::new(
         Start::Play(plan.into()),
-        home.path(),
-        home.path(),
+        std::sync::Arc::new(twinwell_storage::Disk::in_folder(home.path())),
         Speaker::silent(),
     );
     let (target, mut times, mut draw_calls) = (

@@ -4,13 +4,17 @@ use std::{path::Path, time::Duration};
 
 use egui::{Context, Event, PlatformOutput, RawInput, Rect, vec2};
 use twinwell_audio::Speaker;
-use twinwell_play::{Key, Online, Replay};
+use twinwell_input::Key;
+use twinwell_launch::{Plan, RoomPlan};
+use twinwell_play::{Online, Replay};
 use twinwell_render::{Picture, Text, theme};
+use twinwell_settings::{Button, PadButton};
+use twinwell_storage::SharedStorage;
 use winit::keyboard::KeyCode;
 
 use crate::{
-    Button, FileRequest, PadButton, Page, Plan, RoomPlan,
-    controls::{self, Controls},
+    FileRequest, Page, controls,
+    controls::Controls,
     menu_input::MenuInput,
     screen::{Go, Screen, View},
     screens,
@@ -38,9 +42,9 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(start: Start, config_folder: &Path, data_folder: &Path, speaker: Speaker) -> Self {
+    pub fn new(start: Start, storage: SharedStorage, speaker: Speaker) -> Self {
         let mut app = Self {
-            services: Services::new(config_folder, data_folder, speaker),
+            services: Services::new(storage, speaker),
             controls: Controls::default(),
             stack: vec![Box::new(screens::Title::default())],
             closing: Vec::new(),
@@ -208,7 +212,7 @@ impl App {
             focused: true,
             ..Default::default()
         };
-        let (mut go, look) = (None, self.services.settings.look());
+        let (mut go, look) = (None, twinwell_scene::look(&self.services.settings));
         let drawn = Picture::draw(&self.context, input, size_px, look, |ui, canvas| {
             let mut view = View {
                 area: ui.max_rect(),

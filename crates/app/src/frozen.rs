@@ -5,13 +5,14 @@
 use std::{fs, path::Path};
 
 use twinwell_core::Checksum;
-use twinwell_play::Key;
+use twinwell_input::Key;
+use twinwell_launch::{Link, RoomLink};
+use twinwell_settings::{Button, Control, PadButton, SettingsFile};
 use twinwell_sim::Mode;
+use twinwell_storage::Disk;
 use winit::keyboard::KeyCode;
 
-use crate::{
-    Button, Link, PadButton, RoomLink, controls::Control, records::Records, settings::SettingsFile,
-};
+use crate::records::Records;
 
 const FOLDER: &str = "../../frozen/v1";
 const RELAYS: [&str; 2] = ["nostr+wss://a.example", "nostr+wss://b.example"];
@@ -30,7 +31,8 @@ fn sample(name: &str, hash: u64) -> String {
 #[test]
 fn settings_keep_every_value() {
     sample("settings.toml", 0x32d7_a455_a825_c915);
-    let (settings, problem) = SettingsFile::in_folder(FOLDER.as_ref()).load();
+    let (settings, problem) =
+        SettingsFile::new(std::sync::Arc::new(Disk::in_folder(FOLDER))).load();
     assert_eq!(
         (problem, settings.name(), settings.first_to()),
         (None, "Zoë 水", 7)
@@ -83,7 +85,7 @@ fn records_keep_their_bests_and_find_their_replays_in_a_folder_that_has_moved() 
     ["marathon.twr", "unfinished.twr"]
         .iter()
         .for_each(|name| fs::write(replays.join(name), "").unwrap());
-    let records = Records::load(&path).unwrap();
+    let records = Records::load(&Disk::in_folder(home.path())).unwrap();
     let best = |mode| {
         records
             .best(mode)

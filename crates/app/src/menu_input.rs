@@ -3,8 +3,9 @@
 use std::{collections::VecDeque, time::Duration};
 
 use egui::{Event, Key};
+use twinwell_settings::PadButton;
 
-use crate::{PadButton, pad_keyboard::PadKeyboard};
+use crate::pad_keyboard::PadKeyboard;
 
 /// A held arrow repeats after this long, and then this often.
 pub(crate) const REPEAT_DELAY: Duration = Duration::from_millis(350);

@@ -2,8 +2,9 @@
 
 use egui::{Event, Key, Rect, vec2};
 use twinwell_render::{Text, theme};
+use twinwell_settings::PadButton;
 
-use crate::{PadButton, menu_input::key_press, screen::View};
+use crate::{menu_input::key_press, screen::View};
 
 const ROWS: [&[u8; 11]; 4] = [
     b"1234567890-",

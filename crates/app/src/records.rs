@@ -7,10 +7,12 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use twinwell_analysis::clock_time;
 use twinwell_core::Simulation;
-use twinwell_play::{Replay, clock_time, storage};
+use twinwell_play::Replay;
 use twinwell_replay::Origin;
 use twinwell_sim::{Game, Mode};
+use twinwell_storage::Storage;
 use twinwell_text::printable_path;
 
 const FORMAT: u32 = 1;
@@ -43,8 +45,9 @@ impl Best {
 }
 
 impl Records {
-    pub(crate) fn load(path: &Path) -> Result<Self, String> {
-        let records = match storage::read(path, 1 << 20) {
+    pub(crate) fn load(storage: &dyn Storage) -> Result<Self, String> {
+        let path = &Self::path(storage);
+        let records = match storage.read(path, 1 << 20) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self {
                 format: FORMAT,
                 ..Self::default()
@@ -60,26 +63,31 @@ impl Records {
                 Ok(records)
             }
         };
-        let records = records
-            .and_then(known)
-            .map(|it| it.relocated(&path.with_file_name("replays")));
+        let records = records.and_then(known).map(|it| it.relocated(storage));
         records.map_err(|problem| format!("Cannot read {}: {problem}", printable_path(path)))
     }
 
+    fn path(storage: &dyn Storage) -> PathBuf {
+        storage.data_folder().join("records.json")
+    }
+
     /// The folder may have been moved, or copied from another machine.
-    fn relocated(mut self, replays: &Path) -> Self {
+    fn relocated(mut self, storage: &dyn Storage) -> Self {
+        let replays = storage.replay_folder();
         let paths = self
             .bests
             .values_mut()
             .map(|best| &mut best.replay)
             .chain([&mut self.unfinished]);
-        for path in paths.flatten().filter(|path| !path.exists()) {
+        for path in paths.flatten().filter(|path| !storage.exists(path)) {
             let here = path
                 .to_string_lossy()
                 .rsplit(['/', '\\'])
                 .next()
                 .map(|name| replays.join(name));
-            *path = here.filter(|here| here.is_file()).unwrap_or(path.clone());
+            *path = here
+                .filter(|here| storage.exists(here))
+                .unwrap_or(path.clone());
         }
         self
     }
@@ -88,10 +96,11 @@ impl Records {
     /// read is left alone. Whatever fails, the change holds until the game closes.
     pub(crate) fn update(
         &mut self,
-        path: &Path,
+        storage: &dyn Storage,
         change: impl FnOnce(&mut Self),
     ) -> Result<(), String> {
-        let loaded = Self::load(path).map(|stored| {
+        let path = &Self::path(storage);
+        let loaded = Self::load(storage).map(|stored| {
             if self.is_unsaved {
                 self.adopt_better(stored)
             } else {
@@ -103,7 +112,7 @@ impl Records {
         loaded?;
         serde_json::to_vec_pretty(self)
             .map_err(Into::into)
-            .and_then(|bytes| storage::write(path, &bytes))
+            .and_then(|bytes| storage.write(path, &bytes))
             .map_err(|error| format!("Cannot write {}: {error}", printable_path(path)))?;
         self.is_unsaved = false;
         Ok(())
@@ -163,17 +172,18 @@ impl Records {
 #[test]
 fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
     let folder = tempfile::tempdir().unwrap();
+    let disk = twinwell_storage::Disk::in_folder(folder.path());
     let (path, mut records) = (folder.path().join("records.json"), Records::default());
     std::fs::create_dir(&path).unwrap();
     assert!(
         records
-            .update(&path, |it| it.unfinished = Some("a.twr".into()))
+            .update(&disk, |it| it.unfinished = Some("a.twr".into()))
             .is_err()
     );
     std::fs::remove_dir(&path).unwrap();
-    records.update(&path, |_| {}).unwrap();
+    records.update(&disk, |_| {}).unwrap();
     assert_eq!(
-        Records::load(&path).unwrap().unfinished,
+        Records::load(&disk).unwrap().unfinished,
         Some("a.twr".into())
     );
 }
@@ -181,6 +191,7 @@ fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
 #[test]
 fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() {
     let folder = tempfile::tempdir().unwrap();
+    let disk = twinwell_storage::Disk::in_folder(folder.path());
     let (path, mut records) = (folder.path().join("records.json"), Records::default());
     let bests = |results: &[(&str, u64)]| {
         results
@@ -198,15 +209,15 @@ fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() 
     };
     std::fs::write(&path, "{").unwrap();
     let played = bests(&[("sprint", 900), ("ultra", 900)]);
-    assert!(records.update(&path, |it| it.bests = played).is_err());
+    assert!(records.update(&disk, |it| it.bests = played).is_err());
     let bests_before = bests(&[("marathon", 5), ("sprint", 500), ("ultra", 500)]);
     let repaired = Records {
         bests: bests_before,
         ..Records::default()
     };
     std::fs::write(&path, serde_json::to_vec(&repaired).unwrap()).unwrap();
-    records.update(&path, |_| {}).unwrap();
-    let saved = Records::load(&path).unwrap();
+    records.update(&disk, |_| {}).unwrap();
+    let saved = Records::load(&disk).unwrap();
     assert_eq!(
         saved.bests.values().map(|it| it.result).collect::<Vec<_>>(),
         [5, 500, 900]

@@ -2,11 +2,14 @@
 
 use egui::{Pos2, Rect, Ui, pos2, vec2};
 use twinwell_audio::Mood;
-use twinwell_play::{Keyboard, Replay};
+use twinwell_input::Keyboard;
+use twinwell_launch::{CODE_BASE, Link, RoomLink};
+use twinwell_play::Replay;
 use twinwell_render::{Canvas, Text, theme};
 use twinwell_replay::Error;
+use twinwell_settings::{Button, Control};
 
-use crate::{Button, CODE_BASE, Link, RoomLink, controls::Control, services::Services};
+use crate::services::Services;
 
 pub(crate) trait Screen {
     /// Only the top screen is drawn, and only as often as the display allows.

@@ -1,18 +1,14 @@
 //! What every screen shares.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use twinwell_audio::Speaker;
-use twinwell_play::{Destination, Replay, file_stem};
+use twinwell_launch::relay_of;
+use twinwell_play::Replay;
+use twinwell_settings::{Settings, SettingsFile};
+use twinwell_storage::{Destination, SharedStorage, file_stem};
 
-use crate::{
-    link::relay_of,
-    records::Records,
-    settings::{Settings, SettingsFile},
-};
+use crate::records::Records;
 
 const MAX_NOTICES: usize = 3;
 /// For each letter of a notice.
@@ -47,12 +43,12 @@ pub(crate) struct Services {
     saved_settings: Settings,
     refused_settings: Option<Settings>,
     settings_file: SettingsFile,
-    data_folder: PathBuf,
+    pub(crate) storage: SharedStorage,
 }
 
 impl Services {
-    pub(crate) fn new(config_folder: &Path, data_folder: &Path, speaker: Speaker) -> Self {
-        let settings_file = SettingsFile::in_folder(config_folder);
+    pub(crate) fn new(storage: SharedStorage, speaker: Speaker) -> Self {
+        let settings_file = SettingsFile::new(storage.clone());
         let (settings, settings_problem) = settings_file.load();
         let mut services = Self {
             now: Duration::ZERO,
@@ -66,12 +62,12 @@ impl Services {
             served_page: None,
             file_request: None,
             settings_file,
-            data_folder: data_folder.into(),
+            storage,
         };
         settings_problem
             .into_iter()
             .for_each(|problem| services.warn(problem));
-        match Records::load(&services.records_path()) {
+        match Records::load(&*services.storage) {
             Ok(records) => services.records = records,
             Err(problem) => services.warn(problem),
         }
@@ -83,11 +79,11 @@ impl Services {
     }
 
     pub(crate) fn replay_folder(&self) -> PathBuf {
-        self.data_folder.join("replays")
+        self.storage.replay_folder()
     }
 
     pub(crate) fn library(&self) -> Destination {
-        Destination::Folder(self.replay_folder())
+        Destination::library(&self.storage)
     }
 
     /// The web address that links start with, if one is known.
@@ -143,14 +139,9 @@ impl Services {
     }
 
     pub(crate) fn update_records(&mut self, change: impl FnOnce(&mut Records)) {
-        let path = self.records_path();
         self.records
-            .update(&path, change)
+            .update(&*self.storage, change)
             .unwrap_or_else(|problem| self.warn(problem));
-    }
-
-    fn records_path(&self) -> PathBuf {
-        self.data_folder.join("records.json")
     }
 
     fn post(&mut self, text: String, lasts: Duration, is_bad: bool) {

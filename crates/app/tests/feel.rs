@@ -5,9 +5,11 @@ mod common;
 use std::time::Duration;
 
 use common::{Player, game, ms};
-use twinwell_app::{Button, PadButton, Plan, Rival, Start};
+use twinwell_app::Start;
 use twinwell_core::Mulberry32;
+use twinwell_launch::{Plan, Rival};
 use twinwell_play::Replay;
+use twinwell_settings::{Button, PadButton};
 use twinwell_sim::{Action, Game, Mode};
 use winit::keyboard::KeyCode::{
     self, ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyC, KeyX, Space,

@@ -4,11 +4,13 @@ mod common;
 
 use common::{Player, game, ms};
 use egui::Key;
-use twinwell_app::{Plan, RoomPlan, Settings, Start};
+use twinwell_app::Start;
+use twinwell_launch::{Plan, RoomPlan};
 use twinwell_netplay::Loopback;
-use twinwell_play::Destination;
 use twinwell_replay::{Ending, Origin};
+use twinwell_settings::Settings;
 use twinwell_sim::{Cell, Mode, Piece};
+use twinwell_storage::Destination;
 use winit::keyboard::KeyCode::{Backspace, KeyJ, KeyR, Space};
 
 fn drop_pieces(player: &mut Player, count: usize) {
@@ -151,7 +153,7 @@ fn undo_escapes_a_top_out() {
 
 #[test]
 fn a_gamepad_types_a_seed_and_a_held_mouse_button_repeats() {
-    use twinwell_app::{
+    use twinwell_settings::{
         Button,
         PadButton::{Down, East, Right, South, Up, West},
     };
@@ -251,7 +253,10 @@ fn an_online_match_runs_while_nothing_is_drawn_and_a_rematch_follows_a_forfeit()
             Player::new(Start::Title),
             RoomPlan::new(&["localhost"], &[], Some("a")).unwrap(),
         );
-        let saved = Destination::Folder(player.home.path().join("replays"));
+        let saved = Destination::Folder(
+            std::sync::Arc::new(twinwell_storage::Disk::in_folder(player.home.path())),
+            player.home.path().join("replays"),
+        );
         let online = plan
             .enter_by(transport, &Settings::default(), saved, player.now)
             .unwrap();

@@ -6,10 +6,13 @@ use std::fs;
 
 use common::{Player, game, ms};
 use egui::{Event, Key};
-use twinwell_app::{Link, Page, RoomLink, RoomPlan, Settings, Start};
+use twinwell_app::{Page, Start};
+use twinwell_launch::{Link, RoomLink, RoomPlan};
 use twinwell_netplay::Loopback;
-use twinwell_play::{Destination, Replay};
+use twinwell_play::Replay;
+use twinwell_settings::Settings;
 use twinwell_sim::Mode;
+use twinwell_storage::Destination;
 use winit::keyboard::KeyCode::Space;
 
 fn viewer(settings: &str) -> Player {

@@ -9,11 +9,14 @@ use std::{fs, path::Path};
 
 use common::{Player, game, ms};
 use egui::{Event, Key};
-use twinwell_app::{RoomPlan, Settings, Start};
+use twinwell_app::Start;
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::Loopback;
-use twinwell_play::{Destination, Online, Replay};
+use twinwell_play::{Online, Replay};
 use twinwell_render::{Image, Offscreen};
+use twinwell_settings::Settings;
 use twinwell_sim::Mode;
+use twinwell_storage::Destination;
 use winit::keyboard::KeyCode::{ArrowLeft, ArrowRight, ArrowUp, KeyC, Space};
 
 const REFERENCE_SIZE: [u32; 2] = [480, 270];

@@ -100,15 +100,10 @@ fn search() {
     let Some(program) = peer(SEARCH_PEER) else {
         return;
     };
-    let bot = Bot::Outside(
-        shlex::try_quote(&program)
-            .expect(SEARCH_PEER)
-            .into_owned()
-            .leak(),
-    );
+    let bot = Bot::Outside(shlex::try_quote(&program).expect(SEARCH_PEER).into());
     // Its rate depends on the size of its tree.
     for (milliseconds, pieces) in [(5, 300), (50, 60), (400, 12)] {
-        let (rate, text) = play(bot, Duration::from_millis(milliseconds), pieces);
+        let (rate, text) = play(bot.clone(), Duration::from_millis(milliseconds), pieces);
         let name = format!("{SEARCH_PEER}, {milliseconds} ms a move");
         println!(
             "  {name:28} {text}; ours is {:.1} times as fast",
@@ -122,7 +117,7 @@ fn play(bot: Bot, think: Duration, pieces: u32) -> (f64, String) {
     let mut setup = Setup::new(Mode::Practice);
     (setup.kicks, setup.handling) = (Kicks::Srs, [Cpu::handling(); 2]);
     let mut game = Game::start(&setup, 1);
-    let mut cpu = Cpu::new(bot, Cpu::DEFAULT_PPS, 1).allowed(Allowance {
+    let mut cpu = Cpu::new(bot.clone(), Cpu::DEFAULT_PPS, 1).allowed(Allowance {
         think,
         ..Allowance::default()
     });

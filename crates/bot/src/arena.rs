@@ -81,12 +81,12 @@ pub struct Tally {
 
 impl Series {
     pub fn new(bots: [Bot; 2]) -> Self {
-        let tallies = bots.map(|bot| Tally {
+        let tallies = bots.clone().map(|bot| Tally {
             name: bot.to_string(),
             ..Tally::default()
         });
         Self {
-            bots,
+            bots: bots.clone(),
             pieces_per_second: Cpu::DEFAULT_PPS,
             kicks: Bot::kicks_for(&bots),
             allowance: Allowance::default(),
@@ -108,6 +108,7 @@ impl Series {
         let (seed, swap) = (self.next_seed, self.standing.rounds as usize % 2);
         let mut cpus = self
             .bots
+            .clone()
             .map(|bot| Cpu::new(bot, self.pieces_per_second, seed).allowed(self.allowance));
         let mut own_times = [tbp::thread_time().map(|_| Duration::ZERO); 2];
         let game = play(self.kicks, seed, u32::MAX, |setup, game, seat| {
@@ -144,7 +145,7 @@ impl Series {
         }
         self.standing.count_round(winner.is_none());
         self.next_seed = seed.wrapping_add(1);
-        forfeit.map(|(side, fault)| (self.bots[side], fault))
+        forfeit.map(|(side, fault)| (self.bots[side].clone(), fault))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The bots by name, and what sets them apart.
 
-use std::{fmt, path::Path, str::FromStr};
+use std::{fmt, path::Path, str::FromStr, sync::Arc};
 
 use twinwell_sim::Kicks;
 
@@ -11,7 +11,7 @@ const OUTSIDE_PREFIX: &str = "tbp:";
 const MAX_PROGRAM_CHARS: usize = 28;
 
 /// A way of choosing placements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Bot {
     /// Keeps the stack low, and hardly attacks.
     Classic,
@@ -24,7 +24,23 @@ pub enum Bot {
     /// Searches all the previews.
     Expert,
     /// Another program, with the command that starts it. It speaks the Tetris Bot Protocol.
-    Outside(&'static str),
+    Outside(Arc<str>),
+}
+
+/// A bot, and how fast it plays.
+#[derive(Clone, Debug)]
+pub struct PacedBot {
+    pub bot: Bot,
+    /// Pieces a second.
+    pub pps: f64,
+}
+
+impl PacedBot {
+    /// The bot at the pace that suits its level.
+    pub fn at_usual_pace(bot: Bot) -> Self {
+        let pps = bot.usual_pps();
+        Self { bot, pps }
+    }
 }
 
 /// How a searching bot thinks.
@@ -53,7 +69,7 @@ impl Bot {
     pub const LADDER: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
 
     /// The pieces a second at which a menu should seat it.
-    pub fn usual_pps(self) -> f64 {
+    pub fn usual_pps(&self) -> f64 {
         match self {
             Self::Easy => 0.7,
             Self::Medium => 1.1,
@@ -74,7 +90,7 @@ impl Bot {
     }
 
     /// `None` for `classic` and an outside bot, which have searches of their own.
-    pub fn style(self) -> Option<Style> {
+    pub fn style(&self) -> Option<Style> {
         let deft = |depth_pieces, budget_nodes, whim| Style {
             depth_pieces,
             budget_nodes,
@@ -99,11 +115,10 @@ impl Bot {
 impl FromStr for Bot {
     type Err = String;
 
-    /// An outside bot's command is kept for good, which lets a `Bot` be `Copy`.
     fn from_str(name: &str) -> Result<Self, String> {
         if let Some(command) = name.strip_prefix(OUTSIDE_PREFIX) {
             tbp::words(command)?;
-            return Ok(Self::Outside(String::from(command).leak()));
+            return Ok(Self::Outside(command.into()));
         }
         let names = Self::ALL.map(|bot| bot.to_string());
         let index = names.iter().position(|it| it.eq_ignore_ascii_case(name));
@@ -113,7 +128,9 @@ impl FromStr for Bot {
                 names.join(", ")
             )
         };
-        index.map(|index| Self::ALL[index]).ok_or_else(listed)
+        index
+            .map(|index| Self::ALL[index].clone())
+            .ok_or_else(listed)
     }
 }
 

@@ -36,7 +36,7 @@ mod turns;
 mod view;
 mod weights;
 
-pub use bot::{Bot, Style};
+pub use bot::{Bot, PacedBot, Style};
 pub use check::self_check;
 pub use cpu::Cpu;
 pub use mind::Effort;

@@ -44,7 +44,7 @@ pub(crate) struct Searcher {
 
 impl Mind {
     pub(crate) fn of(bot: Bot, is_live: bool) -> Self {
-        match (bot, bot.style()) {
+        match (&bot, bot.style()) {
             (Bot::Outside(command), _) => Outsider::start(command, is_live)
                 .map_or_else(Self::Forfeited, |it| Self::Outside(it.into())),
             (_, Some(style)) => Self::with_style(style, is_live),

@@ -43,7 +43,7 @@ fn the_pace_is_the_one_asked_for() {
         let game = play_alone(
             &setup,
             Game::start(&setup, 1),
-            Cpu::live(bot, pps, 1),
+            Cpu::live(bot.clone(), pps, 1),
             frames,
         );
         let played = f64::from(game.player(0).stats().pieces);
@@ -104,7 +104,7 @@ fn cpus_at_different_speeds_are_dealt_the_same_pieces() {
 #[test]
 fn twins_on_one_seed_part_ways_and_do_so_again_exactly() {
     for bot in [Bot::Easy, Bot::Medium, Bot::Hard] {
-        let play = || arena::play_round([0, 1].map(|_| Cpu::new(bot, 2.5, 5)), 5, 1200);
+        let play = || arena::play_round([0, 1].map(|_| Cpu::new(bot.clone(), 2.5, 5)), 5, 1200);
         let game = play();
         assert_ne!(game.player(0).stats(), game.player(1).stats(), "{bot}");
         assert_eq!(game, play(), "{bot}");
@@ -136,9 +136,9 @@ fn it_takes_over_in_mid_piece_under_any_handling_gravity_and_kicks() {
         let bot = if seed < 6 {
             Bot::Expert
         } else {
-            Bot::ALL[seed as usize % 4]
+            Bot::ALL[seed as usize % 4].clone()
         };
-        let player = *play_alone(&setup, game, Cpu::live(bot, 4.0, seed), 600).player(0);
+        let player = *play_alone(&setup, game, Cpu::live(bot.clone(), 4.0, seed), 600).player(0);
         let (pieces, lines) = (player.stats().pieces, player.stats().lines);
         assert!(
             !player.is_out() && pieces >= 35 && lines >= 4,

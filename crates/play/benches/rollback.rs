@@ -12,8 +12,9 @@ use std::{
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_netplay::{Channel, Incoming, PeerId, Room, Stats, Transport};
-use twinwell_play::{Destination, Entrant, Header, Holes, LocalMatch, Seat};
+use twinwell_play::{Entrant, Header, Holes, LocalMatch, Seat};
 use twinwell_sim::Game;
+use twinwell_storage::Destination;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / Game::FRAMES_PER_SECOND as u64 + 1);
 const DUELS: u32 = 20;

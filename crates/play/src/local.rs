@@ -1,10 +1,12 @@
 use std::{ops::Range, time::Duration};
 
+use twinwell_analysis::Analysis;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Error, Origin, Playhead};
 use twinwell_sim::{Event, Game, Input, Setup};
+use twinwell_storage::{Destination, Saver};
 
-use crate::{Analysis, Destination, Header, Holes, Replay, Saver, Seat, seat::preview};
+use crate::{Header, Holes, Replay, Seat, seat::preview};
 
 /// A longer gap between updates is a suspended machine, and is skipped rather than played.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);

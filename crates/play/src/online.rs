@@ -2,9 +2,10 @@ use std::time::Duration;
 
 use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
 use twinwell_sim::{Event, Game, Handling, Input, Mode, Setup};
+use twinwell_storage::{Destination, Saver};
 use twinwell_text::printable_path;
 
-use crate::{Destination, Holes, Replay, Saver, Seat, seat::preview, storage};
+use crate::{Holes, Replay, Seat, seat::preview};
 
 /// What a player asks for on entering a room. The seed and rounds count only from its creator.
 #[derive(Clone)]
@@ -23,7 +24,7 @@ impl Entrant {
         (setup.first_to, setup.handling[0]) = (self.first_to, self.handling);
         let mut profile = Profile::new(&self.name, setup);
         profile.seed = self.seed;
-        profile.date = crate::now_date().map(|date| date.saturating_sub(now.as_secs()));
+        profile.date = twinwell_storage::now_date().map(|date| date.saturating_sub(now.as_secs()));
         profile
     }
 }
@@ -172,23 +173,19 @@ impl Online {
             return;
         };
         self.has_reported_desync = true;
-        let replay = self
-            .saver
-            .path()
-            .map_or_else(|| storage::spare_folder().join("twinwell"), Into::into);
+        let Some(storage) = self.destination.storage() else {
+            return;
+        };
+        let replay = match self.saver.path() {
+            Some(path) => path.to_owned(),
+            None => storage.spare_folder().join("twinwell"),
+        };
         let path = replay.with_extension("desync.json");
+        let shown = printable_path(&path);
         self.warnings
-            .push(match storage::write(&path, report.as_bytes()) {
-                Ok(()) => {
-                    format!(
-                        "the two games diverged; `twinwell diff {}` says where",
-                        printable_path(&path)
-                    )
-                }
-                Err(error) => format!(
-                    "cannot write the desync report {}: {error}",
-                    printable_path(&path)
-                ),
+            .push(match storage.write(&path, report.as_bytes()) {
+                Ok(()) => format!("the two games diverged; `twinwell diff {shown}` says where"),
+                Err(error) => format!("cannot write the desync report {shown}: {error}"),
             });
         let name = path
             .file_name()

@@ -2,9 +2,8 @@ use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use twinwell_bot::{Cpu, tbp::Fault};
 use twinwell_core::{Mulberry32, Simulation};
+use twinwell_input::Keyboard;
 use twinwell_sim::{Board, Game, Happening, Input, Mode, Setup};
-
-use crate::Keyboard;
 
 /// Whoever produces one player's inputs.
 pub enum Seat {

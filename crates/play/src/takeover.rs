@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
-use twinwell_bot::{Bot, Cpu};
+use twinwell_bot::{Cpu, PacedBot};
 use twinwell_core::Simulation;
+use twinwell_input::Keyboard;
 use twinwell_replay::{Origin, Playhead};
 use twinwell_sim::{Game, Happening, Input, Mode, Recorded};
+use twinwell_storage::Destination;
 
-use crate::{Destination, Holes, Keyboard, LocalMatch, Replay, Seat};
+use crate::{Holes, LocalMatch, Replay, Seat};
 
 /// Who fills a duel's other seat.
 pub enum Opponent {
-    /// With its pieces a second.
-    Cpu(Bot, f64),
+    Cpu(PacedBot),
     /// It plays and attacks as it did, until that round of the recording ends.
     Recording,
 }
@@ -36,7 +37,7 @@ impl LocalMatch {
         );
 
         let mut header = source.header().clone();
-        (header.origin, header.date) = (Origin::Takeover, crate::now_date());
+        (header.origin, header.date) = (Origin::Takeover, twinwell_storage::now_date());
         let mut seats = vec![Seat::Keys(Keyboard::default())];
         if header.setup.mode == Mode::Duel {
             let earlier = header
@@ -44,7 +45,9 @@ impl LocalMatch {
                 .recorded
                 .filter(|recorded| recorded.from_frame < frame);
             let (other_seat, recorded) = match opponent {
-                Opponent::Cpu(bot, pps) => (Seat::Cpu(Cpu::live(bot, pps, crate::random())), None),
+                Opponent::Cpu(PacedBot { bot, pps }) => {
+                    (Seat::Cpu(Cpu::live(bot, pps, crate::random())), None)
+                }
                 Opponent::Recording => {
                     let from_frame = earlier.map_or(frame, |earlier| earlier.from_frame);
                     let inputs = rest_of_round(source, playhead, other);

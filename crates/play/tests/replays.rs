@@ -5,13 +5,15 @@ mod common;
 use std::time::Duration;
 
 use common::{states, stormy_duel};
+use twinwell_analysis::Analysis;
+use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_play::{
-    Analysis, Destination, Header, Holes, LocalMatch, Opponent, Seat, fumen, script,
-};
+use twinwell_formats::{fumen, script};
+use twinwell_play::{Header, Holes, LocalMatch, Opponent, Seat};
 use twinwell_replay::Origin;
 use twinwell_sim::{Board, Mode, Piece, Setup};
+use twinwell_storage::Destination;
 
 #[test]
 fn each_round_cut_out_plays_exactly_as_it_did() {
@@ -56,7 +58,11 @@ fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_
             LocalMatch::take_over(&replay, frame, seat, opponent, Destination::Nowhere).unwrap()
         };
         assert_eq!(
-            take_over(Opponent::Cpu(Bot::Classic, 2.0)).game(),
+            take_over(Opponent::Cpu(PacedBot {
+                bot: Bot::Classic,
+                pps: 2.0
+            }))
+            .game(),
             &whole[frame as usize]
         );
 
@@ -149,10 +155,73 @@ fn a_folder_that_cannot_be_written_warns_and_the_game_goes_on() {
         header,
         seats,
         Holes::Secret,
-        Destination::Folder(blocked.join("replays")),
+        Destination::Folder(
+            std::sync::Arc::new(twinwell_storage::Disk::in_folder(&blocked)),
+            blocked.join("replays"),
+        ),
     )
     .unwrap();
     (0..=30).for_each(|step| game.update(Duration::from_millis(100 * step), &mut |_| {}));
     assert_eq!(game.replay().frames(), 180);
     assert!(game.saver.take_warnings()[0].starts_with("cannot save the replay in"));
+}
+
+#[test]
+fn an_exported_script_plays_the_same_game() {
+    for seed in 0..10 {
+        let whole = stormy_duel(seed);
+        let last_round = twinwell_analysis::Analysis::of(&whole)
+            .rounds
+            .pop()
+            .unwrap()
+            .extract(&whole)
+            .unwrap();
+        for replay in [whole, last_round] {
+            let again = script::run(script::from_replay(&replay).as_bytes()).unwrap();
+            assert_eq!(
+                again.verify().unwrap(),
+                replay.verify().unwrap(),
+                "seed {seed}"
+            );
+            assert_eq!(again.header().setup, replay.header().setup);
+        }
+    }
+}
+
+#[test]
+fn mangled_scripts_never_panic() {
+    let round = stormy_duel(1).branch(12, twinwell_replay::Origin::Script);
+    let rules = r#""rules": {"gravity": 1, "lock_delay_ticks": 2, "garbage_cap_rows": 3, "garbage_delay_frames": 4}, "mode""#;
+    let original = script::from_replay(&round)
+        .replace("\"mode\"", rules)
+        .replace("\"keys\"", "\"held\": [[\"left\", 1]], \"keys\"");
+    let numbers: Vec<_> = original
+        .match_indices(|letter: char| letter.is_ascii_digit())
+        .map(|(at, _)| at)
+        .collect();
+    let (mut rng, mut played) = (Mulberry32::new(1), 0);
+    for _ in 0..3000 {
+        let mut text = original.clone().into_bytes();
+        let at = if rng.below(3) > 0 {
+            numbers[rng.below(numbers.len() as u32) as usize]
+        } else {
+            rng.below(text.len() as u32) as usize
+        };
+        let junk = [
+            "0",
+            "255",
+            "-2147483647",
+            "65535",
+            "6553",
+            "1e99",
+            "4294967295",
+            "\\",
+            "\"",
+            "null",
+            "é",
+        ];
+        text.splice(at..=at, junk[rng.below(junk.len() as u32) as usize].bytes());
+        played += u32::from(script::run(&text).is_ok_and(|replay| replay.verify().is_ok()));
+    }
+    assert!(played > 300, "only {played} were valid");
 }

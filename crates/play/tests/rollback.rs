@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use common::{mash, states, stormy_duel};
 use ggrs::{GgrsRequest, SessionBuilder};
+use twinwell_analysis::{Analysis, MarkKind};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_netplay::{Conditions, soak};
-use twinwell_play::{Analysis, Entrant, Holes, MarkKind, Replay, Seat};
+use twinwell_play::{Entrant, Holes, Replay, Seat};
 use twinwell_sim::{Event, Game, Input, Setup};
 
 /// How many frames would show a player another well than the true one, if the opponent's last

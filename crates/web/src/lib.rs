@@ -2,7 +2,8 @@
 
 #![cfg(target_family = "wasm")]
 
-use twinwell_play::{Replay, Summary};
+use twinwell_analysis::Summary;
+use twinwell_play::Replay;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, Worker};
 

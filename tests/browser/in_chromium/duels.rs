@@ -2,7 +2,8 @@
 
 use std::{thread::sleep, time::Duration};
 
-use twinwell_play::{Key, Replay};
+use twinwell_input::Key;
+use twinwell_play::Replay;
 
 use crate::{
     LAN,

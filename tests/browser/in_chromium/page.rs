@@ -4,7 +4,8 @@ use std::{fs, path::Path, time::SystemTime};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
-use twinwell_play::{Key, Replay};
+use twinwell_input::Key;
+use twinwell_play::Replay;
 use twinwell_sim::{Mode, TICKS_PER_FRAME};
 
 use crate::{

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use twinwell_play::{Summary, local_date, storage};
+use twinwell_analysis::Summary;
 use twinwell_sim::Mode;
+use twinwell_storage::{Storage, local_date};
 use twinwell_text::{capitalized, printable, printable_path};
 
 use crate::{
@@ -24,7 +25,7 @@ pub(super) struct Library {
 
 impl Library {
     pub(super) fn new(services: &Services) -> Self {
-        let paths = storage::list(&services.replay_folder()).into_iter();
+        let paths = services.storage.list(&services.replay_folder()).into_iter();
         let is_replay = |path: &PathBuf| {
             path.extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("twr"))
@@ -42,7 +43,7 @@ impl Library {
     fn delete(&mut self, index: usize, services: &mut Services) {
         if self.doomed.take() != Some(index) {
             self.doomed = Some(index);
-        } else if let Err(error) = storage::remove(&self.files[index].0) {
+        } else if let Err(error) = services.storage.remove(&self.files[index].0) {
             services.warn(format!("Cannot delete it: {error}"));
         } else {
             self.files.remove(index);
@@ -51,8 +52,8 @@ impl Library {
 }
 
 /// What was played and how it went, and when.
-fn describe(path: &Path) -> (String, String) {
-    let replay = match storage::open_replay(path) {
+fn describe(storage: &dyn Storage, path: &Path) -> (String, String) {
+    let replay = match storage.open_replay(path) {
         Ok(opened) => opened.replay,
         Err(error) => {
             return (
@@ -104,7 +105,7 @@ impl Screen for Library {
         }
         for (index, (path, description)) in self.files.iter_mut().enumerate() {
             if index.abs_diff(near) <= 13 {
-                description.get_or_insert_with(|| describe(path));
+                description.get_or_insert_with(|| describe(&*rows.view.services.storage, path));
             }
             let (title, mut note) = description
                 .as_ref()

@@ -1,18 +1,18 @@
 //! A room between matches.
 
 use egui::{Rect, vec2};
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::Member;
 use twinwell_play::Online;
 use twinwell_render::{Text, theme};
+use twinwell_settings::Name;
 use twinwell_sim::Game;
 use twinwell_text::printable;
 
 use super::{options::Options, prepare::parse_seed};
 use crate::{
-    RoomPlan,
     menu::Menu,
     screen::{Go, View},
-    settings::Name,
 };
 
 #[derive(Default)]

@@ -12,13 +12,15 @@ mod viewer;
 
 use std::{fmt::Display, path::Path};
 
-use twinwell_play::{Online, Replay, fumen, storage};
+use twinwell_formats::fumen;
+use twinwell_launch::{Link, Plan, RoomPlan};
+use twinwell_play::{Online, Replay};
 use twinwell_replay::{Opened, Source};
 use twinwell_sim::Game;
 use twinwell_text::{printable, printable_path};
 
 pub(crate) use self::{playing::Playing, title::Title, viewer::Viewer};
-use crate::{Link, Plan, RoomPlan, screen::Go, services::Services};
+use crate::{screen::Go, services::Services};
 
 /// Opens a replay in the viewer, a room or seed by its link, or a fumen as a practice game.
 pub(crate) fn open(what: &Path, services: &mut Services) -> Option<Go> {
@@ -70,7 +72,11 @@ fn open_source(source: &Source, services: &mut Services) -> Option<Opened<Game>>
                 Some(name) if path.exists() => Path::new(name),
                 _ => path,
             };
-            or_warn(storage::open_replay(path), &printable_path(name), services)
+            or_warn(
+                services.storage.open_replay(path),
+                &printable_path(name),
+                services,
+            )
         }
         // Reading a pipe, or standard input, would freeze the window.
         _ => {

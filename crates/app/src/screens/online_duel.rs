@@ -2,9 +2,12 @@
 
 use egui::vec2;
 use twinwell_audio::Mood;
+use twinwell_input::{Key, Keyboard};
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::{Error, Session};
-use twinwell_play::{Key, Keyboard, Online, Seat};
+use twinwell_play::{Online, Seat};
 use twinwell_render::{Effects, Text, theme};
+use twinwell_scene::{RoundStart, Scene, play_title};
 use twinwell_sim::Game;
 
 use super::{
@@ -13,9 +16,7 @@ use super::{
     results::{Choice, Results},
 };
 use crate::{
-    RoomPlan,
     menu::Menu,
-    scene::{RoundStart, Scene, play_title},
     screen::{Go, Screen, View},
     services::Services,
 };

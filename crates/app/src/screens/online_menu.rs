@@ -1,13 +1,13 @@
+use twinwell_launch::{Link, RoomPlan};
 use twinwell_netplay::Address;
 use twinwell_render::theme;
+use twinwell_settings::{Name, Servers};
 
 use super::enter_room;
 use crate::{
-    Link, RoomPlan,
     menu::Menu,
     screen::{Go, Screen, View},
     services::Services,
-    settings::{Name, Servers},
 };
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct OnlineMenu {
     relays: Option<String>,
     /// Kept while this menu is open, which outlasts the rooms that it leads to.
     #[cfg(not(target_family = "wasm"))]
-    hosting: Option<crate::Hosting>,
+    hosting: Option<twinwell_launch::Hosting>,
 }
 
 const WITH_LINKS: &str =
@@ -38,7 +38,7 @@ impl OnlineMenu {
         let hosting = match &mut self.hosting {
             Some(hosting) => hosting,
             empty => {
-                let web = crate::Hosting::find_web_folder();
+                let web = twinwell_launch::Hosting::find_web_folder();
                 let options = || Options {
                     web: web.clone(),
                     ..Options::default()
@@ -48,7 +48,7 @@ impl OnlineMenu {
                 let relay = start(DEFAULT_PORT)
                     .or_else(|_| start(0))
                     .context("cannot host")?;
-                empty.insert(crate::Hosting {
+                empty.insert(twinwell_launch::Hosting {
                     relay,
                     serves_web: web.is_some(),
                 })

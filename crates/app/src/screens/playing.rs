@@ -3,12 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use egui::vec2;
+use twinwell_analysis::clock_time;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
-use twinwell_play::{Destination, Holes, Keyboard, LocalMatch, Seat, clock_time};
+use twinwell_input::Keyboard;
+use twinwell_launch::{Plan, Rival};
+use twinwell_play::{Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Scoreboard, Text, theme};
 use twinwell_replay::{Ending, Origin, Playhead};
+use twinwell_scene::{RoundStart, Scene, play_title};
+use twinwell_settings::Control;
 use twinwell_sim::{Game, Mode};
+use twinwell_storage::Destination;
 
 use super::{
     open_replay,
@@ -16,10 +22,7 @@ use super::{
     results::{Choice, Results},
 };
 use crate::{
-    Plan, Rival,
-    controls::Control,
     menu::Menu,
-    scene::{RoundStart, Scene, play_title},
     screen::{Go, Screen, View},
     services::Services,
 };
@@ -79,8 +82,12 @@ impl Playing {
         };
         let restart =
             move |services: &Services| Ok(plan.start(&services.settings, services.library())?);
-        let game =
-            LocalMatch::continuing(so_far, seats, Holes::Secret, Destination::File(path.into()));
+        let game = LocalMatch::continuing(
+            so_far,
+            seats,
+            Holes::Secret,
+            Destination::File(services.storage.clone(), path.into()),
+        );
         Go::to(Self {
             pause: Some(("Welcome back", Menu::default())),
             ..Self::of(game, Box::new(restart), services)

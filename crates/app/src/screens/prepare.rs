@@ -2,19 +2,20 @@
 
 use egui::{Rect, vec2};
 use twinwell_bot::Bot;
+use twinwell_bot::PacedBot;
 use twinwell_core::Mulberry32;
-use twinwell_play::{fumen, now_date};
+use twinwell_formats::fumen;
+use twinwell_launch::{Plan, Rival};
 use twinwell_render::{Text, theme};
+use twinwell_settings::{Control, Within};
 use twinwell_sim::{Bag, Mode};
+use twinwell_storage::now_date;
 use twinwell_text::capitalized;
 
 use super::{Playing, Viewer, open_replay};
 use crate::{
-    Plan, Rival,
-    controls::Control,
     menu::Menu,
     screen::{Go, Screen, View},
-    settings::Within,
 };
 
 const BOTS: [Bot; 5] = [Bot::Easy, Bot::Medium, Bot::Hard, Bot::Expert, Bot::Classic];
@@ -54,7 +55,7 @@ pub(super) fn parse_seed(text: &str) -> Result<Option<u32>, &'static str> {
         .map_err(|_| "A seed is a whole number from 0 to 4294967295.")
 }
 
-fn usual_pace(bot: Bot) -> Within<2, 100> {
+fn usual_pace(bot: &Bot) -> Within<2, 100> {
     Within((bot.usual_pps() * 10.0).round() as u8)
 }
 
@@ -68,7 +69,7 @@ impl Prepare {
             is_daily: false,
             fumen,
             rival: 0,
-            pps_tenths: usual_pace(BOTS[0]),
+            pps_tenths: usual_pace(&BOTS[0].clone()),
             first_to: Within(Plan::USUAL_FIRST_TO),
         }
     }
@@ -87,9 +88,12 @@ impl Prepare {
         if self.mode == Mode::Duel {
             plan.setup.first_to = self.first_to.0;
             let pps = f64::from(self.pps_tenths.0) / 10.0;
-            plan.rival = BOTS
-                .get(self.rival)
-                .map_or(Rival::SecondPlayer, |&bot| Rival::Cpu(bot, pps));
+            plan.rival = BOTS.get(self.rival).map_or(Rival::SecondPlayer, |bot| {
+                Rival::Cpu(PacedBot {
+                    bot: bot.clone(),
+                    pps,
+                })
+            });
         }
         Ok(plan)
     }
@@ -154,7 +158,7 @@ impl Prepare {
                     .get(control)
                     .into_iter()
                     .flatten()
-                    .filter(|it| matches!(it, crate::Button::Key(_)));
+                    .filter(|it| matches!(it, twinwell_settings::Button::Key(_)));
                 let names = keys
                     .map(ToString::to_string)
                     .collect::<Vec<_>>()
@@ -198,7 +202,7 @@ impl Screen for Prepare {
                 capitalized(&format!("{bot} CPU"))
             });
             rows.choice("Opponent", &name, &mut self.rival, BOTS.len() + 1);
-            if let Some(&bot) = BOTS.get(self.rival) {
+            if let Some(bot) = BOTS.get(self.rival) {
                 self.pps_tenths = if before == self.rival {
                     self.pps_tenths
                 } else {

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use egui::{Color32, Rect, vec2};
+use twinwell_analysis::{Summary, finesse_faults};
 use twinwell_audio::Sound;
-use twinwell_play::{Replay, Summary, finesse_faults};
+use twinwell_launch::Link;
+use twinwell_play::Replay;
 use twinwell_render::{Text, theme};
 use twinwell_sim::Mode;
 use twinwell_text::printable;
 
 use super::Viewer;
 use crate::{
-    Link,
     menu::Menu,
     screen::{Go, View},
     services::Services,

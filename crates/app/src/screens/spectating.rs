@@ -3,17 +3,17 @@ use std::time::Duration;
 use egui::vec2;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::Error;
 use twinwell_play::Online;
 use twinwell_render::{Effects, Text, theme};
 use twinwell_replay::{Ending, Playhead};
+use twinwell_scene::{RoundStart, Scene};
 use twinwell_sim::Game;
 
 use super::lobby::{attendance, draw_failure};
 use crate::{
-    RoomPlan,
     menu::Menu,
-    scene::{RoundStart, Scene},
     screen::{Go, Screen, View},
     services::Services,
 };

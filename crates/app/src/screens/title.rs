@@ -1,15 +1,16 @@
 use egui::{Rect, pos2, vec2};
 use twinwell_bot::{Bot, Cpu};
-use twinwell_play::{Destination, Header, Holes, LocalMatch, Seat};
+use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Stage, Text, theme};
+use twinwell_scene::Scene;
 use twinwell_sim::{Cell, Mode, Piece, Setup};
+use twinwell_storage::Destination;
 
 use super::{
     Playing, library::Library, online_menu::OnlineMenu, options::Options, prepare::Prepare,
 };
 use crate::{
     menu::Menu,
-    scene::Scene,
     screen::{Go, Screen, View},
 };
 

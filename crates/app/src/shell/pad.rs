@@ -1,6 +1,6 @@
 //! From a gamepad's keys and axes to presses and releases.
 
-use crate::PadButton;
+use twinwell_settings::PadButton;
 
 /// A stick engages further out than it lets go, so that it cannot chatter at the threshold.
 const ENGAGE: f32 = 0.6;

@@ -9,10 +9,12 @@
 use std::{path::PathBuf, time::Duration};
 
 use egui::{Event, Key};
-use twinwell_app::{App, Button, Plan, Start};
+use twinwell_app::{App, Start};
 use twinwell_audio::Speaker;
+use twinwell_launch::Plan;
 use twinwell_play::Replay;
 use twinwell_render::{Image, Offscreen};
+use twinwell_settings::Button;
 use twinwell_sim::Mode;
 use winit::keyboard::KeyCode;
 
@@ -45,7 +47,11 @@ impl Player {
     }
 
     pub fn in_home(start: Start, home: tempfile::TempDir) -> Self {
-        let mut app = App::new(start, home.path(), home.path(), Speaker::silent());
+        let mut app = App::new(
+            start,
+            std::sync::Arc::new(twinwell_storage::Disk::in_folder(home.path())),
+            Speaker::silent(),
+        );
         app.update(Duration::ZERO);
         Self {
             app,

@@ -59,7 +59,7 @@ pub fn serve(bot: Bot, mut input: impl BufRead, mut output: impl Write) -> Resul
             (ToBot::Rules { .. }, _) => send(FromBot::Ready)?,
             (ToBot::Start(start), _) => table = Some(Table::from_start(start)?),
             (ToBot::Stop, _) => table = None,
-            (ToBot::Suggest, Some(table)) => send(suggestion(bot, table, rng.next_u32()))?,
+            (ToBot::Suggest, Some(table)) => send(suggestion(bot.clone(), table, rng.next_u32()))?,
             (ToBot::Play { r#move }, Some(table)) => table.play(r#move.into())?,
             (ToBot::NewPiece { piece }, Some(table)) => table.deal(piece)?,
             (ToBot::Suggest | ToBot::Play { .. }, None) => {

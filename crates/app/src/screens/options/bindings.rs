@@ -1,13 +1,11 @@
 use egui::Key;
+use twinwell_settings::{Bindings, Button, Control, PadButton, Settings};
 use winit::keyboard::KeyCode;
 
 use crate::{
-    Button, PadButton, Settings,
-    controls::Control,
     menu::Menu,
     screen::{Go, Screen, View},
     services::Services,
-    settings::Bindings,
 };
 
 const SETS: [&str; 3] = ["One player", "Left of two", "Right of two"];

@@ -1,14 +1,16 @@
 use egui::{Key, Rect, vec2};
-use twinwell_play::{Destination, Header, Holes, Keyboard, LocalMatch, Seat};
+use twinwell_input::Keyboard;
+use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Stage, theme};
+use twinwell_scene::Scene;
+use twinwell_settings::{Frames, SoftDrop};
 use twinwell_sim::{Handling, Mode, Setup};
+use twinwell_storage::Destination;
 
 use crate::{
     menu::{Menu, Rows},
-    scene::Scene,
     screen::{Go, Screen, View},
     services::Services,
-    settings::{Frames, SoftDrop},
 };
 
 const SOFT_DROPS: [Option<u16>; 12] = [

@@ -3,10 +3,11 @@
 mod bindings;
 mod handling;
 
+use twinwell_settings::Name;
+
 use crate::{
     menu::Menu,
     screen::{Go, Screen, View},
-    settings::Name,
 };
 
 #[derive(Default)]

@@ -1,15 +1,18 @@
 //! The viewer's card: each round's figures, taking over, and sharing.
 
 use egui::{Rect, pos2, vec2};
+use twinwell_analysis::Round;
 use twinwell_bot::Bot;
-use twinwell_play::{LocalMatch, Opponent, Replay, Round, file_stem, storage::Journal};
+use twinwell_bot::PacedBot;
+use twinwell_launch::Plan;
+use twinwell_play::{LocalMatch, Opponent, Replay};
 use twinwell_render::{Text, theme};
 use twinwell_sim::{Mode, Outcome};
+use twinwell_storage::file_stem;
 use twinwell_text::{printable, printable_path};
 
 use super::Viewer;
 use crate::{
-    Plan,
     menu::Menu,
     screen::{Go, View},
     screens::Playing,
@@ -42,7 +45,7 @@ impl Viewer {
             against_recording,
             skips_to_links,
         } = self.actions.as_mut()?;
-        let (card, analysis) = (view.card(980.0, 570.0), &self.reel.analysis);
+        let (card, analysis) = (view.card(980.0, 570.0), &self.playback.analysis);
         let (round, mode) = (analysis.round_at(frame), replay.header().setup.mode);
         draw_round(view, card.with_max_x(card.left() + 400.0), &replay, round);
 
@@ -57,7 +60,10 @@ impl Viewer {
                 1.0
             };
             let start = move |services: &Services| {
-                let cpu = Opponent::Cpu(Bot::Medium, pps);
+                let cpu = Opponent::Cpu(PacedBot {
+                    bot: Bot::Medium,
+                    pps,
+                });
                 let opponent = if against_recording {
                     Opponent::Recording
                 } else {
@@ -133,7 +139,9 @@ impl Viewer {
 
 fn save(cut: &Replay, number: u32, services: &mut Services) {
     let stem = format!("{}-round-{number}", file_stem(cut));
-    match Journal::create_in(services.replay_folder(), &stem, cut)
+    match services
+        .storage
+        .create_journal_in(&services.replay_folder(), &stem, cut)
         .and_then(|journal| journal.finish(cut))
     {
         Ok(path) => services.tell(format!("Saved {}", printable_path(&path))),

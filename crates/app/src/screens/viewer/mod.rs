@@ -6,16 +6,17 @@ mod timeline;
 use std::{rc::Rc, time::Duration};
 
 use egui::{Key, Rect, Sense, vec2};
+use twinwell_analysis::clock_time;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
-use twinwell_play::{Replay, clock_time};
+use twinwell_play::Replay;
 use twinwell_render::{Text, theme};
+use twinwell_scene::Playback;
 use twinwell_sim::{Game, TICKS_PER_FRAME};
 use twinwell_text::printable;
 
 use self::{actions::Actions, timeline::Timeline};
 use crate::{
-    film::Reel,
     screen::{Go, Screen, View},
     services::Services,
 };
@@ -38,7 +39,7 @@ const TENTHS: [Key; 10] = [
 
 pub(crate) struct Viewer {
     replay: Rc<Replay>,
-    reel: Reel,
+    playback: Playback,
     is_playing: bool,
     speed: usize,
     /// The part of a frame that is owed, and when that was reckoned.
@@ -64,7 +65,7 @@ enum Command {
 impl Viewer {
     pub(crate) fn new(replay: Replay) -> Self {
         Self {
-            reel: Reel::new(&replay),
+            playback: Playback::new(&replay),
             replay: replay.into(),
             is_playing: true,
             speed: NORMAL_SPEED,
@@ -85,11 +86,11 @@ impl Viewer {
     }
 
     fn frame(&self) -> u32 {
-        self.reel.playhead.frame()
+        self.playback.playhead.frame()
     }
 
     fn seek(&mut self, frame: u32) {
-        self.reel.seek(&self.replay, frame);
+        self.playback.seek(&self.replay, frame);
     }
 
     /// To the next or previous of these frames, or else to that end of the replay.
@@ -104,7 +105,7 @@ impl Viewer {
     }
 
     fn obey(&mut self, command: Command) -> Option<Go> {
-        let analysis = &self.reel.analysis;
+        let analysis = &self.playback.analysis;
         self.is_playing &= !matches!(
             command,
             Command::Frame(_) | Command::Piece(_) | Command::Menu | Command::Share
@@ -214,7 +215,7 @@ impl Screen for Viewer {
     }
 
     fn detail(&self) -> Option<String> {
-        let (names, state) = (&self.replay.header().names, self.reel.playhead.state());
+        let (names, state) = (&self.replay.header().names, self.playback.playhead.state());
         let place = format!("frame {}, checksum {:016x}", self.frame(), state.checksum());
         (!self.is_playing).then(|| format!("{}, {place}", printable(&names.join(" against "))))
     }
@@ -236,7 +237,7 @@ impl Screen for Viewer {
             self.speed <= NORMAL_SPEED + 1,
         );
         self.owed_frames = self.owed_frames.fract();
-        self.reel.play_to(&self.replay, target, &mut |event| {
+        self.playback.play_to(&self.replay, target, &mut |event| {
             if is_audible {
                 services.speaker.event(event, None);
             }
@@ -256,7 +257,7 @@ impl Screen for Viewer {
         );
         let dragged_to = self
             .timeline
-            .draw(view, track, &self.replay, &self.reel, is_free);
+            .draw(view, track, &self.replay, &self.playback, is_free);
         let tenth = (0..10)
             .find(|&tenth| is_free && view.took(TENTHS[tenth]))
             .map(|it| self.replay.frames() / 10 * it as u32);
@@ -284,7 +285,7 @@ impl Screen for Viewer {
             &place,
             &Text::regular(15.0, theme::MUTED).right(),
         );
-        self.reel
+        self.playback
             .draw(&self.replay, view.canvas, view.area.with_max_y(bar.top()));
         go.or_else(|| self.draw_actions(view))
     }
@@ -297,7 +298,7 @@ impl Screen for Viewer {
         self.is_playing.then(|| {
             Mood::of(
                 &self.replay.header().setup,
-                self.reel.playhead.state(),
+                self.playback.playhead.state(),
                 None,
             )
         })

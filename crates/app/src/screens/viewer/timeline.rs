@@ -1,11 +1,13 @@
 //! The strip that shows a whole replay: its rounds, a graph of its pace, and its highlights.
 
 use egui::{Rect, Sense, Shape, Vec2, pos2, vec2};
-use twinwell_play::{Analysis, MarkKind, Rates, Replay};
+use twinwell_analysis::{Analysis, MarkKind, Rates};
+use twinwell_play::Replay;
 use twinwell_render::theme;
+use twinwell_scene::Playback;
 use twinwell_sim::{Mode, Piece};
 
-use crate::{film::Reel, screen::View};
+use crate::screen::View;
 
 type Metric = (&'static str, fn(Rates) -> f64);
 const METRICS: [Metric; 4] = [
@@ -44,7 +46,7 @@ impl Timeline {
         view: &mut View,
         track: Rect,
         replay: &Replay,
-        reel: &Reel,
+        playback: &Playback,
         is_free: bool,
     ) -> Option<u32> {
         let frames = replay.frames().max(1);
@@ -53,11 +55,11 @@ impl Timeline {
         };
         view.canvas.panel(track, 6.0, theme::PANEL);
         view.canvas.panel(
-            track.with_max_x(x(reel.playhead.frame())),
+            track.with_max_x(x(playback.playhead.frame())),
             6.0,
             theme::LINE.gamma_multiply(0.4),
         );
-        for round in reel.analysis.rounds.iter().skip(1).take(200) {
+        for round in playback.analysis.rounds.iter().skip(1).take(200) {
             view.canvas.panel(
                 Rect::from_center_size(
                     pos2(x(round.frames.start), track.center().y),
@@ -67,11 +69,16 @@ impl Timeline {
                 theme::MUTED,
             );
         }
-        self.draw_graph(view, track.shrink2(vec2(0.0, 12.0)), replay, &reel.analysis);
+        self.draw_graph(
+            view,
+            track.shrink2(vec2(0.0, 12.0)),
+            replay,
+            &playback.analysis,
+        );
 
         // The first seat's marks hang from the top and the second's stand on the bottom.
         let mut last_drawn = [[f32::MIN; 3]; 2];
-        for mark in &reel.analysis.marks {
+        for mark in &playback.analysis.marks {
             let (edge, inwards) = if mark.seat == 0 {
                 (track.top(), 1.0)
             } else {
@@ -98,7 +105,7 @@ impl Timeline {
             }
         }
         let needle = Rect::from_center_size(
-            pos2(x(reel.playhead.frame()), track.center().y),
+            pos2(x(playback.playhead.frame()), track.center().y),
             vec2(3.0, track.height() + 6.0),
         );
         view.canvas.painter.rect_filled(needle, 1.5, theme::TEXT);

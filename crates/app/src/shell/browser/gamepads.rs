@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
+use twinwell_settings::{PadButton, PadButton::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Gamepad, GamepadButton};
 
 use super::page;
-use crate::{
-    PadButton::{self, *},
-    shell::pad::Pad,
-};
+use crate::shell::pad::Pad;
 
 /// By their index in the standard layout.
 const BUTTONS: [(u32, PadButton); 14] = [

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use egui::{Event, OutputCommand};
 use twinwell_audio::Speaker;
-use twinwell_play::storage;
+use twinwell_settings::Button;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{HtmlCanvasElement, KeyboardEvent, Worker};
@@ -32,7 +32,7 @@ use super::{
     easel::{Easel, Recoveries},
     menu_events::{MenuEvents, size_px},
 };
-use crate::{App, Button, FileRequest, Page, Start};
+use crate::{App, FileRequest, Page, Start};
 
 const NO_GRAPHICS: &str = "Twinwell draws with WebGPU or WebGL2, and this browser offers neither. \
     Turn on hardware acceleration in its settings, or try a current Chrome, Firefox or Safari.";
@@ -74,8 +74,7 @@ pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool)
     let (proxy, (speaker, tap)) = (event_loop.create_proxy(), Speaker::with_tap());
     let mut app = App::new(
         Start::Title,
-        &storage::config_folder(),
-        &storage::data_folder(),
+        std::sync::Arc::new(twinwell_storage::LocalStorage),
         speaker,
     );
     app.set_page(Page {

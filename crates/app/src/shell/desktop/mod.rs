@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use twinwell_audio::Speaker;
-use twinwell_play::storage;
+use twinwell_settings::{Button, PadButton};
 use winit::{
     application::ApplicationHandler,
     dpi::LogicalSize,
@@ -31,7 +31,7 @@ use super::{
     easel::Recoveries,
     menu_events::{MenuEvents, size_px},
 };
-use crate::{App, Button, PadButton, Start};
+use crate::{App, Start};
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(3);
 
@@ -115,8 +115,7 @@ impl Shell {
         Ok(Running {
             app: App::new(
                 start,
-                &storage::config_folder(),
-                &storage::data_folder(),
+                Arc::new(twinwell_storage::Disk::for_user()),
                 Speaker::open(),
             ),
             origin: Instant::now(),

@@ -8,9 +8,9 @@ use std::{
 };
 
 use evdev::{AbsoluteAxisCode as Axis, Device, EventSummary, KeyCode};
+use twinwell_settings::PadButton;
 
 use super::Pad;
-use crate::PadButton;
 
 const SCAN_INTERVAL: Duration = Duration::from_secs(1);
 /// Keeps axis codes apart from key codes.

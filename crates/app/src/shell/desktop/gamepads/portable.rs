@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use gilrs::{Axis, Button, EventType, Gilrs};
+use twinwell_settings::PadButton;
 
 use super::Pad;
-use crate::PadButton;
 
 pub(super) fn run(send: impl Fn(usize, PadButton, bool)) {
     let Ok(mut gilrs) = Gilrs::new() else {

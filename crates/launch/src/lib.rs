@@ -1,0 +1,14 @@
+//! Starts a game from a menu's choices, a command line or a link. The window and headless play
+//! both begin here.
+//!
+//! Internal to Twinwell; it may change in any release.
+
+#[cfg(not(target_family = "wasm"))]
+mod hosting;
+mod link;
+mod plan;
+
+#[cfg(not(target_family = "wasm"))]
+pub use hosting::Hosting;
+pub use link::{CODE_BASE, Link, RoomLink, page_of, relay_of};
+pub use plan::{Plan, Rival, RoomPlan};

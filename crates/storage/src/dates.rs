@@ -1,0 +1,39 @@
+//! Dates, as seconds since 1970, and as people read them.
+
+use jiff::{Timestamp, tz::TimeZone};
+
+pub fn now_date() -> Option<u64> {
+    u64::try_from(Timestamp::now().as_second()).ok()
+}
+
+/// In this machine's time zone.
+pub fn local_date(date: u64) -> Option<String> {
+    format_date(date, "%Y-%m-%d %H:%M")
+}
+
+fn timestamp(date: u64) -> Option<Timestamp> {
+    Timestamp::from_second(date.try_into().ok()?).ok()
+}
+
+pub(crate) fn format_date(date: u64, pattern: &str) -> Option<String> {
+    let moment = timestamp(date)?;
+    Some(
+        moment
+            .to_zoned_datetime(local_zone(moment))
+            .strftime(pattern)
+            .to_string(),
+    )
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn local_zone(_: Timestamp) -> TimeZone {
+    TimeZone::system()
+}
+
+/// Asking the browser spares the page a database of time zones.
+#[cfg(target_family = "wasm")]
+fn local_zone(moment: Timestamp) -> TimeZone {
+    let date = web_sys::js_sys::Date::new(&(moment.as_millisecond() as f64).into());
+    let offset = jiff::tz::Offset::from_seconds(date.get_timezone_offset() as i32 * -60);
+    offset.map_or(TimeZone::UTC, TimeZone::fixed)
+}

@@ -1,0 +1,77 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use twinwell_replay::{Error, Opened};
+use twinwell_sim::Game;
+
+use crate::Replay;
+
+pub type SharedStorage = Arc<dyn Storage>;
+
+/// Files, by their paths.
+pub trait Storage: Send + Sync {
+    /// Holds the settings.
+    fn config_folder(&self) -> &Path;
+
+    /// Holds the records, and the folder of replays.
+    fn data_folder(&self) -> &Path;
+
+    /// The last resort for what must not be lost, when its own folder cannot be written.
+    fn spare_folder(&self) -> &Path;
+
+    fn replay_folder(&self) -> PathBuf {
+        self.data_folder().join("replays")
+    }
+
+    fn exists(&self, path: &Path) -> bool;
+
+    /// `None` if the file holds more than `limit` bytes.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>>;
+
+    /// Replaces a file whole, and makes its folder if that is missing.
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    fn remove(&self, path: &Path) -> io::Result<()>;
+
+    /// A folder's files, newest first.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
+    fn open_replay(&self, path: &Path) -> Result<Opened<Game>, Error> {
+        let bytes = self.read(path, usize::MAX)?;
+        Opened::from_bytes(&bytes.unwrap_or_default())
+    }
+
+    /// Starts to keep a replay at `path`, replacing any file that is there.
+    fn create_journal(&self, path: &Path, replay: &Replay) -> Result<Box<dyn Journal>, Error>;
+
+    /// Starts to keep a replay as `stem.twr` in a folder, or as `stem-2.twr` and so on.
+    /// It never replaces a file.
+    fn create_journal_in(
+        &self,
+        folder: &Path,
+        stem: &str,
+        replay: &Replay,
+    ) -> Result<Box<dyn Journal>, Error> {
+        let mut path = folder.join(format!("{stem}.twr"));
+        let mut number = 1;
+        while self.exists(&path) {
+            number += 1;
+            path.set_file_name(format!("{stem}-{number}.twr"));
+        }
+        self.create_journal(&path, replay)
+    }
+}
+
+/// Keeps a replay stored while it is played, so that a crash loses only its last moments.
+pub trait Journal {
+    fn path(&self) -> &Path;
+
+    /// Call this every frame. It reports only the first error.
+    fn update(&mut self, replay: &Replay) -> Result<(), Error>;
+
+    /// Stores the whole replay, and says where.
+    fn finish(self: Box<Self>, replay: &Replay) -> Result<PathBuf, Error>;
+}
