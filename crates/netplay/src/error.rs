@@ -51,6 +51,9 @@ pub enum Error {
     /// A peer broke the protocol while the match was being agreed.
     #[error("the other side {0}; try again, or play someone else")]
     Protocol(String),
+    /// The transport's own thread failed, which is a bug.
+    #[error("the networking thread failed unexpectedly: {0}")]
+    Internal(String),
 }
 
 impl Error {
