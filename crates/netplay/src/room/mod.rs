@@ -137,7 +137,12 @@ impl<G: Simulation> Room<G> {
     }
 
     /// Forfeits the running match. Keep updating until [`can_leave`](Self::can_leave).
+    ///
+    /// For a spectator, it ends the broadcast's replay as interrupted.
     pub fn resign(&mut self) {
+        if let Some(broadcast) = &mut self.broadcast {
+            broadcast.finish(twinwell_replay::Ending::Interrupted);
+        }
         if let Some(session) = &mut self.session {
             session.close(Reason::Resigning, &mut *self.transport);
         }

@@ -458,3 +458,15 @@ fn another_version_stops_the_newcomer_and_only_warns_the_creator() {
         );
     }
 }
+
+#[test]
+fn a_spectator_who_leaves_ends_its_replay_as_interrupted() {
+    let mut network = Network::new("PPS", 200, &[]);
+    network.run_until(2.0);
+    network.room(2).resign();
+    assert_eq!(network.replay(2).ending(), Some(Ending::Interrupted));
+    assert!(network.room(2).can_leave() && network.replay(2).verify().is_ok());
+    network.run_until(6.0);
+    network.assert_same_replay(&[0, 1], Ending::Finished);
+    assert_eq!(network.replay(2).ending(), Some(Ending::Interrupted));
+}
