@@ -89,6 +89,21 @@ impl Bot {
         }
     }
 
+    /// Checks, without starting it, that an outside bot's program exists and may be run.
+    /// The error is a whole sentence that names the bot.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn check_installed(&self) -> Result<(), String> {
+        let Self::Outside(command) = self else {
+            return Ok(());
+        };
+        let program = &tbp::words(command)?[0];
+        if which::which(program).is_err() {
+            let cause = format!("{program}: no such program, or it is not executable");
+            return Err(format!("{self} {}", tbp::Fault::CannotStart(cause)));
+        }
+        Ok(())
+    }
+
     /// `None` for `classic` and an outside bot, which have searches of their own.
     pub fn style(&self) -> Option<Style> {
         let deft = |depth_pieces, budget_nodes, whim| Style {

@@ -229,6 +229,25 @@ mod seated {
     }
 
     #[test]
+    fn a_program_that_cannot_run_is_found_out_without_starting_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let notes = folder.path().join("notes");
+        fs::write(&notes, "not a program").unwrap();
+        for program in [Path::new("./missing"), &notes, folder.path()] {
+            let bot: Bot = format!("tbp:{} --fast", program.display()).parse().unwrap();
+            let error = bot.check_installed().unwrap_err();
+            let start = format!("{bot} cannot be started: {}: ", program.display());
+            assert!(error.starts_with(&start), "{error}");
+        }
+
+        let trace = folder.path().join("started");
+        let bot = script(&format!("touch '{}'", trace.display()));
+        assert_eq!(bot.check_installed(), Ok(()));
+        assert!(!trace.exists());
+        assert_eq!(Bot::Expert.check_installed(), Ok(()));
+    }
+
+    #[test]
     fn live_frames_go_on_while_a_bot_is_silent() {
         let setup = Setup::new(Mode::Practice);
         let mut cpu = Cpu::live(script(&format!("{GREETS}; sleep 600")), 2.5, 1).allowed(AT_ONCE);
