@@ -1,3 +1,5 @@
+//! Checksums, by which replays and peers tell whether two states are the same.
+
 use bincode::{enc::write::Writer, error::EncodeError};
 use serde::Serialize;
 use xxhash_rust::xxh64::Xxh64;

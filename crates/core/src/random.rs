@@ -1,3 +1,5 @@
+//! A seeded random generator that gives the same numbers on every platform.
+
 use serde::{Deserialize, Serialize};
 
 const INCREMENT: u32 = 0x6D2B_79F5;

@@ -1,3 +1,5 @@
+//! The trait that a game implements.
+
 use serde::{Deserializer, Serialize, de::DeserializeOwned};
 
 use crate::Checksum;

@@ -1,3 +1,5 @@
+//! The random generator, against reference values and its own laws.
+
 use proptest::{prelude::*, test_runner::RngSeed};
 use twinwell_core::Mulberry32;
 

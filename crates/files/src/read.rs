@@ -1,3 +1,5 @@
+//! Reads files and streams within a limit, so that a huge or endless one cannot fill memory.
+
 use std::{
     fs::File,
     io::{self, Read},

@@ -19,6 +19,15 @@ fn head_check(head: &[u8]) -> u8 {
     head[..4].iter().fold(0xA5, |check, byte| check ^ byte)
 }
 
+/// Whether `stored` is some start of `expected`, and then zeros.
+fn is_zeroed_copy(stored: &[u8], expected: &[u8]) -> bool {
+    let pairs = stored.iter().zip(expected);
+    let matching = pairs
+        .take_while(|(stored, expected)| stored == expected)
+        .count();
+    stored[matching..].iter().all(|&byte| byte == 0)
+}
+
 /// Each CRC covers all earlier heads and payloads too, so records cannot be dropped or reordered.
 pub(crate) struct Writer {
     /// What has been written and not yet taken.
@@ -109,15 +118,13 @@ impl<R: Read> Reader<R> {
             return Ok(None);
         };
         if check != head_check(&self.record) {
-            let damage = Error::Damaged {
+            if check == 0 && self.only_zeros_follow()? {
+                return Ok(None);
+            }
+            return Err(Error::Damaged {
                 offset,
                 problem: "a record's head fails its check",
-            };
-            return if check == 0 && self.only_zeros_follow()? {
-                Ok(None)
-            } else {
-                Err(damage)
-            };
+            });
         }
         let length = u32::from_le_bytes([low, middle, high, 0]) as usize;
         if !self.read(length + CRC_BYTES)? {
@@ -125,22 +132,16 @@ impl<R: Read> Reader<R> {
         }
         let covered = HEAD_BYTES + length;
         self.crc.update(&self.record[..covered]);
-        let (crc, stored) = (
-            self.crc.clone().finalize().to_le_bytes(),
-            &self.record[covered..],
-        );
+        let crc = self.crc.clone().finalize().to_le_bytes();
+        let stored = &self.record[covered..];
         if stored != crc {
-            let mut from_first_difference = stored.iter().zip(crc).skip_while(|(a, b)| *a == b);
-            let is_cut = from_first_difference.all(|(&byte, _)| byte == 0);
-            let damage = Error::Damaged {
+            if is_zeroed_copy(stored, &crc) && self.only_zeros_follow()? {
+                return Ok(None);
+            }
+            return Err(Error::Damaged {
                 offset,
                 problem: "a record does not match its CRC",
-            };
-            return if is_cut && self.only_zeros_follow()? {
-                Ok(None)
-            } else {
-                Err(damage)
-            };
+            });
         }
         self.offset += self.record.len();
         Ok(Some(Record {
@@ -159,11 +160,13 @@ impl<R: Read> Reader<R> {
 
     /// Refuses a file that goes on after the last record read.
     pub(crate) fn expect_end(&mut self) -> Result<(), Error> {
-        let damage = Error::Damaged {
-            offset: self.offset,
-            problem: "bytes follow its end",
-        };
-        if self.read(1)? { Err(damage) } else { Ok(()) }
+        if self.read(1)? {
+            return Err(Error::Damaged {
+                offset: self.offset,
+                problem: "bytes follow its end",
+            });
+        }
+        Ok(())
     }
 
     /// Adds to the record. Returns whether there were that many bytes.

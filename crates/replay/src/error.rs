@@ -1,3 +1,5 @@
+//! The errors of reading, writing and recording a replay.
+
 use std::io;
 
 /// Why a replay could not be read or recorded.
@@ -17,7 +19,11 @@ pub enum Error {
     #[error("it belongs to another game, {0:?}; open it with that game's own program")]
     OtherGame(String),
     /// It was played under a version of this game's rules that this build does not have.
-    #[error("played under {} rules (version {found}; this build plays {supported}); open it with the version that made it", if found > supported { "newer" } else { "older" })]
+    #[error(
+        "played under {} rules (version {found}; this build plays {supported}); \
+         open it with the version that made it",
+        if found > supported { "newer" } else { "older" }
+    )]
     #[non_exhaustive]
     OtherRules {
         /// The replay's version.

@@ -10,7 +10,10 @@ const SHOWN_CHARACTERS: usize = 80;
 
 /// Goes through CBOR, since JSON alone refuses tuple keys and turns NaN and infinity into null.
 pub(crate) fn of(value: &impl Serialize) -> Value {
-    Cbor::serialized(value).map_or_else(|error| format!("unserialisable: {error}").into(), json)
+    match Cbor::serialized(value) {
+        Ok(tree) => json(tree),
+        Err(error) => format!("unserialisable: {error}").into(),
+    }
 }
 
 fn json(value: Cbor) -> Value {
@@ -18,23 +21,24 @@ fn json(value: Cbor) -> Value {
         Cbor::Bool(flag) => flag.into(),
         Cbor::Text(text) => text.into(),
         Cbor::Bytes(bytes) => bytes.into(),
-        Cbor::Integer(number) => serde_json::Number::from_i128(number.into())
-            .map_or_else(|| i128::from(number).to_string().into(), Value::Number),
+        Cbor::Integer(number) => match serde_json::Number::from_i128(number.into()) {
+            Some(number) => Value::Number(number),
+            None => i128::from(number).to_string().into(),
+        },
         Cbor::Float(number) if number.is_finite() => number.into(),
         Cbor::Float(number) => format!("{number} ({:#x})", number.to_bits()).into(),
         Cbor::Tag(tag, inner) => vec![tag.into(), json(*inner)].into(),
         Cbor::Array(items) => items.into_iter().map(json).collect(),
         Cbor::Map(entries) => {
-            let name = |key| match json(key) {
-                Value::String(text) => text,
-                other => other.to_string(),
-            };
-            Value::Object(
-                entries
-                    .into_iter()
-                    .map(|(key, value)| (name(key), json(value)))
-                    .collect(),
-            )
+            let mut fields = serde_json::Map::new();
+            for (key, value) in entries {
+                let name = match json(key) {
+                    Value::String(text) => text,
+                    other => other.to_string(),
+                };
+                fields.insert(name, json(value));
+            }
+            Value::Object(fields)
         }
         _ => Value::Null,
     }
@@ -43,29 +47,28 @@ fn json(value: Cbor) -> Value {
 /// One line for each differing field, such as `players[1].rng: 11 != 12`.
 pub(crate) fn differences(left: &Value, right: &Value) -> Vec<String> {
     let mut found = Vec::new();
-    walk(
-        &mut String::new(),
-        Some(left),
-        Some(right),
-        &mut |path, left, right| {
-            let containers = left.zip(right).is_some_and(|pair| {
-                matches!(
-                    pair,
-                    (Value::Object(_), Value::Object(_)) | (Value::Array(_), Value::Array(_))
-                )
-            });
-            // Bits, because 0.0 equals -0.0 and yet leads elsewhere.
-            let bits = |value: Option<&Value>| value.and_then(Value::as_f64).map(f64::to_bits);
-            if !containers && (left != right || bits(left) != bits(right)) {
-                found.push(printable(&format!(
-                    "{path}: {} != {}",
-                    shown(left),
-                    shown(right)
-                )));
-            }
-        },
-    );
+    walk(left, right, &mut |path, left, right| {
+        if differ_in_themselves(left, right) {
+            found.push(printable(&format!(
+                "{path}: {} != {}",
+                shown(left),
+                shown(right)
+            )));
+        }
+    });
     found
+}
+
+/// Two lists or two objects never do, since their parts are compared instead.
+fn differ_in_themselves(left: Option<&Value>, right: Option<&Value>) -> bool {
+    // 0.0 equals -0.0, and yet can lead to another game.
+    let bits = |value: &Value| value.as_f64().map(f64::to_bits);
+    match (left, right) {
+        (Some(Value::Object(_)), Some(Value::Object(_))) => false,
+        (Some(Value::Array(_)), Some(Value::Array(_))) => false,
+        (Some(left), Some(right)) => left != right || bits(left) != bits(right),
+        _ => true,
+    }
 }
 
 /// A tree without the named fields that another lacks.
@@ -86,23 +89,20 @@ pub(crate) fn shared(tree: &Value, other: &Value) -> Value {
 }
 
 /// Explains trees that have equal fields and yet different checksums.
-pub(crate) fn reordered(left: &Value, right: &Value) -> String {
-    let mut first = None;
-    walk(
-        &mut String::new(),
-        Some(left),
-        Some(right),
-        &mut |path, left, right| {
-            if let (Some(Value::Object(left)), Some(Value::Object(right))) = (left, right)
-                && !left.keys().eq(right.keys())
-            {
-                first.get_or_insert(format!(
-                    "{path}: the same entries in another order (use a BTreeMap)"
-                ));
-            }
-        },
-    );
-    printable(&first.unwrap_or("the checksum, though every field that serde sees is equal".into()))
+pub(crate) fn explain_checksum(left: &Value, right: &Value) -> String {
+    let mut first_reordered = None;
+    walk(left, right, &mut |path, left, right| {
+        if first_reordered.is_none()
+            && let (Some(Value::Object(left)), Some(Value::Object(right))) = (left, right)
+            && !left.keys().eq(right.keys())
+        {
+            first_reordered = Some(printable(path));
+        }
+    });
+    match first_reordered {
+        Some(path) => format!("{path}: the same entries in another order (use a BTreeMap)"),
+        None => "the checksum, though every field that serde sees is equal".into(),
+    }
 }
 
 pub(crate) fn summary(differences: &[String]) -> String {
@@ -113,29 +113,31 @@ pub(crate) fn summary(differences: &[String]) -> String {
     }
 }
 
+/// Takes a field's path, and its value in each tree that has it.
 type Visit<'a> = dyn FnMut(&str, Option<&Value>, Option<&Value>) + 'a;
 
-fn walk(path: &mut String, left: Option<&Value>, right: Option<&Value>, visit: &mut Visit) {
-    visit(
-        if path.is_empty() {
-            "state"
-        } else {
-            path.trim_start_matches('.')
-        },
-        left,
-        right,
-    );
+/// Visits the roots, and each field of the lists and objects that both trees have.
+fn walk(left: &Value, right: &Value, visit: &mut Visit) {
+    walk_from(&mut String::new(), Some(left), Some(right), visit);
+}
+
+fn walk_from(path: &mut String, left: Option<&Value>, right: Option<&Value>, visit: &mut Visit) {
+    let name = if path.is_empty() {
+        "state"
+    } else {
+        path.trim_start_matches('.')
+    };
+    visit(name, left, right);
+
     let mut descend = |step: String, left, right| {
         path.push_str(&step);
-        walk(path, left, right, visit);
+        walk_from(path, left, right, visit);
         path.truncate(path.len() - step.len());
     };
     match (left, right) {
         (Some(Value::Object(left)), Some(Value::Object(right))) => {
-            for key in left
-                .keys()
-                .chain(right.keys().filter(|key| !left.contains_key(*key)))
-            {
+            let only_right = right.keys().filter(|key| !left.contains_key(*key));
+            for key in left.keys().chain(only_right) {
                 descend(format!(".{key}"), left.get(key), right.get(key));
             }
         }

@@ -22,7 +22,8 @@ impl<G: Simulation> Replay<G> {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(FILE_LIMIT);
-        } else if let Some(text) = saved_link(bytes) {
+        }
+        if let Some(text) = saved_link(bytes) {
             return Self::from_link(&text);
         }
         let (replay, mut reader) = Self::read(bytes)?;
@@ -33,7 +34,8 @@ impl<G: Simulation> Replay<G> {
     }
 }
 
-/// Whether a replay is stored here. A slip on a command line must not turn one into something else.
+/// Whether a replay is stored here. Commands ask before they write, so that a mistyped argument
+/// cannot destroy one.
 pub fn holds_replay(path: &Path) -> bool {
     // Opening a pipe would wait for its writer.
     if !path.is_file() {

@@ -12,8 +12,9 @@ use crate::{
     Ending, Error, Header, Origin, Replay,
     container::{Reader, Record, Writer},
     encoding::{decode_old_setup, encode},
+    header::MAX_PLAYERS,
     packing,
-    replay::MAX_FRAMES,
+    replay::{End, Extra, MAX_FRAMES},
 };
 
 const HEADER: u8 = 1;
@@ -47,9 +48,22 @@ struct FramesV1<'a> {
     frames: u32,
     /// Little-endian, four bytes each.
     checkpoints: &'a [u8],
-    /// For each seat: how many inputs changed, and their packed bytes.
     #[serde(borrow)]
-    seats: Vec<(u32, &'a [u8])>,
+    seats: Vec<SeatV1<'a>>,
+}
+
+/// The start of a [`FramesV1`], as far as the length of its list.
+#[derive(Deserialize)]
+struct FramesStartV1<'a> {
+    _frames: u32,
+    _checkpoints: &'a [u8],
+    seats: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SeatV1<'a> {
+    changes: u32,
+    packed: &'a [u8],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,17 +79,15 @@ impl<G: Simulation> Replay<G> {
         for first in (0..self.frames).step_by(FRAMES_A_RECORD as usize) {
             self.write_frames(first..self.frames.min(first + FRAMES_A_RECORD), &mut writer)?;
         }
-        for (tag, payload) in &self.extras {
-            writer.record(*tag, payload)?;
+        for extra in &self.extras {
+            writer.record(extra.tag, &extra.payload)?;
         }
-        if let Some((ending, checksum)) = self.end {
-            writer.record(
-                END,
-                &encode(&EndV1 {
-                    ending,
-                    checksum: checksum.to_le_bytes(),
-                })?,
-            )?;
+        if let Some(end) = self.end {
+            let stored = EndV1 {
+                ending: end.ending,
+                checksum: end.checksum.to_le_bytes(),
+            };
+            writer.record(END, &encode(&stored)?)?;
         }
         Ok(writer.bytes)
     }
@@ -106,7 +118,10 @@ impl<G: Simulation> Replay<G> {
                 }
                 END => return self.read_end(&record),
                 FIRST_EXTRA.. if self.extras.len() < MAX_EXTRAS => {
-                    self.extras.push((record.tag, record.payload.to_vec()));
+                    self.extras.push(Extra {
+                        tag: record.tag,
+                        payload: record.payload.to_vec(),
+                    });
                 }
                 FIRST_EXTRA.. => return Err(Error::TooLarge("256 extra sections")),
                 _ => return Err(record.damaged("a record is of no known kind")),
@@ -141,11 +156,10 @@ impl<G: Simulation> Replay<G> {
         if record.payload.len() > MAX_HEADER_BYTES {
             return Err(HEADER_LIMIT);
         }
-        let unreadable = || record.damaged("its header is unreadable");
-        let stored = decode::<HeaderV1>(record.payload).filter(|_| record.tag == HEADER);
-        let stored = stored
-            .filter(|it| it.checkpoint_frames > 0)
-            .ok_or_else(unreadable)?;
+        let stored = match decode::<HeaderV1>(record.payload) {
+            Some(stored) if record.tag == HEADER && stored.checkpoint_frames > 0 => stored,
+            _ => return Err(record.damaged("its header is unreadable")),
+        };
         if stored.game != G::NAME {
             return Err(Error::other_game(stored.game));
         }
@@ -160,11 +174,13 @@ impl<G: Simulation> Replay<G> {
             }
             Ordering::Greater => return Err(other_rules),
         };
+        // One name too many is enough for the header's own check to refuse.
+        let names = stored.names.into_iter().take(MAX_PLAYERS + 1);
         let header = Header {
             setup,
             seed: stored.seed,
             seed_chosen: stored.seed_chosen,
-            names: stored.names.into_iter().take(9).map(String::from).collect(),
+            names: names.map(String::from).collect(),
             date: stored.date,
             origin: stored.origin,
         };
@@ -177,30 +193,40 @@ impl<G: Simulation> Replay<G> {
         writer: &mut Writer,
     ) -> Result<(), Error> {
         let mut packed = Vec::new();
-        for seat in 0..self.changes.len() {
-            let changes = self.changes_within(seat, frames.clone());
-            packed.push((changes.len() as u32, packing::pack(changes, frames.start)?));
+        for seat in 0..self.seats() {
+            packed.push(packing::pack(
+                self.changes_within(seat, frames.clone()),
+                frames.start,
+            )?);
         }
+        let mut seats = Vec::new();
+        for (seat, packed) in packed.iter().enumerate() {
+            let changes = self.changes_within(seat, frames.clone()).len() as u32;
+            seats.push(SeatV1 { changes, packed });
+        }
+
         let index = |frame: u32| (frame / self.checkpoint_frames) as usize;
-        let checkpoints = &self.checkpoints[index(frames.start)..index(frames.end)];
+        let mut checkpoints = Vec::new();
+        for checksum in &self.checkpoints[index(frames.start)..index(frames.end)] {
+            checkpoints.extend(checksum.to_le_bytes());
+        }
+
         let record = FramesV1 {
             frames: frames.end - frames.start,
-            checkpoints: &checkpoints
-                .iter()
-                .flat_map(|sum| sum.to_le_bytes())
-                .collect::<Vec<_>>(),
-            seats: packed
-                .iter()
-                .map(|(count, bytes)| (*count, &bytes[..]))
-                .collect(),
+            checkpoints: &checkpoints,
+            seats,
         };
         writer.record(FRAMES, &encode(&record)?)
     }
 
     /// Reads ahead, so that a limit refuses the file before any of it is unpacked.
     fn reserve(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let (mut reader, mut declared) = (Reader::new(bytes)?, Declared::new(self));
-        while let Some(record) = reader.next()?.filter(|record| record.tag != END) {
+        let mut reader = Reader::new(bytes)?;
+        let mut declared = Declared::new(self);
+        while let Some(record) = reader.next()? {
+            if record.tag == END {
+                break;
+            }
             if record.tag == FRAMES {
                 declared.add(self, &record)?;
             }
@@ -215,8 +241,8 @@ impl<G: Simulation> Replay<G> {
 
     fn read_frames(&mut self, stored: FramesV1, record: &Record) -> Result<(), Error> {
         let frames = self.frames..self.frames + stored.frames;
-        for (changes, (count, bytes)) in self.changes.iter_mut().zip(stored.seats) {
-            packing::unpack(bytes, count, frames.clone(), changes)
+        for (changes, seat) in self.changes.iter_mut().zip(stored.seats) {
+            packing::unpack(seat.packed, seat.changes, frames.clone(), changes)
                 .ok_or_else(|| record.damaged("its inputs are unreadable"))?;
         }
         self.frames = frames.end;
@@ -224,25 +250,24 @@ impl<G: Simulation> Replay<G> {
         if stored.checkpoints.len() != 4 * expected as usize {
             return Err(record.damaged("it has the wrong number of checksums"));
         }
-        self.checkpoints.extend(
-            stored
-                .checkpoints
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&it| u32::from_le_bytes(it)),
-        );
+        let (checksums, _) = stored.checkpoints.as_chunks();
+        self.checkpoints
+            .extend(checksums.iter().copied().map(u32::from_le_bytes));
         Ok(())
     }
 
     fn read_end(&mut self, record: &Record) -> Result<(), Error> {
-        let seated = |end: &EndV1| match end.ending {
-            Ending::Forfeit(seat) => usize::from(seat) < self.changes.len(),
-            _ => true,
-        };
-        let end = decode(record.payload).filter(seated);
-        let end = end.ok_or_else(|| record.damaged("its ending is unreadable"))?;
-        self.end = Some((end.ending, u64::from_le_bytes(end.checksum)));
+        let unreadable = || record.damaged("its ending is unreadable");
+        let stored: EndV1 = decode(record.payload).ok_or_else(unreadable)?;
+        if let Ending::Forfeit(seat) = stored.ending
+            && usize::from(seat) >= self.seats()
+        {
+            return Err(unreadable());
+        }
+        self.end = Some(End {
+            ending: stored.ending,
+            checksum: u64::from_le_bytes(stored.checksum),
+        });
         Ok(())
     }
 }
@@ -250,6 +275,7 @@ impl<G: Simulation> Replay<G> {
 /// What the records of frames so far say that they hold.
 struct Declared {
     frames: u32,
+    /// For each seat.
     changes: Vec<usize>,
 }
 
@@ -257,7 +283,7 @@ impl Declared {
     fn new<G: Simulation>(replay: &Replay<G>) -> Self {
         Self {
             frames: 0,
-            changes: vec![0; replay.changes.len()],
+            changes: vec![0; replay.seats()],
         }
     }
 
@@ -267,19 +293,19 @@ impl Declared {
         replay: &Replay<G>,
         record: &Record<'a>,
     ) -> Result<FramesV1<'a>, Error> {
+        let unreadable = || record.damaged("a record of frames is unreadable");
         // The seat count is checked first, so that a wild one allocates nothing.
-        let stored: FramesV1 = decode_prefix::<(u32, &[u8], usize)>(record.payload)
-            .filter(|&((.., seats), _)| seats == self.changes.len())
-            .and_then(|_| decode(record.payload))
-            .ok_or_else(|| record.damaged("a record of frames is unreadable"))?;
-        self.frames = self.frames.saturating_add(stored.frames);
-        for (total, &(count, _)) in self.changes.iter_mut().zip(&stored.seats) {
-            *total = total.saturating_add(count as usize);
+        let (start, _) = decode_prefix::<FramesStartV1>(record.payload).ok_or_else(unreadable)?;
+        if start.seats != replay.seats() {
+            return Err(unreadable());
         }
-        let changes = self
-            .changes
-            .iter()
-            .fold(0usize, |sum, &count| sum.saturating_add(count));
+        let stored: FramesV1 = decode(record.payload).ok_or_else(unreadable)?;
+
+        self.frames = self.frames.saturating_add(stored.frames);
+        for (total, seat) in self.changes.iter_mut().zip(&stored.seats) {
+            *total = total.saturating_add(seat.changes as usize);
+        }
+        let changes = self.changes.iter().copied().fold(0, usize::saturating_add);
         if self.frames > MAX_FRAMES {
             Err(Error::TooLarge("8,000,000 frames"))
         } else if !Replay::<G>::fits(changes, (self.frames / replay.checkpoint_frames) as usize) {

@@ -1,9 +1,13 @@
+//! What a replay knows besides its frames: how it starts, and why it stops.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
 
 use crate::Error;
+
+pub(crate) const MAX_PLAYERS: usize = 8;
 
 /// All that is known before the first frame. It holds nothing local to one peer.
 #[non_exhaustive]
@@ -17,7 +21,8 @@ pub struct Header<G: Simulation> {
     /// One name for each seat, of at most [`MAX_NAME_BYTES`](Self::MAX_NAME_BYTES). They are other
     /// people's text: escape them wherever they are shown.
     pub names: Vec<String>,
-    /// When it began, in seconds since 1970 UTC. Games that repeat exactly have none.
+    /// When it began, in seconds since 1970 UTC. A game that should give the same file on every run
+    /// has none.
     pub date: Option<u64>,
     /// Where the inputs came from.
     pub origin: Origin,
@@ -81,22 +86,21 @@ impl<G: Simulation> Header<G> {
         G::check(&self.setup).map_err(Error::BadSetup)?;
         let players = G::players(&self.setup);
         if !(1..=MAX_PLAYERS).contains(&players) {
-            Err(Error::BadSetup("a game has 1 to 8 players"))
-        } else if self.names.len() != players {
-            Err(Error::BadSetup("each player needs one name"))
-        } else if self
+            return Err(Error::BadSetup("a game has 1 to 8 players"));
+        }
+        if self.names.len() != players {
+            return Err(Error::BadSetup("each player needs one name"));
+        }
+        if self
             .names
             .iter()
             .any(|name| name.len() > Self::MAX_NAME_BYTES)
         {
-            Err(Error::TooLarge("128 bytes a name"))
-        } else {
-            Ok(())
+            return Err(Error::TooLarge("128 bytes a name"));
         }
+        Ok(())
     }
 }
-
-const MAX_PLAYERS: usize = 8;
 
 impl<G: Simulation> Clone for Header<G> {
     fn clone(&self) -> Self {

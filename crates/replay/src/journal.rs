@@ -1,3 +1,5 @@
+//! Appends a game to its file while it is played.
+
 use std::{
     fs::{self, File},
     io::{self, Write},
@@ -14,7 +16,8 @@ use crate::{Error, Replay, container::Writer};
 /// [`finish`](Self::finish) tries to save all of it.
 pub struct Journal {
     path: PathBuf,
-    /// `None` once a write has failed, since the file may now end in mid-record.
+    /// `None` for a pipe or a device. Also `None` once a write has failed, since the file may then
+    /// end in mid-record.
     file: Option<File>,
     writer: Writer,
     written_frames: u32,
@@ -28,7 +31,7 @@ impl Journal {
     ) -> Result<Self, Error> {
         let path = path.as_ref().to_path_buf();
         // A pipe or a device cannot be compacted, so it gets only the finished replay.
-        let is_stream = fs::metadata(&path).is_ok_and(|it| !it.is_file() && !it.is_dir());
+        let is_stream = fs::metadata(&path).is_ok_and(|entry| !entry.is_file() && !entry.is_dir());
         let file = if is_stream {
             None
         } else {
@@ -46,17 +49,15 @@ impl Journal {
         fs::create_dir_all(&folder)?;
         let mut path = folder.as_ref().join(format!("{stem}.twr"));
         let mut number = 1;
-        loop {
+        let file = loop {
             match File::create_new(&path) {
+                Ok(file) => break file,
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-                created => {
-                    // A full disk lets the file be made, but would leave it empty.
-                    let started = Self::start(path.clone(), Some(created?), replay);
-                    return started.inspect_err(|_| drop(fs::remove_file(path)));
-                }
+                Err(error) => return Err(error.into()),
             }
             path.set_file_name(format!("{stem}-{number}.twr"));
-        }
+        };
+        Self::start(path.clone(), Some(file), replay).map_err(|error| remove_after(error, &path))
     }
 
     fn start<G: Simulation>(
@@ -86,11 +87,17 @@ impl Journal {
         if self.file.is_none() || replay.frames < self.written_frames + G::FRAMES_PER_SECOND {
             return Ok(());
         }
-        let written = replay.write_frames(self.written_frames..replay.frames, &mut self.writer);
+        let appended = self.append(replay);
+        if appended.is_err() {
+            self.file = None;
+        }
+        appended
+    }
+
+    fn append<G: Simulation>(&mut self, replay: &Replay<G>) -> Result<(), Error> {
+        replay.write_frames(self.written_frames..replay.frames, &mut self.writer)?;
         self.written_frames = replay.frames;
-        written
-            .and_then(|()| self.flush())
-            .inspect_err(|_| self.file = None)
+        self.flush()
     }
 
     /// Replaces the journal with the compact file, atomically.
@@ -101,14 +108,26 @@ impl Journal {
             expect(clippy::drop_non_drop, reason = "no files there")
         )]
         drop(self.file);
-        replay.save(&self.path).map(|()| self.path)
+        replay.save(&self.path)?;
+        Ok(self.path)
     }
 
     fn flush(&mut self) -> Result<(), Error> {
         let bytes = std::mem::take(&mut self.writer.bytes);
-        Ok(self
-            .file
-            .as_mut()
-            .map_or(Ok(()), |file| file.write_all(&bytes))?)
+        if let Some(file) = &mut self.file {
+            file.write_all(&bytes)?;
+        }
+        Ok(())
+    }
+}
+
+/// Removes a journal that could not be started. A full disk lets the file be made, but not written.
+fn remove_after(error: Error, path: &Path) -> Error {
+    match fs::remove_file(path) {
+        Ok(()) => error,
+        Err(cause) => {
+            let both = format!("{error}; its unusable file could not be removed either: {cause}");
+            io::Error::other(both).into()
+        }
     }
 }

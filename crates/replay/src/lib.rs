@@ -5,13 +5,14 @@
 //! played, and [`Playhead`] seeks in one. With the default feature `tool`, the module of that name
 //! gives a game its own `verify`, `diff` and `trace` commands.
 //!
-//! The crate builds for `wasm32-unknown-unknown`, where all that takes a path fails.
+//! The crate builds for `wasm32-unknown-unknown`, where every function that takes a path fails.
 
 #![warn(missing_docs)]
 
 mod container;
 mod encoding;
 mod error;
+mod failure;
 mod fields;
 mod file;
 mod format;
@@ -20,9 +21,9 @@ mod journal;
 mod link;
 mod packing;
 mod playhead;
-mod probe;
 mod range_coder;
 mod replay;
+mod rollback_check;
 mod source;
 #[cfg(feature = "tool")]
 pub mod tool;
@@ -30,13 +31,13 @@ mod trace;
 mod verify;
 
 pub use error::Error;
+pub use failure::Failure;
 pub use header::{Ending, Header, Origin};
 pub use journal::Journal;
 pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
 pub use source::{Opened, Source};
-pub use verify::Failure;
 // Not public API. `twinwell-netplay` writes desync reports, and `twinwell` guards its output files.
 #[doc(hidden)]
 pub use {

@@ -3,6 +3,8 @@
 //! The model knows no game. It expects bytes to repeat those of the last input, or else to have a
 //! high nibble that follows from the one before, which suits both button masks and key codes.
 
+use std::ops::Range;
+
 use bincode::{de::read::Reader, error::DecodeError};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -17,10 +19,19 @@ const MAX_INPUT_BYTES: usize = 64;
 /// Gaps up to this many frames get a nibble of their own.
 const SHORT_GAPS: u32 = 10;
 
+/// The gap class that says that the gap's width in bits follows.
+const WIDTH_FOLLOWS: u32 = 15;
+const MAX_GAP_WIDTH: u32 = 24;
+
+/// What has been learnt from one seat's inputs so far. "Packed inputs" in `docs/replay-format.md`
+/// specifies it.
 #[derive(Default)]
 struct Model {
-    last_input: [[u8; 32]; 2],
+    /// The last byte seen at each position. It is in halves, since `Default` stops at 32 items.
+    last_input: [[u8; MAX_INPUT_BYTES / 2]; 2],
+    /// The high nibble of the last byte that was not an input's first.
     last_high: usize,
+    /// Whether a byte is the same as the last at its position.
     repeats: Odds<4>,
     high: [Odds<16>; 16],
     low: [Odds<16>; 2],
@@ -28,21 +39,21 @@ struct Model {
     gap_width: Odds<32>,
 }
 
-/// Not inlined, so that the compiler knows the coder from the model, and keeps it in registers.
+/// Each method both packs and unpacks, as [`Coder`] explains. They are not inlined, since the
+/// compiler then knows that the coder and the model do not overlap, and keeps the coder in registers.
 impl Model {
     #[inline(never)]
     fn byte(&mut self, coder: &mut impl Coder, position: usize, byte: u8) -> u8 {
         let last = &mut self.last_input.as_flattened_mut()[position];
         if !coder.bit(&mut self.repeats, position.min(3), byte == *last) {
-            let high = coder.nibble(
-                &mut self.high[if position == 0 {
-                    15
-                } else {
-                    self.last_high & 15
-                }],
-                byte >> 4,
-            );
-            *last = high << 4 | coder.nibble(&mut self.low[position.min(1)], byte & 15);
+            let context = if position == 0 {
+                15
+            } else {
+                self.last_high & 15
+            };
+            let high = coder.nibble(&mut self.high[context], byte >> 4);
+            let low = coder.nibble(&mut self.low[position.min(1)], byte & 15);
+            *last = high << 4 | low;
         }
         if position > 0 {
             self.last_high = usize::from(*last >> 4);
@@ -50,7 +61,8 @@ impl Model {
         *last
     }
 
-    /// A nibble names a short gap, or a range that doubles each time; 15 says that a width follows.
+    /// A gap starts with its class, in a nibble. That is a short gap itself, or the width in bits
+    /// of a long one, or [`WIDTH_FOLLOWS`].
     #[inline(never)]
     fn gap(&mut self, coder: &mut impl Coder, gap: u32) -> u32 {
         // Long gaps start at 4, so the smallest has two bits below its leading one.
@@ -59,23 +71,25 @@ impl Model {
         let class = if gap < SHORT_GAPS {
             gap
         } else {
-            (SHORT_GAPS + wanted_width - 2).min(15)
+            (SHORT_GAPS + wanted_width - 2).min(WIDTH_FOLLOWS)
         };
         let class = u32::from(coder.nibble(&mut self.gap[self.last_high & 15], class as u8));
         if class < SHORT_GAPS {
             return class;
         }
         let mut width = class - SHORT_GAPS + 2;
-        while class == 15
-            && width < 24
+        while class == WIDTH_FOLLOWS
+            && width < MAX_GAP_WIDTH
             && coder.bit(&mut self.gap_width, width as usize, width < wanted_width)
         {
             width += 1;
         }
-        let long = (0..width).rev().fold(1, |high, shift| {
-            high << 1 | u32::from(coder.even_bit(long >> shift & 1 == 1))
-        });
-        long - 4 + SHORT_GAPS
+        let mut coded = 1;
+        for shift in (0..width).rev() {
+            let bit = coder.even_bit(long >> shift & 1 == 1);
+            coded = coded << 1 | u32::from(bit);
+        }
+        coded - 4 + SHORT_GAPS
     }
 }
 
@@ -83,8 +97,10 @@ pub(crate) fn pack<I: Serialize>(
     changes: &[Change<I>],
     first_frame: u32,
 ) -> Result<Vec<u8>, Error> {
-    let (mut model, mut encoder, mut earliest) = (Model::default(), Encoder::new(), first_frame);
-    for (frame, input) in changes {
+    let mut model = Model::default();
+    let mut encoder = Encoder::new();
+    let mut earliest = first_frame;
+    for Change { frame, input } in changes {
         let bytes = encode(input)?;
         if bytes.len() > MAX_INPUT_BYTES {
             return Err(Error::TooLarge("64 bytes an input"));
@@ -102,10 +118,10 @@ pub(crate) fn pack<I: Serialize>(
 pub(crate) fn unpack<I: DeserializeOwned>(
     bytes: &[u8],
     count: u32,
-    frames: std::ops::Range<u32>,
+    frames: Range<u32>,
     changes: &mut Vec<Change<I>>,
 ) -> Option<()> {
-    let mut source = Source {
+    let mut source = Unpacker {
         model: Model::default(),
         decoder: Decoder::new(bytes),
         position: 0,
@@ -120,20 +136,20 @@ pub(crate) fn unpack<I: DeserializeOwned>(
         if frame >= frames.end || source.decoder.overran() {
             return None;
         }
-        changes.push((frame, input));
+        changes.push(Change { frame, input });
         earliest = frame + 1;
     }
     Some(())
 }
 
 /// bincode asks for as many bytes as an input has, so no length is stored.
-struct Source<'a> {
+struct Unpacker<'a> {
     model: Model,
     decoder: Decoder<'a>,
     position: usize,
 }
 
-impl Reader for Source<'_> {
+impl Reader for Unpacker<'_> {
     #[inline]
     fn read(&mut self, bytes: &mut [u8]) -> Result<(), DecodeError> {
         if self.position + bytes.len() > MAX_INPUT_BYTES {
@@ -158,20 +174,20 @@ mod tests {
         for seed in 0..200 {
             let mut rng = Mulberry32::new(seed);
             let mut frame = 100;
-            let changes: Vec<Change<(u32, Option<i16>)>> = (0..rng.below(200))
-                .map(|_| {
-                    let scale = rng.below(24);
-                    frame += 1 + rng.below(1 << scale);
-                    (
-                        frame,
-                        (
-                            rng.below(1 << scale),
-                            (scale > 9).then(|| rng.next_u32() as i16),
-                        ),
-                    )
-                })
-                .collect();
-            let (bytes, mut back) = (pack(&changes, 100).unwrap(), Vec::new());
+            let mut changes = Vec::new();
+            for _ in 0..rng.below(200) {
+                let scale = rng.below(24);
+                frame += 1 + rng.below(1 << scale);
+                let extra = if scale > 9 {
+                    Some(rng.next_u32() as i16)
+                } else {
+                    None
+                };
+                let input = (rng.below(1 << scale), extra);
+                changes.push(Change { frame, input });
+            }
+            let bytes = pack(&changes, 100).unwrap();
+            let mut back = Vec::new();
             unpack(&bytes, changes.len() as u32, 100..frame + 1, &mut back).unwrap();
             assert_eq!(back, changes);
         }

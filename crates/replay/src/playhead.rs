@@ -1,3 +1,5 @@
+//! Playing a replay forwards, and seeking in it with the help of snapshots.
+
 use twinwell_core::Simulation;
 
 use crate::Replay;
@@ -55,10 +57,13 @@ impl<G: Simulation> Playhead<G> {
     pub fn seek(&mut self, replay: &Replay<G>, frame: u32) {
         let index = ((frame / SNAPSHOT_FRAMES) as usize).min(self.snapshots.len() - 1);
         let snapshot_frame = index as u32 * SNAPSHOT_FRAMES;
-        if !(snapshot_frame..=frame).contains(&self.cursor.frame) {
+        let is_on_the_way = (snapshot_frame..=frame).contains(&self.cursor.frame);
+        if !is_on_the_way {
             self.cursor = Cursor::at(replay, snapshot_frame, self.snapshots[index].clone());
         }
-        while self.cursor.frame < frame && self.step(replay, &mut |_| {}).is_some() {}
+        while self.cursor.frame < frame.min(replay.frames) {
+            self.step(replay, &mut |_| {});
+        }
     }
 }
 
@@ -69,6 +74,7 @@ pub(crate) struct Cursor<G: Simulation> {
     pub(crate) state: G,
     /// Those of the frame last played.
     pub(crate) inputs: Vec<G::Input>,
+    /// For each seat, the index of its first change that has not been played.
     next_change: Vec<usize>,
 }
 
@@ -78,20 +84,24 @@ impl<G: Simulation> Cursor<G> {
     }
 
     fn at(replay: &Replay<G>, frame: u32, state: G) -> Self {
-        let last_input = |seat| frame.checked_sub(1).map(|last| replay.input(seat, last));
-        let seats = replay.changes.iter();
+        let mut inputs = Vec::new();
+        let mut next_change = Vec::new();
+        for (seat, changes) in replay.changes.iter().enumerate() {
+            inputs.push(match frame {
+                0 => G::Input::default(),
+                _ => replay.input(seat, frame - 1),
+            });
+            next_change.push(changes.partition_point(|change| change.frame < frame));
+        }
         Self {
             frame,
             state,
-            inputs: (0..seats.len())
-                .map(|seat| last_input(seat).unwrap_or_default())
-                .collect(),
-            next_change: seats
-                .map(|all| all.partition_point(|&(at, _)| at < frame))
-                .collect(),
+            inputs,
+            next_change,
         }
     }
 
+    /// Plays one frame. Returns `false` at the end.
     #[inline]
     pub(crate) fn step(&mut self, replay: &Replay<G>, events: &mut dyn FnMut(G::Event)) -> bool {
         if self.frame >= replay.frames {
@@ -104,14 +114,14 @@ impl<G: Simulation> Cursor<G> {
             .zip(&replay.changes);
         for ((input, next), changes) in seats {
             *input = match changes.get(*next) {
-                Some(&(at, changed)) if at == self.frame => {
+                Some(change) if change.frame == self.frame => {
                     *next += 1;
-                    changed
+                    change.input
                 }
                 _ => G::PREDICTION.after(*input),
             };
         }
-        // A file can go on past the game's end, where a game need not expect a step.
+        // A forged file can go on after the game is over, and `step` might panic then.
         if !self.state.is_over() {
             self.state.step(&replay.header.setup, &self.inputs, events);
         }

@@ -1,9 +1,11 @@
 //! An adaptive binary range coder. It is part of the file format, so its output must never
-//! change. A well-packed bit cannot be predicted, so nothing here branches on one.
+//! change. A processor cannot predict well-packed bits, so for speed nothing here branches on one.
 
 use std::hint::select_unpredictable;
 
+/// Chances are out of 65536.
 const EVEN: u16 = 1 << 15;
+/// After this many bits, a context's learning slows no further.
 const SETTLED: u8 = 62;
 
 /// 65536 / (seen + 2), which saves a division a bit. It covers every byte, to need no bounds check.
@@ -36,8 +38,10 @@ impl<const N: usize> Default for Odds<N> {
 impl<const N: usize> Odds<N> {
     #[inline(always)]
     fn learn(&mut self, context: usize, of_one: u32, bit: bool) {
+        // XOR with `certainty` turns a chance into its distance from that, and back again.
         let certainty = select_unpredictable(bit, 0xFFFF, 0);
-        let (error, seen) = (of_one ^ certainty, self.seen[context]);
+        let error = of_one ^ certainty;
+        let seen = self.seen[context];
         let change = (error * LEARNING_RATE[usize::from(seen)]) >> 16;
         self.of_one[context] = ((error - change) ^ certainty) as u16;
         self.seen[context] = seen + u8::from(seen < SETTLED);
@@ -66,16 +70,15 @@ pub(crate) trait Coder {
     /// Codes four bits, highest first, each in the context of those before it.
     #[inline(always)]
     fn nibble(&mut self, tree: &mut Odds<16>, nibble: u8) -> u8 {
-        let (mut node, mut of_one) = (1, tree.of_one[1].into());
+        let mut node = 1;
+        let mut of_one = tree.of_one[node].into();
         for shift in (0..4).rev() {
             // Both children are fetched before the bit is known, which hides the wait for memory.
             let [if_zero, if_one] = [0, 1].map(|bit| u32::from(tree.of_one[(2 * node + bit) & 15]));
             let bit = self.code(of_one, nibble >> shift & 1 == 1);
             tree.learn(node & 15, of_one, bit);
-            (node, of_one) = (
-                2 * node + usize::from(bit),
-                select_unpredictable(bit, if_one, if_zero),
-            );
+            node = 2 * node + usize::from(bit);
+            of_one = select_unpredictable(bit, if_one, if_zero);
         }
         node as u8 & 15
     }
@@ -109,17 +112,18 @@ impl Range {
         if self.low ^ self.high >= 1 << 24 {
             return None;
         }
-        rarely();
+        mark_cold();
         let byte = (self.low >> 24) as u8;
-        (self.low, self.high) = (self.low << 8, self.high << 8 | 255);
+        self.low <<= 8;
+        self.high = self.high << 8 | 255;
         Some(byte)
     }
 }
 
-/// Moves its caller's branch out of the usual path.
+/// Tells the compiler that the branch which calls this is seldom taken.
 #[cold]
 #[inline]
-fn rarely() {}
+fn mark_cold() {}
 
 pub(crate) struct Encoder {
     range: Range,
@@ -165,7 +169,9 @@ impl<'a> Decoder<'a> {
             bytes,
             position: 0,
         };
-        (0..4).for_each(|_| decoder.shift_in());
+        for _ in 0..4 {
+            decoder.shift_in();
+        }
         decoder
     }
 
@@ -208,12 +214,14 @@ mod tests {
             let bits: Vec<bool> = (0..rng.below(3000))
                 .map(|_| rng.below(100) < percent)
                 .collect();
-            let (mut encoder, mut odds) = (Encoder::new(), Odds::<1>::default());
+            let mut encoder = Encoder::new();
+            let mut odds = Odds::<1>::default();
             for &bit in &bits {
                 encoder.bit(&mut odds, 0, bit);
             }
             let bytes = encoder.finish();
-            let (mut decoder, mut odds) = (Decoder::new(&bytes), Odds::<1>::default());
+            let mut decoder = Decoder::new(&bytes);
+            let mut odds = Odds::<1>::default();
             assert!(
                 bits.iter()
                     .all(|&bit| decoder.bit(&mut odds, 0, false) == bit),

@@ -1,11 +1,31 @@
+//! A replay in memory, and recording into it. Only inputs that differ from their prediction are kept.
+
 use std::{fmt, ops::Range};
 
 use twinwell_core::Simulation;
 
 use crate::{Ending, Error, Header, Origin, encoding::encode_setup};
 
-/// An input that differs from its prediction, and its frame.
-pub(crate) type Change<I> = (u32, I);
+/// An input that differs from its prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Change<I> {
+    pub(crate) frame: u32,
+    pub(crate) input: I,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct End {
+    pub(crate) ending: Ending,
+    /// Of the last state.
+    pub(crate) checksum: u64,
+}
+
+/// A section of the file that this version does not know, kept for those that do.
+#[derive(Clone)]
+pub(crate) struct Extra {
+    pub(crate) tag: u8,
+    pub(crate) payload: Vec<u8>,
+}
 
 pub(crate) const MAX_FRAMES: u32 = 8_000_000;
 pub(crate) const MAX_UNPACKED_BYTES: usize = 32 << 20;
@@ -22,10 +42,9 @@ pub struct Replay<G: Simulation> {
     pub(crate) checkpoint_frames: u32,
     /// The low half of the checksum after each multiple of `checkpoint_frames`.
     pub(crate) checkpoints: Vec<u32>,
-    /// The ending, and the last state's checksum.
-    pub(crate) end: Option<(Ending, u64)>,
-    /// Tagged sections that this version does not know, kept for those that do.
-    pub(crate) extras: Vec<(u8, Vec<u8>)>,
+    /// `None` while it is unfinished.
+    pub(crate) end: Option<End>,
+    pub(crate) extras: Vec<Extra>,
 }
 
 impl<G: Simulation> Replay<G> {
@@ -65,7 +84,7 @@ impl<G: Simulation> Replay<G> {
 
     /// Why it stops; `None` if it is unfinished.
     pub fn ending(&self) -> Option<Ending> {
-        self.end.map(|(ending, _)| ending)
+        self.end.map(|end| end.ending)
     }
 
     /// Appends a frame: each seat's input, and the state that they led to. A seat that is left
@@ -82,15 +101,19 @@ impl<G: Simulation> Replay<G> {
         for (changes, &input) in self.changes.iter_mut().zip(inputs) {
             let last = changes
                 .last()
-                .map_or_else(G::Input::default, |&(_, last)| last);
+                .map_or_else(G::Input::default, |change| change.input);
             if input != G::PREDICTION.after(last) {
-                changes.push((self.frames, input));
+                changes.push(Change {
+                    frame: self.frames,
+                    input,
+                });
             }
         }
         self.frames += 1;
         if self.frames.is_multiple_of(self.checkpoint_frames) {
             self.checkpoints.push(after.checksum() as u32);
         }
+        // It stops while one more frame would still fit, whatever that held.
         let next_changes = self.changes.iter().map(|changes| changes.len() + 1).sum();
         if self.frames == MAX_FRAMES || !Self::fits(next_changes, self.checkpoints.len() + 1) {
             self.finish(Ending::FrameLimit, after);
@@ -105,18 +128,26 @@ impl<G: Simulation> Replay<G> {
         let ending = match ending {
             _ if last.is_over() => Ending::Finished,
             Ending::Finished => Ending::Interrupted,
-            Ending::Forfeit(seat) if usize::from(seat) >= self.changes.len() => Ending::Interrupted,
+            Ending::Forfeit(seat) if usize::from(seat) >= self.seats() => Ending::Interrupted,
             other => other,
         };
-        self.end.get_or_insert((ending, last.checksum()));
+        if self.end.is_none() {
+            self.end = Some(End {
+                ending,
+                checksum: last.checksum(),
+            });
+        }
     }
 
     /// One seat's input in one frame. Past the end it is the prediction.
     pub fn input(&self, seat: usize, frame: u32) -> G::Input {
-        let changes = self.changes.get(seat).map_or(&[][..], Vec::as_slice);
-        match changes[..changes.partition_point(|&(at, _)| at <= frame)].last() {
-            Some(&(at, input)) if at == frame => input,
-            Some(&(_, earlier)) => G::PREDICTION.after(earlier),
+        let Some(changes) = self.changes.get(seat) else {
+            return G::Input::default();
+        };
+        let so_far = changes.partition_point(|change| change.frame <= frame);
+        match changes[..so_far].last() {
+            Some(change) if change.frame == frame => change.input,
+            Some(earlier) => G::PREDICTION.after(earlier.input),
             None => G::Input::default(),
         }
     }
@@ -132,7 +163,7 @@ impl<G: Simulation> Replay<G> {
                 ..self.header.clone()
             },
             frames,
-            changes: (0..self.changes.len()).map(before).collect(),
+            changes: (0..self.seats()).map(before).collect(),
             checkpoint_frames: self.checkpoint_frames,
             checkpoints: self.checkpoints[..(frames / self.checkpoint_frames) as usize].to_vec(),
             end: None,
@@ -140,12 +171,17 @@ impl<G: Simulation> Replay<G> {
         }
     }
 
+    pub(crate) fn seats(&self) -> usize {
+        self.changes.len()
+    }
+
     pub(crate) fn changes_within(&self, seat: usize, frames: Range<u32>) -> &[Change<G::Input>] {
         let changes = &self.changes[seat];
-        let index = |frame| changes.partition_point(|&(at, _)| at < frame);
+        let index = |frame| changes.partition_point(|change| change.frame < frame);
         &changes[index(frames.start)..index(frames.end)]
     }
 
+    /// Whether so many changes and checkpoints are within the limit on memory.
     pub(crate) fn fits(changes: usize, checkpoints: usize) -> bool {
         let change_bytes = changes.saturating_mul(size_of::<Change<G::Input>>());
         change_bytes.saturating_add(checkpoints.saturating_mul(4)) <= MAX_UNPACKED_BYTES

@@ -1,14 +1,14 @@
 //! Where a replay comes from: a file, a link or standard input.
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fmt, io,
     path::{Path, PathBuf},
 };
 
 use twinwell_core::Simulation;
 use twinwell_files::{read_at_most, read_file_at_most};
-use twinwell_text::printable_path;
+use twinwell_text::{printable_path, printable_start};
 
 use crate::{
     Error, Replay,
@@ -48,13 +48,13 @@ pub struct Opened<G: Simulation> {
 
 impl Source {
     /// What a command-line argument names. `-` is standard input.
-    pub fn of(argument: impl AsRef<Path>) -> Self {
-        let path = argument.as_ref();
-        match path.to_str() {
+    pub fn of(argument: impl AsRef<OsStr>) -> Self {
+        let argument = argument.as_ref();
+        match argument.to_str() {
             Some("-") => Self::Stdin,
             Some(text) if is_web_address(text) => Self::Link(text.into()),
-            Some(text) if is_link(text) && !path.exists() => Self::Link(text.into()),
-            _ => Self::File(path.into()),
+            Some(text) if is_link(text) && !Path::new(text).exists() => Self::Link(text.into()),
+            _ => Self::File(argument.into()),
         }
     }
 
@@ -75,6 +75,20 @@ fn is_web_address(text: &str) -> bool {
     text.starts_with("http") && text.contains("://")
 }
 
+/// A second reading would find nothing, and call it a replay that is cut short.
+#[cfg(feature = "tool")]
+pub(crate) fn check_stdin_is_named_once<'a>(
+    sources: impl IntoIterator<Item = &'a Source>,
+) -> Result<(), &'static str> {
+    let from_stdin = sources
+        .into_iter()
+        .filter(|source| **source == Source::Stdin);
+    if from_stdin.count() > 1 {
+        return Err("standard input can be read only once; give - once at most");
+    }
+    Ok(())
+}
+
 /// Lets clap parse an argument into a `Source`.
 impl From<OsString> for Source {
     fn from(argument: OsString) -> Self {
@@ -86,7 +100,9 @@ impl fmt::Display for Source {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::File(path) => out.write_str(&printable_path(path)),
-            Self::Link(_) => out.write_str("the link"),
+            // A whole link is too long to show.
+            Self::Link(text) if is_link(text) => out.write_str("the link"),
+            Self::Link(address) => out.write_str(&printable_start(address)),
             Self::Stdin => out.write_str("standard input"),
         }
     }
@@ -115,6 +131,6 @@ impl<G: Simulation> Opened<G> {
 impl<G: Simulation> Replay<G> {
     /// Opens a `.twr` file, a text file that holds a link, or a link itself. `-` is standard input.
     pub fn open(path_or_link: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Source::of(path_or_link).open()?.replay)
+        Ok(Source::of(path_or_link.as_ref()).open()?.replay)
     }
 }

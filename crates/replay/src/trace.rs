@@ -1,6 +1,9 @@
 //! States as text, so that one build's or machine's can be compared with another's.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    ops::RangeBounds,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,22 +13,28 @@ use crate::{Replay, fields, playhead::Cursor};
 
 pub(crate) const TEXT_FORMAT_VERSION: u32 = 1;
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Trace,
+    Desync,
+}
+
 /// The first line of a trace, and the first fields of a desync report.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Title {
-    pub(crate) kind: String,
+    pub(crate) kind: Kind,
     pub(crate) format: u32,
     pub(crate) game: String,
     pub(crate) version: u32,
 }
 
 impl Title {
-    fn new<G: Simulation>(kind: &str) -> Self {
-        let (kind, game) = (kind.into(), G::NAME.into());
+    fn new<G: Simulation>(kind: Kind) -> Self {
         Self {
             kind,
             format: TEXT_FORMAT_VERSION,
-            game,
+            game: G::NAME.into(),
             version: G::VERSION,
         }
     }
@@ -63,8 +72,11 @@ impl Moment {
 pub struct DesyncReport {
     #[serde(flatten)]
     pub(crate) title: Title,
-    /// The whole game so far, as a link.
-    pub(crate) replay: String,
+    /// The whole game so far, as a link. Empty if it could not be made.
+    replay: String,
+    /// Why the link could not be made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replay_error: Option<String>,
     /// The writer's own view comes first.
     pub(crate) peers: Vec<PeerView>,
 }
@@ -74,19 +86,26 @@ pub struct DesyncReport {
 pub struct PeerView {
     /// Whose it is.
     pub seat: usize,
-    /// Its last frames, in order.
+    /// Its last frames, in order. They may go one past the end of the replay, which leaves out a
+    /// frame that ended the game.
     pub moments: Vec<Moment>,
 }
 
 impl DesyncReport {
     /// A report on this replay.
     pub fn new<G: Simulation>(replay: &Replay<G>, peers: Vec<PeerView>) -> Self {
-        let replay = replay.to_link("").unwrap_or_default();
-        Self {
-            title: Title::new::<G>("desync"),
-            replay,
+        let mut report = Self {
+            title: Title::new::<G>(Kind::Desync),
+            replay: String::new(),
+            replay_error: None,
             peers,
+        };
+        // The states are worth having even when the replay is too long for a link.
+        match replay.to_link("") {
+            Ok(link) => report.replay = link,
+            Err(error) => report.replay_error = Some(error.to_string()),
         }
+        report
     }
 }
 
@@ -95,10 +114,11 @@ impl<G: Simulation> Replay<G> {
     /// another build's trace. Frame 0 is the start.
     pub fn write_trace(
         &self,
-        frames: impl std::ops::RangeBounds<u32>,
+        frames: impl RangeBounds<u32>,
         mut out: impl Write,
     ) -> io::Result<()> {
-        writeln!(out, "{}", serde_json::to_string(&Title::new::<G>("trace"))?)?;
+        let title = Title::new::<G>(Kind::Trace);
+        writeln!(out, "{}", serde_json::to_string(&title)?)?;
         let mut cursor = Cursor::new(self);
         loop {
             if frames.contains(&cursor.frame) {

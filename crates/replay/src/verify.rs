@@ -1,46 +1,18 @@
+//! Plays a replay again, and checks it against its stored checksums and ending.
+
 use std::ops::Range;
 
 use twinwell_core::{Prediction, Simulation};
 
-use crate::{Ending, Replay, probe::Probe};
+use crate::{Ending, Failure, Replay, rollback_check::RollbackCheck};
 
-/// Why a replay failed verification. A frame number counts the frames played.
-#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Failure {
-    /// It has no ending, though all that it holds is consistent.
-    #[error(
-        "unfinished: it stops after frame {0} with no ending, so the game was killed or the file cut short"
-    )]
-    Unfinished(u32),
-    /// The simulation no longer gives a stored checksum.
-    #[error(
-        "the checkpoint at frame {frame} does not match; the last good one is at frame {last_good}"
-    )]
-    #[non_exhaustive]
-    Checkpoint {
-        /// The first bad checkpoint.
-        frame: u32,
-        /// The one before it.
-        last_good: u32,
-    },
-    /// The game ends before the replay does.
-    #[error("the game ends at frame {0}, but the replay goes on")]
-    EndsEarly(u32),
-    /// The stored ending is not how the game stands.
-    #[error("the stored result is not how the game stands after its last frame")]
-    WrongEnding,
-    /// The same inputs gave another state.
-    #[error("frame {frame} differs {when}: {fields}")]
-    #[non_exhaustive]
-    NotDeterministic {
-        /// The first frame that differs.
-        frame: u32,
-        /// What was done to the state, and what to suspect.
-        when: &'static str,
-        /// The fields that differ, with both values.
-        fields: String,
-    },
+/// A replay that has been read and played.
+#[cfg(feature = "tool")]
+#[derive(Debug)]
+pub(crate) struct Played<G> {
+    pub(crate) frames: u32,
+    /// What [`Replay::verify`] gives.
+    pub(crate) result: Result<G, Failure>,
 }
 
 impl<G: Simulation> Replay<G> {
@@ -55,31 +27,34 @@ impl<G: Simulation> Replay<G> {
     /// snapshots, plays wrong predictions before the right inputs, and takes it through serde.
     /// That finds state outside the snapshot, and names the first field that it affects.
     pub fn verify_with_rollback(&self) -> Result<G, Failure> {
-        Probe::new(self).run()?;
+        RollbackCheck::new(self).run()?;
         self.verify()
     }
 
-    /// Verifies a file a record at a time, so that memory does not grow with its length. Gives its
-    /// frames, and what [`verify`](Self::verify) would.
+    /// Verifies a file a record at a time, so that memory does not grow with its length.
     #[cfg(feature = "tool")]
-    pub(crate) fn verify_stream(
-        source: impl std::io::Read,
-    ) -> Result<(u32, Result<G, Failure>), crate::Error> {
+    pub(crate) fn verify_stream(source: impl std::io::Read) -> Result<Played<G>, crate::Error> {
         let mut reader = crate::container::Reader::new(source)?;
-        let mut window = Self::read_header(&mut reader)?;
-        let (mut check, mut so_far) = (Check::new(&window), Ok(()));
+        let mut replay = Self::read_header(&mut reader)?;
+        let mut check = Check::new(&replay);
+        let mut so_far = Ok(());
         // Reading goes on after a failure, since damage further on is the better explanation.
-        window.read_records(&mut reader, |window| {
+        replay.read_records(&mut reader, |replay| {
             if so_far.is_ok() {
-                so_far = check.play(window);
+                so_far = check.play(replay);
             }
-            window.checkpoints.clear();
-            window.changes.iter_mut().for_each(Vec::clear);
+            replay.checkpoints.clear();
+            for changes in &mut replay.changes {
+                changes.clear();
+            }
         })?;
-        if window.end.is_some() {
+        if replay.end.is_some() {
             reader.expect_end()?;
         }
-        Ok((window.frames, so_far.and_then(|()| check.finish(&window))))
+        Ok(Played {
+            frames: replay.frames,
+            result: so_far.and_then(|()| check.finish(&replay)),
+        })
     }
 }
 
@@ -90,8 +65,9 @@ const BLOCK_FRAMES: u32 = 1024;
 struct Check<G: Simulation> {
     frame: u32,
     state: G,
+    /// The frame of the last checkpoint that matched.
     last_good: u32,
-    /// Each seat's input, should its next frame not change it.
+    /// Each seat's input in the next frame, unless the replay has a change there.
     predicted: Vec<G::Input>,
     /// Every seat's input for each frame in turn.
     block: Vec<G::Input>,
@@ -99,7 +75,7 @@ struct Check<G: Simulation> {
 
 impl<G: Simulation> Check<G> {
     fn new(replay: &Replay<G>) -> Self {
-        let predicted = vec![G::Input::default(); replay.changes.len()];
+        let predicted = vec![G::Input::default(); replay.seats()];
         Self {
             frame: 0,
             state: replay.header.start(),
@@ -109,7 +85,7 @@ impl<G: Simulation> Check<G> {
         }
     }
 
-    /// Plays to the end of a replay that holds only the checkpoints not yet reached.
+    /// Plays to the replay's end. Before a second call, its checkpoints so far must be cleared.
     fn play(&mut self, replay: &Replay<G>) -> Result<(), Failure> {
         for &checksum in &replay.checkpoints {
             let frame = self.last_good + replay.checkpoint_frames;
@@ -139,6 +115,7 @@ impl<G: Simulation> Check<G> {
         Ok(())
     }
 
+    /// Fills the block with the inputs from this frame up to `end_frame`.
     fn lay_out(&mut self, end_frame: u32, replay: &Replay<G>) {
         let seats = self.predicted.len();
         self.block.clear();
@@ -150,28 +127,32 @@ impl<G: Simulation> Check<G> {
             let slot = |frame: u32| (frame - self.frame) as usize * seats + seat;
             let mut unfilled = self.frame;
             let fill = |block: &mut [G::Input], frames: Range<u32>, predicted: G::Input| {
+                // The block already holds default inputs.
                 if G::PREDICTION != Prediction::Nothing {
-                    frames.for_each(|frame| block[slot(frame)] = predicted);
+                    for frame in frames {
+                        block[slot(frame)] = predicted;
+                    }
                 }
             };
-            for (at, input) in replay.changes_within(seat, self.frame..end_frame) {
-                fill(&mut self.block, unfilled..*at, *predicted);
-                self.block[slot(*at)] = *input;
-                (unfilled, *predicted) = (at + 1, G::PREDICTION.after(*input));
+            for change in replay.changes_within(seat, self.frame..end_frame) {
+                fill(&mut self.block, unfilled..change.frame, *predicted);
+                self.block[slot(change.frame)] = change.input;
+                unfilled = change.frame + 1;
+                *predicted = G::PREDICTION.after(change.input);
             }
             fill(&mut self.block, unfilled..end_frame, *predicted);
         }
     }
 
     fn finish(self, replay: &Replay<G>) -> Result<G, Failure> {
-        let (ending, checksum) = replay.end.ok_or(Failure::Unfinished(replay.frames))?;
+        let end = replay.end.ok_or(Failure::Unfinished(replay.frames))?;
         let last = self.state;
-        if last.checksum() != checksum {
+        if last.checksum() != end.checksum {
             Err(Failure::Checkpoint {
                 frame: replay.frames,
                 last_good: self.last_good,
             })
-        } else if last.is_over() != (ending == Ending::Finished) {
+        } else if last.is_over() != (end.ending == Ending::Finished) {
             Err(Failure::WrongEnding)
         } else {
             Ok(last)
@@ -216,13 +197,13 @@ mod tests {
     /// The state is nudged at `wrong_frame`, which playback cannot repeat.
     fn file(frames: u32, wrong_frame: u32) -> Vec<u8> {
         let mut replay = Replay::with_checkpoints(Header::new((), 1), 7000).unwrap();
-        let (mut game, mut rng, mut held) = (Sum(1), Mulberry32::new(1), 0);
+        let mut game = Sum(1);
+        let mut rng = Mulberry32::new(1);
+        let mut held = 0;
         for frame in 0..frames {
-            held = if rng.below(50) == 0 {
-                rng.below(9) as u8
-            } else {
-                held
-            };
+            if rng.below(50) == 0 {
+                held = rng.below(9) as u8;
+            }
             game.0 += u32::from(held) + u32::from(frame == wrong_frame);
             replay.push(&[held], &game);
         }
@@ -237,12 +218,16 @@ mod tests {
             let file = file(40_000, wrong_frame);
             let mut variants = vec![file.clone(), [&file[..], b"x"].concat()];
             for _ in 0..8 {
-                let (mut flipped, at) = (file.clone(), 5 + rng.below(file.len() as u32 - 5));
+                let at = 5 + rng.below(file.len() as u32 - 5);
+                let mut flipped = file.clone();
                 flipped[at as usize] ^= 4;
                 variants.extend([flipped, file[..at as usize].to_vec()]);
             }
             for bytes in variants {
-                let whole = Replay::<Sum>::from_bytes(&bytes).map(|it| (it.frames, it.verify()));
+                let whole = Replay::<Sum>::from_bytes(&bytes).map(|replay| Played {
+                    frames: replay.frames,
+                    result: replay.verify(),
+                });
                 let streamed = Replay::<Sum>::verify_stream(&bytes[..]);
                 assert_eq!(format!("{streamed:?}"), format!("{whole:?}"));
             }
@@ -253,7 +238,14 @@ mod tests {
     fn streaming_holds_no_more_of_a_longer_file() {
         let [short, long] = [40_000, 400_000].map(|frames| {
             let file = file(frames, u32::MAX);
-            let verify = || assert!(Replay::<Sum>::verify_stream(&file[..]).unwrap().1.is_ok());
+            let verify = || {
+                assert!(
+                    Replay::<Sum>::verify_stream(&file[..])
+                        .unwrap()
+                        .result
+                        .is_ok()
+                )
+            };
             allocation_counter::measure(verify).bytes_max
         });
         assert!(long < 2 * short, "{short} bytes, and then {long}");

@@ -4,8 +4,8 @@
 
 use std::{borrow::Cow, path::Path};
 
-/// A path in a message is cut after this many characters.
-const MAX_PATH_CHARACTERS: usize = 300;
+/// Pasted text in a message is cut after this many characters.
+const MAX_SHOWN_CHARACTERS: usize = 300;
 
 /// Decodes UTF-8, or UTF-16 that starts with a byte order mark. `None` if the bytes are neither.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
@@ -30,12 +30,22 @@ fn is_unprintable(character: char) -> bool {
     character.is_control() || breaks_or_reorders || is_forbidden_in_xml
 }
 
-/// A path as messages show it. A very long one is cut, since it is most likely pasted text.
+/// Like [`printable`], but cuts a very long text.
+pub fn printable_start(text: &str) -> String {
+    match text.char_indices().nth(MAX_SHOWN_CHARACTERS) {
+        Some((cut, _)) => printable(&text[..cut]) + "...",
+        None => printable(text),
+    }
+}
+
+/// A path as messages show it. A very long one that names no file is cut, since it is most likely
+/// pasted text.
 pub fn printable_path(path: &Path) -> String {
     let text = path.to_string_lossy();
-    match text.char_indices().nth(MAX_PATH_CHARACTERS) {
-        Some((cut, _)) if !path.exists() => printable(&text[..cut]) + "...",
-        _ => printable(&text),
+    if text.len() > MAX_SHOWN_CHARACTERS && !path.exists() {
+        printable_start(&text)
+    } else {
+        printable(&text)
     }
 }
 
@@ -86,6 +96,13 @@ mod tests {
     #[test]
     fn utf16_without_a_byte_order_mark_is_not_guessed_at() {
         assert_eq!(decode(&utf16(TEXT, u16::to_le_bytes)), None);
+    }
+
+    #[test]
+    fn a_long_path_to_nowhere_is_cut_between_characters() {
+        let shown = printable_path(Path::new(&"é".repeat(301)));
+        assert_eq!(shown, "é".repeat(300) + "...");
+        assert_eq!(printable_start(&"é".repeat(300)), "é".repeat(300));
     }
 
     #[test]

@@ -1,3 +1,5 @@
+//! The two tests that any game on the platform should have.
+
 use std::time::Duration;
 
 use scramble::{Rules, Scramble};

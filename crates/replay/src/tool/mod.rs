@@ -1,26 +1,29 @@
 //! Ready-made `verify`, `diff` and `trace` commands, and a helper for `cargo test`.
 
 mod diff;
+mod folder;
 mod junit;
+mod output;
 mod verdict;
 mod verify;
 
 use std::{
     ffi::OsString,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter},
     ops::RangeInclusive,
-    path::{Path, PathBuf},
+    path::Path,
     process::ExitCode,
 };
 
 use clap::Parser;
 use twinwell_core::Simulation;
-use twinwell_text::printable;
+
+use self::output::{Status, exit_code, quiet_if_closed};
 
 // Not public API. The `twinwell` command lists these among its own subcommands.
 #[doc(hidden)]
 pub use self::{diff::DiffCommand, verify::VerifyCommand};
-use crate::{Replay, Source};
+use crate::Source;
 
 #[derive(Parser)]
 #[command(about = "Check and compare replays")]
@@ -29,8 +32,9 @@ enum Command {
     Diff(DiffCommand),
     /// Print each frame's state, to compare with another build's or machine's
     Trace {
-        /// A replay or a link
-        file: PathBuf,
+        /// A replay, a link, or - for standard input
+        #[arg(value_name = "FILE")]
+        source: Source,
         /// The first frame to print
         #[arg(long, value_name = "FRAME", default_value_t = 0)]
         from: u32,
@@ -47,13 +51,12 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
     match Command::try_parse_from(arguments.into_iter().map(Into::into)) {
         Ok(Command::Verify(command)) => command.run::<G>(),
         Ok(Command::Diff(command)) => command.run::<G>(),
-        Ok(Command::Trace { file, from, until }) => {
-            exit_code(trace::<G>(&file, from..=until.unwrap_or(u32::MAX)))
-        }
-        Err(usage) => {
-            let _ = usage.print();
-            ExitCode::from(usage.exit_code() as u8)
-        }
+        Ok(Command::Trace {
+            source,
+            from,
+            until,
+        }) => exit_code(trace::<G>(&source, from..=until.unwrap_or(u32::MAX))),
+        Err(usage) => exit_code(print_usage(&usage)),
     }
 }
 
@@ -63,44 +66,35 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
 /// If any fails, or there are none.
 #[track_caller]
 pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
-    let command = VerifyCommand::with_rollback(path.as_ref());
-    let verdicts = command
-        .verdicts::<G>()
-        .unwrap_or_else(|problem| panic!("{problem}"));
-    let report: Vec<_> = verdicts
-        .filter(|it| !it.ok)
-        .map(|failed| failed.line())
-        .collect();
+    let command = VerifyCommand::with_rollback(Source::of(path.as_ref()));
+    let verdicts = match command.verdicts::<G>() {
+        Ok(verdicts) => verdicts,
+        Err(problem) => panic!("{problem}"),
+    };
+    let failed = verdicts.filter(|verdict| !verdict.ok);
+    let lines: Vec<String> = failed.map(|verdict| verdict.to_string()).collect();
     assert!(
-        report.is_empty(),
+        lines.is_empty(),
         "replays failed to verify:\n{}",
-        report.join("\n")
+        lines.join("\n")
     );
 }
 
-fn trace<G: Simulation>(file: &Path, frames: RangeInclusive<u32>) -> Result<u8, String> {
-    let replay =
-        Replay::<G>::open(file).map_err(|error| format!("{}: {error}", Source::of(file)))?;
-    quiet_if_closed(replay.write_trace(frames, BufWriter::new(io::stdout().lock()))).map(|()| 0)
+fn trace<G: Simulation>(source: &Source, frames: RangeInclusive<u32>) -> Result<Status, String> {
+    let opened = source
+        .open::<G>()
+        .map_err(|error| format!("{source}: {error}"))?;
+    let out = BufWriter::new(io::stdout().lock());
+    quiet_if_closed(opened.replay.write_trace(frames, out))?;
+    Ok(Status::Passed)
 }
 
-fn exit_code(result: Result<u8, String>) -> ExitCode {
-    ExitCode::from(result.unwrap_or_else(|problem| {
-        let _ = writeln!(io::stderr(), "error: {}", printable(&problem));
-        2
-    }))
-}
-
-fn print(text: &str) -> Result<(), String> {
-    quiet_if_closed(writeln!(io::stdout(), "{text}"))
-}
-
-/// A reader such as `head` may leave early, which changes no verdict.
-fn quiet_if_closed(written: io::Result<()>) -> Result<(), String> {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write to standard output: {error}"))
-        }
-        _ => Ok(()),
+/// Clap gives `--help` as an error too.
+fn print_usage(usage: &clap::Error) -> Result<Status, String> {
+    quiet_if_closed(usage.print())?;
+    if usage.use_stderr() {
+        Ok(Status::BadInput)
+    } else {
+        Ok(Status::Passed)
     }
 }

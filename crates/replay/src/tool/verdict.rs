@@ -1,6 +1,8 @@
-//! What `verify` makes of one file.
+//! What `verify` makes of one replay.
 
 use std::{
+    any::Any,
+    fmt,
     fs::{self, File},
     io::{BufRead, BufReader},
     panic::catch_unwind,
@@ -12,11 +14,21 @@ use serde::Serialize;
 use twinwell_core::Simulation;
 use twinwell_text::printable;
 
+use super::{folder::Entry, output::Status};
 use crate::{
     Error, Failure, Replay, Source,
     container::{MAGIC, MAX_FILE_BYTES},
+    verify::Played,
 };
 
+/// What is asked of each replay.
+#[derive(Clone, Copy)]
+pub(super) struct Checks {
+    pub(super) rollback: bool,
+    pub(super) allow_unfinished: bool,
+}
+
+/// Its serde form is an entry of `verify --json`.
 #[derive(Serialize)]
 pub(super) struct Verdict {
     pub(super) path: String,
@@ -25,88 +37,137 @@ pub(super) struct Verdict {
     pub(super) error: Option<String>,
     #[serde(skip)]
     pub(super) seconds: f64,
-    /// The file could not be read at all, which is bad usage rather than a failed check.
     #[serde(skip)]
-    unreadable: bool,
+    pub(super) status: Status,
 }
 
 impl Verdict {
-    pub(super) fn of<G: Simulation>(path: &Path, rollback: bool, allow_unfinished: bool) -> Self {
-        let started = Instant::now();
-        // One panicking game must not hide the verdicts on the other files.
-        let played = catch_unwind(|| play::<G>(path, rollback));
-        let error = match &played {
-            Ok(Ok((_, Ok(_)))) => None,
-            Ok(Ok((_, Err(failure @ Failure::Unfinished(_))))) => {
-                (!allow_unfinished).then(|| format!("{failure} (--allow-unfinished passes it)"))
+    pub(super) fn of<G: Simulation>(entry: &Entry, checks: Checks) -> Self {
+        match entry {
+            Entry::Replay(source) => Self::of_replay::<G>(source, checks),
+            Entry::Unreadable { path, problem } => {
+                let mut verdict = Self::passed(path.to_string_lossy().into());
+                verdict.fail(Status::BadInput, problem);
+                verdict
             }
-            Ok(Ok((_, Err(failure @ Failure::Checkpoint { .. })))) => {
-                let advice = if rollback { "" } else { "try --rollback, or " };
-                Some(format!(
-                    "{failure} ({advice}diff it with a trace from the build that made it)"
-                ))
-            }
-            Ok(Ok((_, Err(failure)))) => Some(failure.to_string()),
-            Ok(Err(error)) => Some(error.to_string()),
-            Err(panic) => {
-                let formatted = panic.downcast_ref::<String>().map(String::as_str);
-                let words = formatted.or(panic.downcast_ref::<&str>().copied());
-                Some(format!(
-                    "the simulation panicked: {}",
-                    words.unwrap_or("no message")
-                ))
-            }
-        };
-        Self {
-            path: if path.exists() {
-                path.to_string_lossy().into()
-            } else {
-                Source::of(path).to_string()
-            },
-            ok: error.is_none(),
-            frames: if let Ok(Ok((frames, _))) = played {
-                frames
-            } else {
-                0
-            },
-            error,
-            seconds: started.elapsed().as_secs_f64(),
-            unreadable: matches!(played, Ok(Err(Error::Io(_) | Error::NotAReplay))),
         }
     }
 
-    pub(super) fn line(&self) -> String {
-        printable(&match &self.error {
-            None => format!("ok    {} ({} frames)", self.path, self.frames),
-            Some(error) => format!("FAIL  {}: {error}", self.path),
-        })
+    fn of_replay<G: Simulation>(source: &Source, checks: Checks) -> Self {
+        let started = Instant::now();
+        let mut verdict = Self::passed(reported_name(source));
+        // One panicking game must not hide the verdicts on the other files.
+        match catch_unwind(|| play::<G>(source, checks.rollback)) {
+            Ok(Ok(played)) => {
+                verdict.frames = played.frames;
+                if let Err(failure) = played.result {
+                    verdict.on_failure(&failure, checks);
+                }
+            }
+            Ok(Err(error @ (Error::Io(_) | Error::NotAReplay))) => {
+                verdict.fail(Status::BadInput, error);
+            }
+            Ok(Err(error)) => verdict.fail(Status::CheckFailed, error),
+            Err(panic) => {
+                let problem = format!("the simulation panicked: {}", panic_message(&*panic));
+                verdict.fail(Status::CheckFailed, problem);
+            }
+        }
+        verdict.seconds = started.elapsed().as_secs_f64();
+        verdict
     }
 
-    pub(super) fn exit_code(&self) -> u8 {
-        if self.unreadable {
-            2
-        } else {
-            u8::from(!self.ok)
+    fn passed(path: String) -> Self {
+        Self {
+            path,
+            ok: true,
+            frames: 0,
+            error: None,
+            seconds: 0.0,
+            status: Status::Passed,
+        }
+    }
+
+    fn on_failure(&mut self, failure: &Failure, checks: Checks) {
+        let advice = match failure {
+            Failure::Unfinished(_) if checks.allow_unfinished => return,
+            Failure::Unfinished(_) => " (--allow-unfinished passes it)",
+            Failure::Checkpoint { .. } if checks.rollback => {
+                " (diff it with a trace from the build that made it)"
+            }
+            Failure::Checkpoint { .. } => {
+                " (try --rollback, or diff it with a trace from the build that made it)"
+            }
+            _ => "",
+        };
+        self.fail(Status::CheckFailed, format!("{failure}{advice}"));
+    }
+
+    fn fail(&mut self, status: Status, problem: impl ToString) {
+        self.ok = false;
+        self.status = status;
+        self.error = Some(problem.to_string());
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let path = printable(&self.path);
+        match &self.error {
+            None => write!(out, "ok    {path} ({} frames)", self.frames),
+            Some(error) => write!(out, "FAIL  {path}: {}", printable(error)),
         }
     }
 }
 
-fn play<G: Simulation>(path: &Path, rollback: bool) -> Result<(u32, Result<G, Failure>), Error> {
-    // A pipe can be opened only once, so it goes the long way, with links and the like.
-    let is_plain = |file: fs::Metadata| file.is_file() && file.len() <= MAX_FILE_BYTES as u64;
-    if !rollback && fs::metadata(path).is_ok_and(is_plain) {
-        let mut file = BufReader::new(File::open(path)?);
-        if file.fill_buf()?.starts_with(MAGIC) {
-            return Replay::verify_stream(file);
-        }
+/// Programs read the reports, so a file keeps its exact name and standard input stays `-`.
+fn reported_name(source: &Source) -> String {
+    match source {
+        Source::File(path) if path.exists() => path.to_string_lossy().into(),
+        Source::Stdin => "-".into(),
+        _ => source.to_string(),
     }
-    let replay = Replay::<G>::open(path)?;
-    Ok((
-        replay.frames(),
-        if rollback {
-            replay.verify_with_rollback()
-        } else {
-            replay.verify()
-        },
-    ))
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    if let Some(formatted) = panic.downcast_ref::<String>() {
+        formatted
+    } else if let Some(literal) = panic.downcast_ref::<&str>() {
+        literal
+    } else {
+        "no message"
+    }
+}
+
+fn play<G: Simulation>(source: &Source, rollback: bool) -> Result<Played<G>, Error> {
+    if !rollback
+        && let Source::File(path) = source
+        && let Some(file) = open_for_streaming(path)?
+    {
+        return Replay::verify_stream(file);
+    }
+
+    let replay = source.open::<G>()?.replay;
+    let result = if rollback {
+        replay.verify_with_rollback()
+    } else {
+        replay.verify()
+    };
+    Ok(Played {
+        frames: replay.frames(),
+        result,
+    })
+}
+
+/// `None` for what must be read whole, such as a saved link, or a pipe, which opens only once.
+fn open_for_streaming(path: &Path) -> Result<Option<BufReader<File>>, Error> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES as u64 {
+        return Ok(None);
+    }
+    let mut file = BufReader::new(File::open(path)?);
+    if !file.fill_buf()?.starts_with(MAGIC) {
+        return Ok(None);
+    }
+    Ok(Some(file))
 }

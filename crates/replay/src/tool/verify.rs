@@ -1,5 +1,7 @@
+//! The `verify` command: checks many replays on all cores, and reports them in order.
+
 use std::{
-    io::{self, Write},
+    iter,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -8,17 +10,24 @@ use rayon::prelude::*;
 use twinwell_core::Simulation;
 use twinwell_files::write_atomically;
 use twinwell_text::printable_path;
-use walkdir::WalkDir;
 
-use super::{exit_code, junit, quiet_if_closed, verdict::Verdict};
-use crate::holds_replay;
+use super::{
+    folder::{Entry, Folder},
+    junit,
+    output::{Status, exit_code, print, print_line},
+    verdict::{Checks, Verdict},
+};
+use crate::{Source, holds_replay, source::check_stdin_is_named_once};
+
+/// Few enough that memory stays flat and verdicts appear as they come; enough to keep cores busy.
+const BATCH_FILES_PER_THREAD: usize = 256;
 
 /// Simulate replays again, and check every checksum and the result
 #[derive(clap::Args, Default)]
 pub struct VerifyCommand {
-    /// Replays, links, or folders to search for .twr files
+    /// Replays, links, folders to search for .twr files, or - for standard input
     #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    sources: Vec<Source>,
     /// Also restore snapshots, feed wrong predictions and pass the state through serde
     #[arg(long)]
     rollback: bool,
@@ -29,20 +38,17 @@ pub struct VerifyCommand {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Check only the Ith of N even shares of the files, counting from 1
-    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
-    shard: Option<(usize, usize)>,
+    #[arg(long, value_name = "I/N", value_parser = Shard::parse)]
+    shard: Option<Shard>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-/// Few enough that memory stays flat and verdicts appear as they come; enough to keep cores busy.
-const BATCH_FILES: usize = 256;
-
 impl VerifyCommand {
-    pub(super) fn with_rollback(path: &Path) -> Self {
+    pub(super) fn with_rollback(source: Source) -> Self {
         Self {
-            paths: vec![path.into()],
+            sources: vec![source],
             rollback: true,
             ..Self::default()
         }
@@ -50,110 +56,155 @@ impl VerifyCommand {
 
     /// Runs the command for a game.
     pub fn run<G: Simulation>(&self) -> ExitCode {
-        exit_code(
-            self.verdicts::<G>()
-                .and_then(|verdicts| self.report(G::NAME, verdicts)),
-        )
+        exit_code(self.try_run::<G>())
     }
 
-    pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
-        if let Some(path) = self
-            .junit
-            .as_ref()
-            .filter(|it| holds_replay(it) || self.paths.contains(it))
-        {
+    fn try_run<G: Simulation>(&self) -> Result<Status, String> {
+        if let Some(path) = &self.junit {
+            self.check_report_path(path)?;
+        }
+        let verdicts = self.verdicts::<G>()?;
+
+        let mut report = Report::start(self.json)?;
+        let mut for_junit = Vec::new();
+        for verdict in verdicts {
+            report.add(&verdict)?;
+            if self.junit.is_some() {
+                for_junit.push(verdict);
+            }
+        }
+        let status = report.finish()?;
+
+        if let Some(path) = &self.junit {
+            junit::report(G::NAME, &for_junit)
+                .and_then(|xml| write_atomically(path, &xml))
+                .map_err(|error| format!("cannot write {}: {error}", printable_path(path)))?;
+        }
+        Ok(status)
+    }
+
+    fn check_report_path(&self, path: &Path) -> Result<(), String> {
+        if holds_replay(path) || self.sources.contains(&Source::File(path.into())) {
             return Err(format!(
                 "--junit would replace the replay {}; name a file for the report",
                 printable_path(path)
             ));
         }
-        let found = self.paths.iter().map(|path| replays_under(path));
-        let files = found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
-        let (share, shares) = self.shard.unwrap_or((1, 1));
-        let mut mine = files.skip(share - 1).step_by(shares);
-        let batch_files = BATCH_FILES * rayon::current_num_threads();
-        let batches = std::iter::from_fn(move || {
-            let batch: Vec<_> = mine.by_ref().take(batch_files).collect();
-            let verdict =
-                |path: &PathBuf| Verdict::of::<G>(path, self.rollback, self.allow_unfinished);
-            (!batch.is_empty()).then(|| batch.par_iter().map(verdict).collect::<Vec<_>>())
+        Ok(())
+    }
+
+    /// Replays are checked a batch at a time, as their verdicts are asked for.
+    pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let mut entries = self.entries()?.skip(shard.number - 1).step_by(shard.count);
+        let checks = Checks {
+            rollback: self.rollback,
+            allow_unfinished: self.allow_unfinished,
+        };
+
+        let batch_files = BATCH_FILES_PER_THREAD * rayon::current_num_threads();
+        let batches = iter::from_fn(move || {
+            let batch: Vec<Entry> = entries.by_ref().take(batch_files).collect();
+            if batch.is_empty() {
+                return None;
+            }
+            let verdicts = batch
+                .par_iter()
+                .map(|entry| Verdict::of::<G>(entry, checks));
+            Some(verdicts.collect::<Vec<_>>())
         });
         Ok(batches.flatten())
     }
 
-    fn report(&self, game: &str, verdicts: impl Iterator<Item = Verdict>) -> Result<u8, String> {
-        let print = |text: &str| quiet_if_closed(io::stdout().write_all(text.as_bytes()));
-        let (mut passed, mut failed, mut code, mut kept) = (0, 0, 0, Vec::new());
-        print(if self.json { r#"{"files":["# } else { "" })?;
-        for verdict in verdicts {
-            if self.json {
-                print(if passed + failed > 0 { "," } else { "" })?;
-                print(&serde_json::json!(verdict).to_string())?;
+    fn entries(&self) -> Result<impl Iterator<Item = Entry>, String> {
+        check_stdin_is_named_once(&self.sources)?;
+        let mut lists: Vec<Box<dyn Iterator<Item = Entry>>> = Vec::new();
+        for source in &self.sources {
+            match source {
+                Source::File(path) if path.is_dir() => {
+                    lists.push(Box::new(Folder::search(path)?.into_entries()));
+                }
+                _ => lists.push(Box::new(iter::once(Entry::Replay(source.clone())))),
+            }
+        }
+        Ok(lists.into_iter().flatten())
+    }
+}
+
+/// Prints each verdict as it comes, as text or as part of one JSON object.
+struct Report {
+    json: bool,
+    passed: usize,
+    failed: usize,
+    worst: Status,
+}
+
+impl Report {
+    fn start(json: bool) -> Result<Self, String> {
+        if json {
+            print(r#"{"files":["#)?;
+        }
+        Ok(Self {
+            json,
+            passed: 0,
+            failed: 0,
+            worst: Status::Passed,
+        })
+    }
+
+    fn add(&mut self, verdict: &Verdict) -> Result<(), String> {
+        if self.json {
+            let comma = if self.passed + self.failed > 0 {
+                ","
             } else {
-                print(&(verdict.line() + "\n"))?;
-            }
-            *(if verdict.ok { &mut passed } else { &mut failed }) += 1;
-            code = code.max(verdict.exit_code());
-            kept.extend(self.junit.is_some().then_some(verdict));
+                ""
+            };
+            print(format!("{comma}{}", serde_json::json!(verdict)))?;
+        } else {
+            print_line(verdict)?;
         }
-        let summary = format!("{passed} verified, {failed} failed\n");
-        print(if self.json { "]}\n" } else { &summary })?;
-        if let Some(path) = &self.junit {
-            junit::report(game, &kept)
-                .and_then(|xml| write_atomically(path, &xml))
-                .map_err(|error| format!("cannot write {}: {error}", printable_path(path)))?;
+
+        if verdict.ok {
+            self.passed += 1;
+        } else {
+            self.failed += 1;
         }
-        Ok(code)
+        self.worst = self.worst.max(verdict.status);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Status, String> {
+        if self.json {
+            print_line("]}")?;
+        } else {
+            print_line(format!("{} verified, {} failed", self.passed, self.failed))?;
+        }
+        Ok(self.worst)
     }
 }
 
-/// In name order, so that every runner shards alike.
-fn replays_under(root: &Path) -> Result<impl Iterator<Item = PathBuf>, String> {
-    let is_replay = |path: &Path| {
-        // macOS leaves `._name.twr` beside each file on other systems' disks and in archives.
-        let is_metadata = path
-            .file_name()
-            .is_some_and(|it| it.as_encoded_bytes().starts_with(b"._"));
-        !is_metadata
-            && path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("twr"))
+/// One of `count` even shares of the files.
+#[derive(Clone, Copy)]
+struct Shard {
+    /// Counts from 1.
+    number: usize,
+    count: usize,
+}
+
+impl Shard {
+    const WHOLE: Self = Self {
+        number: 1,
+        count: 1,
     };
-    // This list is all that grows with the number of files, so it leaves out what they share.
-    let mut names: Vec<Box<Path>> = Vec::new();
-    let is_folder = root.is_dir();
-    for entry in WalkDir::new(root)
-        .follow_links(true)
-        .into_iter()
-        .take_while(|_| is_folder)
-    {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_replay(entry.path()) => {
-                names.extend(entry.path().strip_prefix(root).map(Box::from));
-            }
-            Err(error) if error.loop_ancestor().is_none() => match error.path() {
-                Some(broken) if broken.is_symlink() && !is_replay(broken) => {}
-                _ => return Err(error.to_string()),
-            },
-            _ => {}
-        }
-    }
-    if is_folder && names.is_empty() {
-        return Err(format!(
-            "{} holds no .twr files; check the path",
-            printable_path(root)
-        ));
-    }
-    names.sort_unstable();
-    Ok(names
-        .into_iter()
-        .map(|name| root.join(name))
-        .chain((!is_folder).then(|| root.into())))
-}
 
-fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    text.split_once('/')
-        .and_then(|(share, shares)| Some((share.trim().parse().ok()?, shares.trim().parse().ok()?)))
-        .filter(|&(share, shares)| (1..=shares).contains(&share))
-        .ok_or("expected I/N with I from 1 to N, such as 2/4".into())
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        const EXPECTED: &str = "expected I/N with I from 1 to N, such as 2/4";
+        let (number, count) = text.split_once('/').ok_or(EXPECTED)?;
+        let number = number.trim().parse().map_err(|_| EXPECTED)?;
+        let count = count.trim().parse().map_err(|_| EXPECTED)?;
+        if !(1..=count).contains(&number) {
+            return Err(EXPECTED);
+        }
+        Ok(Self { number, count })
+    }
 }

@@ -11,20 +11,21 @@ const MISPREDICTED: &str = "after wrong predictions (state outside the snapshot?
 const THROUGH_SERDE: &str =
     "after the state passes through serde (a skipped field, or HashMap or HashSet order?)";
 
-pub(crate) struct Probe<'a, G: Simulation> {
+pub(crate) struct RollbackCheck<'a, G: Simulation> {
     replay: &'a Replay<G>,
     rng: Mulberry32,
 }
 
-/// A frame of straight playback. Bytes, since a clone could share what a later step changes.
-struct Truth<G: Simulation> {
+/// A frame of straight playback. Its state is kept as bytes, since a clone could share memory that
+/// a later step changes.
+struct Expected<G: Simulation> {
     frame: u32,
     inputs: Vec<G::Input>,
     bytes: Vec<u8>,
     checksum: u64,
 }
 
-impl<'a, G: Simulation> Probe<'a, G> {
+impl<'a, G: Simulation> RollbackCheck<'a, G> {
     pub(crate) fn new(replay: &'a Replay<G>) -> Self {
         Self {
             replay,
@@ -35,42 +36,46 @@ impl<'a, G: Simulation> Probe<'a, G> {
     pub(crate) fn run(mut self) -> Result<(), Failure> {
         let mut cursor = Cursor::new(self.replay);
         let mut through_serde = self.replay.header.start();
-        Self::compare(&Self::truth(&cursor)?, &through_serde, RESTORED)?;
+        Self::compare(&Self::expected_at(&cursor)?, &through_serde, RESTORED)?;
         while cursor.frame < self.replay.frames {
             let snapshot = cursor.state.clone();
             let mut window = Vec::new();
             let length = 1 + self.rng.below(G::WINDOW_FRAMES) as usize;
             while window.len() < length && cursor.step(self.replay, &mut |_| {}) {
-                window.push(Self::truth(&cursor)?);
+                window.push(Self::expected_at(&cursor)?);
             }
 
             self.follow(&window, snapshot.clone(), RESTORED)?;
+
+            // The result is thrown away. What matters is whatever these steps leave outside it.
             let mut guess = snapshot.clone();
             for _ in &window {
                 let inputs = self.wrong_inputs();
                 self.step(&mut guess, &inputs);
             }
             self.follow(&window, snapshot, MISPREDICTED)?;
-            for truth in &window {
-                let bytes = Self::bytes(&through_serde, truth.frame)?;
-                through_serde = decode(&bytes).ok_or_else(|| Self::unreadable(truth.frame))?;
-                self.step(&mut through_serde, &truth.inputs);
-                Self::compare(truth, &through_serde, THROUGH_SERDE)?;
+
+            for expected in &window {
+                let bytes = Self::bytes(&through_serde, expected.frame)?;
+                through_serde = decode(&bytes).ok_or_else(|| Self::unreadable(expected.frame))?;
+                self.step(&mut through_serde, &expected.inputs);
+                Self::compare(expected, &through_serde, THROUGH_SERDE)?;
             }
         }
         Ok(())
     }
 
-    /// Inputs that the seats really played, at other moments.
+    /// For each seat, either the default input or one that it played at some other moment.
     fn wrong_inputs(&mut self) -> Vec<G::Input> {
-        let pick = |changes: &Vec<(u32, G::Input)>| {
+        let mut inputs = Vec::new();
+        for changes in &self.replay.changes {
             let index = self.rng.below(2 * changes.len() as u32) as usize;
-            changes
-                .get(index)
-                .map(|&(_, input)| input)
-                .unwrap_or_default()
-        };
-        self.replay.changes.iter().map(pick).collect()
+            inputs.push(match changes.get(index) {
+                Some(change) => change.input,
+                None => G::Input::default(),
+            });
+        }
+        inputs
     }
 
     fn step(&self, state: &mut G, inputs: &[G::Input]) {
@@ -79,15 +84,21 @@ impl<'a, G: Simulation> Probe<'a, G> {
         }
     }
 
-    fn follow(&self, window: &[Truth<G>], mut state: G, when: &'static str) -> Result<(), Failure> {
-        window.iter().try_for_each(|truth| {
-            self.step(&mut state, &truth.inputs);
-            Self::compare(truth, &state, when)
-        })
+    fn follow(
+        &self,
+        window: &[Expected<G>],
+        mut state: G,
+        when: &'static str,
+    ) -> Result<(), Failure> {
+        for expected in window {
+            self.step(&mut state, &expected.inputs);
+            Self::compare(expected, &state, when)?;
+        }
+        Ok(())
     }
 
-    fn truth(cursor: &Cursor<G>) -> Result<Truth<G>, Failure> {
-        Ok(Truth {
+    fn expected_at(cursor: &Cursor<G>) -> Result<Expected<G>, Failure> {
+        Ok(Expected {
             frame: cursor.frame,
             inputs: cursor.inputs.clone(),
             bytes: Self::bytes(&cursor.state, cursor.frame)?,
@@ -95,33 +106,36 @@ impl<'a, G: Simulation> Probe<'a, G> {
         })
     }
 
-    fn compare(truth: &Truth<G>, state: &G, when: &'static str) -> Result<(), Failure> {
-        let same_checksum = state.checksum() == truth.checksum;
-        if same_checksum && Self::bytes(state, truth.frame)? == truth.bytes {
+    fn compare(expected: &Expected<G>, state: &G, when: &'static str) -> Result<(), Failure> {
+        let same_checksum = state.checksum() == expected.checksum;
+        if same_checksum && Self::bytes(state, expected.frame)? == expected.bytes {
             return Ok(());
         }
-        let expected: G = decode(&truth.bytes).ok_or_else(|| Self::unreadable(truth.frame))?;
-        let found = fields::differences(&fields::of(&expected), &fields::of(state));
-        let fields = match (found.is_empty(), same_checksum) {
+        let decoded: G = decode(&expected.bytes).ok_or_else(|| Self::unreadable(expected.frame))?;
+        let wanted = fields::of(&decoded);
+        let actual = fields::of(state);
+        let found = fields::differences(&wanted, &actual);
+        let fields = if !found.is_empty() {
+            fields::summary(&found)
+        } else if !same_checksum {
+            fields::explain_checksum(&wanted, &actual)
+        } else {
             // A map in another order is harmless while the game's checksum does not depend on it.
-            (true, true) => return Ok(()),
-            (true, false) => fields::reordered(&fields::of(&expected), &fields::of(state)),
-            _ => fields::summary(&found),
+            return Ok(());
         };
         Err(Failure::NotDeterministic {
-            frame: truth.frame,
+            frame: expected.frame,
             when,
             fields,
         })
     }
 
     fn bytes(state: &G, frame: u32) -> Result<Vec<u8>, Failure> {
-        let fail = |fields| Failure::NotDeterministic {
+        encode(state).map_err(|error| Failure::NotDeterministic {
             frame,
             when: THROUGH_SERDE,
-            fields,
-        };
-        encode(state).map_err(|error| fail(error.to_string()))
+            fields: error.to_string(),
+        })
     }
 
     fn unreadable(frame: u32) -> Failure {

@@ -1,0 +1,75 @@
+//! The `diff` command. `input.rs` reads each side, and `compare.rs` finds where they part.
+
+mod compare;
+mod input;
+
+use std::process::ExitCode;
+
+use twinwell_core::Simulation;
+
+use self::{
+    compare::{Finding, Names, Relation, compare_moments, compare_peers, compare_replays},
+    input::Input,
+};
+use super::output::{Status, exit_code, print_line};
+use crate::{Source, source::check_stdin_is_named_once};
+
+/// Name the first frame and fields in which two replays, traces or desync reports differ
+#[derive(clap::Args)]
+pub struct DiffCommand {
+    /// A replay, link, trace or desync report, or - for standard input
+    #[arg(value_name = "A")]
+    left: Source,
+    /// Another. Leave it out to compare the peers in one desync report
+    #[arg(value_name = "B")]
+    right: Option<Source>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl DiffCommand {
+    /// Runs the command for a game.
+    pub fn run<G: Simulation>(&self) -> ExitCode {
+        exit_code(self.try_run::<G>())
+    }
+
+    fn try_run<G: Simulation>(&self) -> Result<Status, String> {
+        let finding = self.compare::<G>()?;
+        if self.json {
+            print_line(serde_json::json!(finding))?;
+        } else {
+            print_line(&finding.message)?;
+            for field in &finding.fields {
+                print_line(format!("  {field}"))?;
+            }
+        }
+        match finding.result {
+            Relation::Identical => Ok(Status::Passed),
+            Relation::Prefix | Relation::Different => Ok(Status::CheckFailed),
+        }
+    }
+
+    fn compare<G: Simulation>(&self) -> Result<Finding, String> {
+        check_stdin_is_named_once([&self.left].into_iter().chain(&self.right))?;
+        let mut left = Input::<G>::open(&self.left)?;
+
+        let has_one_source = self.right.as_ref().is_none_or(|right| *right == self.left);
+        if has_one_source && let Input::DesyncReport(peers) = &left {
+            return compare_peers(peers);
+        }
+        let Some(right_source) = &self.right else {
+            return Err("give two files to compare, or one desync report".into());
+        };
+        let mut right = Input::<G>::open(right_source)?;
+
+        let names = Names {
+            left: self.left.to_string(),
+            right: right_source.to_string(),
+        };
+        if let (Input::Replay(left), Input::Replay(right)) = (&left, &right) {
+            return compare_replays(left, right, &names);
+        }
+        compare_moments(left.moments(), right.moments(), &names)
+    }
+}
