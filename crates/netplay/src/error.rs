@@ -1,3 +1,5 @@
+//! What can stop online play.
+
 /// Why online play cannot go on. Each message says what to try.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -54,9 +56,23 @@ pub enum Error {
     /// The transport's own thread failed, which is a bug.
     #[error("the networking thread failed unexpectedly: {0}")]
     Internal(String),
+    /// In a [`soak`](crate::soak) trial, the players never managed to start the match.
+    #[error(
+        "the simulated network is too slow or lossy for a match to start; lower its round trip or loss"
+    )]
+    SimulatedNetworkTooPoor,
 }
 
 impl Error {
+    /// The message, for the log. A relay's address may hold a login, so those that quote one are cut.
+    pub(crate) fn for_log(&self) -> String {
+        match self {
+            Self::BadAddress(_) => "an address is malformed".into(),
+            Self::RelayUnreachable { cause, .. } => format!("cannot reach the relay ({cause})"),
+            Self::NoNostrRelay(_) => "no Nostr relay works".into(),
+            _ => self.to_string(),
+        }
+    }
     pub(crate) fn bad_address(problem: impl AsRef<str>) -> Self {
         Self::BadAddress(twinwell_text::printable(problem.as_ref()))
     }

@@ -6,12 +6,14 @@ use std::time::Duration;
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_replay::{Ending, Failure, Replay};
 
-use crate::{Conditions, Error, Impaired, Profile, Room, Stats, Turn, transport::Memory};
+use crate::{Conditions, Error, Impaired, Profile, Room, Session, Stats, Turn, transport::Memory};
 
 /// How far each peer's clock may run from true.
 const MAX_SKEW: f64 = 0.001;
 /// Fine enough that a packet waits little for the next update.
 const UPDATES_A_FRAME: u32 = 4;
+/// In simulated time. A room waits for players for ever, so a trial needs a limit of its own.
+const MAX_TIME_TO_START: Duration = Duration::from_secs(120);
 
 /// One match to simulate.
 #[non_exhaustive]
@@ -77,51 +79,85 @@ impl<G: Simulation> Trial<G> {
         &self,
         mut input: impl FnMut(Turn<G>) -> G::Input,
     ) -> Result<Vec<Outcome<G>>, Error> {
+        let mut peers = self.enter_room()?;
+        let mut now = Duration::ZERO;
+        while !peers.iter().all(SimulatedPeer::is_done) {
+            now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
+            for peer in &mut peers {
+                self.update(peer, now, &mut input)?;
+            }
+        }
+        let sessions = peers.iter().filter_map(|peer| peer.room.session());
+        Ok(sessions.map(Outcome::of).collect())
+    }
+
+    fn enter_room(&self) -> Result<Vec<SimulatedPeer<G>>, Error> {
         let mut rng = Mulberry32::new(self.seed);
         let mut peers = Vec::new();
-        for (seat, memory) in Memory::mesh(G::players(&self.setup))
-            .into_iter()
-            .enumerate()
-        {
+        let mesh = Memory::mesh(G::players(&self.setup));
+        for (seat, memory) in mesh.into_iter().enumerate() {
             let mut profile = Profile::new(format!("Seat {seat}"), self.setup.clone());
             profile.seed = Some(self.seed);
             let conditions = self.conditions.get(seat).cloned().unwrap_or_default();
             let mut room = Room::join(Impaired::new(memory, conditions, rng.next_u32()), &profile)?;
             room.set_ready(true);
-            peers.push((room, 1.0 + MAX_SKEW * (2.0 * rng.next_f64() - 1.0)));
-        }
 
-        let mut now = Duration::ZERO;
-        while !peers
-            .iter()
-            .all(|(room, _)| room.session().is_some() && room.can_leave())
-        {
-            now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
-            for (room, clock_rate) in &mut peers {
-                room.update(now.mul_f64(*clock_rate), &mut input)?;
-                match room.session() {
-                    Some(it) if it.seat() == 0 && it.replay().frames() >= self.frame_limit => {
-                        room.resign()
-                    }
-                    None if now > Duration::from_secs(120) => return Err(Error::NoRoute),
-                    _ => {}
-                }
-            }
+            let clock_rate = 1.0 + MAX_SKEW * (2.0 * rng.next_f64() - 1.0);
+            peers.push(SimulatedPeer { room, clock_rate });
         }
-        let sessions = peers.iter().filter_map(|(room, _)| room.session());
-        let outcome = |session: &crate::Session<G>| Outcome {
+        Ok(peers)
+    }
+
+    fn update(
+        &self,
+        peer: &mut SimulatedPeer<G>,
+        now: Duration,
+        input: impl FnMut(Turn<G>) -> G::Input,
+    ) -> Result<(), Error> {
+        match peer.room.update(now.mul_f64(peer.clock_rate), input) {
+            // These peers keep to the protocol, so this can only be one of its time limits.
+            Err(Error::Protocol(_)) => return Err(Error::SimulatedNetworkTooPoor),
+            updated => updated?,
+        }
+        match peer.room.session() {
+            Some(session)
+                if session.seat() == 0 && session.replay().frames() >= self.frame_limit =>
+            {
+                peer.room.resign()
+            }
+            None if now > MAX_TIME_TO_START => return Err(Error::SimulatedNetworkTooPoor),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+struct SimulatedPeer<G: Simulation> {
+    room: Room<G>,
+    /// How fast its clock runs, 1 being true time.
+    clock_rate: f64,
+}
+
+impl<G: Simulation> SimulatedPeer<G> {
+    fn is_done(&self) -> bool {
+        self.room.session().is_some() && self.room.can_leave()
+    }
+}
+
+impl<G: Simulation> Outcome<G> {
+    fn of(session: &Session<G>) -> Self {
+        Self {
             replay: session.replay().clone(),
             state: session.confirmed_state().clone(),
             stats: session.stats(),
             desync_report: session.desync_report(),
-        };
-        Ok(sessions.map(outcome).collect())
+        }
     }
 }
 
 /// What went wrong in a trial that should have run to its end, if anything did.
 pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
-    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().ok();
+    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().map_err(|error| error.to_string());
     let rewrites: u32 = outcomes
         .iter()
         .map(|outcome| outcome.stats.own_state_rewrites)
@@ -140,5 +176,28 @@ pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
         Some(Fault::ReplaysDiffer)
     } else {
         first.replay.verify().err().map(Fault::Playback)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_game::Tally;
+
+    #[test]
+    fn a_network_too_poor_to_start_on_is_blamed_by_name() {
+        let slow = Conditions {
+            delay: Duration::from_secs(5),
+            loss: 0.3,
+            ..Conditions::default()
+        };
+        let mut cut = Conditions::default();
+        cut.cuts.push(Duration::ZERO..Duration::from_secs(999));
+        for conditions in [slow, cut] {
+            for seed in 0..10 {
+                let played = Trial::<Tally>::new(60, seed, &conditions).play(|_| 0);
+                assert_eq!(played.err(), Some(Error::SimulatedNetworkTooPoor));
+            }
+        }
     }
 }

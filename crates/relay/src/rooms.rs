@@ -15,19 +15,29 @@ pub(crate) const MAX_ROOM_SIZE: usize = 32;
 /// A full room's offers and candidates fit. A client that reads nothing loses the rest.
 const OUTBOX_MESSAGES: usize = 512;
 
-/// A room's name, and for quick match the size of its groups.
-pub(crate) type Key = (String, Option<usize>);
-type Members = Arc<Mutex<Vec<(PeerId, mpsc::Sender<Utf8Bytes>)>>>;
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct RoomKey {
+    pub(crate) name: String,
+    /// For quick match: every so many arrivals get a room to themselves.
+    pub(crate) group_size: Option<usize>,
+}
 
-/// The rooms that a newcomer can enter. A complete quick-match group is in none.
+type Room = Arc<Mutex<Vec<Member>>>;
+
+struct Member {
+    id: PeerId,
+    outbox: mpsc::Sender<Utf8Bytes>,
+}
+
+/// The rooms that a newcomer can enter. A complete quick-match group is not among them.
 #[derive(Clone, Default)]
-pub(crate) struct Rooms(Arc<Mutex<HashMap<Key, Members>>>);
+pub(crate) struct Rooms(Arc<Mutex<HashMap<RoomKey, Room>>>);
 
-/// A place in a room, given up on drop.
+/// A place in a room, which is given up when this is dropped.
 pub(crate) struct Membership {
     id: PeerId,
-    key: Key,
-    members: Members,
+    key: RoomKey,
+    room: Room,
     rooms: Rooms,
 }
 
@@ -36,74 +46,80 @@ impl Rooms {
         lock(&self.0).len()
     }
 
-    /// `None` if the room is full.
-    pub(crate) fn enter(&self, key: Key) -> Option<(Membership, mpsc::Receiver<Utf8Bytes>)> {
+    /// Returns the place, and the messages for its client. `None` if the room is full.
+    pub(crate) fn enter(&self, key: RoomKey) -> Option<(Membership, mpsc::Receiver<Utf8Bytes>)> {
         let mut open = lock(&self.0);
-        let members = open.entry(key.clone()).or_default().clone();
-        let mut present = lock(&members);
-        if present.len() >= MAX_ROOM_SIZE {
+        let room = open.entry(key.clone()).or_default().clone();
+        let mut members = lock(&room);
+        if members.len() >= MAX_ROOM_SIZE {
             return None;
         }
-        let (id, (outbox, inbox)) = (PeerId(uuid::Uuid::new_v4()), mpsc::channel(OUTBOX_MESSAGES));
-        send(&outbox, &PeerEvent::IdAssigned(id));
-        present
-            .iter()
-            .for_each(|(_, outbox)| send(outbox, &PeerEvent::NewPeer(id)));
-        present.push((id, outbox));
-        if key.1 == Some(present.len()) {
+
+        let id = PeerId(uuid::Uuid::new_v4());
+        let (outbox, messages) = mpsc::channel(OUTBOX_MESSAGES);
+        let newcomer = Member { id, outbox };
+        newcomer.send(&PeerEvent::IdAssigned(id));
+        for member in members.iter() {
+            member.send(&PeerEvent::NewPeer(id));
+        }
+        members.push(newcomer);
+
+        if key.group_size == Some(members.len()) {
             open.remove(&key);
         }
-        drop(present);
-        Some((
-            Membership {
-                id,
-                key,
-                members,
-                rooms: self.clone(),
-            },
-            inbox,
-        ))
+        let membership = Membership {
+            id,
+            key,
+            room: room.clone(),
+            rooms: self.clone(),
+        };
+        Some((membership, messages))
     }
 }
 
 impl Membership {
+    /// A signal for someone who is not in this room is dropped.
     pub(crate) fn signal(&self, receiver: PeerId, data: Value) {
-        if let Some((_, outbox)) = lock(&self.members).iter().find(|(id, _)| *id == receiver) {
-            send(
-                outbox,
-                &PeerEvent::Signal {
-                    sender: self.id,
-                    data,
-                },
-            );
+        let members = lock(&self.room);
+        if let Some(member) = members.iter().find(|member| member.id == receiver) {
+            member.send(&PeerEvent::Signal {
+                sender: self.id,
+                data,
+            });
         }
     }
 }
 
 impl Drop for Membership {
     fn drop(&mut self) {
+        // In the same order as `enter` locks them.
         let mut open = lock(&self.rooms.0);
-        let mut present = lock(&self.members);
-        present.retain(|(id, _)| *id != self.id);
-        present
-            .iter()
-            .for_each(|(_, outbox)| send(outbox, &PeerEvent::PeerLeft(self.id)));
-        if present.is_empty()
-            && open
-                .get(&self.key)
-                .is_some_and(|it| Arc::ptr_eq(it, &self.members))
-        {
+        let mut members = lock(&self.room);
+        members.retain(|member| member.id != self.id);
+        for member in members.iter() {
+            member.send(&PeerEvent::PeerLeft(self.id));
+        }
+
+        // For quick match, the key may by now stand for the next group's room.
+        let is_open = open
+            .get(&self.key)
+            .is_some_and(|room| Arc::ptr_eq(room, &self.room));
+        if is_open && members.is_empty() {
             open.remove(&self.key);
         }
     }
 }
 
-fn send(outbox: &mpsc::Sender<Utf8Bytes>, event: &PeerEvent<Value>) {
-    if let Ok(text) = serde_json::to_string(event) {
-        let _ = outbox.try_send(text.into());
+impl Member {
+    fn send(&self, event: &PeerEvent<Value>) {
+        let text = serde_json::to_string(event).expect("an event is ids and JSON");
+        if let Err(error) = self.outbox.try_send(text.into()) {
+            tracing::trace!("dropping a message for a client: {error}");
+        }
     }
 }
 
+/// One client's panic must not take its room with it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

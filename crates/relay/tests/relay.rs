@@ -1,3 +1,5 @@
+//! A real relay on loopback, with plain websocket and HTTP clients.
+
 use std::{
     io::{Read, Write},
     net::TcpStream,
@@ -26,12 +28,11 @@ fn connect(relay: &Relay) -> TcpStream {
 }
 
 fn get(relay: &Relay, path: &str) -> String {
-    let (mut stream, mut response) = (connect(relay), String::new());
-    stream
-        .write_all(
-            format!("GET {path} HTTP/1.1\r\nhost: x\r\nconnection: close\r\n\r\n").as_bytes(),
-        )
-        .unwrap();
+    let mut stream = connect(relay);
+    let request = format!("GET {path} HTTP/1.1\r\nhost: x\r\nconnection: close\r\n\r\n");
+    stream.write_all(request.as_bytes()).unwrap();
+    let mut response = String::new();
+    // The relay may reset the connection once it has answered.
     let _ = stream.read_to_string(&mut response);
     response
 }
@@ -58,9 +59,9 @@ impl Client {
     }
 
     fn signal(&mut self, to: &Value, data: &str) {
-        let _ = self.socket.send(Message::text(
-            json!({"Signal": {"receiver": to, "data": data}}).to_string(),
-        ));
+        let request = json!({"Signal": {"receiver": to, "data": data}});
+        // This fails once the relay has closed on us, which the test then reads.
+        let _ = self.socket.send(Message::text(request.to_string()));
     }
 }
 
@@ -114,7 +115,9 @@ fn each_limit_closes_with_its_reason() {
         ["/a", "/b", "/c"].map(|path| Client::join(&relay, path));
     wordy.signal(&crowd[0].id, &"x".repeat(17 << 10));
     assert_eq!(wordy.next(), "a message was malformed or over 16 KiB");
-    (0..3000).for_each(|_| hasty.signal(&crowd[0].id, ""));
+    for _ in 0..3000 {
+        hasty.signal(&crowd[0].id, "");
+    }
     assert_eq!(hasty.next(), "too many messages");
     foreign
         .socket
@@ -122,16 +125,17 @@ fn each_limit_closes_with_its_reason() {
         .unwrap();
     assert_eq!(foreign.next(), "not a matchbox message");
     assert!(get(&relay, &format!("/{}", "a".repeat(2000))).starts_with("HTTP/1.1 414"));
+}
 
-    let small = Relay::start(
-        "127.0.0.1:0",
-        Options {
-            max_connections: 1,
-            web: None,
-        },
-    )
-    .unwrap();
-    let (_only, mut refusal) = (Client::join(&small, "/a"), String::new());
+#[test]
+fn a_connection_past_the_limit_is_answered_with_503() {
+    let options = Options {
+        max_connections: 1,
+        web: None,
+    };
+    let small = Relay::start("127.0.0.1:0", options).unwrap();
+    let _only = Client::join(&small, "/a");
+    let mut refusal = String::new();
     connect(&small).read_to_string(&mut refusal).unwrap();
     assert!(refusal.starts_with("HTTP/1.1 503"));
 }
@@ -159,9 +163,7 @@ fn the_web_folder_is_served_and_nothing_above_it() {
     )
     .unwrap();
     assert!(get(&relay, "/").ends_with("the page"));
-    assert!(
-        ["/../secret", "/%2e%2e/secret"]
-            .iter()
-            .all(|path| get(&relay, path).starts_with("HTTP/1.1 404"))
-    );
+    for path in ["/../secret", "/%2e%2e/secret"] {
+        assert!(get(&relay, path).starts_with("HTTP/1.1 404"), "{path}");
+    }
 }

@@ -1,156 +1,202 @@
 //! From the creator's `Start` to a header that every player shares.
 //!
-//! Each player commits to a secret share, and reveals it only once all have committed. The seed
-//! is the hash of the shares, so nobody can choose or foresee it.
+//! Each player sends the hash of a secret share, which commits it to that share. It reveals the share
+//! only once all have committed. The seed is the hash of the shares, so nobody can choose or foresee it.
 
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use tracing::debug;
 use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::Header;
+use twinwell_replay::{Header, Replay};
 
-use super::peers::Peer;
+use super::{
+    peer::{RemotePlayer, SeedPart},
+    peers::Peers,
+};
 use crate::{
-    Error, PeerId, Session, Transport,
-    wire::{Message, Start, to_bytes},
+    Error, PeerId, Session,
+    random::random_bytes,
+    session::Seating,
+    timer::{Deadline, Timer},
+    wire::{MAX_SEATS, Message, Start, Token, to_bytes},
 };
 
-const TIMEOUT: Duration = Duration::from_secs(15);
+type Bytes32 = [u8; 32];
 
-pub(super) struct Agreement {
+pub(super) struct Agreement<G: Simulation> {
     start: Start,
+    /// Complete but for the seed.
+    header: Header<G>,
     seat: usize,
-    share: [u8; 32],
-    began: Duration,
-    has_committed: bool,
-    /// Each seat's commitment as our share left: a later one could choose the seed.
-    revealed: Option<Vec<[u8; 32]>>,
+    share: Bytes32,
+    deadline: Deadline,
+    step: Step,
 }
 
-impl Agreement {
-    pub(super) fn new(start: Start, seat: usize, now: Duration) -> Self {
-        Self {
+enum Step {
+    /// The creator can reach every guest, but we may still be connecting to another.
+    AwaitingConnections,
+    AwaitingCommitments,
+    /// With each seat's commitment as it was when our share left. A later one could choose the seed.
+    AwaitingShares(Vec<Bytes32>),
+}
+
+impl<G: Simulation> Agreement<G> {
+    pub(super) fn new(start: Start, seat: usize, now: Duration) -> Result<Self, Error> {
+        Ok(Self {
+            header: header_without_seed(&start)
+                .map_err(|problem| Error::BadSetup(problem.into()))?,
             start,
             seat,
-            share: crate::secret(),
-            began: now,
-            has_committed: false,
-            revealed: None,
-        }
+            share: random_bytes(),
+            deadline: Timer::Agreement.start(now),
+            step: Step::AwaitingConnections,
+        })
     }
 
-    pub(super) fn seats(&self, peer: &Peer) -> bool {
-        let token = peer.greeting.as_ref().map(|greeting| greeting.token);
-        self.start
-            .seats
-            .iter()
-            .any(|entry| Some(entry.token) == token)
+    pub(super) fn start(&self) -> &Start {
+        &self.start
     }
 
-    /// Takes the next steps that the peers' messages allow. The last gives the session.
-    pub(super) fn advance<G: Simulation>(
+    pub(super) fn seats(&self, token: Token) -> bool {
+        self.start.seats.iter().any(|entry| entry.token == token)
+    }
+
+    /// Once our share has left, a player could cancel because it dislikes the seed.
+    pub(super) fn can_be_cancelled(&self) -> bool {
+        !matches!(self.step, Step::AwaitingShares(_))
+    }
+
+    /// Takes each step that the peers' messages allow. The last gives the match.
+    pub(super) fn update(
         &mut self,
-        peers: &[Peer],
-        transport: &mut dyn Transport,
+        peers: &mut Peers,
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
-        if now > self.began + TIMEOUT {
+        if self.deadline.has_passed(now) {
             return Err(Error::Protocol(
                 "stopped answering as the match began".into(),
             ));
         }
-        let mut header = self.header::<G>()?;
-        let Some(seated) = self.seated(peers) else {
+        let Some(opponents) = self.opponents(peers) else {
             return Ok(None);
         };
         let match_id = self.start.match_id;
-        let current =
-            |part: Option<(u32, [u8; 32])>| part.filter(|it| it.0 == match_id).map(|it| it.1);
-        let mut tell_all = |message| {
-            seated
-                .iter()
-                .flatten()
-                .for_each(|it| it.tell(&message, transport))
-        };
-
         let hash = self.commitment(self.seat, &self.share);
-        if !std::mem::replace(&mut self.has_committed, true) {
-            tell_all(Message::Commit { match_id, hash });
+
+        if let Step::AwaitingConnections = self.step {
+            debug!(match_id, "committing to our share of the seed");
+            tell_each(peers, &opponents, &Message::Commit { match_id, hash });
+            self.step = Step::AwaitingCommitments;
         }
-        if self.revealed.is_none() {
-            let commitments = seated
-                .iter()
-                .map(|peer| peer.map_or(Some(hash), |it| current(it.commit)));
-            self.revealed = commitments.collect();
-            if self.revealed.is_some() {
-                tell_all(Message::Reveal {
+        if let Step::AwaitingCommitments = self.step
+            && let Some(commitments) =
+                self.collect(peers, &opponents, hash, |player| player.commitment)
+        {
+            debug!(match_id, "revealing our share of the seed");
+            tell_each(
+                peers,
+                &opponents,
+                &Message::Reveal {
                     match_id,
                     share: self.share,
-                });
+                },
+            );
+            self.step = Step::AwaitingShares(commitments);
+        }
+        if let Step::AwaitingShares(commitments) = &self.step
+            && let Some(shares) = self.collect(peers, &opponents, self.share, |player| player.share)
+        {
+            let mut header = self.header.clone();
+            let drawn_seed = self.draw_seed(commitments, &shares)?;
+            header.seed = self.start.chosen_seed.unwrap_or(drawn_seed);
+            let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
+            let seating = Seating {
+                own_seat: self.seat,
+                opponents,
+            };
+            return Ok(Some(Session::new(match_id, replay, seating, now)));
+        }
+        Ok(None)
+    }
+
+    /// The peers in the other seats, in seat order. `None` until all are connected to us.
+    fn opponents(&self, peers: &Peers) -> Option<Vec<PeerId>> {
+        let mut opponents = Vec::new();
+        for (seat, entry) in self.start.seats.iter().enumerate() {
+            if seat != self.seat {
+                let mut connected = peers.iter().filter(|peer| peer.is_connected());
+                opponents.push(connected.find(|peer| peer.token() == Some(entry.token))?.id);
             }
         }
-        let Some(commitments) = &self.revealed else {
-            return Ok(None);
-        };
+        Some(opponents)
+    }
 
-        let mut shares = Sha256::new();
-        for (seat, peer) in seated.iter().enumerate() {
-            let share = peer.map_or(Some(self.share), |peer| current(peer.reveal));
-            let Some(share) = share else { return Ok(None) };
-            if commitments[seat] != self.commitment(seat, &share) {
+    /// Every seat's commitment, or every seat's share, in seat order. `None` while one is missing.
+    fn collect(
+        &self,
+        peers: &Peers,
+        opponents: &[PeerId],
+        own: Bytes32,
+        part_of: fn(&RemotePlayer) -> Option<SeedPart>,
+    ) -> Option<Vec<Bytes32>> {
+        let mut parts = Vec::new();
+        for &id in opponents {
+            let part = part_of(peers.get(id)?.player()?)?;
+            if part.match_id != self.start.match_id {
+                return None;
+            }
+            parts.push(part.bytes);
+        }
+        parts.insert(self.seat, own);
+        Some(parts)
+    }
+
+    fn draw_seed(&self, commitments: &[Bytes32], shares: &[Bytes32]) -> Result<u32, Error> {
+        for (seat, share) in shares.iter().enumerate() {
+            if commitments[seat] != self.commitment(seat, share) {
                 return Err(Error::Protocol(
                     "changed its share of the seed, or saw other rules".into(),
                 ));
             }
-            shares.update(share);
         }
-        let drawn = shares.finalize()[..4]
-            .iter()
-            .fold(0, |seed, &byte| seed << 8 | u32::from(byte));
-        header.seed = self.start.chosen_seed.unwrap_or(drawn);
-        let ids: Vec<Option<PeerId>> = seated.iter().map(|peer| peer.map(|it| it.id)).collect();
-        Session::new(match_id, header, &ids, now).map(Some)
+        let hash = Sha256::digest(shares.as_flattened());
+        Ok(u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
     }
 
-    /// Each seat's peer (`None` for our own), once all of them are connected to us.
-    fn seated<'a>(&self, peers: &'a [Peer]) -> Option<Vec<Option<&'a Peer>>> {
-        let by_token = |token| {
-            peers
-                .iter()
-                .filter(|peer| peer.connected_at.is_some())
-                .find(|peer| peer.greeting.as_ref().is_some_and(|it| it.token == token))
-        };
-        let seats = self.start.seats.iter().enumerate();
-        seats
-            .map(|(seat, entry)| {
-                if seat == self.seat {
-                    Some(None)
-                } else {
-                    by_token(entry.token).map(Some)
-                }
-            })
-            .collect()
+    /// The hash covers the seat, so that a commitment cannot be copied. It covers the whole `Start`,
+    /// so that the creator cannot tell players different things.
+    fn commitment(&self, seat: usize, share: &Bytes32) -> Bytes32 {
+        let mut hash = Sha256::new();
+        hash.update(share);
+        hash.update([seat as u8]);
+        hash.update(to_bytes(&self.start));
+        hash.finalize().into()
+    }
+}
+
+fn tell_each(peers: &mut Peers, ids: &[PeerId], message: &Message) {
+    for &id in ids {
+        peers.tell(id, message);
+    }
+}
+
+fn header_without_seed<G: Simulation>(start: &Start) -> Result<Header<G>, &'static str> {
+    if start.seats.len() > MAX_SEATS {
+        return Err("a game has 1 to 8 players");
+    }
+    let mut proposals = Vec::new();
+    for entry in &start.seats {
+        let setup = decode(&entry.setup).ok_or("a setup is unreadable")?;
+        G::check(&setup)?;
+        proposals.push(setup);
     }
 
-    /// Covers the seat, so that a commitment cannot be copied, and the whole `Start`, so that the
-    /// creator cannot tell players different things.
-    fn commitment(&self, seat: usize, share: &[u8; 32]) -> [u8; 32] {
-        let hash = Sha256::new().chain_update(share).chain_update([seat as u8]);
-        hash.chain_update(to_bytes(&self.start)).finalize().into()
-    }
-
-    fn header<G: Simulation>(&self) -> Result<Header<G>, Error> {
-        let refused = |problem: &str| Error::BadSetup(problem.into());
-        let seats = &self.start.seats;
-        let proposals = seats.iter().map(|entry| decode::<G::Setup>(&entry.setup));
-        let proposals: Vec<_> = proposals
-            .collect::<Option<_>>()
-            .ok_or(refused("a setup is unreadable"))?;
-        proposals.iter().try_for_each(G::check).map_err(refused)?;
-        let mut header = Header::new(G::agree(&proposals).map_err(refused)?, 0);
-        header.names = seats.iter().map(|entry| entry.name.clone()).collect();
-        (header.date, header.seed_chosen) = (self.start.date, self.start.chosen_seed.is_some());
-        Ok(header)
-    }
+    let mut header = Header::new(G::agree(&proposals)?, 0);
+    header.names = start.seats.iter().map(|entry| entry.name.clone()).collect();
+    header.date = start.date;
+    header.seed_chosen = start.chosen_seed.is_some();
+    Ok(header)
 }

@@ -1,218 +1,320 @@
-//! A player's side of the room between matches: seats, readiness, and starting the next one.
+//! Seats and readiness, and starting a match from them.
+//!
+//! The first player to arrive is the room's *creator*, and the others are *guests*. When every seat
+//! is ready, the creator sends `Start`. A guest who has changed anything meanwhile answers `Cancel`,
+//! and the creator tries again with the guest's new status.
 
 use std::time::Duration;
 
-use twinwell_codec::{decode, encode_setup};
+use tracing::debug;
 use twinwell_core::Simulation;
-use twinwell_replay::Header;
 
-use super::{agreement::Agreement, peers::Peer};
+use super::{agreement::Agreement, peer::Peer, peers::Peers, profile::Profile};
 use crate::{
-    Error, Session, Transport,
-    wire::{Entry, MAX_SETUP_BYTES, Message, Start, Status},
+    Error, PeerId, Session,
+    random::random_bytes,
+    timer::Timer,
+    wire::{Entry, MatchId, Message, Start, Status, Token},
 };
 
-/// A seat is defended only while its player is heard, so that one who crashed can come back.
-const RECENTLY: Duration = Duration::from_millis(1200);
-
-/// What a player brings to a room.
-#[non_exhaustive]
-pub struct Profile<G: Simulation> {
-    /// The name that others see.
-    pub name: String,
-    /// This player's proposal to [`Simulation::agree`].
-    pub setup: G::Setup,
-    /// A seed to play instead of a drawn one, if this player created the room. The others are told.
-    pub seed: Option<u32>,
-    /// The date, in seconds since 1970, at which the room's clock read zero. Replays carry the creator's.
-    pub date: Option<u64>,
+pub(super) struct Lobby<G: Simulation> {
+    proposal: Proposal,
+    position: Position,
+    readiness: Readiness<G>,
+    /// The status that the other peers have from us.
+    announced: Option<Status>,
+    /// Whether new rules have undone our readiness, and the user has yet to be told.
+    has_lapsed: bool,
 }
 
-impl<G: Simulation> Profile<G> {
-    /// A profile with no chosen seed and no date.
-    pub fn new(name: impl Into<String>, setup: G::Setup) -> Self {
-        Self {
-            name: name.into(),
-            setup,
-            seed: None,
-            date: None,
-        }
-    }
+/// Our profile, checked and encoded.
+struct Proposal {
+    entry: Entry,
+    chosen_seed: Option<u32>,
+    date: Option<u64>,
+    seats: usize,
 }
 
-/// A player in the room, as a lobby shows them.
-#[non_exhaustive]
-pub struct Member<G: Simulation> {
-    /// Their name: other people's text, to be escaped wherever it is shown.
-    pub name: String,
-    /// Their proposed setup.
-    pub setup: G::Setup,
-    /// The seed that they chose, if any.
-    pub seed: Option<u32>,
-    /// Whether they are ready to start.
-    pub ready: bool,
-    /// Whether they were the first to arrive, and so set the rules.
-    pub is_creator: bool,
-    /// Whether this is the local player.
-    pub is_local: bool,
+enum Position {
+    Creator,
+    /// With the creator's rules, once we have seen them.
+    Guest(Option<Rules>),
 }
 
-impl<G: Simulation> Member<G> {
-    pub(super) fn of(status: &Status, is_local: bool) -> Option<Self> {
-        Some(Self {
-            name: status.entry.name.clone(),
-            setup: decode(&status.entry.setup).filter(|setup| G::check(setup).is_ok())?,
-            seed: status.chosen_seed,
-            ready: status.ready,
-            is_creator: status.is_creator,
-            is_local,
+/// What the creator decides, and a guest consents to by being ready.
+#[derive(PartialEq)]
+struct Rules {
+    setup: Vec<u8>,
+    chosen_seed: Option<u32>,
+}
+
+enum Readiness<G: Simulation> {
+    NotReady,
+    Ready,
+    Agreeing(Box<Agreement<G>>),
+}
+
+impl Proposal {
+    fn new<G: Simulation>(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
+        Ok(Self {
+            entry: profile.to_entry(token)?,
+            chosen_seed: profile.seed,
+            date: profile.date,
+            seats: G::players(&profile.setup),
         })
     }
 }
 
-pub(super) struct Lobby {
-    pub(super) status: Status,
-    pub(super) seats: usize,
-    date: Option<u64>,
-    announced: Option<Status>,
-    /// What we last offered to play with. The creator may act on it just as we take it back.
-    offered: Option<Entry>,
-    agreement: Option<Agreement>,
-}
-
-impl Lobby {
-    pub(super) fn new<G: Simulation>(token: u64, profile: &Profile<G>) -> Result<Self, Error> {
-        let entry = Entry {
-            token,
-            name: String::new(),
-            setup: Vec::new(),
-        };
-        let status = Status {
-            entry,
-            chosen_seed: None,
-            ready: false,
-            is_creator: false,
-        };
-        let mut lobby = Self {
-            status,
-            seats: 0,
-            date: None,
-            announced: None,
-            offered: None,
-            agreement: None,
-        };
-        lobby.set_profile(profile).map(|()| lobby)
+impl Rules {
+    fn of(creator: &Entry, chosen_seed: Option<u32>) -> Self {
+        Self {
+            setup: creator.setup.clone(),
+            chosen_seed,
+        }
     }
 
-    pub(super) fn set_profile<G: Simulation>(&mut self, profile: &Profile<G>) -> Result<(), Error> {
-        G::check(&profile.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
-        let setup = encode_setup(&profile.setup)
-            .map_err(|error| Error::BadSetup(format!("cannot encode the game's data: {error}")))?;
-        let entry = Entry {
-            name: profile.name.clone(),
-            setup,
-            ..self.status.entry
-        };
-        if !fits::<G>(&entry) {
-            return Err(Error::BadSetup(
-                "a name holds 128 bytes at most, and a setup 7,500".into(),
-            ));
+    fn of_start(start: &Start) -> Self {
+        Self::of(&start.seats[0], start.chosen_seed)
+    }
+}
+
+impl<G: Simulation> Lobby<G> {
+    pub(super) fn new(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
+        Ok(Self {
+            proposal: Proposal::new(token, profile)?,
+            position: Position::Guest(None),
+            readiness: Readiness::NotReady,
+            announced: None,
+            has_lapsed: false,
+        })
+    }
+
+    pub(super) fn status(&self) -> Status {
+        Status {
+            entry: self.proposal.entry.clone(),
+            chosen_seed: self.proposal.chosen_seed,
+            ready: self.is_ready(),
+            is_creator: matches!(self.position, Position::Creator),
         }
-        (self.status.entry, self.status.chosen_seed) = (entry, profile.seed);
-        (self.seats, self.date) = (G::players(&profile.setup), profile.date);
+    }
+
+    pub(super) fn guest_seats(&self) -> usize {
+        self.proposal.seats.saturating_sub(1)
+    }
+
+    pub(super) fn set_profile(&mut self, profile: &Profile<G>) -> Result<(), Error> {
+        self.proposal = Proposal::new(self.proposal.entry.token, profile)?;
         Ok(())
     }
 
-    pub(super) fn on_start(&mut self, start: Start, now: Duration) {
+    /// Once an agreement has begun, it is too late.
+    pub(super) fn set_ready(&mut self, ready: bool) {
+        match self.readiness {
+            Readiness::NotReady if ready => self.readiness = Readiness::Ready,
+            Readiness::Ready if !ready => self.readiness = Readiness::NotReady,
+            _ => {}
+        }
+    }
+
+    pub(super) fn take_lapse(&mut self) -> bool {
+        std::mem::take(&mut self.has_lapsed)
+    }
+
+    /// Works out who the creator is now, and notices a change of its rules.
+    pub(super) fn follow_creator(&mut self, peers: &Peers) {
+        let earlier_players = || {
+            peers
+                .iter()
+                .filter(|peer| peer.is_earlier && peer.may_play())
+        };
+        if earlier_players().next().is_none() {
+            self.position = Position::Creator;
+            return;
+        }
+        let mut statuses = earlier_players().filter_map(Peer::status);
+        if let Some(creator) = statuses.find(|status| status.is_creator) {
+            self.see_rules(Rules::of(&creator.entry, creator.chosen_seed));
+        } else if matches!(self.position, Position::Creator) {
+            self.position = Position::Guest(None);
+        }
+    }
+
+    pub(super) fn on_start(
+        &mut self,
+        peers: &mut Peers,
+        creator: PeerId,
+        start: Start,
+        now: Duration,
+    ) -> Result<(), Error> {
+        let match_id = start.match_id;
         let seat = start
             .seats
             .iter()
-            .position(|entry| Some(entry) == self.offered.as_ref());
-        if let Some(seat) = seat.filter(|_| start.seats.len() <= 8) {
-            (self.status.ready, self.offered) = (false, None);
-            self.agreement = Some(Agreement::new(start, seat, now));
-        }
-    }
-
-    pub(super) fn on_peer_gone(&mut self, peer: &Peer) {
-        if self
-            .agreement
-            .take_if(|agreement| agreement.seats(peer))
-            .is_some()
+            .position(|entry| *entry == self.proposal.entry);
+        if let Some(seat) = seat
+            && self.is_ready()
         {
-            self.status.ready = true;
-        }
-    }
-
-    pub(super) fn is_starting(&self) -> bool {
-        self.agreement.is_some()
-    }
-
-    pub(super) fn update<G: Simulation>(
-        &mut self,
-        peers: &mut [Peer],
-        transport: &mut dyn Transport,
-        now: Duration,
-    ) -> Result<Option<Session<G>>, Error> {
-        self.status.is_creator = !peers.iter().any(|peer| peer.earlier && peer.may_play());
-        if self.status.is_creator {
-            self.seat_guests(peers, transport, now);
-        }
-        if self.announced.as_ref() != Some(&self.status) {
-            let message = Message::Status(self.status.clone());
-            peers.iter().for_each(|peer| peer.tell(&message, transport));
-            self.announced = Some(self.status.clone());
-            if self.status.ready {
-                self.offered = Some(self.status.entry.clone());
+            let agreement = Agreement::new(start, seat, now)?;
+            self.see_rules(Rules::of_start(agreement.start()));
+            if self.is_ready() {
+                debug!(match_id, seat, "accepting a match");
+                self.readiness = Readiness::Agreeing(Box::new(agreement));
+                return Ok(());
             }
         }
-        let Some(agreement) = &mut self.agreement else {
+
+        debug!(
+            match_id,
+            "declining a match, since our profile or readiness has changed"
+        );
+        // The status goes first, so that the creator's next try uses it.
+        self.announce(peers);
+        peers.tell(creator, &Message::Cancel { match_id });
+        Ok(())
+    }
+
+    pub(super) fn on_cancel(&mut self, peers: &mut Peers, sender: PeerId, match_id: MatchId) {
+        let token = peers.get(sender).and_then(Peer::token);
+        if let Readiness::Agreeing(agreement) = &self.readiness
+            && agreement.start().match_id == match_id
+            && token.is_some_and(|token| agreement.seats(token))
+            && agreement.can_be_cancelled()
+        {
+            self.abandon_agreement(peers, "a player cancelled it");
+        }
+    }
+
+    pub(super) fn on_player_gone(&mut self, peers: &mut Peers, token: Token) {
+        if let Readiness::Agreeing(agreement) = &self.readiness
+            && agreement.seats(token)
+        {
+            self.abandon_agreement(peers, "a player left");
+        }
+    }
+
+    /// Returns a match once it is agreed.
+    pub(super) fn update(
+        &mut self,
+        peers: &mut Peers,
+        now: Duration,
+    ) -> Result<Option<Session<G>>, Error> {
+        self.follow_creator(peers);
+        if matches!(self.position, Position::Creator) {
+            self.seat_guests(peers, now)?;
+        }
+        self.announce(peers);
+
+        let Readiness::Agreeing(agreement) = &mut self.readiness else {
             return Ok(None);
         };
-        let session = agreement.advance(peers, transport, now)?;
-        Ok(session.inspect(|_| self.agreement = None))
+        let session = agreement.update(peers, now)?;
+        if session.is_some() {
+            self.readiness = Readiness::NotReady;
+        }
+        Ok(session)
     }
 
-    /// Seats go by order of arrival.
-    fn seat_guests(&mut self, peers: &mut [Peer], transport: &mut dyn Transport, now: Duration) {
-        let mut guests: Vec<_> = peers.iter_mut().filter(|peer| peer.may_play()).collect();
-        let Some((seated, surplus)) = guests.split_at_mut_checked(self.seats.saturating_sub(1))
+    fn is_ready(&self) -> bool {
+        matches!(self.readiness, Readiness::Ready)
+    }
+
+    fn announce(&mut self, peers: &mut Peers) {
+        let status = self.status();
+        if self.announced.as_ref() != Some(&status) {
+            debug!(status.ready, status.is_creator, "our status has changed");
+            peers.tell_all(&Message::Status(status.clone()));
+            self.announced = Some(status);
+        }
+    }
+
+    fn see_rules(&mut self, rules: Rules) {
+        if self.is_ready() && self.last_saw_other_rules_than(&rules) {
+            self.lapse();
+        }
+        self.position = Position::Guest(Some(rules));
+    }
+
+    fn last_saw_other_rules_than(&self, rules: &Rules) -> bool {
+        matches!(&self.position, Position::Guest(Some(seen)) if seen != rules)
+    }
+
+    fn lapse(&mut self) {
+        debug!("we are no longer ready, since the creator has changed the rules");
+        self.readiness = Readiness::NotReady;
+        self.has_lapsed = true;
+    }
+
+    /// Goes back to being ready, as we were when the agreement began.
+    fn abandon_agreement(&mut self, peers: &mut Peers, why: &str) {
+        let Readiness::Agreeing(agreement) =
+            std::mem::replace(&mut self.readiness, Readiness::Ready)
         else {
-            return;
+            unreachable!("there is an agreement to abandon");
         };
-        let statuses = seated.iter().map(|guest| {
-            guest
-                .status
-                .as_ref()
-                .filter(|_| guest.connected_at.is_some() && now < guest.last_heard + RECENTLY)
-        });
-        let Some(mut statuses) = statuses.collect::<Option<Vec<_>>>() else {
-            return;
-        };
-        for guest in surplus
-            .iter_mut()
-            .filter(|guest| guest.status.is_some() && guest.connected_at.is_some())
-        {
-            guest.tell(&Message::Full, transport);
-            guest.told_full = true;
-        }
-        statuses.insert(0, &self.status);
-        if statuses.iter().all(|status| status.ready) {
-            let start = Start {
-                match_id: u32::from_le_bytes(crate::secret()),
-                seats: statuses.iter().map(|status| status.entry.clone()).collect(),
-                chosen_seed: self.status.chosen_seed,
-                date: self.date.map(|date| date.saturating_add(now.as_secs())),
-            };
-            seated
-                .iter()
-                .for_each(|guest| guest.tell(&Message::Start(start.clone()), transport));
-            self.offered = Some(self.status.entry.clone());
-            self.on_start(start, now);
+        let match_id = agreement.start().match_id;
+        debug!(match_id, "abandoning a match before it began: {why}");
+        if matches!(self.position, Position::Creator) {
+            peers.tell_all(&Message::Cancel { match_id });
+        } else if self.last_saw_other_rules_than(&Rules::of_start(agreement.start())) {
+            self.lapse();
         }
     }
-}
 
-pub(super) fn fits<G: Simulation>(entry: &Entry) -> bool {
-    entry.name.len() <= Header::<G>::MAX_NAME_BYTES && entry.setup.len() <= MAX_SETUP_BYTES
+    /// Gives out the seats in order of arrival, and starts a match if all are ready.
+    fn seat_guests(&mut self, peers: &mut Peers, now: Duration) -> Result<(), Error> {
+        let guests = || peers.iter().filter(|peer| peer.may_play());
+        let seated = || guests().take(self.guest_seats());
+        let holds_seat = |guest: &&Peer| {
+            guest.is_connected()
+                && guest.status().is_some()
+                && !Timer::SeatHold.start(guest.last_heard).has_passed(now)
+        };
+        if seated().filter(holds_seat).count() < self.guest_seats() {
+            return Ok(());
+        }
+
+        let surplus = guests().skip(self.guest_seats());
+        let surplus = surplus.filter(|guest| guest.is_connected() && guest.status().is_some());
+        let surplus: Vec<PeerId> = surplus.map(|guest| guest.id).collect();
+
+        let statuses = || seated().filter_map(Peer::status);
+        if self.is_ready() && statuses().all(|status| status.ready) {
+            let ids = seated().map(|guest| guest.id).collect();
+            let entries = statuses().map(|status| status.entry.clone()).collect();
+            self.propose_match(peers, ids, entries, now)?;
+        }
+
+        for guest in surplus {
+            peers.tell(guest, &Message::Full);
+            peers.refuse(guest, "there is no seat for it");
+        }
+        Ok(())
+    }
+
+    fn propose_match(
+        &mut self,
+        peers: &mut Peers,
+        guests: Vec<PeerId>,
+        guest_entries: Vec<Entry>,
+        now: Duration,
+    ) -> Result<(), Error> {
+        let mut seats = vec![self.proposal.entry.clone()];
+        seats.extend(guest_entries);
+        let start = Start {
+            match_id: MatchId::from_le_bytes(random_bytes()),
+            seats,
+            chosen_seed: self.proposal.chosen_seed,
+            date: self
+                .proposal
+                .date
+                .map(|date| date.saturating_add(now.as_secs())),
+        };
+        debug!(start.match_id, "proposing a match, since everyone is ready");
+        self.announce(peers);
+        for guest in guests {
+            peers.tell(guest, &Message::Start(start.clone()));
+        }
+        self.readiness = Readiness::Agreeing(Box::new(Agreement::new(start, 0, now)?));
+        Ok(())
+    }
 }

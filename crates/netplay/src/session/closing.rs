@@ -1,237 +1,329 @@
 //! How a match ends, with one verdict for everyone.
 //!
-//! Whoever stops first sends its reason and its last inputs, reliably, and the others answer with
-//! theirs. Each then holds the same inputs and reasons, so each writes the same replay. A peer that
+//! ggrs's peers can disagree about the frame on which one of them left, so we do this ourselves,
+//! over the reliable channel. Whoever stops first makes the others stop too. Each player then:
+//!
+//! 1. sends a `Close` with its reason and last inputs, and waits for the others';
+//! 2. plays every frame for which all seats gave an input, sends a `Checkpoint` of the result, and
+//!    waits for the others';
+//! 3. if the games have diverged, sends its last states for the report, and waits for the others'.
+//!
+//! All players then hold the same inputs and reasons, so all write the same replay. A player who
 //! misses an answer never names a winner that the rules have not.
 
 use std::time::Duration;
 
+use tracing::debug;
 use twinwell_codec::decode;
 use twinwell_core::Simulation;
-use twinwell_replay::{DesyncReport, Ending, Moment, PeerView};
+use twinwell_replay::{Ending, Moment, PeerView};
 
-use super::{HISTORY_FRAMES, Session, gate::CHECKSUM_FRAMES, rollback::Played};
+use super::{
+    comparison::{self, MAX_MOMENTS},
+    history::{Frame, HISTORY_FRAMES},
+    local_inputs::LocalInputs,
+    shared::{Shared, Stop},
+};
 use crate::{
-    Channel, PeerId, Transport,
-    wire::{Closing, MAX_MESSAGE_BYTES, Message, Reason, to_bytes},
+    Channel, Transport,
+    timer::{Deadline, Timer},
+    wire::{Checkpoint, Close, Message, Reason, to_bytes},
 };
 
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
-/// Lost checksums can hide a desync for an interval or two.
-const REPORTED_FRAMES: u32 = 3 * CHECKSUM_FRAMES;
-
-pub(super) struct Farewell {
-    began: Option<Duration>,
-    seats: Vec<LastWords>,
+pub(super) struct Closing<G: Simulation> {
+    step: Step,
+    /// For the answers to this step.
+    deadline: Deadline,
+    own_close: Close,
+    /// Our states before a desync, once we know of one.
+    own_moments: Option<Vec<Moment>>,
+    /// One for each opponent.
+    answers: Vec<Answers>,
+    /// Drawn until the verdict, so that the picture does not jump back.
+    last_prediction: G,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    AwaitingCloses,
+    AwaitingCheckpoints,
+    AwaitingMoments,
+    /// The replay has its ending.
+    Decided,
+}
+
+/// What one opponent has told us.
 #[derive(Clone, Default)]
-struct LastWords {
-    closing: Option<Closing>,
+struct Answers {
+    close: Option<Close>,
+    /// The latest.
+    checkpoint: Option<Checkpoint>,
     moments: Vec<Moment>,
-    has_ours: bool,
-    is_gone: bool,
+    has_sent_all_moments: bool,
+    has_our_close: bool,
+    /// It has left or missed a deadline, so no step waits for it.
+    is_lost: bool,
 }
 
-impl Farewell {
-    pub(super) fn new(players: usize) -> Self {
-        Self {
-            began: None,
-            seats: vec![LastWords::default(); players],
+impl Answers {
+    fn complete(&self, step: Step) -> bool {
+        match step {
+            Step::AwaitingCloses => self.close.is_some(),
+            Step::AwaitingCheckpoints => {
+                self.checkpoint.is_some_and(|checkpoint| checkpoint.is_last)
+            }
+            Step::AwaitingMoments => self.has_sent_all_moments,
+            Step::Decided => self.has_our_close,
         }
-    }
-
-    pub(super) fn has_begun(&self) -> bool {
-        self.began.is_some()
-    }
-
-    fn reasons(&self) -> impl Iterator<Item = (usize, Reason)> {
-        let seats = self.seats.iter().enumerate();
-        seats.filter_map(|(seat, words)| Some((seat, words.closing.as_ref()?.reason)))
     }
 }
 
-impl<G: Simulation> Session<G> {
-    /// After a desync: JSON that holds each peer's states and inputs around it, for `diff`.
-    pub fn desync_report(&self) -> Option<String> {
-        let others = self.opponents.iter().map(|opponent| opponent.seat);
-        let view = |seat: usize| PeerView {
-            seat,
-            moments: self.farewell.seats[seat].moments.clone(),
+impl<G: Simulation> Closing<G> {
+    pub(super) fn begin(
+        shared: &mut Shared<G>,
+        stop: Stop,
+        inputs: &LocalInputs<G>,
+        last_prediction: G,
+        transport: &mut dyn Transport,
+    ) -> Self {
+        debug!(
+            ?stop,
+            confirmed_frames = shared.record.frames(),
+            "closing the match"
+        );
+        let reason = match stop {
+            Stop::Resigned => Reason::Resigning,
+            Stop::Desync(frame) => Reason::Desync(frame),
+            Stop::GameOver | Stop::OpponentStopped | Stop::OpponentGone | Stop::GaveUp => {
+                Reason::Stopping
+            }
         };
-        let views = std::iter::once(self.seat).chain(others).map(view);
-        let report = (self.replay.ending() == Some(Ending::Desync)).then(|| {
-            DesyncReport::new(
-                &self.replay,
-                views.filter(|view| !view.moments.is_empty()).collect(),
-            )
-        });
-        serde_json::to_string(&report?).ok()
-    }
-
-    /// Whether leaving now would strand nobody.
-    pub(crate) fn is_settled(&self) -> bool {
-        self.replay.ending().is_some() && self.heard_from_all(|words| words.has_ours)
-    }
-
-    pub(crate) fn close(&mut self, reason: Reason, transport: &mut dyn Transport) {
-        if self.farewell.has_begun() {
-            return;
-        }
-        self.farewell.began = Some(self.now);
-        if let Reason::Desync(frame) = reason {
-            self.share_moments(frame, transport);
-        }
-        let closing = Closing {
-            match_id: self.id,
-            reason,
-            first_frame: self.own_frames - self.own_inputs.len() as u32,
-            inputs: to_bytes(&self.own_inputs),
+        // After so long a cut, no answer is worth waiting for.
+        let answers = Answers {
+            is_lost: stop == Stop::GaveUp,
+            ..Answers::default()
         };
-        self.tell_all(&Message::Closing(closing.clone()), transport);
-        self.farewell.seats[self.seat].closing = Some(closing);
+        let mut closing = Self {
+            step: Step::AwaitingCloses,
+            deadline: Timer::ClosingAnswer.start(shared.now),
+            own_close: Close {
+                match_id: shared.id,
+                reason,
+                first_frame: inputs.first_frame(),
+                inputs: to_bytes(inputs.latest()),
+            },
+            own_moments: None,
+            answers: vec![answers; shared.opponents.len()],
+            last_prediction,
+        };
+
+        if let Stop::Desync(frame) = stop {
+            closing.on_desync(shared, frame, transport);
+        }
+        // This one lets the others check our game even if we leave before the next step.
+        let checkpoint = comparison::checkpoint(shared, shared.record.is_complete());
+        shared.tell_opponents(&Message::Checkpoint(checkpoint), transport);
+        shared.tell_opponents(&Message::Close(closing.own_close.clone()), transport);
+        closing
     }
 
-    pub(crate) fn on_message(
+    pub(super) fn last_prediction(&self) -> &G {
+        &self.last_prediction
+    }
+
+    /// Whether there is a verdict, and every opponent has what it needs to reach one too.
+    pub(super) fn is_settled(&self, now: Duration) -> bool {
+        self.step == Step::Decided && self.is_step_done(now)
+    }
+
+    /// Each player's states before a desync, ours first.
+    pub(super) fn views(&self, shared: &Shared<G>) -> Vec<PeerView> {
+        let own_moments = self.own_moments.clone().unwrap_or_default();
+        let mut views = vec![PeerView {
+            seat: shared.seat,
+            moments: own_moments,
+        }];
+        for (opponent, answers) in shared.opponents.iter().zip(&self.answers) {
+            views.push(PeerView {
+                seat: opponent.seat,
+                moments: answers.moments.clone(),
+            });
+        }
+        views.retain(|view| !view.moments.is_empty());
+        views
+    }
+
+    pub(super) fn on_opponent_gone(&mut self, opponent: usize) {
+        self.answers[opponent].is_lost = true;
+    }
+
+    pub(super) fn on_message(
         &mut self,
-        peer: PeerId,
+        shared: &Shared<G>,
+        opponent: usize,
         message: Message,
         transport: &mut dyn Transport,
     ) {
-        let Some(seat) = self.seat_of(peer) else {
-            return;
-        };
-        let words = &mut self.farewell.seats[seat];
+        let answers = &mut self.answers[opponent];
+        let seat = shared.opponents[opponent].seat;
         match message {
-            Message::Closing(closing) if closing.match_id == self.id && words.closing.is_none() => {
-                let reason = words.closing.insert(closing).reason;
-                let answer = if matches!(reason, Reason::Desync(_)) {
-                    reason
-                } else {
-                    Reason::Stopping
-                };
-                self.close(answer, transport);
-                let closed = to_bytes(&Message::Closed { match_id: self.id });
-                transport.send(peer, Channel::Reliable, closed);
+            Message::Close(close) if answers.close.is_none() => {
+                debug!(seat, reason = ?close.reason, "an opponent has closed");
+                let ack = to_bytes(&Message::CloseAck {
+                    match_id: shared.id,
+                });
+                transport.send(shared.opponents[opponent].peer, Channel::Reliable, ack);
+
+                let reason = close.reason;
+                answers.close = Some(close);
+                if let Reason::Desync(frame) = reason {
+                    answers.has_sent_all_moments = true;
+                    self.on_desync(shared, frame, transport);
+                }
             }
-            Message::Closed { match_id } if match_id == self.id => words.has_ours = true,
-            Message::Moment { match_id, json }
-                if match_id == self.id && words.moments.len() <= REPORTED_FRAMES as usize =>
-            {
-                words.moments.extend(serde_json::from_str::<Moment>(&json));
+            Message::CloseAck { .. } => answers.has_our_close = true,
+            Message::Checkpoint(checkpoint) => answers.checkpoint = Some(checkpoint),
+            Message::Moment { json, .. } if answers.moments.len() < MAX_MOMENTS => {
+                match serde_json::from_str(&json) {
+                    Ok(moment) => answers.moments.push(moment),
+                    Err(error) => {
+                        debug!(seat, kind = ?error.classify(), "ignoring a malformed moment")
+                    }
+                }
             }
-            _ => {}
+            Message::Desync { frame, .. } => {
+                answers.has_sent_all_moments = true;
+                self.on_desync(shared, frame, transport);
+            }
+            _ => debug!(seat, "ignoring a closing message that is one too many"),
         }
     }
 
-    pub(crate) fn on_peer_gone(&mut self, peer: PeerId, transport: &mut dyn Transport) {
-        if let Some(seat) = self.seat_of(peer) {
-            self.farewell.seats[seat].is_gone = true;
-            self.close(Reason::Stopping, transport);
+    /// Takes each step whose answers are in.
+    pub(super) fn update(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) {
+        while self.step != Step::Decided && self.is_step_done(shared.now) {
+            for (opponent, answers) in shared.opponents.iter().zip(&mut self.answers) {
+                if !answers.complete(self.step) {
+                    debug!(seat = opponent.seat, step = ?self.step, "an opponent did not answer");
+                    answers.is_lost = true;
+                }
+            }
+            self.step = self.take_step(shared, transport);
+            self.deadline = Timer::ClosingAnswer.start(shared.now);
         }
     }
 
-    /// After so long a cut, no answer is worth waiting for.
-    pub(super) fn give_up(&mut self, transport: &mut dyn Transport) {
-        self.farewell
-            .seats
-            .iter_mut()
-            .for_each(|words| words.is_gone = true);
-        self.close(Reason::Stopping, transport);
+    fn is_step_done(&self, now: Duration) -> bool {
+        let is_done = |answers: &Answers| answers.is_lost || answers.complete(self.step);
+        self.answers.iter().all(is_done) || self.deadline.has_passed(now)
     }
 
-    pub(super) fn conclude_when_due(&mut self) {
-        if self.replay.ending().is_some() || !self.heard_from_all(|words| words.closing.is_some()) {
+    /// Acts on the answers to the current step, and returns the next step.
+    fn take_step(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) -> Step {
+        let is_desync = self.own_moments.is_some();
+        match self.step {
+            Step::AwaitingCloses | Step::AwaitingCheckpoints if is_desync => Step::AwaitingMoments,
+            Step::AwaitingCloses => {
+                self.play_last_inputs(shared);
+                let checkpoint = comparison::checkpoint(shared, true);
+                shared.tell_opponents(&Message::Checkpoint(checkpoint), transport);
+                Step::AwaitingCheckpoints
+            }
+            Step::AwaitingCheckpoints => match self.first_contradicted_frame(shared) {
+                Some(frame) => {
+                    self.on_desync(shared, frame, transport);
+                    Step::AwaitingMoments
+                }
+                None => decide(shared, self.ending_by_reasons(shared)),
+            },
+            Step::AwaitingMoments => decide(shared, Ending::Desync),
+            Step::Decided => unreachable!("there is no step after the verdict"),
+        }
+    }
+
+    fn on_desync(&mut self, shared: &Shared<G>, frame: u32, transport: &mut dyn Transport) {
+        if self.own_moments.is_some() || self.step == Step::Decided {
             return;
         }
-        let reasons: Vec<_> = self.farewell.reasons().collect();
-        let mut resigners = reasons
-            .iter()
-            .filter(|(_, reason)| *reason == Reason::Resigning);
-        let is_desync = reasons
-            .iter()
-            .any(|(_, reason)| matches!(reason, Reason::Desync(_)));
-        let everyone_answered = reasons.len() == self.farewell.seats.len();
-        let ending = match (resigners.next(), resigners.next()) {
-            _ if is_desync => Ending::Desync,
-            // Two who resign in a cut must not each name the other the winner.
-            (Some(&(seat, _)), None) if everyone_answered => Ending::Forfeit(seat as u8),
+        debug!(frame, "the games have diverged");
+        self.own_moments = Some(comparison::share_moments(shared, frame, transport));
+    }
+
+    fn first_contradicted_frame(&self, shared: &Shared<G>) -> Option<u32> {
+        let checkpoints = self.answers.iter().filter_map(|answers| answers.checkpoint);
+        checkpoints
+            .filter_map(|theirs| comparison::contradicted_frame(shared, theirs))
+            .min()
+    }
+
+    /// Every seat's `Close`, in seat order. `None` if one is missing.
+    fn closes(&self, shared: &Shared<G>) -> Option<Vec<&Close>> {
+        let theirs = self.answers.iter().map(|answers| answers.close.as_ref());
+        let mut closes: Vec<_> = theirs.collect::<Option<_>>()?;
+        closes.insert(shared.seat, &self.own_close);
+        Some(closes)
+    }
+
+    /// The ending if the game is not over. Two players who resign during a cut must not each name
+    /// the other the winner, so a forfeit needs everyone's answer.
+    fn ending_by_reasons(&self, shared: &Shared<G>) -> Ending {
+        let Some(closes) = self.closes(shared) else {
+            return Ending::Interrupted;
+        };
+        let has_resigned = |&seat: &usize| closes[seat].reason == Reason::Resigning;
+        let resigners: Vec<_> = (0..closes.len()).filter(has_resigned).collect();
+        match resigners[..] {
+            [seat] => Ending::Forfeit(seat as u8),
             _ => Ending::Interrupted,
-        };
-        self.stats.desyncs = is_desync.into();
-        if !is_desync {
-            self.play_last_inputs();
         }
-        self.replay.finish(ending, &self.confirmed);
     }
 
-    fn heard_from_all(&self, heard: impl Fn(&LastWords) -> bool) -> bool {
-        let mut words = self
-            .opponents
-            .iter()
-            .map(|opponent| &self.farewell.seats[opponent.seat]);
-        self.farewell.began.is_some_and(|began| {
-            self.now >= began + ANSWER_TIMEOUT || words.all(|words| words.is_gone || heard(words))
-        })
-    }
-
-    /// Plays every frame for which all seats have given an input.
-    fn play_last_inputs(&mut self) {
-        let unconfirmed = |words: &LastWords| {
-            let closing = words.closing.as_ref()?;
-            let inputs = decode::<Vec<G::Input>>(&closing.inputs)?;
-            let confirmed = self.replay.frames().checked_sub(closing.first_frame)? as usize;
-            inputs
-                .get(confirmed..)
-                .filter(|rest| rest.len() <= HISTORY_FRAMES)
-                .map(<[_]>::to_vec)
+    /// Confirms every frame for which all seats have given an input.
+    fn play_last_inputs(&self, shared: &mut Shared<G>) {
+        let Some(closes) = self.closes(shared) else {
+            return;
         };
-        let tails: Option<Vec<_>> = self.farewell.seats.iter().map(unconfirmed).collect();
-        let tails = tails.unwrap_or_default();
-        for index in 0..tails.iter().map(Vec::len).min().unwrap_or(0) {
-            if self.confirmed.is_over() {
-                return;
+        let confirmed_frames = shared.record.frames();
+        let by_seat: Vec<_> = closes
+            .iter()
+            .map(|close| inputs_from::<G>(close, confirmed_frames))
+            .collect();
+        let frames = by_seat.iter().map(Vec::len).min().unwrap_or(0);
+
+        for index in 0..frames {
+            if shared.record.is_complete() {
+                break;
             }
-            let inputs: Vec<_> = tails.iter().map(|tail| tail[index]).collect();
-            let (mut after, mut events) = (self.confirmed.clone(), Vec::new());
-            after.step(&self.replay.header().setup, &inputs, &mut |event| {
+            let inputs: Vec<_> = by_seat.iter().map(|inputs| inputs[index]).collect();
+            let mut after = shared.record.state().clone();
+            let mut events = Vec::new();
+            after.step(shared.record.setup(), &inputs, &mut |event| {
                 events.push(event)
             });
-            self.confirm(Played {
-                inputs,
-                after,
-                events,
-                shown_checksum: 0,
-            });
+            shared.confirm(Frame { inputs, after }, events);
         }
     }
+}
 
-    fn share_moments(&mut self, desync_frame: u32, transport: &mut dyn Transport) {
-        let first_frame = self.replay.frames() + 1 - self.history.len() as u32;
-        let reported = desync_frame.saturating_sub(REPORTED_FRAMES)..=desync_frame;
-        let moments: Vec<_> = (first_frame..)
-            .zip(&self.history)
-            .filter(|(frame, _)| reported.contains(frame))
-            .map(|(frame, played)| Moment::new(frame, &played.inputs, &played.after))
-            .collect();
-        for json in moments.iter().flat_map(serde_json::to_string) {
-            // Larger states are still in each peer's own report.
-            if json.len() < MAX_MESSAGE_BYTES - 16 {
-                self.tell_all(
-                    &Message::Moment {
-                        match_id: self.id,
-                        json,
-                    },
-                    transport,
-                );
-            }
+fn decide<G: Simulation>(shared: &mut Shared<G>, ending: Ending) -> Step {
+    shared.finish(ending);
+    let replay = shared.record.replay();
+    debug!(ending = ?replay.ending(), frames = replay.frames(), stats = ?shared.stats, "the match has ended");
+    Step::Decided
+}
+
+/// The inputs in a `Close` from this frame on. There are none if no honest peer could have sent it.
+fn inputs_from<G: Simulation>(close: &Close, frame: u32) -> Vec<G::Input> {
+    match (
+        decode::<Vec<G::Input>>(&close.inputs),
+        frame.checked_sub(close.first_frame),
+    ) {
+        (Some(inputs), Some(known)) if inputs.len() <= HISTORY_FRAMES => {
+            inputs.into_iter().skip(known as usize).collect()
         }
-        self.farewell.seats[self.seat].moments = moments;
-    }
-
-    fn tell_all(&self, message: &Message, transport: &mut dyn Transport) {
-        for opponent in &self.opponents {
-            transport.send(opponent.peer, Channel::Reliable, to_bytes(message));
+        _ => {
+            debug!("ignoring an opponent's malformed last inputs");
+            Vec::new()
         }
     }
 }

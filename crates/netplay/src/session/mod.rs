@@ -1,347 +1,282 @@
-//! One online match, from its first frame to its verdict.
+//! One online match, from the agreed header to the verdict.
+//!
+//! A match goes through the phases of [`Phase`] in order, and each phase has its own file.
+//! [`Shared`] holds what all of them need.
 
 mod closing;
-mod gate;
-mod payload;
+mod comparison;
+mod ggrs_socket;
+mod history;
+mod local_inputs;
+mod playing;
 mod rollback;
+mod shared;
 mod starting;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod time_sync;
+mod turn;
 
-use std::{collections::VecDeque, ops::Range, time::Duration};
+use std::{ops::Range, time::Duration};
 
+use tracing::debug;
 use twinwell_core::Simulation;
-use twinwell_replay::{Header, Replay};
+use twinwell_replay::{DesyncReport, Ending, Replay};
 
-pub use self::stats::Stats;
+pub(crate) use self::shared::Seating;
 use self::{
-    closing::Farewell,
-    gate::Gate,
-    rollback::{Played, Rollback},
-    time_sync::TimeSync,
+    closing::Closing,
+    local_inputs::LocalInputs,
+    playing::Playing,
+    shared::{Shared, Stop, frame_time},
+    starting::Starting,
+};
+pub use self::{
+    stats::Stats,
+    turn::{Certainty, Turn},
 };
 use crate::{
-    Channel, Error, PeerId, Transport,
-    wire::{Datagram, Reason, to_bytes},
+    PeerId, Transport,
+    wire::{Datagram, MatchId, Message},
 };
-
-/// A cut of 15 seconds must survive, with time for the link to recover.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(18);
-const PAUSED_AFTER: Duration = Duration::from_millis(1000);
-/// Enough to cover all that a peer can be missing, and the run-up to a desync.
-const HISTORY_FRAMES: usize = 160;
-
-/// What a player needs to choose a frame's input.
-#[non_exhaustive]
-pub struct Turn<'a, G: Simulation> {
-    /// The match's setup.
-    pub setup: &'a G::Setup,
-    /// The state before the frame, as predicted.
-    pub state: &'a G,
-    /// The local player's seat.
-    pub seat: usize,
-    /// The time that the frame covers, on the clock given to [`Room::update`](crate::Room::update).
-    pub span: Range<Duration>,
-}
-
-/// Each frame's events are reported once when it is first played, and once when it is confirmed.
-/// Show each kind of event from one of the two, and a rollback never shows it twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Certainty {
-    /// It came at once, but from predicted inputs.
-    Predicted,
-    /// It really happened.
-    Confirmed,
-}
 
 /// A match in a [`Room`](crate::Room), running or ended.
 pub struct Session<G: Simulation> {
-    id: u32,
-    seat: usize,
-    opponents: Vec<Opponent>,
-    gate: Gate,
-    rollback: Rollback<G>,
-    replay: Replay<G>,
-    confirmed: G,
-    /// The latest confirmed frames.
-    history: VecDeque<Played<G>>,
-    /// The latest local inputs, and how many there have been.
-    own_inputs: VecDeque<G::Input>,
-    own_frames: u32,
-    agreed_at: Duration,
-    has_started: bool,
-    frame_start: Duration,
-    last_progress: Duration,
-    now: Duration,
-    events: Vec<(G::Event, Certainty)>,
-    stats: Stats,
-    farewell: Farewell,
+    shared: Shared<G>,
+    phase: Phase<G>,
 }
 
-struct Opponent {
-    seat: usize,
-    peer: PeerId,
-    sync: TimeSync,
-    /// When both of us will have been ready for a round trip.
-    earliest_start: Option<Duration>,
+enum Phase<G: Simulation> {
+    /// The players are finding a moment at which all can begin.
+    Starting(Starting),
+    Playing(Box<Playing<G>>),
+    /// No more inputs are taken. The players reach a verdict, and acknowledge each other's.
+    Closing(Box<Closing<G>>),
 }
 
 impl<G: Simulation> Session<G> {
-    /// `peers` has one entry for each seat, `None` being ours.
-    pub(crate) fn new(
-        id: u32,
-        header: Header<G>,
-        peers: &[Option<PeerId>],
-        now: Duration,
-    ) -> Result<Self, Error> {
-        const { assert!(G::INPUT_DELAY_FRAMES <= 8, "the input delay is 0 to 8") };
-        let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
-        let seat = peers.iter().position(Option::is_none).unwrap_or(0);
-        let opponents = peers.iter().enumerate().filter_map(|(seat, &peer)| {
-            Some(Opponent {
-                seat,
-                peer: peer?,
-                sync: TimeSync::default(),
-                earliest_start: None,
-            })
-        });
-        let (start, gate) = (
-            replay.header().start(),
-            Gate::new(peers.len(), G::WINDOW_FRAMES),
+    pub(crate) fn new(id: MatchId, replay: Replay<G>, seating: Seating, now: Duration) -> Self {
+        debug!(
+            match_id = id,
+            seat = seating.own_seat,
+            "the match is agreed"
         );
-        Ok(Self {
-            id,
-            seat,
-            opponents: opponents.collect(),
-            rollback: Rollback::new(start.clone(), peers.len(), seat, gate.clone())
-                .ok_or(Error::BadSetup("ggrs refused it".into()))?,
-            gate,
-            replay,
-            confirmed: start,
-            history: VecDeque::new(),
-            // The delay is these blank frames, so ggrs always runs with none of its own.
-            own_inputs: vec![G::Input::default(); G::INPUT_DELAY_FRAMES as usize].into(),
-            own_frames: G::INPUT_DELAY_FRAMES,
-            agreed_at: now,
-            has_started: false,
-            frame_start: now,
-            last_progress: now,
-            now,
-            events: Vec::new(),
-            stats: Stats::default(),
-            farewell: Farewell::new(peers.len()),
-        })
+        let shared = Shared::new(id, replay, seating, now);
+        let phase = Phase::Starting(Starting::new(&shared));
+        Self { shared, phase }
     }
 
     /// The local player's seat.
     pub fn seat(&self) -> usize {
-        self.seat
+        self.shared.seat
     }
 
     /// The state to draw: the prediction while the match runs, and then its last state.
     pub fn state(&self) -> &G {
-        if self.replay.ending().is_some() {
-            &self.confirmed
-        } else {
-            &self.rollback.state
+        match &self.phase {
+            _ if self.has_ended() => self.confirmed_state(),
+            Phase::Starting(_) => self.confirmed_state(),
+            Phase::Playing(playing) => playing.predicted_state(),
+            Phase::Closing(closing) => closing.last_prediction(),
         }
     }
 
     /// The latest state that no rollback can change.
+    ///
+    /// The frame that ends the game is confirmed only once the players have compared it, so this is
+    /// never over before the replay has its ending.
     pub fn confirmed_state(&self) -> &G {
-        &self.confirmed
+        self.shared.record.state()
     }
 
     /// The confirmed frames. The match has ended once this has an ending.
     pub fn replay(&self) -> &Replay<G> {
-        &self.replay
+        self.shared.record.replay()
     }
 
     /// What happened during the last [`update`](crate::Room::update).
     pub fn events(&self) -> &[(G::Event, Certainty)] {
-        &self.events
+        &self.shared.events
     }
 
     /// How the connection has behaved.
     pub fn stats(&self) -> Stats {
-        let pings = self
-            .opponents
-            .iter()
-            .filter_map(|opponent| opponent.sync.round_trip());
+        let opponents = self.shared.opponents.iter();
+        let round_trips = opponents.filter_map(|opponent| opponent.sync.round_trip());
         Stats {
-            ping_ms: pings.max().unwrap_or_default().as_millis() as u32,
-            ..self.stats
+            ping_ms: round_trips.max().unwrap_or_default().as_millis() as u32,
+            ..self.shared.stats
         }
     }
 
     /// While the link is cut: how much longer the match waits before it ends as interrupted.
     pub fn paused(&self) -> Option<Duration> {
-        let waited = self.now.saturating_sub(self.last_progress);
-        (waited > PAUSED_AFTER && self.has_started && self.is_running())
-            .then(|| GIVE_UP_AFTER.saturating_sub(waited))
+        match &self.phase {
+            Phase::Playing(playing) => playing.paused(self.shared.now),
+            Phase::Starting(_) | Phase::Closing(_) => None,
+        }
     }
 
     /// The time that the coming frame covers. It is played once that has passed.
     pub fn next_frame(&self) -> Range<Duration> {
-        let total: f64 = self
-            .opponents
-            .iter()
-            .map(|opponent| opponent.sync.stretch())
-            .sum();
-        let stretch = total / self.opponents.len().max(1) as f64;
-        self.frame_start..self.frame_start + Self::frame_time().mul_f64(1.0 + stretch)
+        match &self.phase {
+            Phase::Playing(playing) => playing.next_frame(&self.shared),
+            Phase::Starting(_) | Phase::Closing(_) => {
+                self.shared.now..self.shared.now + frame_time::<G>()
+            }
+        }
     }
 
-    pub(crate) fn id(&self) -> u32 {
-        self.id
+    /// After a desync: JSON that holds each peer's states and inputs around it, for `diff`.
+    pub fn desync_report(&self) -> Option<String> {
+        let Phase::Closing(closing) = &self.phase else {
+            return None;
+        };
+        if self.replay().ending() != Some(Ending::Desync) {
+            return None;
+        }
+        let report = DesyncReport::new(self.replay(), closing.views(&self.shared));
+        Some(serde_json::to_string(&report).expect("a report holds only JSON values"))
     }
 
-    pub(crate) fn seat_of(&self, peer: PeerId) -> Option<usize> {
-        self.opponents
-            .iter()
-            .find(|opponent| opponent.peer == peer)
-            .map(|opponent| opponent.seat)
+    pub(crate) fn id(&self) -> MatchId {
+        self.shared.id
     }
 
-    pub(crate) fn is_running(&self) -> bool {
-        !self.farewell.has_begun()
+    pub(crate) fn has_ended(&self) -> bool {
+        self.replay().ending().is_some()
+    }
+
+    /// Whether this peer is an opponent to whom we send a datagram every frame.
+    pub(crate) fn is_playing_with(&self, peer: PeerId) -> bool {
+        !matches!(self.phase, Phase::Closing(_)) && self.shared.opponent_index(peer).is_some()
+    }
+
+    /// Whether the match has ended, and no opponent still needs anything from us.
+    pub(crate) fn is_settled(&self) -> bool {
+        match &self.phase {
+            Phase::Closing(closing) => closing.is_settled(self.shared.now),
+            Phase::Starting(_) | Phase::Playing(_) => false,
+        }
     }
 
     pub(crate) fn begin_update(&mut self, now: Duration) {
-        self.now = now;
-        self.events.clear();
+        debug_assert!(now >= self.shared.now, "the clock went back");
+        self.shared.now = now;
+        self.shared.events.clear();
     }
 
     pub(crate) fn on_datagram(&mut self, peer: PeerId, datagram: Datagram) {
-        let sent_frames = self.own_frames - G::INPUT_DELAY_FRAMES;
-        let is_running = self.is_running();
-        let Some(opponent) = self
-            .opponents
-            .iter_mut()
-            .find(|it| is_running && it.peer == peer)
-        else {
+        let shared = &mut self.shared;
+        let Some(opponent) = shared.opponent_index(peer) else {
             return;
         };
-        match datagram {
-            Datagram::Waiting {
-                match_id,
-                waited_ms,
-                timing,
-            } if match_id == self.id => {
-                opponent.sync.hear(timing, self.now);
-                opponent.note_waiting(
-                    Duration::from_millis(waited_ms.into()),
-                    self.agreed_at,
-                    self.now,
-                );
+        match (&mut self.phase, datagram) {
+            (Phase::Starting(starting), Datagram::Waiting(waiting))
+                if waiting.match_id == shared.id =>
+            {
+                starting.on_waiting(shared, opponent, waiting);
             }
-            Datagram::Tick(tick) if tick.match_id == self.id => {
-                let timing = tick.timing;
-                if self.gate.admit(opponent.seat, tick, sent_frames) {
-                    opponent.sync.hear(timing, self.now);
-                    opponent.earliest_start.get_or_insert(self.now);
-                    self.rollback.poll();
-                }
+            (Phase::Starting(starting), Datagram::Tick(tick)) if tick.match_id == shared.id => {
+                starting.on_tick(shared, opponent);
             }
+            (Phase::Playing(_), Datagram::Waiting(waiting)) if waiting.match_id == shared.id => {
+                shared.opponents[opponent]
+                    .sync
+                    .on_timing(waiting.timing, shared.now);
+            }
+            (Phase::Playing(playing), Datagram::Tick(tick)) if tick.match_id == shared.id => {
+                playing.on_tick(shared, opponent, tick);
+            }
+            // A heartbeat, or a datagram that is late.
             _ => {}
         }
     }
 
-    /// Plays the frames that are due.
+    pub(crate) fn on_message(
+        &mut self,
+        peer: PeerId,
+        message: Message,
+        transport: &mut dyn Transport,
+    ) {
+        let Some(opponent) = self.shared.opponent_index(peer) else {
+            debug!(
+                peer = peer.0,
+                "ignoring a match's message from a peer with no seat in it"
+            );
+            return;
+        };
+        // Each of these is sent only by a player who has stopped, so we stop too.
+        let match_id = match &message {
+            Message::Checkpoint(checkpoint) => checkpoint.match_id,
+            Message::Close(close) => close.match_id,
+            Message::CloseAck { match_id }
+            | Message::Moment { match_id, .. }
+            | Message::Desync { match_id, .. } => *match_id,
+            _ => return,
+        };
+        if match_id != self.shared.id {
+            debug!(
+                peer = peer.0,
+                match_id, "ignoring a message about another match"
+            );
+            return;
+        }
+        self.stop(Stop::OpponentStopped, transport);
+        if let Phase::Closing(closing) = &mut self.phase {
+            closing.on_message(&self.shared, opponent, message, transport);
+        }
+    }
+
+    pub(crate) fn on_peer_gone(&mut self, peer: PeerId, transport: &mut dyn Transport) {
+        let Some(opponent) = self.shared.opponent_index(peer) else {
+            return;
+        };
+        self.stop(Stop::OpponentGone, transport);
+        if let Phase::Closing(closing) = &mut self.phase {
+            closing.on_opponent_gone(opponent);
+        }
+    }
+
+    pub(crate) fn resign(&mut self, transport: &mut dyn Transport) {
+        self.stop(Stop::Resigned, transport);
+    }
+
+    /// Plays the frames that are due, and moves on to the next phase when it is time.
     pub(crate) fn update(
         &mut self,
         transport: &mut dyn Transport,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) {
-        if self.is_running() && !self.has_started {
-            self.wait_for_start(transport);
-        }
-        // After a longer hiccup the peers have stalled too, so there is no more to catch up.
-        let oldest = self
-            .now
-            .saturating_sub(Self::frame_time() * G::WINDOW_FRAMES);
-        self.frame_start = self.frame_start.max(oldest);
-        while self.has_started && self.is_running() && self.next_frame().end <= self.now {
-            let desync_frame = self.play_frame(input);
-            self.send_ticks(transport);
-            if let Some(frame) = desync_frame {
-                self.close(Reason::Desync(frame), transport);
-            } else if self.confirmed.is_over() || self.replay.ending().is_some() {
-                self.close(Reason::Stopping, transport);
-            } else if self.now > self.last_progress + GIVE_UP_AFTER {
-                self.give_up(transport);
+        if let Phase::Starting(starting) = &mut self.phase {
+            match starting.update(&self.shared, transport) {
+                Ok(None) => {}
+                Ok(Some(start)) => {
+                    self.phase = Phase::Playing(Box::new(Playing::new(&self.shared, start)))
+                }
+                Err(stop) => self.stop(stop, transport),
             }
         }
-        self.conclude_when_due();
-    }
-
-    fn frame_time() -> Duration {
-        Duration::from_secs(1) / G::FRAMES_PER_SECOND
-    }
-
-    fn play_frame(&mut self, input: &mut dyn FnMut(Turn<G>) -> G::Input) -> Option<u32> {
-        let span = self.next_frame();
-        self.frame_start = span.end;
-        let setup = &self.replay.header().setup;
-        // A stalled frame already has its input, so the player's newer keys stay queued.
-        if self.own_frames == self.rollback.frames() + G::INPUT_DELAY_FRAMES {
-            let turn = Turn {
-                setup,
-                state: &self.rollback.state,
-                seat: self.seat,
-                span,
-            };
-            push_recent(&mut self.own_inputs, input(turn));
-            self.own_frames += 1;
+        if let Phase::Playing(playing) = &mut self.phase
+            && let Err(stop) = playing.update(&mut self.shared, transport, input)
+        {
+            self.stop(stop, transport);
         }
-        let due = self.own_inputs[self.own_inputs.len() - 1 - G::INPUT_DELAY_FRAMES as usize];
-        let predicted = &mut |event| self.events.push((event, Certainty::Predicted));
-        let advance = self.rollback.advance(setup, due, predicted);
-        self.stats.stalled_frames += u32::from(!advance.is_new_frame);
-        if advance.rolled_back_frames > 0 {
-            self.stats.note_rollback(advance.rolled_back_frames);
-        }
-        while let Some(played) = self.rollback.take_confirmed() {
-            let rewritten = played.after.own_checksum(self.seat) != played.shown_checksum;
-            self.stats.own_state_rewrites += u32::from(rewritten && !self.confirmed.is_over());
-            self.confirm(played);
-        }
-        advance.desync_frame
-    }
-
-    fn confirm(&mut self, mut played: Played<G>) {
-        if self.confirmed.is_over() || self.replay.ending().is_some() {
-            return;
-        }
-        self.replay.push(&played.inputs, &played.after);
-        self.confirmed.clone_from(&played.after);
-        self.events.extend(
-            played
-                .events
-                .drain(..)
-                .map(|event| (event, Certainty::Confirmed)),
-        );
-        self.last_progress = self.now;
-        push_recent(&mut self.history, played);
-    }
-
-    fn send_ticks(&mut self, transport: &mut dyn Transport) {
-        for opponent in &mut self.opponents {
-            let received = self.gate.received_frames(opponent.seat);
-            let lead = f64::from(self.rollback.frames()) - f64::from(received);
-            let timing = opponent.sync.measure(lead, self.now);
-            if let Some(tick) = self.gate.tick(opponent.seat, self.id, timing) {
-                let bytes = to_bytes(&Datagram::Tick(tick));
-                self.stats.bytes_sent += bytes.len() as u64;
-                transport.send(opponent.peer, Channel::Unreliable, bytes);
-            }
+        if let Phase::Closing(closing) = &mut self.phase {
+            closing.update(&mut self.shared, transport);
         }
     }
-}
 
-fn push_recent<T>(recent: &mut VecDeque<T>, item: T) {
-    if recent.len() == HISTORY_FRAMES {
-        recent.pop_front();
+    /// Moves to the closing phase, unless the match is there already.
+    fn stop(&mut self, stop: Stop, transport: &mut dyn Transport) {
+        let inputs = match &self.phase {
+            Phase::Starting(_) => &LocalInputs::new(),
+            Phase::Playing(playing) => playing.local_inputs(),
+            Phase::Closing(_) => return,
+        };
+        let prediction = self.state().clone();
+        let closing = Closing::begin(&mut self.shared, stop, inputs, prediction, transport);
+        self.phase = Phase::Closing(Box::new(closing));
     }
-    recent.push_back(item);
 }

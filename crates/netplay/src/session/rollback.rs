@@ -1,14 +1,22 @@
-//! Drives a ggrs session, and works out which frames are confirmed: ggrs has no API for that.
+//! Drives a ggrs session, and keeps each predicted frame until it is confirmed.
 
 use std::{collections::VecDeque, marker::PhantomData, time::Duration};
 
-use ggrs::{DesyncDetection, GgrsEvent, GgrsRequest, PlayerType, SessionBuilder, SessionState};
+use ggrs::{
+    DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder,
+    SessionState,
+};
 use twinwell_core::Simulation;
 
-use super::gate::{CHECKSUM_FRAMES, Gate};
+use super::{
+    ggrs_socket::{CHECKSUM_INTERVAL_FRAMES, GgrsSocket},
+    history::Frame,
+};
 
-/// Never reached: after its own timeout ggrs plays on alone, so the session keeps time instead.
+/// After its own timeout, ggrs plays on alone. So this is never reached, and `Timer::GiveUp` is.
 const GGRS_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// ggrs synchronises in five round trips, each of which the socket answers at once.
+const MAX_SYNC_POLLS: usize = 20;
 
 struct Config<G>(PhantomData<G>);
 
@@ -16,6 +24,7 @@ impl<G: Simulation> ggrs::Config for Config<G> {
     type Input = G::Input;
     type InputPredictor = Self;
     type State = G;
+    /// A seat.
     type Address = usize;
 }
 
@@ -27,66 +36,54 @@ impl<G: Simulation> ggrs::InputPredictor<G::Input> for Config<G> {
 
 /// The latest simulation of a frame.
 pub(super) struct Played<G: Simulation> {
-    pub(super) inputs: Vec<G::Input>,
-    pub(super) after: G,
+    pub(super) frame: Frame<G>,
     pub(super) events: Vec<G::Event>,
-    /// The local seat's own checksum when the frame was first shown.
-    pub(super) shown_checksum: u64,
+    /// The local seat's `own_checksum` when the frame was first simulated.
+    pub(super) first_own_checksum: u64,
 }
 
+/// What one call to [`Rollback::advance`] did.
 #[derive(Default)]
 pub(super) struct Advance {
+    /// False if the prediction window was full.
     pub(super) is_new_frame: bool,
     pub(super) rolled_back_frames: u32,
     pub(super) desync_frame: Option<u32>,
 }
 
 pub(super) struct Rollback<G: Simulation> {
-    ggrs: ggrs::P2PSession<Config<G>>,
+    ggrs: P2PSession<Config<G>>,
     seat: usize,
-    pub(super) state: G,
+    /// The state after all frames, predicted ones included.
+    state: G,
     confirmed_frames: u32,
     unconfirmed: VecDeque<Played<G>>,
 }
 
 impl<G: Simulation> Rollback<G> {
-    pub(super) fn new(start: G, players: usize, seat: usize, gate: Gate) -> Option<Self> {
+    pub(super) fn new(start: G, seats: usize, seat: usize, socket: GgrsSocket) -> Self {
         const {
             assert!(
                 G::WINDOW_FRAMES >= 2 && G::WINDOW_FRAMES <= 32,
                 "the window is 2 to 32"
             )
         };
-        let mut builder = SessionBuilder::<Config<G>>::new()
-            .with_num_players(players)
-            .ok()?
-            .with_max_prediction_window(G::WINDOW_FRAMES as usize)
-            .with_desync_detection_mode(DesyncDetection::On {
-                interval: CHECKSUM_FRAMES,
-            })
-            .with_disconnect_timeout(GGRS_TIMEOUT)
-            .with_disconnect_notify_delay(GGRS_TIMEOUT);
-        for other in 0..players {
-            let kind = if other == seat {
-                PlayerType::Local
-            } else {
-                PlayerType::Remote(other)
-            };
-            builder = builder.add_player(kind, other).ok()?;
-        }
-        let mut ggrs = builder.start_p2p_session(gate).ok()?;
-        // The gate answers each of the few synchronising round trips at once.
-        (0..20).find(|_| {
+        let mut ggrs = start_ggrs(seats, seat, socket).expect("a replay has 1 to 8 seats");
+        for _ in 0..MAX_SYNC_POLLS {
             ggrs.poll_remote_clients();
-            ggrs.current_state() == SessionState::Running
-        })?;
-        Some(Self {
+        }
+        assert_eq!(ggrs.current_state(), SessionState::Running);
+        Self {
             ggrs,
             seat,
             state: start,
             confirmed_frames: 0,
             unconfirmed: VecDeque::new(),
-        })
+        }
+    }
+
+    pub(super) fn state(&self) -> &G {
+        &self.state
     }
 
     /// How many frames the current state has played.
@@ -94,93 +91,134 @@ impl<G: Simulation> Rollback<G> {
         self.confirmed_frames + self.unconfirmed.len() as u32
     }
 
-    /// Lets ggrs read what the gate has admitted.
+    /// Lets ggrs read what the socket has received.
     pub(super) fn poll(&mut self) {
         self.ggrs.poll_remote_clients();
     }
 
     /// Corrects any wrong prediction, and plays the next frame unless the window is full.
-    /// ggrs keeps the first input that it is offered for a frame.
+    /// A frame's events go to `on_first_event` the first time that it is simulated.
     pub(super) fn advance(
         &mut self,
         setup: &G::Setup,
         input: G::Input,
-        first_events: &mut dyn FnMut(G::Event),
+        on_first_event: &mut dyn FnMut(G::Event),
     ) -> Advance {
-        let added = self.ggrs.add_local_input(self.seat, input);
-        let requests = added
-            .and_then(|()| self.ggrs.advance_frame())
-            .unwrap_or_default();
-        let (mut advance, mut frame) = (Advance::default(), self.frames());
+        // For a frame that stalled, ggrs keeps the input that it was given first.
+        self.ggrs
+            .add_local_input(self.seat, input)
+            .expect("our seat is a local player");
+        let requests = self
+            .ggrs
+            .advance_frame()
+            .expect("ggrs is running, and has our input");
+
+        let mut advance = Advance::default();
+        let mut frame = self.frames();
         for request in requests {
             match request {
-                GgrsRequest::SaveGameState { cell, frame } => {
-                    let is_compared = (frame as u32).is_multiple_of(CHECKSUM_FRAMES);
+                GgrsRequest::SaveGameState { cell, frame: saved } => {
+                    debug_assert_eq!(saved as u32, frame);
+                    let is_compared = frame.is_multiple_of(CHECKSUM_INTERVAL_FRAMES);
                     let checksum = is_compared.then(|| self.state.checksum().into());
-                    cell.save(frame, Some(self.state.clone()), checksum);
+                    cell.save(saved, Some(self.state.clone()), checksum);
                 }
                 GgrsRequest::LoadGameState { cell, frame: saved } => {
                     self.state = cell.load().expect("every save holds a state");
                     advance.rolled_back_frames = frame - saved as u32;
                     frame = saved as u32;
+                    debug_assert!(
+                        frame >= self.confirmed_frames,
+                        "a confirmed frame was rolled back"
+                    );
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
-                    let inputs = inputs.into_iter().map(|(input, _)| input).collect();
+                    let inputs = inputs.into_iter().map(|(input, _status)| input).collect();
                     advance.is_new_frame = frame == self.frames();
-                    self.play(frame, setup, inputs, first_events);
+                    self.simulate(frame, setup, inputs, on_first_event);
                     frame += 1;
                 }
             }
         }
-        let desyncs = self.ggrs.events().filter_map(|event| match event {
-            GgrsEvent::DesyncDetected { frame, .. } => Some(frame as u32),
-            _ => None,
-        });
-        Advance {
-            desync_frame: desyncs.min(),
-            ..advance
-        }
+        advance.desync_frame = self.take_desync_frame();
+        advance
     }
 
-    fn play(
+    /// The oldest frame that will not be simulated again. Call this only straight after `advance`,
+    /// since a `poll` confirms inputs whose rollback has yet to run.
+    pub(super) fn take_confirmed(&mut self) -> Option<Played<G>> {
+        if self.confirmed_frames as i32 > self.ggrs.confirmed_frame() {
+            return None;
+        }
+        let played = self.unconfirmed.pop_front()?;
+        self.confirmed_frames += 1;
+        Some(played)
+    }
+
+    fn simulate(
         &mut self,
-        frame: u32,
+        number: u32,
         setup: &G::Setup,
         inputs: Vec<G::Input>,
-        first_events: &mut dyn FnMut(G::Event),
+        on_first_event: &mut dyn FnMut(G::Event),
     ) {
         let mut events = Vec::new();
         if !self.state.is_over() {
             self.state
                 .step(setup, &inputs, &mut |event| events.push(event));
         }
-        let after = self.state.clone();
-        match self
-            .unconfirmed
-            .get_mut((frame - self.confirmed_frames) as usize)
-        {
-            Some(played) => (played.inputs, played.after, played.events) = (inputs, after, events),
-            None => {
-                events.iter().cloned().for_each(first_events);
-                let shown_checksum = after.own_checksum(self.seat);
-                self.unconfirmed.push_back(Played {
-                    inputs,
-                    after,
-                    events,
-                    shown_checksum,
-                });
-            }
+        let frame = Frame {
+            inputs,
+            after: self.state.clone(),
+        };
+
+        let index = (number - self.confirmed_frames) as usize;
+        if let Some(played) = self.unconfirmed.get_mut(index) {
+            played.frame = frame;
+            played.events = events;
+            return;
         }
+        for event in &events {
+            on_first_event(event.clone());
+        }
+        let first_own_checksum = self.state.own_checksum(self.seat);
+        self.unconfirmed.push_back(Played {
+            frame,
+            events,
+            first_own_checksum,
+        });
     }
 
-    /// The oldest frame that will not be simulated again. Ask only straight after `advance`:
-    /// a bare poll confirms inputs whose rollback has yet to run.
-    pub(super) fn take_confirmed(&mut self) -> Option<Played<G>> {
-        if self.confirmed_frames as i32 > self.ggrs.confirmed_frame() {
-            return None;
-        }
-        self.unconfirmed
-            .pop_front()
-            .inspect(|_| self.confirmed_frames += 1)
+    /// ggrs's other events are about timing and disconnects, which the session handles itself.
+    fn take_desync_frame(&mut self) -> Option<u32> {
+        let frames = self.ggrs.events().filter_map(|event| match event {
+            GgrsEvent::DesyncDetected { frame, .. } => Some(frame as u32),
+            _ => None,
+        });
+        frames.min()
     }
+}
+
+fn start_ggrs<G: Simulation>(
+    seats: usize,
+    own_seat: usize,
+    socket: GgrsSocket,
+) -> Result<P2PSession<Config<G>>, GgrsError> {
+    let mut builder = SessionBuilder::<Config<G>>::new()
+        .with_num_players(seats)?
+        .with_max_prediction_window(G::WINDOW_FRAMES as usize)
+        .with_desync_detection_mode(DesyncDetection::On {
+            interval: CHECKSUM_INTERVAL_FRAMES,
+        })
+        .with_disconnect_timeout(GGRS_TIMEOUT)
+        .with_disconnect_notify_delay(GGRS_TIMEOUT);
+    for seat in 0..seats {
+        let player = if seat == own_seat {
+            PlayerType::Local
+        } else {
+            PlayerType::Remote(seat)
+        };
+        builder = builder.add_player(player, seat)?;
+    }
+    builder.start_p2p_session(socket)
 }

@@ -1,50 +1,104 @@
-//! Starts every peer's clock at the same moment.
+//! Starts every player's clock at the same moment.
 //!
-//! The agreement's last message reaches them at different times, by a round trip more if it was lost
-//! once. Whoever began that much earlier would fill its window and stall.
+//! The agreement's last message reaches the players at different times, by a round trip more if it
+//! was lost once. Whoever began that much earlier would fill its prediction window and stall. So
+//! each player says how long it has been waiting, and all begin a round trip after the last agreed.
 
 use std::time::Duration;
 
+use tracing::debug;
 use twinwell_core::Simulation;
 
-use super::{GIVE_UP_AFTER, Opponent, Session};
+use super::shared::{Shared, Stop, frame_time};
 use crate::{
     Channel, Transport,
-    wire::{Datagram, to_bytes},
+    timer::Timer,
+    wire::{Datagram, Waiting, to_bytes},
 };
 
-/// Covers a few lost packets.
+/// Added to the round trip, to cover a few lost packets.
 const MARGIN: Duration = Duration::from_millis(100);
 
-impl Opponent {
-    /// Both sides come to the same answer, since each can tell when the other was ready.
-    pub(super) fn note_waiting(&mut self, waited: Duration, own_ready: Duration, now: Duration) {
-        self.earliest_start = self.sync.round_trip().map(|round_trip| {
-            let their_ready = now.saturating_sub(round_trip / 2 + waited);
-            own_ready.max(their_ready) + round_trip + MARGIN
-        });
-    }
+pub(super) struct Starting {
+    agreed_at: Duration,
+    /// For each opponent: when the two of us can begin, once that is known.
+    starts: Vec<Option<Duration>>,
+    next_send: Duration,
 }
 
-impl<G: Simulation> Session<G> {
-    pub(super) fn wait_for_start(&mut self, transport: &mut dyn Transport) {
-        let starts: Option<Vec<_>> = self.opponents.iter().map(|it| it.earliest_start).collect();
-        let start = starts.map(|starts| starts.into_iter().max().unwrap_or(self.now));
-        if let Some(start) = start.filter(|&start| start <= self.now) {
-            (self.has_started, self.frame_start, self.last_progress) = (true, start, self.now);
-        } else if self.now > self.agreed_at + GIVE_UP_AFTER {
-            self.give_up(transport);
-        } else if self.now >= self.frame_start {
-            self.frame_start = self.now + Self::frame_time();
-            let (match_id, waited_ms) = (self.id, (self.now - self.agreed_at).as_millis() as u16);
-            for opponent in &self.opponents {
-                let waiting = Datagram::Waiting {
-                    match_id,
-                    waited_ms,
-                    timing: opponent.sync.timing(self.now),
-                };
-                transport.send(opponent.peer, Channel::Unreliable, to_bytes(&waiting));
-            }
+impl Starting {
+    pub(super) fn new<G: Simulation>(shared: &Shared<G>) -> Self {
+        Self {
+            agreed_at: shared.now,
+            starts: vec![None; shared.opponents.len()],
+            next_send: shared.now,
+        }
+    }
+
+    /// Both sides come to the same answer, since each can tell when the other agreed.
+    pub(super) fn on_waiting<G: Simulation>(
+        &mut self,
+        shared: &mut Shared<G>,
+        opponent: usize,
+        waiting: Waiting,
+    ) {
+        let sync = &mut shared.opponents[opponent].sync;
+        sync.on_timing(waiting.timing, shared.now);
+        let Some(round_trip) = sync.round_trip() else {
+            return;
+        };
+        let waited = Duration::from_millis(waiting.waited_ms.into());
+        let they_agreed_at = shared.now.saturating_sub(round_trip / 2 + waited);
+        self.starts[opponent] = Some(self.agreed_at.max(they_agreed_at) + round_trip + MARGIN);
+    }
+
+    /// The opponent has begun already. Its next tick repeats the inputs of this one.
+    pub(super) fn on_tick<G: Simulation>(&mut self, shared: &Shared<G>, opponent: usize) {
+        self.starts[opponent].get_or_insert(shared.now);
+    }
+
+    /// Returns the moment at which the first frame began, once that has come.
+    pub(super) fn update<G: Simulation>(
+        &mut self,
+        shared: &Shared<G>,
+        transport: &mut dyn Transport,
+    ) -> Result<Option<Duration>, Stop> {
+        if let Some(start) = self.common_start()
+            && start <= shared.now
+        {
+            debug!(waited = ?(shared.now - self.agreed_at), "the match begins");
+            return Ok(Some(start));
+        }
+        if Timer::GiveUp.start(self.agreed_at).has_passed(shared.now) {
+            return Err(Stop::GaveUp);
+        }
+        if shared.now >= self.next_send {
+            self.next_send = shared.now + frame_time::<G>();
+            self.send_waiting(shared, transport);
+        }
+        Ok(None)
+    }
+
+    fn common_start(&self) -> Option<Duration> {
+        let mut latest = self.agreed_at;
+        for &start in &self.starts {
+            latest = latest.max(start?);
+        }
+        Some(latest)
+    }
+
+    fn send_waiting<G: Simulation>(&self, shared: &Shared<G>, transport: &mut dyn Transport) {
+        for opponent in &shared.opponents {
+            let waiting = Waiting {
+                match_id: shared.id,
+                waited_ms: (shared.now - self.agreed_at).as_millis() as u16,
+                timing: opponent.sync.timing(shared.now),
+            };
+            transport.send(
+                opponent.peer,
+                Channel::Unreliable,
+                to_bytes(&Datagram::Waiting(waiting)),
+            );
         }
     }
 }

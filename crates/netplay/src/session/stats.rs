@@ -1,3 +1,8 @@
+//! Figures about a match's connection.
+
+/// `mean_rollback` follows about this many of the latest rollbacks.
+const MEAN_ROLLBACKS: u32 = 64;
+
 /// How a session's connection has behaved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
@@ -23,10 +28,10 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub(super) fn note_rollback(&mut self, frames: u32) {
+    pub(super) fn add_rollback(&mut self, frames: u32) {
         self.rollbacks += 1;
         self.deepest_rollback = self.deepest_rollback.max(frames);
-        self.mean_rollback +=
-            (f64::from(frames) - self.mean_rollback) / f64::from(self.rollbacks.min(64));
+        let samples = f64::from(self.rollbacks.min(MEAN_ROLLBACKS));
+        self.mean_rollback += (f64::from(frames) - self.mean_rollback) / samples;
     }
 }

@@ -1,8 +1,15 @@
+//! A bad network on demand, for tests, `soak` and the `--lag` option.
+//!
+//! All faults come from a seed, and all times from the caller, so a faulty run can be repeated.
+
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use twinwell_core::Mulberry32;
 
 use super::{Channel, Incoming, PeerId, Transport};
+
+/// A lost reliable message takes its own trip, and a round trip to be sent again.
+const TRIPS_AFTER_LOSS: u32 = 3;
 
 /// What a bad network does to the packets that one peer sends.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,9 +38,24 @@ pub struct Impaired<T: Transport> {
     seed: u32,
     rng: Mulberry32,
     now: Duration,
+    /// No reliable message may be due before this, since they must stay in order.
     last_reliable_due: Duration,
-    sent: u64,
-    waiting: BTreeMap<(Duration, u64), (PeerId, Channel, Vec<u8>)>,
+    next_sequence: u64,
+    in_flight: BTreeMap<Schedule, Packet>,
+}
+
+/// When a packet is passed on. Packets that are due together keep the order of their sending.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Schedule {
+    due: Duration,
+    sequence: u64,
+}
+
+#[derive(Clone)]
+struct Packet {
+    peer: PeerId,
+    channel: Channel,
+    bytes: Vec<u8>,
 }
 
 impl<T: Transport> Impaired<T> {
@@ -46,47 +68,78 @@ impl<T: Transport> Impaired<T> {
             rng: Mulberry32::new(seed),
             now: Duration::ZERO,
             last_reliable_due: Duration::ZERO,
-            sent: 0,
-            waiting: BTreeMap::new(),
+            next_sequence: 0,
+            in_flight: BTreeMap::new(),
         }
     }
 
-    fn is_lost(&mut self) -> bool {
-        let draw = match self
-            .now
-            .as_nanos()
-            .checked_div(self.conditions.burst.as_nanos())
-        {
-            // One draw for each stretch of time, however many packets it holds.
-            Some(stretch) => {
-                let mut rng = Mulberry32::new(!self.seed);
-                rng.jump(stretch as u64);
-                rng.next_f64()
-            }
-            None => self.rng.next_f64(),
+    fn send_reliable(&mut self, packet: Packet) {
+        let trips = if self.draw_loss() {
+            TRIPS_AFTER_LOSS
+        } else {
+            1
         };
-        draw < self.conditions.loss
+        let travel_time = self.draw_travel_time() * trips;
+        let departure = self.end_of_current_cut().unwrap_or(self.now);
+
+        let due = departure.saturating_add(travel_time);
+        self.last_reliable_due = self.last_reliable_due.max(due);
+        self.hold_until(self.last_reliable_due, packet);
     }
 
-    fn travel_time(&mut self) -> Duration {
+    fn send_unreliable(&mut self, packet: Packet) {
+        let is_lost = self.draw_loss();
+        let travel_time = self.draw_travel_time();
+        if is_lost || self.end_of_current_cut().is_some() {
+            return;
+        }
+
+        if self.rng.next_f64() < self.conditions.duplication {
+            let copy_travel_time = self.draw_travel_time();
+            self.hold_until(self.now + copy_travel_time, packet.clone());
+        }
+        self.hold_until(self.now + travel_time, packet);
+    }
+
+    fn end_of_current_cut(&self) -> Option<Duration> {
+        let cut = self
+            .conditions
+            .cuts
+            .iter()
+            .find(|cut| cut.contains(&self.now))?;
+        Some(cut.end)
+    }
+
+    fn draw_loss(&mut self) -> bool {
+        let Conditions { burst, loss, .. } = self.conditions;
+        if burst.is_zero() {
+            return self.rng.next_f64() < loss;
+        }
+
+        // Time is divided into slots of one burst, and all packets in a slot share one draw.
+        let slot = self.now.as_nanos() / burst.as_nanos();
+        let mut slot_rng = Mulberry32::new(!self.seed);
+        slot_rng.jump(slot as u64);
+        slot_rng.next_f64() < loss
+    }
+
+    fn draw_travel_time(&mut self) -> Duration {
         let Conditions { delay, jitter, .. } = self.conditions;
         (delay + jitter.mul_f64(2.0 * self.rng.next_f64())).saturating_sub(jitter)
     }
 
-    fn hold(&mut self, due: Duration, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        self.sent += 1;
-        self.waiting
-            .insert((due, self.sent), (peer, channel, bytes));
+    fn hold_until(&mut self, due: Duration, packet: Packet) {
+        let sequence = self.next_sequence;
+        self.next_sequence += 1;
+        self.in_flight.insert(Schedule { due, sequence }, packet);
     }
 
-    fn release(&mut self, until: Duration) {
-        while let Some(entry) = self
-            .waiting
-            .first_entry()
-            .filter(|entry| entry.key().0 <= until)
+    fn release_due_by(&mut self, time: Duration) {
+        while let Some(entry) = self.in_flight.first_entry()
+            && entry.key().due <= time
         {
-            let (peer, channel, bytes) = entry.remove();
-            self.inner.send(peer, channel, bytes);
+            let packet = entry.remove();
+            self.inner.send(packet.peer, packet.channel, packet.bytes);
         }
     }
 }
@@ -94,32 +147,21 @@ impl<T: Transport> Impaired<T> {
 impl<T: Transport> Transport for Impaired<T> {
     fn poll(&mut self, now: Duration) -> Option<Incoming> {
         self.now = now;
-        self.release(now);
+        self.release_due_by(now);
         self.inner.poll(now)
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        let cut_end = self
-            .conditions
-            .cuts
-            .iter()
-            .find(|cut| cut.contains(&self.now))
-            .map(|cut| cut.end);
-        let (lost, travel) = (self.is_lost(), self.travel_time());
-        if channel == Channel::Reliable {
-            let due = cut_end
-                .unwrap_or(self.now)
-                .saturating_add(travel * if lost { 3 } else { 1 });
-            self.last_reliable_due = self.last_reliable_due.max(due);
-            self.hold(self.last_reliable_due, peer, channel, bytes);
-        } else if !lost && cut_end.is_none() {
-            if self.rng.next_f64() < self.conditions.duplication {
-                let due = self.now + self.travel_time();
-                self.hold(due, peer, channel, bytes.clone());
-            }
-            self.hold(self.now + travel, peer, channel, bytes);
+        let packet = Packet {
+            peer,
+            channel,
+            bytes,
+        };
+        match channel {
+            Channel::Reliable => self.send_reliable(packet),
+            Channel::Unreliable => self.send_unreliable(packet),
         }
-        self.release(self.now);
+        self.release_due_by(self.now);
     }
 
     fn disconnect(&mut self, peer: PeerId) {
@@ -128,8 +170,9 @@ impl<T: Transport> Transport for Impaired<T> {
 }
 
 impl<T: Transport> Drop for Impaired<T> {
-    /// What is on its way would arrive even though its sender has left.
+    /// On a real network, what is on its way still arrives after its sender has left.
     fn drop(&mut self) {
-        self.release(self.now + 3 * (self.conditions.delay + self.conditions.jitter));
+        let longest_trip = self.conditions.delay + self.conditions.jitter;
+        self.release_due_by(self.now + longest_trip * TRIPS_AFTER_LOSS);
     }
 }

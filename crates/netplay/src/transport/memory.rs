@@ -1,55 +1,83 @@
+//! A perfect network within one process, for tests and `soak`.
+
 use std::{
-    sync::mpsc::{Receiver, Sender, channel},
+    sync::mpsc::{self, Receiver, Sender},
     time::Duration,
 };
 
 use super::{Channel, Incoming, PeerId, Transport};
 
-/// A perfect network within one process.
-pub(crate) struct Memory {
+/// One peer of that network. Dropping it tells nobody, as when a process is killed.
+pub struct Memory {
     id: PeerId,
     inbox: Receiver<Incoming>,
-    peers: Vec<Option<Sender<Incoming>>>,
+    /// Every peer's inbox, indexed by its id. `None` once the connection to it is closed.
+    inboxes: Vec<Option<Sender<Incoming>>>,
 }
 
 impl Memory {
-    /// Connected peers, in their order of arrival.
-    pub(crate) fn mesh(count: usize) -> Vec<Self> {
-        let (senders, inboxes): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
-        for (own, sender) in senders.iter().enumerate() {
-            for other in (0..count).filter(|&other| other != own) {
-                let peer = PeerId(other as u64);
-                let _ = sender.send(Incoming::Found {
-                    peer,
-                    earlier: other < own,
-                });
-                let _ = sender.send(Incoming::Connected(peer));
+    /// Connected peers, in their order of arrival. Each one's id is its index.
+    pub fn mesh(count: usize) -> Vec<Self> {
+        let (senders, receivers): (Vec<_>, Vec<_>) = (0..count).map(|_| mpsc::channel()).unzip();
+        let ids = (0..count as u64).map(PeerId);
+
+        let mut mesh = Vec::new();
+        for (id, inbox) in ids.clone().zip(receivers) {
+            let inboxes = senders.iter().cloned().map(Some).collect();
+            let member = Self { id, inbox, inboxes };
+            for peer in ids.clone().filter(|&peer| peer != id) {
+                member.deliver(
+                    id,
+                    Incoming::Found {
+                        peer,
+                        earlier: peer < id,
+                    },
+                );
+                member.deliver(id, Incoming::Connected(peer));
             }
+            mesh.push(member);
         }
-        let peers: Vec<_> = senders.into_iter().map(Some).collect();
-        let join = |(inbox, id)| Self {
-            id: PeerId(id),
-            inbox,
-            peers: peers.clone(),
-        };
-        inboxes.into_iter().zip(0..).map(join).collect()
+        mesh
+    }
+
+    pub(super) fn is_connected_to(&self, peer: PeerId) -> bool {
+        matches!(self.inboxes.get(peer.0 as usize), Some(Some(_)))
+    }
+
+    fn deliver(&self, peer: PeerId, event: Incoming) {
+        if let Some(Some(inbox)) = self.inboxes.get(peer.0 as usize)
+            && inbox.send(event).is_err()
+        {
+            tracing::trace!(peer = peer.0, "dropping a message for a peer that is gone");
+        }
+    }
+
+    fn close(&mut self, peer: PeerId) {
+        if let Some(inbox) = self.inboxes.get_mut(peer.0 as usize) {
+            *inbox = None;
+        }
     }
 }
 
 impl Transport for Memory {
     fn poll(&mut self, _now: Duration) -> Option<Incoming> {
-        self.inbox.try_recv().ok()
+        while let Ok(event) = self.inbox.try_recv() {
+            match event {
+                Incoming::Packet(peer, ..) if !self.is_connected_to(peer) => continue,
+                Incoming::Left(peer) => self.close(peer),
+                _ => {}
+            }
+            return Some(event);
+        }
+        None
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        if let Some(Some(sender)) = self.peers.get(peer.0 as usize) {
-            let _ = sender.send(Incoming::Packet(self.id, channel, bytes));
-        }
+        self.deliver(peer, Incoming::Packet(self.id, channel, bytes));
     }
 
     fn disconnect(&mut self, peer: PeerId) {
-        if let Some(sender) = self.peers.get_mut(peer.0 as usize).and_then(Option::take) {
-            let _ = sender.send(Incoming::Left(self.id));
-        }
+        self.deliver(peer, Incoming::Left(self.id));
+        self.close(peer);
     }
 }

@@ -6,201 +6,225 @@ use twinwell_codec::decode;
 use twinwell_core::Mulberry32;
 use twinwell_replay::Ending;
 
-use super::{Network, Tally};
+use super::network::Network;
 use crate::{
     Channel, Error, Incoming, PeerId, Profile, Room, Transport,
+    test_game::Tally,
     transport::Memory,
-    wire::{Datagram, Message, Tick, to_bytes},
+    wire::{Datagram, FrameChecksum, Message, Tick, to_bytes},
 };
 
-/// Sends whatever `tamper` makes of each packet.
-struct Tampered<F>(Memory, F);
+/// Turns one outgoing packet into any number of them.
+type Tamper = Box<dyn FnMut(Channel, Vec<u8>) -> Vec<Vec<u8>>>;
 
-impl<F: FnMut(Channel, Vec<u8>) -> Vec<Vec<u8>>> Transport for Tampered<F> {
+struct Tampered {
+    inner: Memory,
+    tamper: Tamper,
+}
+
+impl Transport for Tampered {
     fn poll(&mut self, now: Duration) -> Option<Incoming> {
-        self.0.poll(now)
+        self.inner.poll(now)
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        (self.1)(channel, bytes)
-            .into_iter()
-            .for_each(|bytes| self.0.send(peer, channel, bytes));
+        for bytes in (self.tamper)(channel, bytes) {
+            self.inner.send(peer, channel, bytes);
+        }
     }
 
     fn disconnect(&mut self, peer: PeerId) {
-        self.0.disconnect(peer);
+        self.inner.disconnect(peer);
     }
 }
 
-/// Two players and a spectator, of whom the player at `hostile` tampers.
-fn against(
-    hostile: usize,
-    tamper: impl FnMut(Channel, Vec<u8>) -> Vec<Vec<u8>> + 'static,
-) -> Network {
-    let (mut network, mut tamper) = (Network::new("PPS", 1, &[]), Some(tamper));
-    for (index, memory) in Memory::mesh(3).into_iter().enumerate() {
-        let profile = Profile::<Tally>::new("", 90);
-        let mut room = match tamper.take_if(|_| index == hostile) {
-            Some(tamper) => Room::join(Tampered(memory, tamper), &profile).unwrap(),
-            None if index == 2 => Room::spectate(memory),
-            None => Room::join(memory, &profile).unwrap(),
-        };
-        room.set_ready(true);
-        network.peers[index].room = Some(room);
-    }
+/// Two players and a spectator on a perfect network. The player at `hostile` tampers.
+fn against(hostile: usize, tamper: Tamper) -> Network {
+    let mut mesh = Memory::mesh(3);
+    let spectator = mesh.remove(2);
+    let inner = mesh.remove(hostile);
+    let honest = mesh.remove(0);
+
+    let profile = Profile::<Tally>::new("", 90);
+    let mut network = Network::new("PPS", 1, &[]);
+    network.peers[hostile].room = Some(Room::join(Tampered { inner, tamper }, &profile).unwrap());
+    network.peers[1 - hostile].room = Some(Room::join(honest, &profile).unwrap());
+    network.peers[2].room = Some(Room::spectate(spectator));
+    network.room(0).set_ready(true);
+    network.room(1).set_ready(true);
     network
 }
 
-fn rewriting(
-    mut rewrite: impl FnMut(&mut Message),
-) -> impl FnMut(Channel, Vec<u8>) -> Vec<Vec<u8>> {
-    move |channel, bytes| match decode(&bytes).filter(|_| channel == Channel::Reliable) {
-        Some(mut message) => {
+fn rewriting_messages(rewrite: fn(&mut Message)) -> Tamper {
+    Box::new(move |channel, bytes| match (channel, decode(&bytes)) {
+        (Channel::Reliable, Some(mut message)) => {
             rewrite(&mut message);
             vec![to_bytes(&message)]
         }
-        None => vec![bytes],
-    }
+        _ => vec![bytes],
+    })
 }
 
 fn mangle(mut bytes: Vec<u8>, rng: &mut Mulberry32) -> Vec<u8> {
+    const HUGE_VARINT: [u8; 9] = [253, 255, 255, 255, 255, 255, 255, 255, 127];
     let at = rng.below(bytes.len() as u32) as usize;
     match rng.below(6) {
         0 => bytes.truncate(at),
-        1 => drop(bytes.splice(at..at, [253, 255, 255, 255, 255, 255, 255, 255, 127])),
+        1 => drop(bytes.splice(at..at, HUGE_VARINT)),
         2 => bytes.resize(70_000, 255),
-        _ => bytes
-            .iter_mut()
-            .skip(at)
-            .take(2)
-            .for_each(|byte| *byte = rng.below(256) as u8),
+        _ => {
+            for byte in bytes.iter_mut().skip(at).take(2) {
+                *byte = rng.below(256) as u8;
+            }
+        }
     }
     bytes
 }
 
-/// Well formed on the outside, and aimed at what ggrs takes on trust.
-fn forge(mut tick: Tick, rng: &mut Mulberry32) -> Tick {
-    let mut number = |near: u32| match rng.below(4) {
+fn forge_frame(near: u32, rng: &mut Mulberry32) -> u32 {
+    match rng.below(4) {
         0 => [0, 129, i32::MAX as u32, u32::MAX][rng.below(4) as usize],
         1 => near,
         _ => near.saturating_add_signed(rng.between(-30, 30)),
+    }
+}
+
+/// Well formed on the outside, and aimed at what ggrs takes on trust.
+fn forge_tick(mut tick: Tick, rng: &mut Mulberry32) -> Tick {
+    tick.first_frame = forge_frame(tick.first_frame, rng);
+    tick.received_frames = forge_frame(tick.received_frames, rng);
+
+    // A wrong checksum for a frame that is compared would only end the match early.
+    let frame = forge_frame(tick.first_frame, rng);
+    let is_compared = frame.is_multiple_of(20) && frame <= 1000;
+    tick.checksum = if is_compared {
+        None
+    } else {
+        Some(FrameChecksum { frame, checksum: 0 })
     };
-    (tick.first_frame, tick.received_frames) =
-        (number(tick.first_frame), number(tick.received_frames));
-    tick.checksum =
-        Some((number(tick.first_frame), 0)).filter(|&(frame, _)| frame % 20 != 0 || frame > 1000);
+
     let count = 1 + rng.below(200) as usize / (1 + 20 * rng.below(2) as usize);
     let blanks = bitfield_rle::encode([vec![2], vec![0; 4 * count - 1]].concat());
     let cut_varint = vec![0x80];
     let endless_run = vec![0xFD, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x7F];
     let empty_inputs = vec![0xA1, 0x06];
-    tick.inputs =
-        [blanks, cut_varint, endless_run, empty_inputs, tick.inputs][rng.below(5) as usize].clone();
+    let choices = [blanks, cut_varint, endless_run, empty_inputs, tick.inputs];
+    tick.inputs = choices[rng.below(5) as usize].clone();
     tick
+}
+
+#[derive(Clone, Copy)]
+enum Fuzz {
+    ForgeTicks,
+    MangleDatagrams,
+    MangleMessages,
+}
+
+/// Sends bad packets ahead of each real one.
+fn fuzzing(fuzz: Fuzz, seed: u32) -> Tamper {
+    let mut rng = Mulberry32::new(seed);
+    Box::new(move |channel, bytes| {
+        let mut packets = Vec::new();
+        match (fuzz, channel, decode(&bytes)) {
+            (Fuzz::ForgeTicks, Channel::Unreliable, Some(Datagram::Tick(tick))) => {
+                for _ in 0..3 {
+                    let forged = forge_tick(tick.clone(), &mut rng);
+                    packets.push(to_bytes(&Datagram::Tick(forged)));
+                }
+            }
+            (Fuzz::MangleDatagrams, Channel::Unreliable, _) => {
+                packets.push(mangle(bytes.clone(), &mut rng));
+            }
+            (Fuzz::MangleMessages, Channel::Reliable, _) if rng.below(8) == 0 => {
+                packets.push(mangle(bytes.clone(), &mut rng));
+            }
+            _ => {}
+        }
+        packets.push(bytes);
+        packets
+    })
 }
 
 #[test]
 fn fuzzed_packets_never_panic_or_hang_a_match() {
+    let fuzzes = [
+        Fuzz::ForgeTicks,
+        Fuzz::MangleDatagrams,
+        Fuzz::MangleMessages,
+    ];
     let mut endings = Vec::new();
     for seed in 0..90 {
-        let (mut rng, hostile) = (Mulberry32::new(seed), seed as usize % 2);
-        let mut network = against(hostile, move |channel, bytes| {
-            match (channel, decode(&bytes)) {
-                (Channel::Unreliable, Some(Datagram::Tick(tick))) if seed % 3 == 0 => (0..3)
-                    .map(|_| to_bytes(&Datagram::Tick(forge(tick.clone(), &mut rng))))
-                    .chain([bytes])
-                    .collect(),
-                (Channel::Unreliable, _) if seed % 3 == 1 => {
-                    vec![mangle(bytes.clone(), &mut rng), bytes]
-                }
-                (Channel::Reliable, _) if seed % 3 == 2 && rng.below(8) == 0 => {
-                    vec![mangle(bytes.clone(), &mut rng), bytes]
-                }
-                _ => vec![bytes],
-            }
-        });
+        let hostile = seed as usize % 2;
+        let honest = 1 - hostile;
+        let mut network = against(hostile, fuzzing(fuzzes[seed as usize % 3], seed));
+
         let mut time = 3.0;
         network.run_until(time);
-        while time < 25.0 && !network.room(1 - hostile).can_leave() {
+        while time < 25.0 && !network.room(honest).can_leave() {
             time += 1.0;
             network.run_until(time);
         }
-        assert!(network.room(1 - hostile).can_leave(), "seed {seed} hangs");
-        endings.extend(
-            network
-                .room(1 - hostile)
-                .session()
-                .and_then(|session| session.replay().ending()),
-        );
+        assert!(network.room(honest).can_leave(), "seed {seed} hangs");
+        if let Some(session) = network.room(honest).session() {
+            endings.extend(session.replay().ending());
+        }
     }
-    // Some forgeries were believed, so they did reach ggrs; and junk alone stops nothing.
-    assert!(
-        endings.contains(&Ending::Desync) && endings.contains(&Ending::Finished),
-        "{endings:?}"
-    );
+    // Some forgeries were believed, so they did reach ggrs. Junk alone stops nothing.
+    assert!(endings.contains(&Ending::Desync), "{endings:?}");
+    assert!(endings.contains(&Ending::Finished), "{endings:?}");
 }
 
 #[test]
 fn a_peer_that_plays_on_without_acknowledging_is_timed_out() {
-    let mut network = against(1, |_, bytes| match decode(&bytes) {
-        Some(Datagram::Tick(tick)) => {
-            vec![to_bytes(&Datagram::Tick(Tick {
-                received_frames: 0,
-                ..tick
-            }))]
+    let tamper: Tamper = Box::new(|_, bytes| match decode(&bytes) {
+        Some(Datagram::Tick(mut tick)) => {
+            tick.received_frames = 0;
+            vec![to_bytes(&Datagram::Tick(tick))]
         }
         _ => vec![bytes],
     });
+    let mut network = against(1, tamper);
     network.run_until(20.0);
-    assert_eq!(network.replay(0).ending(), Some(Ending::Interrupted));
+    network.assert_ending(&[0], Ending::Interrupted);
 }
 
 #[test]
 fn a_flood_of_junk_changes_nothing() {
-    let mut network = against(1, |channel, bytes| {
-        let junk = if channel == Channel::Unreliable {
-            3000
-        } else {
-            0
+    let tamper: Tamper = Box::new(|channel, bytes| {
+        let mut packets = match channel {
+            Channel::Unreliable => vec![vec![1, 2, 3]; 3000],
+            Channel::Reliable => Vec::new(),
         };
-        std::iter::repeat_n(vec![1, 2, 3], junk)
-            .chain([bytes])
-            .collect()
+        packets.push(bytes);
+        packets
     });
+    let mut network = against(1, tamper);
     network.run_until(4.0);
     network.assert_same_replay(&[0, 1, 2], Ending::Finished);
 }
 
 #[test]
 fn a_share_that_does_not_match_its_commitment_is_refused() {
-    let mut network = against(
-        1,
-        rewriting(|message| {
-            if let Message::Reveal { share, .. } = message {
-                share[0] ^= 1;
-            }
-        }),
-    );
+    let tamper = rewriting_messages(|message| {
+        if let Message::Reveal { share, .. } = message {
+            share[0] ^= 1;
+        }
+    });
+    let mut network = against(1, tamper);
     network.run_until(1.0);
-    assert!(
-        matches!(network.peers[0].error, Some(Error::Protocol(_)))
-            && network.room(0).session().is_none()
-    );
+    assert!(matches!(network.peers[0].error, Some(Error::Protocol(_))));
+    assert!(network.room(0).session().is_none());
 }
 
 #[test]
 fn a_nonsense_setup_is_refused_by_name() {
-    let mut network = against(
-        0,
-        rewriting(|message| {
-            if let Message::Start(start) = message {
-                start.seats[0].setup = to_bytes(&0u32);
-            }
-        }),
-    );
+    let tamper = rewriting_messages(|message| {
+        if let Message::Start(start) = message {
+            start.seats[0].setup = to_bytes(&0u32);
+        }
+    });
+    let mut network = against(0, tamper);
     network.run_until(1.0);
-    assert_eq!(
-        network.peers[1].error,
-        Some(Error::BadSetup("no frames".into()))
-    );
+    let expected = Error::BadSetup("no frames".into());
+    assert_eq!(network.peers[1].error, Some(expected));
 }

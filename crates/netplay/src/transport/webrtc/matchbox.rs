@@ -1,71 +1,102 @@
 //! Signalling through a server of matchbox's protocol, such as `twinwell relay`.
+//!
+//! The server keeps the room, so this only turns requests into JSON, and JSON into events.
 
-use std::time::Duration;
+use std::convert::Infallible;
 
 use futures::{
     FutureExt, StreamExt,
     channel::mpsc::{UnboundedReceiver, UnboundedSender},
+    future::Fuse,
     select,
 };
 use url::Url;
 
 use super::{
-    platform::sleep,
-    signal::{Event, Request},
-    websocket::{self, CONNECT_TIMEOUT, give_way},
+    dial::dial,
+    platform::{Socket, sleep},
+    signal::{RelayEvent, RelayRequest},
+    task::{post, yield_now},
+    websocket::Closed,
 };
-use crate::{Address, Error, transport::relays};
+use crate::{Address, Error, timer::Timer, transport::relays};
+const WRONG_PROTOCOL: &str =
+    "it does not speak matchbox's protocol; a Nostr relay is written nostr+wss://HOST";
 
-const KEEP_ALIVE: Duration = Duration::from_secs(10);
+enum Failure {
+    Unreachable { cause: String },
+    Closed(Closed),
+}
 
 /// Runs until the connection ends, and returns why it did.
 pub(super) async fn run(
     relay: &Url,
     address: &Address,
-    mut requests: UnboundedReceiver<Request>,
-    events: UnboundedSender<Event>,
+    requests: UnboundedReceiver<RelayRequest>,
+    events: UnboundedSender<RelayEvent>,
 ) -> Error {
-    let unreachable = |cause| Error::RelayUnreachable {
-        relay: relays::name(relay).into(),
-        cause,
-    };
-    let mut timeout = sleep(CONNECT_TIMEOUT);
-    let mut socket = match websocket::connect(&address.url_on(relay)).await {
-        Ok(socket) => socket,
-        Err(cause) => return unreachable(cause),
-    };
-    let (mut greeted, mut keep_alive) = (false, sleep(KEEP_ALIVE));
+    let Err(failure) = serve(&address.room_url(relay), requests, events).await;
+    match failure {
+        Failure::Unreachable { cause } => {
+            tracing::debug!(cause, "cannot reach the relay");
+            Error::RelayUnreachable {
+                relay: relays::display_name(relay).into(),
+                cause,
+            }
+        }
+        Failure::Closed(closed) => {
+            let reason = closed.reason();
+            tracing::debug!(reason, "the relay's connection ended");
+            Error::RelayClosed(reason)
+        }
+    }
+}
+
+async fn serve(
+    room_url: &Url,
+    mut requests: UnboundedReceiver<RelayRequest>,
+    events: UnboundedSender<RelayEvent>,
+) -> Result<Infallible, Failure> {
+    // A matchbox relay speaks first. Any other websocket server would leave us waiting for ever.
+    let mut first_event_timer = sleep(Timer::RelayAnswer.duration()).fuse();
+    let mut socket = dial(room_url)
+        .await
+        .map_err(|cause| Failure::Unreachable { cause })?;
+    let mut keep_alive_timer = sleep(Timer::RelayKeepAlive.duration());
+
     loop {
-        let request = select! {
-            request = requests.select_next_some() => request,
-            () = keep_alive => {
-                keep_alive = sleep(KEEP_ALIVE);
-                Request::KeepAlive
+        select! {
+            request = requests.select_next_some() => send(&mut socket, &request).await?,
+            () = keep_alive_timer => {
+                keep_alive_timer = sleep(Timer::RelayKeepAlive.duration());
+                send(&mut socket, &RelayRequest::KeepAlive).await?;
             }
-            () = timeout => match greeted {
-                true => continue,
-                false => return unreachable(
-                    "it does not speak matchbox's protocol; a Nostr relay is written nostr+wss://HOST".into(),
-                ),
-            },
-            message = socket.receive().fuse() => {
-                match message.map(|text| serde_json::from_str(&text)) {
-                    Ok(Ok(event)) => {
-                        greeted = true;
-                        let _ = events.unbounded_send(event);
-                    }
-                    Ok(Err(_)) => {}
-                    Err(closed) => return Error::RelayClosed(closed.reason()),
+            () = first_event_timer => {
+                return Err(Failure::Unreachable { cause: WRONG_PROTOCOL.into() });
+            }
+            text = socket.receive().fuse() => {
+                if let Some(event) = parse_event(&text.map_err(Failure::Closed)?) {
+                    first_event_timer = Fuse::terminated();
+                    post(&events, event);
                 }
-                give_way().await;
-                continue;
+                yield_now().await;
             }
-        };
-        if let Err(closed) = socket
-            .send(serde_json::to_string(&request).unwrap_or_default())
-            .await
-        {
-            return Error::RelayClosed(closed.reason());
+        }
+    }
+}
+
+async fn send(socket: &mut Socket, request: &RelayRequest) -> Result<(), Failure> {
+    let json = serde_json::to_string(request).expect("a request is only ids and text");
+    socket.send(json).await.map_err(Failure::Closed)
+}
+
+/// A relay passes on any peer's signal unread, so a malformed one must not end the connection.
+fn parse_event(text: &str) -> Option<RelayEvent> {
+    match serde_json::from_str(text) {
+        Ok(event) => Some(event),
+        Err(error) => {
+            tracing::trace!(kind = ?error.classify(), "ignoring a malformed message from the relay");
+            None
         }
     }
 }

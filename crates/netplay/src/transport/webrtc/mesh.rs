@@ -1,6 +1,7 @@
-//! Starts a link for each peer that the relay names, and routes signals and messages to it.
+//! The background task. It starts a `peer` for each other peer that the relay names, and routes the
+//! relay's signals and the game's messages to it.
 
-use std::{collections::BTreeMap, pin::pin, time::Duration};
+use std::{collections::BTreeMap, pin::pin};
 
 use futures::{
     FutureExt, StreamExt,
@@ -11,152 +12,205 @@ use futures::{
 };
 
 use super::{
-    Command,
-    link::{End, Link, Order},
     matchbox, nostr,
+    peer::{self, Outcome, PeerCommand, PeerContext, Side},
     platform::sleep,
-    signal::{Event, RelayId, Request, Signal},
+    signal::{RelayEvent, RelayRequest, Signal, SignallingId},
+    task::post,
 };
-use crate::{Address, Incoming, PeerId, transport::relays::Relays};
+use crate::{
+    Address, Channel, Error, Incoming, PeerId,
+    timer::Timer,
+    transport::{ice::IceServers, relays::Relays},
+};
 
 const MAX_PEERS: usize = 40;
-/// Two connections' offers and candidates are a few dozen.
-const MAX_SIGNALS_A_PEER: u32 = 200;
-const FLUSH_TIME: Duration = Duration::from_millis(60);
+/// The offers and candidates of two connections are a few dozen signals.
+const MAX_SIGNALS_PER_PEER: u32 = 200;
+
+/// What the game asks for.
+pub(super) enum Command {
+    Send(PeerId, Channel, Vec<u8>),
+    Disconnect(PeerId),
+}
 
 struct Mesh {
-    address: Address,
-    found: u64,
-    peers: BTreeMap<PeerId, Peer>,
-    links: FuturesUnordered<LocalBoxFuture<'static, (PeerId, End)>>,
-    requests: UnboundedSender<Request>,
-    news: UnboundedSender<Incoming>,
+    ice: IceServers,
+    /// Ids count up from 1, and none is used twice.
+    last_id: u64,
+    peers: BTreeMap<PeerId, PeerHandle>,
+    /// One for each entry of `peers`.
+    peer_tasks: FuturesUnordered<LocalBoxFuture<'static, (PeerId, Outcome)>>,
+    to_relay: UnboundedSender<RelayRequest>,
+    to_game: UnboundedSender<Incoming>,
 }
 
-struct Peer {
-    relay_id: RelayId,
-    signals: u32,
-    orders: UnboundedSender<Order>,
+struct PeerHandle {
+    signalling_id: SignallingId,
+    signals_received: u32,
+    commands: UnboundedSender<PeerCommand>,
 }
 
+/// Runs until `commands` ends.
 pub(super) async fn run(
     address: Address,
     mut commands: UnboundedReceiver<Command>,
-    news: UnboundedSender<Incoming>,
+    to_game: UnboundedSender<Incoming>,
 ) {
-    let ((requests, requests_in), (events_out, mut events)) = (unbounded(), unbounded());
-    let mut relay = pin!(
-        async {
-            match &address.relays {
-                Relays::Matchbox(relay) => {
-                    matchbox::run(relay, &address, requests_in, events_out).await
-                }
-                Relays::Nostr(urls) => {
-                    nostr::run(urls, &address.room, requests_in, events_out).await
-                }
-            }
-        }
-        .fuse()
-    );
-    let (peers, links) = Default::default();
+    let (to_relay, requests) = unbounded();
+    let (relay_events, mut from_relay) = unbounded();
+    let mut signalling = pin!(run_signalling(&address, requests, relay_events).fuse());
     let mut mesh = Mesh {
-        address: address.clone(),
-        found: 0,
-        peers,
-        links,
-        requests,
-        news,
+        ice: address.ice.clone(),
+        last_id: 0,
+        peers: BTreeMap::new(),
+        peer_tasks: FuturesUnordered::new(),
+        to_relay,
+        to_game,
     };
+    tracing::debug!(ice_servers = ?address.ice.urls, "joining a room");
+
     loop {
         select! {
-            error = relay => mesh.tell(Incoming::DiscoveryEnded(error)),
-            event = events.select_next_some() => mesh.on_relay_event(event),
-            (peer, end) = mesh.links.select_next_some() => {
-                mesh.peers.remove(&peer);
-                mesh.tell(match end {
-                    End::Unreachable => Incoming::Unreachable(peer),
-                    End::Closed => Incoming::Left(peer),
-                });
-            }
+            error = signalling => mesh.on_signalling_ended(error),
+            event = from_relay.select_next_some() => mesh.on_relay_event(event),
+            (peer, outcome) = mesh.peer_tasks.select_next_some() => mesh.on_peer_ended(peer, outcome),
             command = commands.next() => match command {
-                Some(Command::Send(peer, channel, bytes)) => mesh.order(peer, Order::Send(channel, bytes)),
-                Some(Command::Disconnect(peer)) => mesh.order(peer, Order::Close),
+                Some(command) => mesh.on_command(command),
                 None => break,
             },
         }
     }
-    futures::future::select(sleep(FLUSH_TIME), mesh.links.by_ref().count()).await;
+
+    tracing::debug!(peers = mesh.peers.len(), "leaving the room");
+    let all_peers_ended = mesh.peer_tasks.by_ref().count();
+    futures::future::select(sleep(Timer::Flush.duration()), all_peers_ended).await;
+}
+
+/// Runs until signalling fails, and returns why it did.
+async fn run_signalling(
+    address: &Address,
+    requests: UnboundedReceiver<RelayRequest>,
+    events: UnboundedSender<RelayEvent>,
+) -> Error {
+    match &address.relays {
+        Relays::Matchbox(relay) => matchbox::run(relay, address, requests, events).await,
+        Relays::Nostr(relays) => nostr::run(relays, &address.room, requests, events).await,
+    }
 }
 
 impl Mesh {
-    fn on_relay_event(&mut self, event: Event) {
-        match event {
-            Event::IdAssigned(_) => {}
-            Event::NewPeer(id) => self.open(id, false),
-            Event::PeerLeft(id) => {
-                if let Some(peer) = self.find(id) {
-                    self.order(peer, Order::CloseIfConnecting);
-                    self.tell(Incoming::Unlisted(peer));
-                }
+    fn on_command(&self, command: Command) {
+        match command {
+            Command::Send(peer, channel, bytes) => {
+                self.tell(peer, PeerCommand::Send(channel, bytes))
             }
-            Event::Signal { sender, data } => {
-                // Those who were here first make the offers.
-                if matches!(data, Signal::Offer(_)) {
-                    self.open(sender, true);
-                }
-                let peer = self.peers.values_mut().find(|peer| peer.relay_id == sender);
-                if let Some(peer) = peer.filter(|peer| peer.signals < MAX_SIGNALS_A_PEER) {
-                    peer.signals += 1;
-                    let _ = peer.orders.unbounded_send(Order::Signal(data));
-                }
-            }
+            Command::Disconnect(peer) => self.tell(peer, PeerCommand::Close),
         }
     }
 
-    fn open(&mut self, relay_id: RelayId, earlier: bool) {
-        if self.peers.len() == MAX_PEERS || self.find(relay_id).is_some() {
+    fn on_signalling_ended(&self, error: Error) {
+        post(&self.to_game, Incoming::DiscoveryEnded(error));
+    }
+
+    fn on_relay_event(&mut self, event: RelayEvent) {
+        match event {
+            RelayEvent::IdAssigned(_) => tracing::debug!("the relay has let us into the room"),
+            RelayEvent::NewPeer(id) => self.add_peer(id, Side::Offerer),
+            RelayEvent::PeerLeft(id) => self.on_unlisted(id),
+            RelayEvent::Signal { sender, data } => self.on_signal(sender, data),
+        }
+    }
+
+    fn on_unlisted(&self, id: SignallingId) {
+        if let Some(peer) = self.find(id) {
+            tracing::debug!(peer = peer.0, "the relay no longer lists a peer");
+            self.tell(peer, PeerCommand::CloseIfConnecting);
+            post(&self.to_game, Incoming::Unlisted(peer));
+        }
+    }
+
+    fn on_signal(&mut self, sender: SignallingId, signal: Signal) {
+        // A relay does not list those who were here before us. We learn of each by its offer.
+        if matches!(signal, Signal::Offer(_)) {
+            self.add_peer(sender, Side::Answerer);
+        }
+
+        let mut peers = self.peers.iter_mut();
+        let Some((peer, handle)) = peers.find(|(_, handle)| handle.signalling_id == sender) else {
+            return;
+        };
+        if handle.signals_received == MAX_SIGNALS_PER_PEER {
             return;
         }
-        self.found += 1;
-        let (peer, (orders, orders_in)) = (PeerId(self.found), unbounded());
-        self.peers.insert(
-            peer,
-            Peer {
-                relay_id,
-                signals: 0,
-                orders,
-            },
-        );
-        self.tell(Incoming::Found { peer, earlier });
-        let link = Link {
-            peer,
-            relay_id,
-            makes_offer: !earlier,
-            address: self.address.clone(),
-            requests: self.requests.clone(),
-            news: self.news.clone(),
-        };
-        self.links.push(
-            link.run(orders_in)
-                .map(move |end| (peer, end))
-                .boxed_local(),
-        );
-    }
-
-    fn find(&self, relay_id: RelayId) -> Option<PeerId> {
-        self.peers
-            .iter()
-            .find(|(_, peer)| peer.relay_id == relay_id)
-            .map(|(&id, _)| id)
-    }
-
-    fn order(&self, peer: PeerId, order: Order) {
-        if let Some(peer) = self.peers.get(&peer) {
-            let _ = peer.orders.unbounded_send(order);
+        handle.signals_received += 1;
+        post(&handle.commands, PeerCommand::Signal(signal));
+        if handle.signals_received == MAX_SIGNALS_PER_PEER {
+            tracing::debug!(
+                peer = peer.0,
+                "a peer has sent too many signals; ignoring the rest"
+            );
         }
     }
 
-    fn tell(&self, news: Incoming) {
-        let _ = self.news.unbounded_send(news);
+    fn on_peer_ended(&mut self, peer: PeerId, outcome: Outcome) {
+        let handle = self.peers.remove(&peer);
+        debug_assert!(handle.is_some(), "{peer:?} had a task but no handle");
+        let event = match outcome {
+            Outcome::Unreachable => Incoming::Unreachable(peer),
+            Outcome::Closed => Incoming::Left(peer),
+        };
+        post(&self.to_game, event);
+    }
+
+    fn add_peer(&mut self, signalling_id: SignallingId, our_side: Side) {
+        if self.find(signalling_id).is_some() {
+            return;
+        }
+        if self.peers.len() == MAX_PEERS {
+            tracing::debug!("ignoring a new peer, since there are {MAX_PEERS} already");
+            return;
+        }
+
+        self.last_id += 1;
+        let peer = PeerId(self.last_id);
+        let earlier = our_side == Side::Answerer;
+        tracing::debug!(peer = peer.0, earlier, "found a peer");
+        post(&self.to_game, Incoming::Found { peer, earlier });
+
+        let (commands, task_commands) = unbounded();
+        self.peers.insert(
+            peer,
+            PeerHandle {
+                signalling_id,
+                signals_received: 0,
+                commands,
+            },
+        );
+        let context = PeerContext {
+            id: peer,
+            signalling_id,
+            our_side,
+            ice: self.ice.clone(),
+            to_relay: self.to_relay.clone(),
+            to_game: self.to_game.clone(),
+        };
+        let task = async move { (peer, peer::run(context, task_commands).await) };
+        self.peer_tasks.push(task.boxed_local());
+    }
+
+    fn find(&self, id: SignallingId) -> Option<PeerId> {
+        let (&peer, _) = self
+            .peers
+            .iter()
+            .find(|(_, handle)| handle.signalling_id == id)?;
+        Some(peer)
+    }
+
+    /// The game may not know yet that the peer has gone, so an unknown one is no error.
+    fn tell(&self, peer: PeerId, command: PeerCommand) {
+        if let Some(handle) = self.peers.get(&peer) {
+            post(&handle.commands, command);
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! A websocket to a relay, on the desktop.
+
 use async_tungstenite::{
     WebSocketStream,
     smol::{ConnectStream, connect_async_with_config},
@@ -6,19 +8,22 @@ use async_tungstenite::{
 use futures::StreamExt;
 use url::Url;
 
-use crate::transport::webrtc::websocket::{Closed, MAX_MESSAGE_BYTES, give_way};
+use crate::transport::webrtc::{
+    task::yield_now,
+    websocket::{Closed, MAX_MESSAGE_BYTES},
+};
 
 /// A websocket that carries text.
 pub(crate) struct Socket(WebSocketStream<ConnectStream>);
 
 impl Socket {
     pub(crate) async fn connect(url: &Url) -> Result<Self, String> {
-        let limit = Some(MAX_MESSAGE_BYTES);
         let config = WebSocketConfig::default()
-            .max_message_size(limit)
-            .max_frame_size(limit);
+            .max_message_size(Some(MAX_MESSAGE_BYTES))
+            .max_frame_size(Some(MAX_MESSAGE_BYTES));
         match connect_async_with_config(url.as_str(), Some(config)).await {
-            Ok((socket, _)) => Ok(Self(socket)),
+            Ok((socket, _response)) => Ok(Self(socket)),
+            // Unwrapped, to leave out tungstenite's "IO error:".
             Err(Error::Io(error)) => Err(error.to_string()),
             Err(error) => Err(error.to_string()),
         }
@@ -28,19 +33,20 @@ impl Socket {
         self.0
             .send(Message::text(text))
             .await
-            .map_err(|_| Closed::default())
+            .map_err(Closed::broken)
     }
 
-    /// Loses nothing if it is dropped unfinished.
+    /// The next text message. No message is lost if this future is dropped unfinished.
     pub(crate) async fn receive(&mut self) -> Result<String, Closed> {
         loop {
             match self.0.next().await {
                 Some(Ok(Message::Text(text))) => return Ok(text.to_string()),
-                Some(Ok(Message::Close(Some(close)))) => {
-                    return Err(Closed(close.reason.to_string()));
+                Some(Ok(Message::Close(Some(frame)))) => {
+                    return Err(Closed::ByServer(frame.reason.to_string()));
                 }
-                Some(Ok(_)) => give_way().await,
-                Some(Err(_)) | None => return Err(Closed::default()),
+                Some(Ok(_)) => yield_now().await,
+                Some(Err(error)) => return Err(Closed::broken(error)),
+                None => return Err(Closed::ByServer(String::new())),
             }
         }
     }

@@ -1,12 +1,13 @@
-//! Signalling through Nostr relays, which only pass events on to whoever listens to their topic.
+//! Signalling through Nostr relays, which only pass events on to whoever subscribes to their topic.
 //!
-//! `envelope` turns notes into events that only the room's code opens, `relay` keeps up one relay's
-//! connection, and `roster` does among the peers what a matchbox relay would do for them.
+//! There is no server to keep the room, so the peers do that themselves, in `roster`. They publish
+//! *notes*, which `event` encrypts and signs. `stream` makes the signals in those notes reliable, and
+//! `relay` keeps up the connection to one relay. This file joins them together.
 
-mod conversation;
-mod envelope;
+mod event;
 mod relay;
 mod roster;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -14,118 +15,191 @@ use std::{collections::BTreeMap, time::Duration};
 
 use futures::{
     StreamExt,
-    channel::mpsc::{UnboundedReceiver, UnboundedSender, channel},
+    channel::mpsc::{Sender, UnboundedReceiver, UnboundedSender, channel},
     select,
     stream::FuturesUnordered,
 };
+use tracing::debug;
 use url::Url;
 use web_time::{Instant, SystemTime};
 
 use self::{
-    envelope::Envelopes,
-    relay::{News, Relay},
+    event::RoomKeys,
+    relay::{Relay, Report},
     roster::Roster,
 };
 use super::{
     platform::sleep,
-    signal::{Event, RelayId, Request},
+    signal::{RelayEvent, RelayRequest},
+    task::post,
 };
-use crate::{Error, transport::relays};
+use crate::{Error, random::random_bytes, transport::relays};
 
-/// Relays ration events, so all that comes up in this time shares one.
+/// Relays ration events, so all that comes up in this time shares one note.
 const NOTE_INTERVAL: Duration = Duration::from_millis(150);
-/// A relay that falls further behind misses some, as a lossy one would.
+/// A relay that falls further behind misses some events, as a lossy one would.
 const MAX_WAITING_EVENTS: usize = 16;
-/// Once any relay has worked, an outage is likely to be ours and short. These take 15 s or more.
-const FAILURES_AFTER_WORKING: u32 = 5;
+/// Once any relay has worked, an outage is likely to be our own, and short. So each relay then gets
+/// this many tries, which take at least 15 seconds.
+const TRIES_AFTER_WORKING: u32 = 5;
 
-#[derive(Clone, Default)]
-struct Failure {
-    /// Since the relay last worked.
-    in_a_row: u32,
-    cause: String,
+struct Signalling<'a> {
+    keys: &'a RoomKeys,
+    roster: Roster,
+    joined: Instant,
+    relays: Vec<RelayHandle<'a>>,
+    has_any_relay_worked: bool,
+    events: UnboundedSender<RelayEvent>,
+}
+
+struct RelayHandle<'a> {
+    url: &'a Url,
+    outbox: Sender<String>,
+    /// Since it last worked.
+    failures: u32,
+    last_cause: String,
 }
 
 /// Runs until every relay has failed, and returns why they did.
 pub(super) async fn run(
     urls: &[Url],
     room: &str,
-    mut requests: UnboundedReceiver<Request>,
-    events: UnboundedSender<Event>,
+    mut requests: UnboundedReceiver<RelayRequest>,
+    events: UnboundedSender<RelayEvent>,
 ) -> Error {
-    let id = RelayId(uuid::Uuid::from_bytes(crate::secret()));
-    let (mut roster, joined) = (Roster::new(id, wall_clock()), Instant::now());
-    let envelopes = Envelopes::new(room);
-    let ((news_out, mut news), mut connections) = (channel(0), FuturesUnordered::new());
-    let mut outboxes = Vec::new();
+    let id = matchbox_protocol::PeerId(uuid::Uuid::from_bytes(random_bytes()));
+    let roster = Roster::new(id, wall_clock());
+    let joined = Instant::now();
+    let keys = &RoomKeys::new(room);
+
+    let (report_sender, mut reports) = channel(0);
+    let mut connections = FuturesUnordered::new();
+    let mut relays = Vec::new();
     for (index, url) in urls.iter().enumerate() {
         let (outbox, waiting) = channel(MAX_WAITING_EVENTS);
-        outboxes.push(outbox);
-        let news = news_out.clone();
+        relays.push(RelayHandle {
+            url,
+            outbox,
+            failures: 0,
+            last_cause: String::new(),
+        });
         connections.push(
             Relay {
                 index,
                 url,
-                envelopes: &envelopes,
+                keys,
                 waiting,
-                news,
+                reports: report_sender.clone(),
             }
             .run(),
         );
     }
-    let (mut failures, mut patience) = (vec![Failure::default(); urls.len()], 1);
-    let mut next_note = sleep(NOTE_INTERVAL);
+    let mut signalling = Signalling {
+        keys,
+        roster,
+        joined,
+        relays,
+        has_any_relay_worked: false,
+        events,
+    };
+
+    let mut note_timer = sleep(NOTE_INTERVAL);
     loop {
         select! {
             () = connections.select_next_some() => {}
-            request = requests.select_next_some() => {
-                if let Request::Signal { receiver, data } = request {
-                    roster.send(receiver, data);
+            request = requests.select_next_some() => signalling.on_request(request),
+            () = note_timer => {
+                note_timer = sleep(NOTE_INTERVAL);
+                signalling.publish_due_note();
+            }
+            (index, report) = reports.select_next_some() => {
+                if let Err(error) = signalling.on_report(index, report) {
+                    return error;
                 }
             }
-            () = next_note => {
-                next_note = sleep(NOTE_INTERVAL);
-                if let Some(note) = roster.due_note(joined.elapsed()) {
-                    let event = envelopes.seal(&note, wall_clock());
-                    outboxes.iter_mut().for_each(|outbox| drop(outbox.try_send(event.clone())));
-                }
-            }
-            (index, news) = news.select_next_some() => match news {
-                News::Connected => {
-                    let hello = envelopes.seal(&roster.hello(joined.elapsed()), wall_clock());
-                    let _ = outboxes[index].try_send(hello);
-                }
-                News::Works => (failures[index], patience) = (Failure::default(), FAILURES_AFTER_WORKING),
-                News::Note(note) => {
-                    for event in roster.receive(note, joined.elapsed()) {
-                        let _ = events.unbounded_send(event);
-                    }
-                }
-                News::Failed(cause) => {
-                    failures[index] = Failure { in_a_row: failures[index].in_a_row + 1, cause };
-                    if failures.iter().all(|failure| failure.in_a_row >= patience) {
-                        return none_works(urls, &failures);
-                    }
-                }
-            },
         }
     }
 }
 
-fn wall_clock() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+impl Signalling<'_> {
+    fn on_request(&mut self, request: RelayRequest) {
+        if let RelayRequest::Signal { receiver, data } = request {
+            self.roster.send(receiver, data);
+        }
+    }
+
+    fn publish_due_note(&mut self) {
+        if let Some(note) = self.roster.due_note(self.joined.elapsed()) {
+            let event = self.keys.seal(&note, wall_clock());
+            for relay in &mut self.relays {
+                relay.publish(event.clone());
+            }
+        }
+    }
+
+    fn on_report(&mut self, index: usize, report: Report) -> Result<(), Error> {
+        let relay = &mut self.relays[index];
+        match report {
+            Report::Connected => {
+                let hello = self.roster.hello(self.joined.elapsed());
+                relay.publish(self.keys.seal(&hello, wall_clock()));
+            }
+            Report::Works => {
+                relay.failures = 0;
+                self.has_any_relay_worked = true;
+            }
+            Report::Note(note) => {
+                for event in self.roster.receive(note, self.joined.elapsed()) {
+                    post(&self.events, event);
+                }
+            }
+            Report::Failed(cause) => {
+                debug!(
+                    relay = relays::log_name(relay.url),
+                    cause, "a Nostr relay has failed"
+                );
+                relay.failures += 1;
+                relay.last_cause = cause;
+
+                let tries = if self.has_any_relay_worked {
+                    TRIES_AFTER_WORKING
+                } else {
+                    1
+                };
+                if self.relays.iter().all(|relay| relay.failures >= tries) {
+                    return Err(self.describe_failures());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn describe_failures(&self) -> Error {
+        let mut names_by_cause = BTreeMap::<_, Vec<_>>::new();
+        for relay in &self.relays {
+            let names = names_by_cause.entry(&relay.last_cause).or_default();
+            names.push(relays::display_name(relay.url));
+        }
+        let mut causes = Vec::new();
+        for (cause, names) in names_by_cause {
+            causes.push(format!("{}: {cause}", names.join(", ")));
+        }
+        Error::NoNostrRelay(causes.join("; "))
+    }
 }
 
-fn none_works(urls: &[Url], failures: &[Failure]) -> Error {
-    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
-    for (url, failure) in urls.iter().zip(failures) {
-        by_cause
-            .entry(&failure.cause)
-            .or_default()
-            .push(relays::name(url));
+impl RelayHandle<'_> {
+    fn publish(&mut self, event: String) {
+        if self.outbox.try_send(event).is_err() {
+            tracing::trace!(
+                relay = relays::log_name(self.url),
+                "a relay is too far behind for an event"
+            );
+        }
     }
-    let causes = by_cause
-        .iter()
-        .map(|(cause, names)| format!("{}: {cause}", names.join(", ")));
-    Error::NoNostrRelay(causes.collect::<Vec<_>>().join("; "))
+}
+
+/// The time since 1970. A clock that is set before that reads zero.
+fn wall_clock() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

@@ -1,6 +1,6 @@
-//! One Nostr relay's connection, made again whenever it fails.
+//! The connection to one Nostr relay, which is made again whenever it fails.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use futures::{
     FutureExt, SinkExt, StreamExt,
@@ -11,20 +11,22 @@ use serde_json::Value;
 use url::Url;
 use web_time::Instant;
 
-use super::{
-    envelope::Envelopes,
-    roster::{LONGEST_HELLO_INTERVAL, Note},
-};
-use crate::transport::webrtc::{
-    platform::sleep,
-    websocket::{self, CONNECT_TIMEOUT, brief, give_way},
+use super::{event::RoomKeys, roster::Note};
+use crate::{
+    timer::Timer,
+    transport::webrtc::{
+        dial::{NO_ANSWER, dial},
+        platform::sleep,
+        task::yield_now,
+        websocket::excerpt,
+    },
 };
 
-/// A relay must answer each event, and we send one at least every `LONGEST_HELLO_INTERVAL`.
-const SILENCE_LIMIT: Duration = LONGEST_HELLO_INTERVAL.saturating_mul(3);
+/// The pause before a new connection doubles with each failure, between these limits.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
-pub(super) enum News {
+pub(super) enum Report {
     Connected,
     /// It took one of our events, or passed on one of the room's.
     Works,
@@ -33,86 +35,119 @@ pub(super) enum News {
 }
 
 pub(super) struct Relay<'a> {
+    /// Sent with each report, to say whose it is.
     pub(super) index: usize,
     pub(super) url: &'a Url,
-    pub(super) envelopes: &'a Envelopes,
-    /// Messages to send.
+    pub(super) keys: &'a RoomKeys,
+    /// The messages to send.
     pub(super) waiting: Receiver<String>,
-    pub(super) news: Sender<(usize, News)>,
+    pub(super) reports: Sender<(usize, Report)>,
+}
+
+/// What a relay's message means to us.
+enum Answer {
+    Note(Note),
+    Accepted,
+    /// Not final, but it explains a silence that follows.
+    Complaint(String),
+    Refused(String),
+    Irrelevant,
 }
 
 impl Relay<'_> {
+    /// Never returns.
     pub(super) async fn run(mut self) {
-        let mut in_a_row = 0;
+        let mut pause = FIRST_PAUSE;
         loop {
             let began = Instant::now();
             let Err(cause) = self.serve().await;
-            // One that works only for a moment gets ever longer pauses too.
-            in_a_row = if began.elapsed() > SILENCE_LIMIT {
-                1
-            } else {
-                in_a_row + 1
-            };
-            self.tell(News::Failed(cause)).await;
-            sleep(Duration::from_secs(1 << (in_a_row - 1).min(8)).min(LONGEST_PAUSE)).await;
+            // A relay that works only for a moment gets ever longer pauses too.
+            if began.elapsed() > Timer::NostrSilence.duration() {
+                pause = FIRST_PAUSE;
+            }
+            self.report(Report::Failed(cause)).await;
+            sleep(pause).await;
+            pause = (2 * pause).min(LONGEST_PAUSE);
         }
     }
 
-    async fn serve(&mut self) -> Result<std::convert::Infallible, String> {
-        let (mut silence, mut cause) = (sleep(CONNECT_TIMEOUT), "no answer".to_owned());
-        let mut socket = websocket::connect(self.url).await?;
+    /// Runs one connection, and returns why it ended.
+    async fn serve(&mut self) -> Result<Infallible, String> {
+        let mut silence_timer = sleep(Timer::RelayAnswer.duration());
+        let mut silence_cause = NO_ANSWER.to_owned();
+        let mut socket = dial(self.url).await?;
+        // What queued up during the pause is out of date.
         while self.waiting.try_recv().is_ok() {}
-        let mut outgoing = Some(self.envelopes.subscription());
-        self.tell(News::Connected).await;
+        let mut outgoing = Some(self.keys.subscription());
+        self.report(Report::Connected).await;
+
         loop {
             if let Some(message) = outgoing.take() {
                 select! {
                     sent = socket.send(message).fuse() => sent.map_err(|closed| closed.reason())?,
-                    () = silence => return Err(cause),
+                    () = silence_timer => return Err(silence_cause),
                 }
             }
-            select! {
-                () = silence => return Err(cause),
-                message = self.waiting.select_next_some() => outgoing = Some(message),
-                message = socket.receive().fuse() => {
-                    let message = message.map_err(|closed| closed.reason())?;
-                    if self.on_message(&message, &mut cause).await? {
-                        (silence, cause) = (sleep(SILENCE_LIMIT), "no answer".into());
-                        self.tell(News::Works).await;
-                    }
-                    give_way().await;
+            let message = select! {
+                () = silence_timer => return Err(silence_cause),
+                message = self.waiting.select_next_some() => {
+                    outgoing = Some(message);
+                    continue;
                 }
+                message = socket.receive().fuse() => message.map_err(|closed| closed.reason())?,
+            };
+
+            let works = match self.interpret(&message) {
+                Answer::Note(note) => {
+                    self.report(Report::Note(note)).await;
+                    true
+                }
+                Answer::Accepted => true,
+                Answer::Complaint(complaint) => {
+                    silence_cause = complaint;
+                    false
+                }
+                Answer::Refused(cause) => return Err(cause),
+                Answer::Irrelevant => false,
+            };
+            if works {
+                silence_timer = sleep(Timer::NostrSilence.duration());
+                silence_cause = NO_ANSWER.to_owned();
+                self.report(Report::Works).await;
             }
+            yield_now().await;
         }
     }
 
-    /// Returns whether the message shows that the relay works. A `complaint` is not final, but
-    /// explains a silence that follows it.
-    async fn on_message(&mut self, message: &str, complaint: &mut String) -> Result<bool, String> {
-        let message: Value = serde_json::from_str(message).unwrap_or_default();
+    /// NIP-01's messages are JSON arrays that start with their type.
+    fn interpret(&self, message: &str) -> Answer {
+        let Ok(message) = serde_json::from_str::<Value>(message) else {
+            return Answer::Irrelevant;
+        };
         let text = |index: usize| message[index].as_str().unwrap_or_default();
-        let refusal = |index| format!("refused, saying \"{}\"", brief(text(index)));
+        let refusal = |index| format!("refused, saying \"{}\"", excerpt(text(index)));
         match text(0) {
+            // ["EVENT", subscription, event]
             "EVENT" => {
                 let content = message[2]["content"].as_str().unwrap_or_default();
-                let Some(note) = self.envelopes.open(content) else {
-                    return Ok(false);
-                };
-                self.tell(News::Note(note)).await;
-                return Ok(true);
+                self.keys
+                    .open(content)
+                    .map_or(Answer::Irrelevant, Answer::Note)
             }
-            // `mute` says only that nobody was listening.
-            "OK" if message[2] == true || text(3).starts_with("mute:") => return Ok(true),
-            "OK" if text(3).starts_with("rate-limited:") => *complaint = refusal(3),
-            "OK" => return Err(refusal(3)),
-            "CLOSED" => return Err(refusal(2)),
-            "NOTICE" => *complaint = refusal(1),
-            _ => {}
+            // ["OK", event id, accepted, reason]. `mute` says only that nobody was listening.
+            "OK" if message[2] == true || text(3).starts_with("mute:") => Answer::Accepted,
+            "OK" if text(3).starts_with("rate-limited:") => Answer::Complaint(refusal(3)),
+            "OK" => Answer::Refused(refusal(3)),
+            // ["CLOSED", subscription, reason]
+            "CLOSED" => Answer::Refused(refusal(2)),
+            // ["NOTICE", text]
+            "NOTICE" => Answer::Complaint(refusal(1)),
+            _ => Answer::Irrelevant,
         }
-        Ok(false)
     }
 
-    async fn tell(&mut self, news: News) {
-        let _ = self.news.send((self.index, news)).await;
+    async fn report(&mut self, report: Report) {
+        let sent = self.reports.send((self.index, report)).await;
+        sent.expect("the future that reads the reports is the one that polls us");
     }
 }

@@ -1,45 +1,54 @@
 //! Who is in a room that no server keeps, and in what order they came. It has no I/O or clock.
 //!
-//! A newcomer says hello, and each peer that hears it starts a conversation. Only a letter that
-//! names our own random id is believed, so an old note can never bring a peer into the room.
+//! A newcomer says hello, and each peer that hears it opens a stream to it. Only a segment that is
+//! addressed to our own random id is believed, so an old note can never bring a peer into the room.
 //!
 //! Each peer has one time of arrival that never changes, so all agree on the order. A newcomer takes
-//! it from the first peer to answer, on that peer's reckoning, so a wrong clock jumps no queue.
+//! that time from the first peer to answer, on that peer's clock. So a wrong clock jumps no queue.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::conversation::{Conversation, Item, Letter, MAX_LETTER_BYTES};
-use crate::transport::webrtc::signal::{Event, RelayId, Signal};
+use super::stream::{Item, MAX_SEGMENT_BYTES, Segment, Stream};
+use crate::transport::webrtc::signal::{RelayEvent, Signal, SignallingId};
 
 /// The first hello usually does it. Later ones, ever rarer, make up for losses.
 const FIRST_HELLO_INTERVAL: Duration = Duration::from_secs(1);
-pub(super) const LONGEST_HELLO_INTERVAL: Duration = Duration::from_secs(30);
-/// Nobody says goodbye, so this bounds the departed too.
+/// A third of `Timer::NostrSilence`.
+const LONGEST_HELLO_INTERVAL: Duration = Duration::from_secs(30);
+/// Nobody says goodbye, so this counts those who have left too.
 pub(super) const MAX_CONTACTS: usize = 200;
 
-/// What one event holds. With no letters, it is a hello.
+/// What one event holds. With no segments, it is a hello.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Note {
-    from: RelayId,
-    /// Since the writer joined. It grows from note to note, and so tells a repeat from news.
+    from: SignallingId,
+    /// The time since the sender joined. It grows from note to note, and so tells a repeat from news.
     age: Duration,
-    has_arrival: bool,
-    letters: Vec<(RelayId, Letter)>,
+    is_arrival_fixed: bool,
+    /// Each with the peer that it is for.
+    segments: Vec<(SignallingId, Segment)>,
 }
 
 pub(super) struct Roster {
-    id: RelayId,
-    /// Our arrival: by the wall clock at first, and for good once we have told anyone.
-    arrival: Duration,
-    is_arrival_fixed: bool,
-    contacts: BTreeMap<RelayId, Contact>,
+    id: SignallingId,
+    arrival: Arrival,
+    contacts: BTreeMap<SignallingId, Contact>,
     next_hello: Duration,
 }
 
+/// When we arrived, since 1970.
+#[derive(Clone, Copy)]
+enum Arrival {
+    /// By our own clock. The first peer to answer us replaces it.
+    Provisional(Duration),
+    /// Another peer knows it, so it can no longer change.
+    Fixed(Duration),
+}
+
 struct Contact {
-    conversation: Conversation,
+    stream: Stream,
     /// Whether it has told us its arrival, and so is really there.
     is_met: bool,
     heard_at: Duration,
@@ -48,14 +57,12 @@ struct Contact {
 
 impl Roster {
     /// Every later `now` is the time since this call.
-    pub(super) fn new(id: RelayId, wall_clock: Duration) -> Self {
-        let (contacts, next_hello) = (BTreeMap::new(), FIRST_HELLO_INTERVAL);
+    pub(super) fn new(id: SignallingId, wall_clock: Duration) -> Self {
         Self {
             id,
-            arrival: wall_clock,
-            is_arrival_fixed: false,
-            contacts,
-            next_hello,
+            arrival: Arrival::Provisional(wall_clock),
+            contacts: BTreeMap::new(),
+            next_hello: FIRST_HELLO_INTERVAL,
         }
     }
 
@@ -63,134 +70,155 @@ impl Roster {
         Note {
             from: self.id,
             age: now,
-            has_arrival: self.is_arrival_fixed,
-            letters: Vec::new(),
+            is_arrival_fixed: self.is_arrival_fixed(),
+            segments: Vec::new(),
         }
     }
 
-    pub(super) fn send(&mut self, to: RelayId, signal: Signal) {
+    pub(super) fn send(&mut self, to: SignallingId, signal: Signal) {
         if let Some(contact) = self.contacts.get_mut(&to) {
-            contact.conversation.send(Item::Signal(signal));
+            contact.stream.send(Item::Signal(signal));
         }
     }
 
     pub(super) fn due_note(&mut self, now: Duration) -> Option<Note> {
-        let (mut note, mut bytes) = (self.hello(now), 0);
-        for (&id, Contact { conversation, .. }) in &mut self.contacts {
-            if let Some(letter) = (bytes < MAX_LETTER_BYTES)
-                .then(|| conversation.due_letter(now))
-                .flatten()
-            {
-                note.letters.push((id, letter));
-                bytes += conversation.bytes();
+        let mut note = self.hello(now);
+        let mut bytes = 0;
+        for (&id, contact) in &mut self.contacts {
+            if bytes >= MAX_SEGMENT_BYTES {
+                break;
+            }
+            if let Some(segment) = contact.stream.due_segment(now) {
+                note.segments.push((id, segment));
+                bytes += contact.stream.bytes();
             }
         }
-        if !note.letters.is_empty() {
-            return Some(note);
-        }
-        (now >= self.next_hello).then(|| {
+
+        if note.segments.is_empty() {
+            if now < self.next_hello {
+                return None;
+            }
             self.next_hello = now + now.min(LONGEST_HELLO_INTERVAL);
-            note
-        })
+        }
+        Some(note)
     }
 
     /// Returns what a matchbox relay would have said.
-    pub(super) fn receive(&mut self, mut note: Note, now: Duration) -> Vec<Event> {
+    pub(super) fn receive(&mut self, mut note: Note, now: Duration) -> Vec<RelayEvent> {
         if note.from == self.id {
             return Vec::new();
         }
-        let letter = std::mem::take(&mut note.letters)
-            .into_iter()
-            .find(|(to, _)| *to == self.id);
-        let Some((_, letter)) = letter else {
-            self.on_hello(&note, now);
-            return Vec::new();
-        };
+        let mut segments = std::mem::take(&mut note.segments).into_iter();
+        match segments.find(|(to, _)| *to == self.id) {
+            Some((_, segment)) => self.on_segment(&note, segment, now),
+            None => {
+                self.on_hello(&note, now);
+                Vec::new()
+            }
+        }
+    }
+
+    fn on_segment(&mut self, note: &Note, segment: Segment, now: Duration) -> Vec<RelayEvent> {
         let is_stranger = !self.contacts.contains_key(&note.from);
         let contact = self.contact(note.from, now);
-        if note.age <= contact.newest_age && !is_stranger {
+        if !is_stranger && note.age <= contact.newest_age {
             return Vec::new();
         }
-        (contact.heard_at, contact.newest_age) = (now, note.age);
+        contact.heard_at = now;
+        contact.newest_age = note.age;
+
         let mut events = Vec::new();
-        for item in contact.conversation.receive(letter, now) {
-            events.extend(match item {
-                Item::Arrivals { mine, yours } => self.on_arrivals(note.from, mine, yours, now),
-                Item::Signal(data) => Some(Event::Signal {
+        for item in contact.stream.receive(segment, now) {
+            match item {
+                Item::Arrivals { sender, receiver } => {
+                    events.extend(self.on_arrivals(note.from, sender, receiver, now))
+                }
+                Item::Signal(data) => events.push(RelayEvent::Signal {
                     sender: note.from,
                     data,
                 }),
-            });
+            }
         }
         if is_stranger {
-            self.introduce(&note, now);
+            self.introduce_ourselves(note, now);
         }
         events
     }
 
-    /// Any note that is not for us shows as much as a hello: that its writer is, or was, here.
+    /// Any note that is not for us shows as much as a hello: that its sender is, or was, here.
     fn on_hello(&mut self, note: &Note, now: Duration) {
-        match self.contacts.get_mut(&note.from) {
-            Some(contact)
-                if contact.conversation.has_given_up() && note.age > contact.newest_age =>
-            {
+        if let Some(contact) = self.contacts.get_mut(&note.from) {
+            if contact.stream.has_given_up() && note.age > contact.newest_age {
                 contact.newest_age = note.age;
-                contact.conversation.try_again();
+                contact.stream.try_again();
             }
-            Some(_) => {}
-            // It will answer our own hello, and knows the room's time better than we do.
-            None if note.has_arrival && !self.is_arrival_fixed => {
-                self.next_hello = self.next_hello.min(now + FIRST_HELLO_INTERVAL);
-            }
-            None => {
-                self.contact(note.from, now).newest_age = note.age;
-                self.introduce(note, now);
-            }
+        } else if note.is_arrival_fixed && !self.is_arrival_fixed() {
+            // It knows the room's time better than we do, so let it answer our own hello.
+            self.next_hello = self.next_hello.min(now + FIRST_HELLO_INTERVAL);
+        } else {
+            self.contact(note.from, now).newest_age = note.age;
+            self.introduce_ourselves(note, now);
         }
     }
 
-    fn introduce(&mut self, note: &Note, now: Duration) {
-        self.is_arrival_fixed = true;
-        let (mine, yours) = (
-            self.arrival,
-            self.arrival.saturating_add(now).saturating_sub(note.age),
-        );
-        self.contact(note.from, now)
-            .conversation
-            .send(Item::Arrivals { mine, yours });
+    fn introduce_ourselves(&mut self, note: &Note, now: Duration) {
+        let (Arrival::Provisional(ours) | Arrival::Fixed(ours)) = self.arrival;
+        self.arrival = Arrival::Fixed(ours);
+        let theirs = ours.saturating_add(now).saturating_sub(note.age);
+        let arrivals = Item::Arrivals {
+            sender: ours,
+            receiver: theirs,
+        };
+        self.contact(note.from, now).stream.send(arrivals);
     }
 
     fn on_arrivals(
         &mut self,
-        id: RelayId,
+        id: SignallingId,
         theirs: Duration,
-        ours: Duration,
+        ours_by_their_clock: Duration,
         now: Duration,
-    ) -> Option<Event> {
-        if !std::mem::replace(&mut self.is_arrival_fixed, true) {
-            self.arrival = ours;
+    ) -> Option<RelayEvent> {
+        let ours = match self.arrival {
+            Arrival::Provisional(_) => ours_by_their_clock,
+            Arrival::Fixed(ours) => ours,
+        };
+        self.arrival = Arrival::Fixed(ours);
+
+        let contact = self.contact(id, now);
+        if contact.is_met {
+            return None;
         }
-        // The earlier of two makes the offer, and the other learns of it by that.
-        let is_later = (theirs, id) > (self.arrival, self.id);
-        let was_met = std::mem::replace(&mut self.contact(id, now).is_met, true);
-        (is_later && !was_met).then_some(Event::NewPeer(id))
+        contact.is_met = true;
+        // The earlier of the two makes the offer, and the other learns of it by that. Ids break a tie.
+        let is_later = (theirs, id) > (ours, self.id);
+        is_later.then_some(RelayEvent::NewPeer(id))
     }
 
-    fn contact(&mut self, id: RelayId, now: Duration) -> &mut Contact {
+    fn is_arrival_fixed(&self) -> bool {
+        matches!(self.arrival, Arrival::Fixed(_))
+    }
+
+    /// Adds the contact if it is new.
+    fn contact(&mut self, id: SignallingId, now: Duration) -> &mut Contact {
         if self.contacts.len() == MAX_CONTACTS && !self.contacts.contains_key(&id) {
-            let least_needed = self
-                .contacts
-                .iter()
-                .min_by_key(|(_, it)| (it.is_met, it.heard_at));
-            least_needed
-                .map(|(&id, _)| id)
-                .map(|id| self.contacts.remove(&id));
+            self.forget_least_needed();
         }
         self.contacts.entry(id).or_insert_with(|| Contact {
-            conversation: Conversation::default(),
+            stream: Stream::default(),
             is_met: false,
             heard_at: now,
             newest_age: Duration::ZERO,
         })
+    }
+
+    /// One whom we have never met goes first, and otherwise the one heard longest ago.
+    fn forget_least_needed(&mut self) {
+        let contacts = self.contacts.iter();
+        if let Some((&id, _)) =
+            contacts.min_by_key(|(_, contact)| (contact.is_met, contact.heard_at))
+        {
+            self.contacts.remove(&id);
+        }
     }
 }

@@ -1,11 +1,13 @@
+//! Signalling through Nostr, on simulated relays and on mock ones.
+
 #[cfg(not(target_family = "wasm"))]
 mod relays;
 mod rosters;
 
-use crate::transport::webrtc::signal::{RelayId, Signal};
+use crate::transport::webrtc::signal::{Signal, SignallingId};
 
-fn id(number: u128) -> RelayId {
-    RelayId(uuid::Uuid::from_u128(number))
+fn id(number: u128) -> SignallingId {
+    matchbox_protocol::PeerId(uuid::Uuid::from_u128(number))
 }
 
 /// An offer, and then candidates.

@@ -1,7 +1,7 @@
 //! Signalling through mock relays on loopback, each with a fault. `tests/nostr.rs` has a real one.
 
 use std::{
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     sync::{Arc, Mutex, mpsc},
     thread,
     time::Duration,
@@ -21,53 +21,78 @@ use url::Url;
 use super::{super::run, signals};
 use crate::transport::webrtc::{
     platform::sleep,
-    signal::{Event, Request},
+    signal::{RelayEvent, RelayRequest},
 };
 
 /// A relay that sends every client whatever `answer` makes of any client's message.
 fn mock(answer: impl Fn(&Value) -> Vec<Value> + Send + Sync + 'static) -> Url {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("ws://{}", listener.local_addr().unwrap())
-        .parse()
-        .unwrap();
-    let shared = Arc::new((answer, Mutex::new(Vec::new())));
-    let serve = move |stream| {
-        let (mut socket, (answer, clients)) = (tungstenite::accept(stream).ok()?, &*shared);
-        let (sender, outbox) = mpsc::channel::<String>();
-        clients.lock().unwrap().push(sender);
-        std::net::TcpStream::set_read_timeout(socket.get_ref(), Some(Duration::from_millis(10)))
-            .ok()?;
-        loop {
-            match socket.read() {
-                Ok(message) => {
-                    for reply in answer(&serde_json::from_slice(&message.into_data()).ok()?) {
-                        clients
-                            .lock()
-                            .unwrap()
-                            .retain(|it| it.send(reply.to_string()).is_ok());
-                    }
-                }
-                Err(tungstenite::Error::Io(_)) => {}
-                Err(_) => return None::<()>,
-            }
-            outbox
-                .try_iter()
-                .try_for_each(|reply| socket.send(reply.into()).ok())?;
-        }
-    };
+    let url = url_of(&listener);
+    let relay = Arc::new(Mock {
+        answer: Box::new(answer),
+        clients: Mutex::default(),
+    });
     thread::spawn(move || {
-        for (stream, serve) in listener.incoming().flatten().zip(std::iter::repeat(serve)) {
-            thread::spawn(move || serve(stream));
+        for stream in listener.incoming().flatten() {
+            let relay = relay.clone();
+            thread::spawn(move || relay.serve(stream));
         }
     });
     url
 }
 
+type Answer = dyn Fn(&Value) -> Vec<Value> + Send + Sync;
+
+struct Mock {
+    answer: Box<Answer>,
+    clients: Mutex<Vec<mpsc::Sender<String>>>,
+}
+
+impl Mock {
+    /// Runs until the client leaves.
+    fn serve(&self, stream: TcpStream) -> Option<()> {
+        let mut socket = tungstenite::accept(stream).ok()?;
+        let poll_interval = Duration::from_millis(10);
+        socket
+            .get_ref()
+            .set_read_timeout(Some(poll_interval))
+            .ok()?;
+        let (sender, outbox) = mpsc::channel();
+        self.clients.lock().unwrap().push(sender);
+        loop {
+            match socket.read() {
+                Ok(message) => {
+                    self.broadcast_answer(&serde_json::from_slice(&message.into_data()).ok()?)
+                }
+                Err(tungstenite::Error::Io(_)) => {}
+                Err(_) => return None,
+            }
+            for reply in outbox.try_iter() {
+                socket.send(reply.into()).ok()?;
+            }
+        }
+    }
+
+    fn broadcast_answer(&self, message: &Value) {
+        for reply in (self.answer)(message) {
+            let mut clients = self.clients.lock().unwrap();
+            clients.retain(|client| client.send(reply.to_string()).is_ok());
+        }
+    }
+}
+
+fn url_of(listener: &TcpListener) -> Url {
+    let address = listener.local_addr().unwrap();
+    Url::parse(&format!("ws://{address}")).unwrap()
+}
+
+/// What a relay that works does.
 fn pass_on(message: &Value) -> Vec<Value> {
-    (message[0] == "EVENT")
-        .then(|| json!(["EVENT", "room", message[1]]))
-        .into_iter()
-        .collect()
+    if message[0] == "EVENT" {
+        vec![json!(["EVENT", "room", message[1]])]
+    } else {
+        Vec::new()
+    }
 }
 
 fn refusing(reason: &'static str) -> Url {
@@ -81,7 +106,8 @@ fn dead() -> Url {
 /// Two peers must find each other, and the later must get the earlier's signals, once and in order.
 fn meet(relays: &[Url]) {
     let peer = async || {
-        let ((requests, requests_in), (events_out, mut events)) = (unbounded(), unbounded());
+        let (requests, requests_in) = unbounded();
+        let (events_out, mut events) = unbounded();
         let mut signalling = run(relays, "lunch", requests_in, events_out)
             .boxed_local()
             .fuse();
@@ -90,10 +116,12 @@ fn meet(relays: &[Url]) {
             select! {
                 error = signalling => panic!("{error}"),
                 event = events.select_next_some() => match event {
-                    Event::NewPeer(receiver) => signals().into_iter().for_each(|data| {
-                        requests.unbounded_send(Request::Signal { receiver, data }).unwrap();
-                    }),
-                    Event::Signal { data, .. } => received.push(data),
+                    RelayEvent::NewPeer(receiver) => {
+                        for data in signals() {
+                            requests.unbounded_send(RelayRequest::Signal { receiver, data }).unwrap();
+                        }
+                    }
+                    RelayEvent::Signal { data, .. } => received.push(data),
                     other => panic!("{other:?}"),
                 },
             }
@@ -110,9 +138,7 @@ fn meet(relays: &[Url]) {
 #[test]
 fn one_working_relay_is_enough_among_dead_silent_and_refusing_ones() {
     let never_accepts = TcpListener::bind("127.0.0.1:0").unwrap();
-    let stuck = format!("ws://{}", never_accepts.local_addr().unwrap())
-        .parse()
-        .unwrap();
+    let stuck = url_of(&never_accepts);
     meet(&[
         dead(),
         stuck,
@@ -170,13 +196,17 @@ fn repeated_forged_and_malformed_messages_are_dropped() {
 
 #[test]
 fn a_relay_that_ends_the_subscription_is_tried_again() {
-    let count = Mutex::new(0);
+    let events = Mutex::new(0);
     meet(&[mock(move |message| {
-        let mut count = count.lock().unwrap();
-        *count += u32::from(message[0] == "EVENT");
-        let closed = (*count == 3).then(|| json!(["CLOSED", "room", "error: restarting"]));
-        *count += u32::from(closed.is_some());
-        pass_on(message).into_iter().chain(closed).collect()
+        let mut replies = pass_on(message);
+        if message[0] == "EVENT" {
+            let mut events = events.lock().unwrap();
+            *events += 1;
+            if *events == 3 {
+                replies.push(json!(["CLOSED", "room", "error: restarting"]));
+            }
+        }
+        replies
     })]);
 }
 
@@ -184,7 +214,8 @@ fn a_relay_that_ends_the_subscription_is_tried_again() {
 fn when_no_relay_works_the_error_says_why_for_each() {
     let closing = mock(|_| vec![json!(["CLOSED", "room", "auth-required: \u{1b}[2J"])]);
     let relays = [dead(), refusing("pow: 28 bits needed"), closing];
-    let ((_requests, requests), (events, _events)) = (unbounded(), unbounded());
+    let (_requests, requests) = unbounded();
+    let (events, _events) = unbounded();
     let error = block_on(run(&relays, "lunch", requests, events)).to_string();
     for part in [
         relays[0].authority(),

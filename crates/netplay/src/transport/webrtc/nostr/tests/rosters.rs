@@ -7,13 +7,13 @@ use twinwell_core::Mulberry32;
 use super::{
     super::{
         NOTE_INTERVAL,
-        envelope::Envelopes,
+        event::RoomKeys,
         roster::{MAX_CONTACTS, Note, Roster},
     },
     id, signals,
 };
 use crate::transport::webrtc::{
-    signal::{Event, Signal},
+    signal::{RelayEvent, Signal},
     websocket::MAX_MESSAGE_BYTES,
 };
 
@@ -23,7 +23,7 @@ const NOON: Duration = Duration::from_secs(1_800_000_000);
 struct Peer {
     roster: Roster,
     joined: Duration,
-    heard: Vec<Event>,
+    heard: Vec<RelayEvent>,
 }
 
 /// Each note reaches each peer through two relays, late or not at all.
@@ -32,20 +32,25 @@ struct Room {
     loss: f64,
     now: Duration,
     peers: Vec<Peer>,
-    on_the_way: Vec<(Duration, usize, Note)>,
+    on_the_way: Vec<Delivery>,
     published: Vec<Note>,
+}
+
+struct Delivery {
+    due: Duration,
+    peer: usize,
+    note: Note,
 }
 
 impl Room {
     fn new(seed: u32, loss: f64) -> Self {
-        let (peers, on_the_way, published) = Default::default();
         Self {
             rng: Mulberry32::new(seed),
             loss,
             now: Duration::ZERO,
-            peers,
-            on_the_way,
-            published,
+            peers: Vec::new(),
+            on_the_way: Vec::new(),
+            published: Vec::new(),
         }
     }
 
@@ -64,7 +69,11 @@ impl Room {
         for peer in (0..self.peers.len()).flat_map(|peer| [peer; 2]) {
             if self.rng.next_f64() >= self.loss {
                 let due = self.now + SECOND.mul_f64(self.rng.next_f64() / 2.0);
-                self.on_the_way.push((due, peer, note.clone()));
+                self.on_the_way.push(Delivery {
+                    due,
+                    peer,
+                    note: note.clone(),
+                });
             }
         }
         self.published.push(note);
@@ -74,29 +83,30 @@ impl Room {
     fn run(&mut self, time: Duration) {
         for _ in 0..time.div_duration_f32(NOTE_INTERVAL) as u32 {
             self.now += NOTE_INTERVAL;
-            for (_, peer, note) in self.on_the_way.extract_if(.., |it| it.0 <= self.now) {
+            let due = self
+                .on_the_way
+                .extract_if(.., |delivery| delivery.due <= self.now);
+            for Delivery { peer, note, .. } in due {
                 let Peer {
                     roster,
                     joined,
                     heard,
                 } = &mut self.peers[peer];
                 for event in roster.receive(note, self.now - *joined) {
-                    if let Event::NewPeer(new) = event {
-                        signals()
-                            .into_iter()
-                            .for_each(|signal| roster.send(new, signal));
+                    if let RelayEvent::NewPeer(new) = event {
+                        for signal in signals() {
+                            roster.send(new, signal);
+                        }
                     }
                     heard.push(event);
                 }
             }
-            let notes = self
-                .peers
-                .iter_mut()
-                .filter_map(|it| it.roster.due_note(self.now - it.joined));
-            notes
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|note| self.publish(note));
+            for index in 0..self.peers.len() {
+                let peer = &mut self.peers[index];
+                if let Some(note) = peer.roster.due_note(self.now - peer.joined) {
+                    self.publish(note);
+                }
+            }
         }
     }
 
@@ -105,7 +115,7 @@ impl Room {
         let place = |peer: &Peer| {
             let mut by_sender = BTreeMap::<_, Vec<_>>::new();
             for event in peer.heard.clone() {
-                if let Event::Signal { sender, data } = event {
+                if let RelayEvent::Signal { sender, data } = event {
                     by_sender.entry(sender).or_default().push(data);
                 }
             }
@@ -151,18 +161,18 @@ fn a_wrong_clock_jumps_no_queue() {
 #[test]
 fn the_notes_of_an_earlier_meeting_bring_nobody_in_and_crowd_nobody_out() {
     let mut earlier = Room::new(1, 0.0);
-    (0..2).for_each(|number| earlier.join(number, NOON));
+    earlier.join(0, NOON);
+    earlier.join(1, NOON);
     earlier.run(5 * SECOND);
-    let ghosts =
-        (0..2 * MAX_CONTACTS as u128).map(|it| Roster::new(id(100 + it), NOON).hello(SECOND));
 
     let mut room = Room::new(2, 0.0);
     room.join(2, NOON);
-    earlier
-        .published
-        .into_iter()
-        .chain(ghosts)
-        .for_each(|note| room.publish(note));
+    for note in earlier.published {
+        room.publish(note);
+    }
+    for absent in 100..100 + 2 * MAX_CONTACTS as u128 {
+        room.publish(Roster::new(id(absent), NOON).hello(SECOND));
+    }
     room.run(30 * SECOND);
     assert_eq!(room.peers[0].heard, []);
     room.join(3, NOON);
@@ -191,15 +201,17 @@ fn an_event_hides_the_code_and_signals_and_fits_the_size_limit() {
     let mut roster = Roster::new(id(0), NOON);
     for number in 1..40 {
         roster.receive(Roster::new(id(number), NOON).hello(SECOND), SECOND);
-        (0..200).for_each(|_| roster.send(id(number), Signal::Offer("10.1.2.3".repeat(100))));
+        for _ in 0..200 {
+            roster.send(id(number), Signal::Offer("10.1.2.3".repeat(100)));
+        }
     }
-    let envelopes = Envelopes::new("lunch");
-    let event = envelopes.seal(&roster.due_note(SECOND).unwrap(), NOON);
+    let keys = RoomKeys::new("lunch");
+    let event = keys.seal(&roster.due_note(SECOND).unwrap(), NOON);
     assert!(event.len() < MAX_MESSAGE_BYTES && !event.contains("10.1.2.3"));
 
     let event: serde_json::Value = serde_json::from_str(&event).unwrap();
     let content = event[1]["content"].as_str().unwrap();
-    assert!(envelopes.open(content).is_some() && Envelopes::new("dinner").open(content).is_none());
+    assert!(keys.open(content).is_some() && RoomKeys::new("dinner").open(content).is_none());
     // From the reference implementation of Argon2. Another topic would part us from old releases.
     assert_eq!(
         event[1]["tags"][0][1],

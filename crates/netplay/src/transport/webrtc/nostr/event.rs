@@ -1,4 +1,4 @@
-//! Notes as NIP-01 events, which show a relay only a topic, a throwaway key and their length.
+//! Notes as Nostr events (NIP-01). A relay sees only a topic, a throwaway key and their length.
 
 use std::time::Duration;
 
@@ -8,35 +8,35 @@ use chacha20poly1305::{KeyInit, XChaCha20Poly1305, aead::Aead};
 use k256::schnorr::SigningKey;
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use twinwell_codec::{decode, encode};
+use twinwell_codec::decode;
 
 use super::roster::Note;
+use crate::{random::random_bytes, wire::to_bytes};
 
 /// Kinds from 20000 to 29999 are ephemeral: relays pass them on, and need not store them.
 const KIND: u16 = 25_361;
 /// A change to `Note` needs a new number here, which gives its peers other topics.
 const SALT: &[u8] = b"twinwell nostr room 1";
 /// A relay can try codes against a topic, so each try costs what OWASP advises for a password.
-const STRETCH_KIB: u32 = 19 << 10;
-const STRETCH_PASSES: u32 = 2;
+const ARGON2_KIB: u32 = 19 << 10;
+const ARGON2_PASSES: u32 = 2;
 const NONCE_BYTES: usize = 24;
 
-pub(super) struct Envelopes {
+pub(super) struct RoomKeys {
+    /// This and the cipher's key come from the room's code.
     topic: String,
     cipher: XChaCha20Poly1305,
+    /// Relays take only signed events. The key is new for each room, and means nothing to peers.
     author: SigningKey,
 }
 
-impl Envelopes {
+impl RoomKeys {
     pub(super) fn new(room: &str) -> Self {
-        let mut derived = [[0; 32]; 2];
-        Params::new(STRETCH_KIB, STRETCH_PASSES, 1, None)
-            .map(|params| Argon2::new(Algorithm::Argon2id, Version::V0x13, params))
-            .and_then(|it| it.hash_password_into(room.as_bytes(), SALT, derived.as_flattened_mut()))
-            .expect("these lengths and costs are within Argon2's limits");
-        let [topic, key] = derived;
+        let [topic, key] =
+            derive_topic_and_key(room).expect("these costs are within Argon2's limits");
+        // Nearly every 32 bytes are a valid key.
         let author = loop {
-            if let Ok(author) = SigningKey::from_slice(&crate::secret::<32>()) {
+            if let Ok(author) = SigningKey::from_slice(&random_bytes::<32>()) {
                 break author;
             }
         };
@@ -55,25 +55,17 @@ impl Envelopes {
 
     /// The message that publishes a note.
     pub(super) fn seal(&self, note: &Note, date: Duration) -> String {
-        let (nonce, plain) = (
-            crate::secret::<NONCE_BYTES>(),
-            encode(note).unwrap_or_default(),
-        );
-        let sealed = self
-            .cipher
-            .encrypt(&nonce.into(), &plain[..])
-            .unwrap_or_default();
+        let nonce = random_bytes::<NONCE_BYTES>();
+        let sealed = self.cipher.encrypt(&nonce.into(), &to_bytes(note)[..]);
+        let sealed = sealed.expect("a note is far below the cipher's limit");
         let content = BASE64_STANDARD.encode([&nonce[..], &sealed].concat());
-        let (author, tags) = (
-            hex::encode(self.author.verifying_key().to_bytes()),
-            [["x", &self.topic]],
-        );
+
+        let author = hex::encode(self.author.verifying_key().to_bytes());
+        let tags = [["x", &self.topic]];
         let id =
             Sha256::digest(json!([0, author, date.as_secs(), KIND, tags, content]).to_string());
-        let signature = self
-            .author
-            .sign_raw(&id, &crate::secret())
-            .map(|it| hex::encode(it.to_bytes()));
+        let signature = self.author.sign_raw(&id, &random_bytes());
+        let signature = signature.expect("signing fails only if a hash comes out as zero");
         let event = json!({
             "id": hex::encode(id),
             "pubkey": author,
@@ -81,16 +73,24 @@ impl Envelopes {
             "kind": KIND,
             "tags": tags,
             "content": content,
-            "sig": signature.unwrap_or_default(),
+            "sig": hex::encode(signature.to_bytes()),
         });
         json!(["EVENT", event]).to_string()
     }
 
-    /// Reads an event's content. The cipher proves that its writer had the code, which is more than
-    /// a signature by a throwaway key could, so no other field is checked or used.
+    /// Reads an event's content. `None` unless its writer had the room's code. That is more than a
+    /// signature by a throwaway key could prove, so no other field of the event is checked or used.
     pub(super) fn open(&self, content: &str) -> Option<Note> {
         let bytes = BASE64_STANDARD.decode(content).ok()?;
         let (&nonce, sealed) = bytes.split_first_chunk::<NONCE_BYTES>()?;
         decode(&self.cipher.decrypt(&nonce.into(), sealed).ok()?)
     }
+}
+
+fn derive_topic_and_key(room: &str) -> Result<[[u8; 32]; 2], argon2::Error> {
+    let params = Params::new(ARGON2_KIB, ARGON2_PASSES, 1, None)?;
+    let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
+    let mut derived = [[0; 32]; 2];
+    argon2.hash_password_into(room.as_bytes(), SALT, derived.as_flattened_mut())?;
+    Ok(derived)
 }

@@ -1,0 +1,148 @@
+//! What a player sends one spectator: the confirmed replay, in parts.
+//!
+//! The spectator asks for each part. So it can join at any time, and a slow or dead one costs the
+//! player nothing.
+
+use std::time::Duration;
+
+use twinwell_core::Simulation;
+
+use crate::{
+    Session,
+    timer::{Deadline, Timer},
+    wire::{End, MatchId, Part, to_bytes},
+};
+
+/// With `Timer::SpectatorPart`, this limits a spectator to 80 kB a second of the player's uplink.
+const PART_BYTES: usize = 8_000;
+
+pub(super) struct Feed {
+    progress: Progress,
+    /// Whether the spectator has acknowledged the last part.
+    wants_more: bool,
+    next_part: Deadline,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    NothingSent,
+    Sending { match_id: MatchId, sent_frames: u32 },
+    SentAll(MatchId),
+}
+
+impl Feed {
+    pub(super) fn new() -> Self {
+        Self {
+            progress: Progress::NothingSent,
+            wants_more: false,
+            next_part: Deadline::default(),
+        }
+    }
+
+    pub(super) fn on_more(&mut self) {
+        self.wants_more = true;
+    }
+
+    /// Whether the spectator has acknowledged the whole of this match.
+    pub(super) fn has_all_of(&self, match_id: MatchId) -> bool {
+        self.progress == Progress::SentAll(match_id) && self.wants_more
+    }
+
+    /// A spectator who was watching the previous match gets the end of that first.
+    pub(super) fn next_part<G: Simulation>(
+        &mut self,
+        previous: Option<&Session<G>>,
+        latest: &Session<G>,
+        now: Duration,
+    ) -> Option<Part> {
+        if !self.wants_more || !self.next_part.has_passed(now) {
+            return None;
+        }
+        let part = match (self.progress, previous) {
+            (Progress::SentAll(match_id), _) if match_id == latest.id() => None,
+            (
+                Progress::Sending {
+                    match_id,
+                    sent_frames,
+                },
+                _,
+            ) if match_id == latest.id() => self.continue_match(latest, sent_frames),
+            (
+                Progress::Sending {
+                    match_id,
+                    sent_frames,
+                },
+                Some(previous),
+            ) if match_id == previous.id() => self.continue_match(previous, sent_frames),
+            _ => self.begin_match(latest),
+        }?;
+        self.wants_more = false;
+        self.next_part = Timer::SpectatorPart.start(now);
+        Some(part)
+    }
+
+    fn begin_match<G: Simulation>(&mut self, session: &Session<G>) -> Option<Part> {
+        let replay = session.replay();
+        match replay.branch(0, replay.header().origin).to_bytes() {
+            Ok(header) => Some(Part {
+                header: Some(header),
+                ..self.take_frames(session, 0)
+            }),
+            Err(error) => {
+                tracing::warn!("spectators cannot be sent this match: {error}");
+                self.progress = Progress::SentAll(session.id());
+                None
+            }
+        }
+    }
+
+    /// `None` if there is nothing new.
+    fn continue_match<G: Simulation>(
+        &mut self,
+        session: &Session<G>,
+        sent_frames: u32,
+    ) -> Option<Part> {
+        if sent_frames == session.replay().frames() && !session.has_ended() {
+            return None;
+        }
+        Some(self.take_frames(session, sent_frames))
+    }
+
+    fn take_frames<G: Simulation>(&mut self, session: &Session<G>, first_frame: u32) -> Part {
+        let match_id = session.id();
+        let replay = session.replay();
+        let mut inputs = Vec::new();
+        let mut bytes = 0;
+        let mut frame = first_frame;
+        while frame < replay.frames() && bytes < PART_BYTES {
+            for seat in 0..replay.header().names.len() {
+                let input = replay.input(seat, frame);
+                bytes += to_bytes(&input).len().max(1);
+                inputs.push(input);
+            }
+            frame += 1;
+        }
+
+        let mut part = Part {
+            match_id,
+            header: None,
+            first_frame,
+            inputs: to_bytes(&inputs),
+            end: None,
+        };
+        self.progress = Progress::Sending {
+            match_id,
+            sent_frames: frame,
+        };
+        if let Some(ending) = replay.ending()
+            && frame == replay.frames()
+        {
+            part.end = Some(End {
+                ending,
+                checksum: session.confirmed_state().checksum(),
+            });
+            self.progress = Progress::SentAll(match_id);
+        }
+        part
+    }
+}

@@ -1,0 +1,96 @@
+//! What a player brings to a room, and how the others see it.
+
+use twinwell_codec::{decode, encode_setup};
+use twinwell_core::Simulation;
+use twinwell_replay::Header;
+
+use crate::{
+    Error,
+    wire::{Entry, MAX_SETUP_BYTES, Status, Token},
+};
+
+/// What a player brings to a room.
+#[non_exhaustive]
+pub struct Profile<G: Simulation> {
+    /// The name that others see.
+    pub name: String,
+    /// This player's proposal to [`Simulation::agree`].
+    pub setup: G::Setup,
+    /// A seed to play instead of a drawn one, if this player created the room. The others are told.
+    pub seed: Option<u32>,
+    /// The date, in seconds since 1970, at which the room's clock read zero. Replays carry the creator's.
+    pub date: Option<u64>,
+}
+
+impl<G: Simulation> Profile<G> {
+    /// A profile with no chosen seed and no date.
+    pub fn new(name: impl Into<String>, setup: G::Setup) -> Self {
+        Self {
+            name: name.into(),
+            setup,
+            seed: None,
+            date: None,
+        }
+    }
+
+    /// The profile as it is sent, if the other players would accept it.
+    pub(super) fn to_entry(&self, token: Token) -> Result<Entry, Error> {
+        G::check(&self.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
+        let setup = encode_setup(&self.setup)
+            .map_err(|error| Error::BadSetup(format!("cannot encode the game's data: {error}")))?;
+        let entry = Entry {
+            token,
+            name: self.name.clone(),
+            setup,
+        };
+        if !fits::<G>(&entry) {
+            return Err(Error::BadSetup(
+                "a name holds 128 bytes at most, and a setup 7,500".into(),
+            ));
+        }
+        if !is_valid::<G>(&entry) {
+            return Err(Error::BadSetup(
+                "the setup is no longer valid once it has been encoded".into(),
+            ));
+        }
+        Ok(entry)
+    }
+}
+
+/// A player in the room, as a lobby shows them.
+#[non_exhaustive]
+pub struct Member<G: Simulation> {
+    /// Their name: other people's text, to be escaped wherever it is shown.
+    pub name: String,
+    /// Their proposed setup.
+    pub setup: G::Setup,
+    /// The seed that they chose, if any.
+    pub seed: Option<u32>,
+    /// Whether they are ready to start.
+    pub ready: bool,
+    /// Whether they were the first to arrive, and so set the rules.
+    pub is_creator: bool,
+    /// Whether this is the local player.
+    pub is_local: bool,
+}
+
+impl<G: Simulation> Member<G> {
+    pub(super) fn of(status: &Status, is_local: bool) -> Self {
+        Self {
+            name: status.entry.name.clone(),
+            setup: decode(&status.entry.setup).expect("only a valid status is kept"),
+            seed: status.chosen_seed,
+            ready: status.ready,
+            is_creator: status.is_creator,
+            is_local,
+        }
+    }
+}
+
+pub(super) fn is_valid<G: Simulation>(entry: &Entry) -> bool {
+    fits::<G>(entry) && decode(&entry.setup).is_some_and(|setup| G::check(&setup).is_ok())
+}
+
+fn fits<G: Simulation>(entry: &Entry) -> bool {
+    entry.name.len() <= Header::<G>::MAX_NAME_BYTES && entry.setup.len() <= MAX_SETUP_BYTES
+}

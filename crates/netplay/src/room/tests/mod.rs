@@ -1,0 +1,9 @@
+//! Whole rooms over a simulated network, each test named for its scenario.
+
+mod desyncs;
+mod failures;
+mod hostile;
+mod lobby;
+mod matches;
+mod network;
+mod spectators;

@@ -1,0 +1,79 @@
+//! Compares the players' games as a match closes, and shares what a desync report needs.
+//!
+//! During play, ggrs compares a checksum every `CHECKSUM_INTERVAL_FRAMES`. The frames after the last
+//! of those decide the match, so they are compared here.
+
+use tracing::debug;
+use twinwell_core::Simulation;
+use twinwell_replay::Moment;
+
+use super::{ggrs_socket::CHECKSUM_INTERVAL_FRAMES, shared::Shared};
+use crate::{
+    Transport,
+    wire::{Checkpoint, MAX_MESSAGE_BYTES, Message},
+};
+
+/// How far back a report goes. Lost checksums can hide a desync for an interval or two.
+const REPORTED_FRAMES: u32 = 3 * CHECKSUM_INTERVAL_FRAMES;
+pub(super) const MAX_MOMENTS: usize = REPORTED_FRAMES as usize + 1;
+/// Leaves room for the rest of the message.
+const MAX_MOMENT_BYTES: usize = MAX_MESSAGE_BYTES - 16;
+
+pub(super) fn checkpoint<G: Simulation>(shared: &Shared<G>, is_last: bool) -> Checkpoint {
+    let state = shared.record.latest_state();
+    Checkpoint {
+        match_id: shared.id,
+        frames: shared.record.frames(),
+        checksum: state.checksum(),
+        is_over: state.is_over(),
+        is_last,
+    }
+}
+
+/// The frame by which our game differs from an opponent's checkpoint, if it does.
+pub(super) fn contradicted_frame<G: Simulation>(
+    shared: &Shared<G>,
+    theirs: Checkpoint,
+) -> Option<u32> {
+    let our_frames = shared.record.frames();
+    if theirs.frames > our_frames && shared.record.latest_state().is_over() {
+        return Some(our_frames);
+    }
+    let ours = &shared.history.get(theirs.frames)?.after;
+    let differs = ours.checksum() != theirs.checksum || ours.is_over() != theirs.is_over;
+    differs.then_some(theirs.frames)
+}
+
+/// Sends our states up to a desync to the opponents, and returns them.
+pub(super) fn share_moments<G: Simulation>(
+    shared: &Shared<G>,
+    desync_frame: u32,
+    transport: &mut dyn Transport,
+) -> Vec<Moment> {
+    let match_id = shared.id;
+    let mut moments = Vec::new();
+    for number in desync_frame.saturating_sub(REPORTED_FRAMES)..=desync_frame {
+        let Some(frame) = shared.history.get(number) else {
+            continue;
+        };
+        let moment = Moment::new(number, &frame.inputs, &frame.after);
+        let json = serde_json::to_string(&moment).expect("a moment holds only JSON values");
+        if json.len() < MAX_MOMENT_BYTES {
+            shared.tell_opponents(&Message::Moment { match_id, json }, transport);
+        } else {
+            debug!(
+                frame = number,
+                "a state is too large to send, so only our own report has it"
+            );
+        }
+        moments.push(moment);
+    }
+    shared.tell_opponents(
+        &Message::Desync {
+            match_id,
+            frame: desync_frame,
+        },
+        transport,
+    );
+    moments
+}

@@ -1,0 +1,28 @@
+//! What a session hands to the game that it runs.
+
+use std::{ops::Range, time::Duration};
+
+use twinwell_core::Simulation;
+
+/// What a player needs to choose a frame's input.
+#[non_exhaustive]
+pub struct Turn<'a, G: Simulation> {
+    /// The match's setup.
+    pub setup: &'a G::Setup,
+    /// The state before the frame, as predicted.
+    pub state: &'a G,
+    /// The local player's seat.
+    pub seat: usize,
+    /// The time that the frame covers, on the clock given to [`Room::update`](crate::Room::update).
+    pub span: Range<Duration>,
+}
+
+/// Each frame's events are reported once when it is first played, and once when it is confirmed.
+/// Show each kind of event from one of the two, and a rollback never shows it twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// It came at once, but from predicted inputs.
+    Predicted,
+    /// It really happened.
+    Confirmed,
+}
