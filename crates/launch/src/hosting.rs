@@ -5,25 +5,24 @@ use std::path::{Path, PathBuf};
 use twinwell_netplay::Error;
 use twinwell_relay::Relay;
 
-use crate::{Link, RoomPlan, page_of};
+use crate::{Link, RoomLink, RoomPlan, page_of};
 
 pub struct Hosting {
     pub relay: Relay,
+    /// Whether the relay also serves the browser version.
     pub serves_web: bool,
 }
 
 impl Hosting {
     /// The browser version: beside the program in a release archive, or one folder up in `target`.
     pub fn find_web_folder() -> Option<PathBuf> {
-        let program = std::env::current_exe()
-            .and_then(std::fs::canonicalize)
-            .ok()?;
-        let mut folders = program
-            .ancestors()
-            .skip(1)
-            .take(2)
-            .map(|folder| folder.join("web"));
-        folders.find(|folder| Self::is_web_folder(folder))
+        let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+        let beside = program.parent()?.join("web");
+        if Self::is_web_folder(&beside) {
+            return Some(beside);
+        }
+        let above = program.parent()?.parent()?.join("web");
+        Self::is_web_folder(&above).then_some(above)
     }
 
     /// All of it is served to the network, so it must not be just any folder.
@@ -31,6 +30,7 @@ impl Hosting {
         folder.join("twinwell_bg.wasm").is_file()
     }
 
+    /// A room on this relay. The host joins at its own address, and shares one that others reach.
     pub fn room(&self, ice: &[String], code: &str) -> Result<RoomPlan, Error> {
         let mut plan = RoomPlan::new(&[self.relay.own_url()], ice, Some(code))?;
         let relay = self.relay.urls_for_others().swap_remove(0);
@@ -38,30 +38,37 @@ impl Hosting {
             Some(link) => format!("Your friend opens  {link}"),
             None => format!("Your friend joins with this code and the relay {relay}"),
         });
-        plan.served_page = self.serves_web.then(|| page_of(&relay));
-        plan.room
-            .iter_mut()
-            .for_each(|room| room.relays = vec![relay.clone()]);
+        if self.serves_web {
+            plan.served_page = Some(page_of(&relay));
+        }
+        if let Some(room) = &mut plan.room {
+            room.relays = vec![relay];
+        }
         Ok(plan)
     }
 
     /// The room in a browser, at each of this machine's addresses.
     pub fn links(&self, plan: &RoomPlan) -> Vec<String> {
-        let link = |relay: String| {
-            let (mut room, page) = (plan.room.clone()?, page_of(&relay));
-            room.relays = vec![relay];
-            self.serves_web.then(|| {
-                Link::Room {
-                    room,
-                    spectates: false,
-                }
-                .to_text(&page)
-            })
+        let Some(room) = &plan.room else {
+            return Vec::new();
         };
-        self.relay
-            .urls_for_others()
-            .into_iter()
-            .filter_map(link)
-            .collect()
+        if !self.serves_web {
+            return Vec::new();
+        }
+
+        let mut links = Vec::new();
+        for relay in self.relay.urls_for_others() {
+            let page = page_of(&relay);
+            let room = RoomLink {
+                relays: vec![relay],
+                ..room.clone()
+            };
+            let link = Link::Room {
+                room,
+                spectates: false,
+            };
+            links.push(link.to_text(&page));
+        }
+        links
     }
 }

@@ -7,8 +7,10 @@
 mod hosting;
 mod link;
 mod plan;
+mod room_plan;
 
 #[cfg(not(target_family = "wasm"))]
 pub use hosting::Hosting;
 pub use link::{CODE_BASE, Link, RoomLink, page_of, relay_of};
-pub use plan::{Plan, Rival, RoomPlan};
+pub use plan::{Plan, Rival};
+pub use room_plan::RoomPlan;

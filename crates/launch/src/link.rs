@@ -51,8 +51,45 @@ pub fn page_of(relay: &str) -> String {
 impl RoomLink {
     /// Browsers let a page on https open no plain WebSocket.
     pub fn is_blocked_from(&self, page: &str) -> bool {
-        let is_plain = |relay: &String| !relay.to_lowercase().contains("wss://");
-        page.starts_with("https:") && !self.relays.is_empty() && self.relays.iter().all(is_plain)
+        let uses_public_relays = self.relays.is_empty();
+        is_encrypted(page)
+            && !uses_public_relays
+            && !self.relays.iter().any(|relay| is_encrypted(relay))
+    }
+}
+
+/// Whether a page's or a relay's address uses TLS. A relay's `https` stands for `wss`.
+fn is_encrypted(address: &str) -> bool {
+    let Some((scheme, _)) = address.split_once("://") else {
+        return false;
+    };
+    let scheme = scheme.trim().to_ascii_lowercase();
+    let scheme = scheme.strip_prefix("nostr+").unwrap_or(&scheme);
+    matches!(scheme.trim(), "https" | "wss")
+}
+
+/// The `name=value` pairs after a link's `#`.
+struct Parameters<'a>(&'a str);
+
+impl Parameters<'_> {
+    /// Each value of this name, decoded. A `+` stays, since Nostr relays' addresses have one.
+    fn all(&self, wanted: &str) -> Vec<String> {
+        let mut values = Vec::new();
+        for pair in self.0.split('&') {
+            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+            if name == wanted {
+                values.push(percent_decode_str(value).decode_utf8_lossy().into_owned());
+            }
+        }
+        values
+    }
+
+    fn last(&self, name: &str) -> Option<String> {
+        self.all(name).pop()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.last(name).is_some()
     }
 }
 
@@ -61,90 +98,98 @@ impl Link {
     pub fn find(text: &str) -> Option<Result<Self, String>> {
         let word = text
             .split_whitespace()
-            .find(|it| it.contains("#room=") || it.contains("#seed="))?;
+            .find(|word| word.contains("#room=") || word.contains("#seed="))?;
         if word.len() > MAX_LINK_BYTES {
             return Some(Err("the link is over the limit of 4 KiB".into()));
         }
         let (before, fragment) = word.rsplit_once('#')?;
+        // Mail and Markdown escape some characters, and a sentence may go on after the link.
         let fragment = fragment.replace("&amp;", "&").replace('\\', "");
-        let is_outside = |it: char| !it.is_ascii_alphanumeric() && !"%&=:/.-+_".contains(it);
-        let fragment = fragment
-            .split(is_outside)
-            .next()?
-            .trim_end_matches(['.', ':', '_']);
-        let page = ["https://", "http://"]
-            .iter()
-            .find_map(|it| before.rfind(it));
-        Some(Self::parse(
-            page.map_or("", |start| &before[start..]),
-            fragment,
-        ))
-    }
+        let ends_link =
+            |letter: char| !letter.is_ascii_alphanumeric() && !"%&=:/.-+_".contains(letter);
+        let fragment = fragment.split(ends_link).next()?;
+        let parameters = Parameters(fragment.trim_end_matches(['.', ':', '_']));
 
-    fn parse(page: &str, fragment: &str) -> Result<Self, String> {
-        let values = |key: &str| -> Vec<String> {
-            let pairs = fragment
-                .split('&')
-                .map(|part| part.split_once('=').unwrap_or((part, "")));
-            let matching = pairs.filter(|&(name, _)| name == key);
-            matching
-                .map(|(_, it)| percent_decode_str(it).decode_utf8_lossy().into())
-                .collect()
+        let page = match before.rfind("https://").or(before.rfind("http://")) {
+            Some(start) => &before[start..],
+            None => "",
         };
-        if let Some(code) = values("room").pop() {
-            let mut relays = values("relay");
-            if !values("here").is_empty() {
-                relays.push(relay_of(page).ok_or("the link has lost its start; copy all of it")?);
-            }
-            let room = RoomLink {
-                code,
-                relays,
-                ice: values("ice"),
-            };
-            return Ok(Self::Room {
-                room,
-                spectates: !values("watch").is_empty(),
-            });
-        }
-        let seed = values("seed").pop().and_then(|seed| seed.parse().ok());
-        let seed = seed.ok_or("the link's seed is not a whole number from 0 to 4294967295")?;
-        let name = values("mode").pop().unwrap_or(Mode::Sprint.name().into());
-        let mode = Mode::ALL
-            .iter()
-            .find(|mode| mode.name().eq_ignore_ascii_case(&name));
-        Ok(Self::Seed {
-            seed,
-            mode: *mode.ok_or("the link names a mode that this version lacks")?,
+        Some(match parameters.last("room") {
+            Some(code) => Self::parse_room(code, &parameters, page),
+            None => Self::parse_seed(&parameters),
         })
     }
 
-    pub fn to_text(&self, base: &str) -> String {
-        let base = base.split('#').next().unwrap_or_default();
-        let (room, spectates) = match self {
-            Self::Seed { seed, mode } => return format!("{base}#seed={seed}&mode={}", mode.name()),
-            Self::Room { room, spectates } => (room, *spectates),
-        };
-        let pair = |key, value: &String| format!("{key}={}", utf8_percent_encode(value, ESCAPED));
-        let mut parts = vec![pair("room", &room.code)];
-        if relay_of(base).is_some_and(|own| room.relays == [own]) {
-            parts.push("here".into());
-        } else {
-            parts.extend(room.relays.iter().map(|relay| pair("relay", relay)));
+    fn parse_room(code: String, parameters: &Parameters, page: &str) -> Result<Self, String> {
+        let mut relays = parameters.all("relay");
+        if parameters.has("here") {
+            relays.push(relay_of(page).ok_or("the link has lost its start; copy all of it")?);
         }
-        parts.extend(room.ice.iter().map(|server| pair("ice", server)));
-        parts.extend(spectates.then(|| "watch".into()));
-        format!("{base}#{}", parts.join("&"))
+        Ok(Self::Room {
+            room: RoomLink {
+                code,
+                relays,
+                ice: parameters.all("ice"),
+            },
+            spectates: parameters.has("watch"),
+        })
     }
+
+    fn parse_seed(parameters: &Parameters) -> Result<Self, String> {
+        let Ok(seed) = parameters.last("seed").unwrap_or_default().parse() else {
+            return Err("the link's seed is not a whole number from 0 to 4294967295".into());
+        };
+        let mode = match parameters.last("mode") {
+            Some(name) => *Mode::ALL
+                .iter()
+                .find(|mode| mode.name().eq_ignore_ascii_case(&name))
+                .ok_or("the link names a mode that this version lacks")?,
+            None => Mode::Sprint,
+        };
+        Ok(Self::Seed { seed, mode })
+    }
+
+    /// `base` is the address of the browser version, or [`CODE_BASE`].
+    pub fn to_text(&self, base: &str) -> String {
+        let page = base.split('#').next().unwrap_or_default();
+        match self {
+            Self::Seed { seed, mode } => format!("{page}#seed={seed}&mode={}", mode.name()),
+            Self::Room {
+                room,
+                spectates: false,
+            } => room_text(room, page),
+            Self::Room {
+                room,
+                spectates: true,
+            } => room_text(room, page) + "&watch",
+        }
+    }
+}
+
+fn room_text(room: &RoomLink, page: &str) -> String {
+    let mut text = format!("{page}#room={}", utf8_percent_encode(&room.code, ESCAPED));
+    if relay_of(page).is_some_and(|own_relay| room.relays == [own_relay]) {
+        text += "&here";
+    } else {
+        for relay in &room.relays {
+            text += &format!("&relay={}", utf8_percent_encode(relay, ESCAPED));
+        }
+    }
+    for server in &room.ice {
+        text += &format!("&ice={}", utf8_percent_encode(server, ESCAPED));
+    }
+    text
 }
 
 #[cfg(test)]
 mod tests {
     use twinwell_core::Mulberry32;
+    use twinwell_netplay::Address;
 
     use super::*;
 
     fn room(code: &str, relays: &[&str], ice: &[&str], spectates: bool) -> Link {
-        let owned = |list: &[&str]| list.iter().map(|&it| it.into()).collect();
+        let owned = |list: &[&str]| list.iter().map(|&address| address.into()).collect();
         let room = RoomLink {
             code: code.into(),
             relays: owned(relays),
@@ -160,6 +205,52 @@ mod tests {
         assert_eq!(text, "http://192.168.1.5:3536/#room=7F3K&here");
         assert_eq!(Link::find(&text), Some(Ok(link)));
         assert!(Link::find("#room=7F3K&here").unwrap().is_err());
+    }
+
+    fn is_blocked(relays: &[&str], page: &str) -> bool {
+        let room = RoomLink {
+            relays: relays.iter().map(|&relay| relay.into()).collect(),
+            ..RoomLink::default()
+        };
+        room.is_blocked_from(page)
+    }
+
+    #[test]
+    fn a_secure_page_is_blocked_only_from_plain_relays_however_they_are_written() {
+        for (written, meaning) in [
+            ("wss://a.example", "wss://a.example"),
+            ("https://a.example", "wss://a.example"),
+            (" HTTPS://a.example ", "wss://a.example"),
+            ("nostr+wss://a.example", "nostr+wss://a.example"),
+            ("Nostr+https://a.example", "nostr+wss://a.example"),
+            ("nostr+ wss://a.example", "nostr+wss://a.example"),
+            ("ws://a.example", "ws://a.example"),
+            ("http://a.example", "ws://a.example"),
+            ("a.example", "ws://a.example:3536"),
+            ("a.example:443", "ws://a.example:443"),
+            ("wss:password@a.example", "ws://wss:password@a.example:3536"),
+            ("nostr+http://a.example", "nostr+ws://a.example"),
+            ("http://a.example/wss://b", "ws://a.example/wss://b"),
+        ] {
+            let address = |relay| Address::room(&[relay], "a").unwrap();
+            assert_eq!(address(written), address(meaning));
+            let is_plain = meaning.trim_start_matches("nostr+").starts_with("ws:");
+            for page in ["https://b.example/", "HTTPS://b.example/"] {
+                assert_eq!(is_blocked(&[written], page), is_plain, "{written} {page}");
+            }
+            assert!(!is_blocked(&[written], "http://b.example/"));
+            assert!(!is_blocked(&[written], CODE_BASE));
+        }
+    }
+
+    #[test]
+    fn one_secure_relay_is_enough_and_the_public_ones_are_secure() {
+        let page = "https://b.example/";
+        assert!(!is_blocked(&["nostr+ws://a", "nostr+wss://b"], page));
+        assert!(!is_blocked(&[], page));
+        for relay in Address::PUBLIC_RELAYS {
+            assert!(!is_blocked(&[relay], page));
+        }
     }
 
     #[test]
@@ -190,13 +281,11 @@ mod tests {
 
     #[test]
     fn any_values_come_back_whole() {
-        let (mut rng, letters) = (
-            Mulberry32::new(1),
-            ['a', '&', '#', '=', '%', ' ', 'é', ')', '.'],
-        );
+        let mut rng = Mulberry32::new(1);
+        let letters = ['a', '&', '#', '=', '%', ' ', 'é', ')', '.', '+'];
         let mut text = || {
             (0..6)
-                .map(|_| letters[rng.below(9) as usize])
+                .map(|_| letters[rng.below(10) as usize])
                 .collect::<String>()
                 + "z"
         };

@@ -1,8 +1,14 @@
-//! What can be bound, and the controls that it can be bound to.
+//! Bindings: the buttons that a player presses, and the controls that those work.
 
 use std::{collections::BTreeMap, fmt};
 
-use serde::{Deserialize, Serialize, de::IntoDeserializer};
+use serde::{
+    Deserialize, Serialize,
+    de::{
+        DeserializeOwned,
+        value::{self, U32Deserializer},
+    },
+};
 use twinwell_input::Key;
 use winit::keyboard::KeyCode;
 
@@ -16,7 +22,8 @@ pub enum Button {
     Pad(PadButton),
 }
 
-/// The left stick counts as the d-pad. Face buttons go by position, since makers letter them differently.
+/// The left stick counts as the d-pad. Face buttons go by position, since makers letter them
+/// differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum PadButton {
     Left,
@@ -69,17 +76,7 @@ impl TryFrom<String> for Button {
             .collect();
         let button = match name.strip_prefix("pad") {
             Some(button) => variant_named(button).map(Self::Pad),
-            None => [
-                ("", ""),
-                ("key", ""),
-                ("digit", ""),
-                ("arrow", ""),
-                ("", "left"),
-            ]
-            .into_iter()
-            .find_map(|(before, after)| variant_named(&format!("{before}{name}{after}")))
-            .filter(|_| !name.is_empty())
-            .map(Self::Key),
+            None => key_named(&name).map(Self::Key),
         };
         button.ok_or(format!(
             "no key is named {written:?}; names are like KeyZ, ArrowUp, Space or PadSouth"
@@ -87,14 +84,28 @@ impl TryFrom<String> for Button {
     }
 }
 
+/// A key by its name, or by the short form of it. A bare `shift` is the left one.
+fn key_named(name: &str) -> Option<KeyCode> {
+    if name.is_empty() {
+        return None;
+    }
+    let full_names = [
+        name.to_owned(),
+        format!("key{name}"),
+        format!("digit{name}"),
+        format!("arrow{name}"),
+        format!("{name}left"),
+    ];
+    full_names.iter().find_map(|name| variant_named(name))
+}
+
 /// The variant of a plain enum with this name, in any letter case.
-fn variant_named<T: fmt::Debug + for<'de> Deserialize<'de>>(name: &str) -> Option<T> {
-    let variant = |index: u32| {
-        T::deserialize(index.into_deserializer()).map_err(|_: serde::de::value::Error| ())
-    };
-    (0..)
-        .map_while(|index| variant(index).ok())
-        .find(|it| format!("{it:?}").eq_ignore_ascii_case(name))
+///
+/// Winit does not list its keys, but serde can make each variant from its index.
+fn variant_named<T: fmt::Debug + DeserializeOwned>(name: &str) -> Option<T> {
+    let variant_at = |index| T::deserialize(U32Deserializer::<value::Error>::new(index)).ok();
+    let mut variants = (0..).map_while(variant_at);
+    variants.find(|variant| format!("{variant:?}").eq_ignore_ascii_case(name))
 }
 
 impl fmt::Display for Button {
@@ -103,25 +114,22 @@ impl fmt::Display for Button {
         let name = String::from(*self);
         let name = ["Key", "Digit", "Arrow"]
             .iter()
-            .find_map(|it| name.strip_prefix(it))
+            .find_map(|prefix| name.strip_prefix(prefix))
             .unwrap_or(&name);
         let name = name
             .replace("Control", "Ctrl")
             .replace("Shoulder", "Bumper");
-        name.char_indices().try_for_each(|(index, letter)| {
-            write!(
-                out,
-                "{}{letter}",
-                if index > 0 && letter.is_uppercase() {
-                    " "
-                } else {
-                    ""
-                }
-            )
-        })
+        for (index, letter) in name.char_indices() {
+            if index > 0 && letter.is_uppercase() {
+                write!(out, " ")?;
+            }
+            write!(out, "{letter}")?;
+        }
+        Ok(())
     }
 }
 
+/// What a button does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Control {
@@ -134,10 +142,11 @@ const CONTROL_NAMES: &str = "left, right, soft, hard, cw, ccw, flip, hold, resta
 
 impl From<Control> for String {
     fn from(control: Control) -> Self {
-        control
-            .key()
-            .map_or(format!("{control:?}"), |key| format!("{key:?}"))
-            .to_lowercase()
+        match control {
+            Control::Play(key) => format!("{key:?}").to_lowercase(),
+            Control::Restart => "restart".into(),
+            Control::Undo => "undo".into(),
+        }
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::{io::ErrorKind, path::PathBuf};
 
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::{DocumentMut, Item, TableLike, ser::to_document};
 use twinwell_storage::SharedStorage;
-use twinwell_text::{printable, printable_path, quote_advice};
+use twinwell_text::printable_path;
 
-use crate::{Bindings, Button, Settings};
-
-const DEFAULT: &str = include_str!("default.toml");
+use crate::{
+    Settings,
+    parse::{DEFAULT, document_of, parse},
+};
 const MAX_FILE_BYTES: usize = 64 << 10;
 
 pub struct SettingsFile {
@@ -39,28 +40,26 @@ impl SettingsFile {
     /// Writes only what differs between `before` and `after`, into the file as it is now.
     /// A file that does not parse is left alone.
     pub fn save(&self, before: &Settings, after: &Settings) -> Result<(), String> {
-        let write = || {
-            let text = self.read()?;
-            let mut document: DocumentMut = parse(&text).and_then(|_| document_of(&text))?;
-            let [before, after] = [before, after].map(toml_edit::ser::to_document);
-            let [before, after] = [
-                before.map_err(|it| it.to_string())?,
-                after.map_err(|it| it.to_string())?,
-            ];
-            copy_changes(before.as_table(), after.as_table(), document.as_table_mut());
-            let text = document.to_string();
-            // A value that would not load again would cost every other setting too.
-            parse(&text)?;
-            self.storage
-                .write(&self.path, text.as_bytes())
-                .map_err(|error| error.to_string())
-        };
-        write().map_err(|problem| {
-            format!(
-                "Settings not saved. {}: {problem}",
-                printable_path(&self.path)
-            )
+        self.write_changes(before, after).map_err(|problem| {
+            let path = printable_path(&self.path);
+            format!("Settings not saved. {path}: {problem}")
         })
+    }
+
+    fn write_changes(&self, before: &Settings, after: &Settings) -> Result<(), String> {
+        let old_text = self.read()?;
+        parse(&old_text)?;
+        let mut document = document_of(&old_text)?;
+        let before = serialize(before)?;
+        let after = serialize(after)?;
+        copy_changes(before.as_table(), after.as_table(), document.as_table_mut());
+
+        let new_text = document.to_string();
+        // A value that would not load again would cost every other setting too.
+        parse(&new_text)?;
+        self.storage
+            .write(&self.path, new_text.as_bytes())
+            .map_err(|error| error.to_string())
     }
 
     fn read(&self) -> Result<String, String> {
@@ -87,128 +86,40 @@ impl Settings {
     }
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        parse(DEFAULT).expect("the built-in settings are valid")
-    }
+fn serialize(settings: &Settings) -> Result<DocumentMut, String> {
+    to_document(settings).map_err(|error| error.to_string())
 }
 
-fn document_of(text: &str) -> Result<DocumentMut, String> {
-    text.parse()
-        .map_err(|error: toml_edit::TomlError| at_line(text, error.span(), error.message()))
-}
-
-/// Lays the file over the defaults one value at a time, so that a refusal names that value's line.
-fn parse(text: &str) -> Result<Settings, String> {
-    let written =
-        toml_edit::Document::parse(text).map_err(|it| at_line(text, it.span(), it.message()))?;
-    let mut merged = document_of(DEFAULT)?;
-    let check = |merged: &DocumentMut, span| {
-        toml_edit::de::from_document::<Settings>(merged.clone())
-            .map_err(|it| at_line(text, span, it.message()))
-    };
-    for (section, item) in written.iter() {
-        let section_span = written.key(section).and_then(toml_edit::Key::span);
-        let section = section.to_lowercase();
-        match item
-            .as_table_like()
-            .filter(|_| merged.get(&section).is_some_and(Item::is_table))
-        {
-            Some(table) => {
-                for (name, value) in table.iter() {
-                    merged[&section][&name.to_lowercase()] = as_list_if_binding(&section, value);
-                    check(&merged, table.key(name).and_then(toml_edit::Key::span))?;
-                }
-            }
-            None => {
-                merged[&section] = item.clone();
-                check(&merged, section_span)?;
-            }
-        }
-    }
-    let (mut settings, defaults) = (check(&merged, None)?, check(&document_of(DEFAULT)?, None)?);
-    settle_clashes(&mut [(&mut settings.keys, &defaults.keys)]);
-    settle_clashes(&mut [
-        (&mut settings.left_player, &defaults.left_player),
-        (&mut settings.right_player, &defaults.right_player),
-    ]);
-    Ok(settings)
-}
-
-/// A button means one thing, so giving it to a control takes it from the one that has it by default.
-fn settle_clashes(sections: &mut [(&mut Bindings, &Bindings)]) {
-    let is_usual = |defaults: &Bindings, control, button: &Button| {
-        defaults.get(&control).is_some_and(|it| it.contains(button))
-    };
-    let mut moved = Vec::new();
-    for (chosen, defaults) in sections.iter() {
-        for (&control, buttons) in chosen.iter() {
-            moved.extend(
-                buttons
-                    .iter()
-                    .copied()
-                    .filter(|button| !is_usual(defaults, control, button)),
-            );
-        }
-    }
-    for (chosen, defaults) in sections {
-        for (&control, buttons) in chosen.iter_mut() {
-            buttons
-                .retain(|button| !(moved.contains(button) && is_usual(defaults, control, button)));
-        }
-    }
-}
-
-/// `hard = "Space"` is as good as `hard = ["Space"]`.
-fn as_list_if_binding(section: &str, value: &Item) -> Item {
-    match value
-        .as_str()
-        .filter(|_| section == "keys" || section.ends_with("_player"))
-    {
-        Some(button) => toml_edit::value(toml_edit::Array::from_iter([button])),
-        None => value.clone(),
-    }
-}
-
-fn at_line(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> String {
-    let before = span
-        .and_then(|span| text.as_bytes().get(..span.start))
-        .unwrap_or_default();
-    let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-    let message = printable(&message.trim().replace('\n', "; "));
-    format!("line {line}: {message}{}", quote_advice(text, line))
-}
-
+/// Sets in `file` each value that differs between `before` and `after`.
 fn copy_changes(before: &dyn TableLike, after: &dyn TableLike, file: &mut dyn TableLike) {
     for (name, new) in after.iter() {
         let old = before.get(name).unwrap_or(&Item::None);
         if old.to_string() == new.to_string() {
             continue;
         }
-        let as_written = file
-            .iter()
-            .map(|(it, _)| it.to_owned())
-            .find(|it| it.eq_ignore_ascii_case(name));
-        let empty = if new.is_table_like() {
-            toml_edit::table()
-        } else {
-            Item::None
-        };
-        let slot = file
-            .entry(as_written.as_deref().unwrap_or(name))
-            .or_insert(empty);
+
+        let entry = file.entry(&name_as_written(file, name));
         if let (Some(old), Some(new)) = (old.as_table_like(), new.as_table_like()) {
-            slot.as_table_like_mut()
-                .into_iter()
-                .for_each(|section| copy_changes(old, new, section));
+            if let Some(section) = entry.or_insert(toml_edit::table()).as_table_like_mut() {
+                copy_changes(old, new, section);
+            }
         } else if let Some(mut value) = new.as_value().cloned() {
-            *value.decor_mut() = slot
-                .as_value()
-                .map(|it| it.decor().clone())
-                .unwrap_or_default();
+            let slot = entry.or_insert(Item::None);
+            // The decor is the spacing and the comment around a value.
+            *value.decor_mut() = match slot.as_value() {
+                Some(written) => written.decor().clone(),
+                None => Default::default(),
+            };
             *slot = Item::Value(value);
         }
     }
+}
+
+/// The name in the letter case that the file uses for it.
+fn name_as_written(table: &dyn TableLike, name: &str) -> String {
+    let mut names = table.iter().map(|(written, _)| written);
+    let written = names.find(|written| written.eq_ignore_ascii_case(name));
+    written.unwrap_or(name).to_owned()
 }
 
 #[cfg(test)]
@@ -218,7 +129,7 @@ mod tests {
     use twinwell_input::Key;
 
     use super::*;
-    use crate::Control;
+    use crate::{Button, Control};
 
     fn file_holding(bytes: &[u8]) -> (tempfile::TempDir, SettingsFile) {
         let folder = tempfile::tempdir().unwrap();
@@ -255,7 +166,9 @@ mod tests {
         );
 
         let mut after = before.clone();
-        (after.handling.das.ticks, after.sound.music.0, after.name.0) = (65, 0, "Zoë".into());
+        after.handling.das.ticks = 65;
+        after.sound.music.0 = 0;
+        after.name.0 = "Zoë".into();
         file.save(&before, &after).unwrap();
         let saved = fs::read_to_string(&file.path).unwrap();
         assert!(
@@ -263,6 +176,22 @@ mod tests {
             "{saved}"
         );
         assert_eq!(file.load(), (after, None));
+    }
+
+    #[test]
+    fn a_link_base_loads_with_the_rest_but_cannot_drive_a_terminal() {
+        for (written, base) in [
+            (r" https://a.example/é b?c \n", "https://a.example/é b?c"),
+            (r"https://a.example/\u001B[2J", "https://a.example/�[2J"),
+            (r"a\u009Bb\rc\u202Ed", "a�b�c�d"),
+        ] {
+            let text = format!("name = 'Ember'\nonline.link_base = \"{written}\"");
+            let (_folder, file) = file_holding(text.as_bytes());
+            let (settings, problem) = file.load();
+            assert_eq!(problem, None);
+            assert_eq!(settings.name(), "Ember");
+            assert_eq!(settings.link_base(None), Some(base));
+        }
     }
 
     #[test]

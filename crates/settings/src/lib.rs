@@ -5,6 +5,7 @@
 
 mod bindings;
 mod file;
+mod parse;
 mod settings;
 mod values;
 

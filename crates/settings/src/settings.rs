@@ -1,4 +1,6 @@
-use serde::{Deserialize, Serialize};
+//! The settings, with a struct for each section of the file. `default.toml` explains each value.
+
+use serde::{Deserialize, Deserializer, Serialize};
 use twinwell_sim::Handling;
 
 use crate::{Bindings, Frames, Name, Servers, SoftDrop, Within};
@@ -50,7 +52,15 @@ pub struct Online {
     pub relays: Servers,
     pub ice: Servers,
     pub first_to: Within<1, 99>,
+    #[serde(deserialize_with = "printable_text")]
     pub link_base: String,
+}
+
+/// Links are printed to terminals, which would obey an escape code. The value is cleaned rather
+/// than refused, since a refusal would cost every other setting too.
+fn printable_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    Ok(twinwell_text::printable(text.trim()))
 }
 
 impl Settings {
@@ -75,21 +85,24 @@ impl Settings {
         self.online.first_to.0
     }
 
-    /// The web address that links start with: the setting, else `at_hand`, else the one built in.
-    pub fn link_base<'a>(&'a self, at_hand: Option<&'a str>) -> Option<&'a str> {
+    /// The web address that links start with: the setting, else the `page` that this program is
+    /// running in or serving, else the one built in.
+    pub fn link_base<'a>(&'a self, page: Option<&'a str>) -> Option<&'a str> {
         let choices = [
-            Some(self.online.link_base.trim()),
-            at_hand,
+            Some(self.online.link_base.as_str()),
+            page,
             option_env!("TWINWELL_LINK_BASE"),
         ];
         choices.into_iter().flatten().find(|base| !base.is_empty())
     }
 
     pub fn handling(&self) -> Handling {
-        let (mut handling, chosen) = (Handling::default(), &self.handling);
-        (handling.das_ticks, handling.arr_ticks) = (chosen.das.ticks, chosen.arr.ticks);
-        (handling.dcd_ticks, handling.guard_ticks) = (chosen.dcd.ticks, chosen.guard.ticks);
-        handling.sdf_tenths = chosen.sdf.tenths;
+        let mut handling = Handling::default();
+        handling.das_ticks = self.handling.das.ticks;
+        handling.arr_ticks = self.handling.arr.ticks;
+        handling.dcd_ticks = self.handling.dcd.ticks;
+        handling.guard_ticks = self.handling.guard.ticks;
+        handling.sdf_tenths = self.handling.sdf.tenths;
         handling
     }
 }

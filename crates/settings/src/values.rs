@@ -10,10 +10,22 @@ enum Written {
     Text(String),
 }
 
-fn tenths(number: f64, least: f64) -> Option<u16> {
-    Some((number * 10.0).round())
-        .filter(|it| (least * 10.0..=Handling::MAX.into()).contains(it))
-        .map(|it| it as u16)
+/// `None` if the number is below `least` or above what handling allows.
+fn to_tenths(number: f64, least: f64) -> Option<u16> {
+    let tenths = (number * 10.0).round();
+    let allowed = least * 10.0..=Handling::MAX.into();
+    allowed.contains(&tenths).then_some(tenths as u16)
+}
+
+fn parse_frames(text: &str) -> Option<f64> {
+    let text = text.trim().to_lowercase();
+    match text.strip_suffix("ms") {
+        Some(number) => {
+            let milliseconds: f64 = number.trim().parse().ok()?;
+            Some(milliseconds * 60.0 / 1000.0)
+        }
+        None => text.parse().ok(),
+    }
 }
 
 /// A time, written in frames or as `"117ms"`.
@@ -27,17 +39,13 @@ impl TryFrom<Written> for Frames {
     type Error = &'static str;
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
+        const EXPECTED: &str = "expected 0 to 600 frames, or milliseconds like \"117ms\"";
         let frames = match written {
-            Written::Number(frames) => Some(frames),
-            Written::Text(text) => match text.trim().to_lowercase().strip_suffix("ms") {
-                Some(ms) => ms.trim().parse::<f64>().ok().map(|ms| ms * 60.0 / 1000.0),
-                None => text.trim().parse().ok(),
-            },
+            Written::Number(frames) => frames,
+            Written::Text(text) => parse_frames(&text).ok_or(EXPECTED)?,
         };
-        let ticks = frames.and_then(|frames| tenths(frames, 0.0));
-        ticks
-            .map(|ticks| Self { ticks })
-            .ok_or("expected 0 to 600 frames, or milliseconds like \"117ms\"")
+        let ticks = to_tenths(frames, 0.0).ok_or(EXPECTED)?;
+        Ok(Self { ticks })
     }
 }
 
@@ -51,6 +59,7 @@ impl From<Frames> for f64 {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
 pub struct SoftDrop {
+    /// `None` is instant.
     pub tenths: Option<u16>,
 }
 
@@ -58,25 +67,27 @@ impl TryFrom<Written> for SoftDrop {
     type Error = &'static str;
 
     fn try_from(written: Written) -> Result<Self, Self::Error> {
+        const EXPECTED: &str = "expected a factor from 1 to 600, or \"instant\"";
         let tenths = match written {
-            Written::Text(text) => text.trim().eq_ignore_ascii_case("instant").then_some(None),
-            Written::Number(f64::INFINITY) => Some(None),
-            Written::Number(factor) => tenths(factor, 1.0).map(Some),
+            Written::Text(text) if text.trim().eq_ignore_ascii_case("instant") => None,
+            Written::Text(_) => return Err(EXPECTED),
+            Written::Number(f64::INFINITY) => None,
+            Written::Number(factor) => Some(to_tenths(factor, 1.0).ok_or(EXPECTED)?),
         };
-        tenths
-            .map(|tenths| Self { tenths })
-            .ok_or("expected a factor from 1 to 600, or \"instant\"")
+        Ok(Self { tenths })
     }
 }
 
 impl From<SoftDrop> for Written {
     fn from(drop: SoftDrop) -> Self {
-        drop.tenths.map_or(Self::Text("instant".into()), |it| {
-            Self::Number(f64::from(it) / 10.0)
-        })
+        match drop.tenths {
+            Some(tenths) => Self::Number(f64::from(tenths) / 10.0),
+            None => Self::Text("instant".into()),
+        }
     }
 }
 
+/// A whole number from `LEAST` to `MOST`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "i64")]
 pub struct Within<const LEAST: u8, const MOST: u8>(pub u8);
@@ -91,12 +102,10 @@ impl<const LEAST: u8, const MOST: u8> TryFrom<i64> for Within<LEAST, MOST> {
     type Error = String;
 
     fn try_from(number: i64) -> Result<Self, String> {
-        let fitting = u8::try_from(number)
-            .ok()
-            .filter(|it| (LEAST..=MOST).contains(it));
-        fitting
-            .map(Self)
-            .ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
+        match u8::try_from(number) {
+            Ok(number) if (LEAST..=MOST).contains(&number) => Ok(Self(number)),
+            _ => Err(format!("expected a whole number from {LEAST} to {MOST}")),
+        }
     }
 }
 
@@ -105,7 +114,7 @@ impl<const LEAST: u8, const MOST: u8> TryFrom<i64> for Within<LEAST, MOST> {
 pub struct Name(pub String);
 
 impl Name {
-    /// So that it fits a replay's 128 bytes in any script.
+    /// So that it fits a replay's 128 bytes in any alphabet.
     pub const MAX_CHARACTERS: usize = 32;
 }
 
@@ -136,13 +145,9 @@ enum WrittenServers {
 
 impl Servers {
     pub fn typed(text: &str) -> Self {
-        let addresses = text.split(|it: char| it == ',' || it.is_whitespace());
-        Self(
-            addresses
-                .filter(|it| !it.is_empty())
-                .map(Into::into)
-                .collect(),
-        )
+        let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
+        let addresses = words.filter(|word| !word.is_empty());
+        Self(addresses.map(String::from).collect())
     }
 }
 
