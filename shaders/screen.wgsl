@@ -1,8 +1,11 @@
-// Shared by every shader. Colours are sRGB-encoded throughout, as the text renderer's are.
+// What both shaders know about the target. It is put in front of each by `src/lib.rs`.
+//
+// Colours are sRGB-encoded throughout, as the text renderer's are.
 
 struct Screen {
     size_px: vec2f,
     pixels_per_point: f32,
+    // The backdrop's clock.
     seconds: f32,
 }
 

@@ -3,81 +3,139 @@
 use std::collections::{HashSet, VecDeque};
 
 use twinwell_replay::Playhead;
-use twinwell_sim::{Action, Board, Happening, Kicks, Placement, Turn};
+use twinwell_sim::{Action, Board, Happening, Input, Kicks, Placement, Player, Turn};
 
 use crate::Replay;
 
 /// How many pieces took more moves and turns than the fewest that reach their columns on an empty
 /// board. Soft-dropped pieces are not judged, since a tuck or spin needs more.
 pub fn finesse_faults(replay: &Replay, seat: usize) -> u32 {
-    let (mut playhead, kicks) = (Playhead::new(replay), replay.header().setup.kicks);
-    let (mut faults, mut presses, mut soft_dropped) = (0, 0, false);
+    let mut judge = Judge {
+        kicks: replay.header().setup.kicks,
+        piece: Effort::default(),
+        faults: 0,
+    };
+    let mut playhead = Playhead::new(replay);
     while playhead.frame() < replay.frames() {
-        let (before, mut locks) = (*playhead.state().player(seat), VecDeque::new());
+        let before = *playhead.state().player(seat);
         let input = replay.input(seat, playhead.frame());
-        playhead.step(replay, &mut |event| match event.what {
-            Happening::Locked(lock) if event.seat == seat => locks.push_back(lock.placement),
-            _ => {}
+        let mut locks = Vec::new();
+        playhead.step(replay, &mut |event| {
+            if event.seat == seat
+                && let Happening::Locked(lock) = event.what
+            {
+                locks.push(lock.placement);
+            }
         });
-        soft_dropped |= before.keys().soft;
-        // A last stand-in for hard drop accounts for a piece that locked by itself.
-        for action in input
-            .edges()
-            .iter()
-            .map(|edge| edge.action())
-            .chain([Action::HardDrop])
-        {
-            match action {
-                _ if before.piece().is_none() => (presses, soft_dropped) = (0, false),
+        judge.on_frame(&before, input, locks);
+    }
+    judge.faults
+}
+
+struct Judge {
+    kicks: Kicks,
+    piece: Effort,
+    faults: u32,
+}
+
+/// What the player has spent on the piece in play.
+#[derive(Default)]
+struct Effort {
+    /// Moves and turns.
+    presses: u32,
+    is_soft_dropped: bool,
+}
+
+impl Judge {
+    /// `before` is the player as the frame began, and `locks` are the pieces that locked in it.
+    fn on_frame(&mut self, before: &Player, input: Input, locks: Vec<Placement>) {
+        if before.piece().is_none() {
+            self.piece = Effort::default();
+            return;
+        }
+        if before.keys().soft {
+            self.piece.is_soft_dropped = true;
+        }
+
+        let mut locks = locks.into_iter();
+        for edge in input.edges() {
+            match edge.action() {
                 Action::HardDrop => {
-                    if let Some(landed) = locks.pop_front() {
-                        faults +=
-                            u32::from(!soft_dropped && presses > fewest_presses(landed, kicks));
-                        (presses, soft_dropped) = (0, false);
+                    if let Some(landed) = locks.next() {
+                        self.on_lock(landed);
                     }
                 }
-                Action::Hold if before.can_hold() => presses = 0,
-                Action::PressSoftDrop => soft_dropped = true,
-                other => presses += u32::from(other.is_press() && other != Action::Hold),
+                Action::Hold if before.can_hold() => self.piece.presses = 0,
+                Action::Hold => {}
+                Action::PressSoftDrop => self.piece.is_soft_dropped = true,
+                action if action.is_press() => self.piece.presses += 1,
+                _ => {}
+            }
+        }
+        // A piece that locked by itself, with no hard drop.
+        if let Some(landed) = locks.next() {
+            self.on_lock(landed);
+        }
+    }
+
+    fn on_lock(&mut self, landed: Placement) {
+        let effort = std::mem::take(&mut self.piece);
+        if !effort.is_soft_dropped
+            && let Some(fewest) = fewest_presses(landed, self.kicks)
+            && effort.presses > fewest
+        {
+            self.faults += 1;
+        }
+    }
+}
+
+/// A breadth-first search from the spawn, over an empty board.
+fn fewest_presses(landed: Placement, kicks: Kicks) -> Option<u32> {
+    let board = Board::default();
+    let goal = footprint(landed);
+    let start = Placement::spawn(landed.piece);
+    let mut seen = HashSet::from([start]);
+    let mut frontier = VecDeque::from([(start, 0)]);
+    while let Some((placement, presses)) = frontier.pop_front() {
+        if footprint(placement) == goal {
+            return Some(presses);
+        }
+        for next in one_press_away(&board, placement, kicks) {
+            if seen.insert(next) {
+                frontier.push_back((next, presses + 1));
             }
         }
     }
-    faults
+    None
 }
 
-fn fewest_presses(landed: Placement, kicks: Kicks) -> u32 {
-    let (board, start) = (Board::default(), Placement::spawn(landed.piece));
-    let shifted =
-        |at: Placement, dx| Some(at.moved(dx, 0)).filter(|&to| board.drop_distance(to).is_some());
-    let (mut seen, mut frontier) = (HashSet::from([start]), VecDeque::from([(start, 0)]));
-    while let Some((at, presses)) = frontier.pop_front() {
-        if outline(at) == outline(landed) {
-            return presses;
+/// One press is a tap to either side, a key held until the wall, or a turn.
+fn one_press_away(board: &Board, from: Placement, kicks: Kicks) -> Vec<Placement> {
+    let fits = |placement| board.drop_distance(placement).is_some();
+    let mut reached = Vec::new();
+    for direction in [-1, 1] {
+        let tapped = from.moved(direction, 0);
+        if !fits(tapped) {
+            continue;
         }
-        let to_wall = |dx| std::iter::successors(shifted(at, dx), |&at| shifted(at, dx)).last();
-        let turned = [Turn::Clockwise, Turn::CounterClockwise, Turn::Half]
-            .map(|turn| board.turn(at, turn, kicks).map(|(to, _)| to));
-        let moves = [shifted(at, -1), shifted(at, 1), to_wall(-1), to_wall(1)]
-            .into_iter()
-            .chain(turned);
-        frontier.extend(
-            moves
-                .flatten()
-                .filter(|&to| seen.insert(to))
-                .map(|to| (to, presses + 1)),
-        );
+        let mut at_wall = tapped;
+        while fits(at_wall.moved(direction, 0)) {
+            at_wall = at_wall.moved(direction, 0);
+        }
+        reached.extend([tapped, at_wall]);
     }
-    u32::MAX
+    for turn in [Turn::Clockwise, Turn::CounterClockwise, Turn::Half] {
+        if let Some((turned, _)) = board.turn(from, turn, kicks) {
+            reached.push(turned);
+        }
+    }
+    reached
 }
 
 /// The cells that a placement covers, whatever its height.
-fn outline(placement: Placement) -> [(i8, i8); 4] {
-    let lowest = placement
-        .cells()
-        .into_iter()
-        .map(|(_, y)| y)
-        .min()
-        .unwrap_or(0);
+fn footprint(placement: Placement) -> [(i8, i8); 4] {
+    let rows = placement.cells().map(|(_, y)| y);
+    let lowest = rows.into_iter().min().unwrap_or(0);
     let mut cells = placement.moved(0, -lowest).cells();
     cells.sort_unstable();
     cells

@@ -1,36 +1,41 @@
-//! A game's result, as JSON and as text.
-
-use std::fmt;
+//! A game's result. Its fields, in this order, are the JSON that the commands print.
 
 use serde::Serialize;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Origin};
-use twinwell_sim::{Game, Mode, Outcome, TICKS_PER_FRAME};
-use twinwell_text::printable;
+use twinwell_sim::{Game, Mode, Outcome, Player};
 
-use crate::{Analysis, Rates, Replay};
+use crate::Replay;
+use crate::clock::{format_ms, ticks_to_ms};
+use crate::ended::Ended;
+use crate::rates::Rates;
+use crate::round::Round;
+use crate::timeline::Analysis;
 
 #[derive(Serialize)]
 pub struct Summary {
     pub mode: Mode,
     pub seed: u32,
     pub frames: u32,
+    /// A seat.
     pub winner: Option<usize>,
+    /// Of the last state, in hexadecimal.
     pub checksum: String,
     pub players: Vec<PlayerSummary>,
     pub rounds: Vec<RoundSummary>,
-    /// One word for why it stops, or `playing` for a frame before the end.
-    pub ended: &'static str,
+    pub ended: Ended,
     /// A finished sprint's time.
     pub time_ms: Option<u64>,
     pub origin: Origin,
     pub seed_chosen: bool,
+    /// Such as `2026-01-31T12:00:00Z`.
     pub date: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct PlayerSummary {
     pub name: String,
+    /// How many it won.
     pub rounds: u8,
     pub pieces: u32,
     pub lines: u32,
@@ -38,6 +43,7 @@ pub struct PlayerSummary {
     pub score: u64,
     #[serde(flatten)]
     pub rates: Rates,
+    /// Its rows, from the top down.
     pub board: Vec<String>,
 }
 
@@ -46,7 +52,7 @@ pub struct RoundSummary {
     pub round: u32,
     pub first_frame: u32,
     pub frames: u32,
-    pub result: &'static str,
+    pub result: Ended,
     pub winner: Option<usize>,
     pub players: Vec<Rates>,
 }
@@ -54,45 +60,31 @@ pub struct RoundSummary {
 impl Summary {
     pub fn of(replay: &Replay) -> Self {
         let (analysis, playhead) = Analysis::with_playhead(replay);
-        let (header, game) = (replay.header(), playhead.state());
-        let seats = 0..game.players().len();
-        let players = seats.clone().map(|seat| {
-            let (player, stats) = (game.player(seat), game.player(seat).stats());
-            PlayerSummary {
-                name: header.names[seat].clone(),
-                rounds: player.rounds(),
-                pieces: stats.pieces,
-                lines: stats.lines,
-                attack: stats.attack,
-                score: stats.score,
-                rates: analysis.rates(seat),
-                board: player
-                    .board()
-                    .to_string()
-                    .lines()
-                    .map(String::from)
-                    .collect(),
-            }
-        });
-        let rounds = analysis.rounds.iter().map(|round| RoundSummary {
-            round: round.number,
-            first_frame: round.frames.start,
-            frames: round.frames.len() as u32,
-            result: round.outcome.map_or("unfinished", outcome_word),
-            winner: round.outcome.and_then(winning_seat),
-            players: seats.clone().map(|seat| round.rates(seat)).collect(),
-        });
+        let header = replay.header();
+        let game = playhead.state();
+
+        let mut players = Vec::new();
+        for (seat, player) in game.players().iter().enumerate() {
+            players.push(PlayerSummary::of(
+                &header.names[seat],
+                player,
+                analysis.rates(seat),
+            ));
+        }
+        let mut rounds = Vec::new();
+        for round in &analysis.rounds {
+            rounds.push(RoundSummary::of(round, players.len()));
+        }
+
         Self {
             mode: header.setup.mode,
             seed: header.seed,
             frames: replay.frames(),
             winner: Self::winner(replay, game),
             checksum: format!("{:016x}", game.checksum()),
-            players: players.collect(),
-            rounds: rounds.collect(),
-            ended: game
-                .outcome()
-                .map_or(ending_word(replay.ending()), outcome_word),
+            players,
+            rounds,
+            ended: Ended::of(game.outcome(), replay.ending()),
             time_ms: game.player(0).finish_tick().map(ticks_to_ms),
             origin: header.origin,
             seed_chosen: header.seed_chosen,
@@ -105,9 +97,10 @@ impl Summary {
         if frames >= replay.frames() {
             return Self::of(replay);
         }
+        let so_far = replay.branch(frames, replay.header().origin);
         Self {
-            ended: "playing",
-            ..Self::of(&replay.branch(frames, replay.header().origin))
+            ended: Ended::Playing,
+            ..Self::of(&so_far)
         }
     }
 
@@ -116,125 +109,53 @@ impl Summary {
         self.time_ms.map(format_ms)
     }
 
-    /// By the rules, or by the other's forfeit.
+    /// The seat that won by the rules, or by the other's forfeit. `last` is the replay's last state.
     pub fn winner(replay: &Replay, last: &Game) -> Option<usize> {
         match replay.ending() {
             Some(Ending::Forfeit(seat)) if last.players().len() == 2 => Some(1 - usize::from(seat)),
-            _ => last.outcome().and_then(winning_seat),
+            _ => winning_seat(last.outcome()),
         }
     }
 }
 
-fn winning_seat(outcome: Outcome) -> Option<usize> {
-    if let Outcome::Won(seat) = outcome {
-        Some(seat.into())
-    } else {
-        None
+impl PlayerSummary {
+    fn of(name: &str, player: &Player, rates: Rates) -> Self {
+        let stats = player.stats();
+        let board = player.board().to_string();
+        Self {
+            name: name.into(),
+            rounds: player.rounds(),
+            pieces: stats.pieces,
+            lines: stats.lines,
+            attack: stats.attack,
+            score: stats.score,
+            rates,
+            board: board.lines().map(String::from).collect(),
+        }
     }
 }
 
-fn outcome_word(outcome: Outcome) -> &'static str {
+impl RoundSummary {
+    fn of(round: &Round, seats: usize) -> Self {
+        Self {
+            round: round.number,
+            first_frame: round.frames.start,
+            frames: round.frames.len() as u32,
+            result: Ended::of(round.outcome, None),
+            winner: winning_seat(round.outcome),
+            players: (0..seats).map(|seat| round.rates(seat)).collect(),
+        }
+    }
+}
+
+fn winning_seat(outcome: Option<Outcome>) -> Option<usize> {
     match outcome {
-        Outcome::Won(_) => "knockout",
-        Outcome::Drawn => "draw",
-        Outcome::ToppedOut => "top-out",
-        _ => "finished",
+        Some(Outcome::Won(seat)) => Some(seat.into()),
+        _ => None,
     }
 }
 
-fn ending_word(ending: Option<Ending>) -> &'static str {
-    match ending {
-        None => "unfinished",
-        Some(Ending::Forfeit(_)) => "forfeit",
-        Some(Ending::FrameLimit) => "frame-limit",
-        Some(Ending::Desync) => "desync",
-        Some(_) => "interrupted",
-    }
-}
-
-fn ticks_to_ms(ticks: u32) -> u64 {
-    u64::from(ticks) * 1000 / u64::from(TICKS_PER_FRAME * Game::FRAMES_PER_SECOND)
-}
-
-/// Ticks as `1:02.345`.
-pub fn clock_time(ticks: u32) -> String {
-    format_ms(ticks_to_ms(ticks))
-}
-
-fn format_ms(ms: u64) -> String {
-    format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let name = |seat: usize| printable(&self.players[seat].name);
-        let origin = format!("{:?}", self.origin)
-            .to_lowercase()
-            .replace("cpu", "CPU");
-        let chosen = if self.seed_chosen { " (chosen)" } else { "" };
-        write!(
-            out,
-            "{}, seed {}{chosen}, origin {origin}",
-            self.mode.name(),
-            self.seed
-        )?;
-        self.date
-            .iter()
-            .try_for_each(|date| write!(out, ", {date}"))?;
-        let length = clock_time(self.frames * TICKS_PER_FRAME);
-        write!(
-            out,
-            "\n{} frames ({length}), checksum {}\nresult: ",
-            self.frames, self.checksum
-        )?;
-        match (self.winner, self.time_ms) {
-            (Some(seat), _) => writeln!(out, "{} wins by {}", name(seat), self.ended)?,
-            (None, Some(ms)) => writeln!(out, "finished in {}", format_ms(ms))?,
-            _ if self.mode == Mode::Duel => writeln!(out, "{}, no winner", self.ended)?,
-            _ => writeln!(out, "{}", self.ended)?,
-        }
-        for round in self.rounds.iter().filter(|_| self.mode == Mode::Duel) {
-            let result = round
-                .winner
-                .map_or(round.result.into(), |seat| format!("won by {}", name(seat)));
-            writeln!(
-                out,
-                "  round {}: {result}, {}, frames {}..{}",
-                round.round,
-                clock_time(round.frames * TICKS_PER_FRAME),
-                round.first_frame,
-                round.first_frame + round.frames
-            )?;
-        }
-        for (seat, player) in self.players.iter().enumerate() {
-            let PlayerSummary {
-                pieces,
-                lines,
-                attack,
-                score,
-                rates,
-                ..
-            } = player;
-            let Rates { pps, apm, vs, kpp } = rates;
-            write!(
-                out,
-                "\n{}: {pieces} pieces, {lines} lines, {attack} attack, {score} points",
-                name(seat)
-            )?;
-            writeln!(
-                out,
-                "; {pps:.2} PPS, {apm:.1} APM, {vs:.1} VS, {kpp:.2} KPP"
-            )?;
-            player
-                .board
-                .iter()
-                .try_for_each(|row| writeln!(out, "  {row}"))?;
-        }
-        Ok(())
-    }
-}
-
-/// Seconds since 1970, as a date such as `2026-01-31T12:00:00Z`.
+/// `date` is in seconds since 1970.
 fn rfc_3339(date: u64) -> Option<String> {
     let timestamp = jiff::Timestamp::from_second(date.try_into().ok()?).ok()?;
     Some(timestamp.to_string())

@@ -1,16 +1,26 @@
 //! The match loop, which the window and headless play share. It asks each seat for its input,
-//! steps the game, and saves the replay, on this machine or online.
+//! steps the game, and saves the replay.
+//!
+//! [`LocalMatch`] runs it on one machine, and [`Online`] in a netplay room. Neither reads a clock:
+//! the caller passes the time to each update.
 //!
 //! Internal to Twinwell; it may change in any release.
 
+mod clock;
+mod entrant;
+mod holes;
 mod local;
 mod online;
+mod preview;
+mod recording;
 mod seat;
 mod takeover;
 
+pub use entrant::Entrant;
+pub use holes::Holes;
 pub use local::LocalMatch;
-pub use online::{Entrant, Online};
-pub use seat::{Holes, Seat};
+pub use online::{DesyncFile, Online};
+pub use seat::Seat;
 pub use takeover::Opponent;
 use twinwell_sim::Game;
 

@@ -1,3 +1,5 @@
+//! The match loop for a game whose seats are all on this machine.
+
 use std::{ops::Range, time::Duration};
 
 use twinwell_analysis::Analysis;
@@ -6,22 +8,21 @@ use twinwell_replay::{Ending, Error, Origin, Playhead};
 use twinwell_sim::{Event, Game, Input, Setup};
 use twinwell_storage::{Destination, Saver};
 
-use crate::{Header, Holes, Replay, Seat, seat::preview};
+use crate::clock::FrameClock;
+use crate::holes::Holes;
+use crate::preview::preview;
+use crate::seat::Seat;
+use crate::{Header, Replay};
 
-/// A longer gap between updates is a suspended machine, and is skipped rather than played.
-const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);
-
-/// A match whose seats are all on this machine.
+/// A solo game or a duel on this machine. It has ended once its replay has an ending.
 pub struct LocalMatch {
     replay: Replay,
+    /// The state after the replay's last frame.
     game: Game,
     pub seats: Vec<Seat>,
     holes: Holes,
     pub saver: Saver,
-    /// A moment on the caller's clock, and the frame that began then.
-    anchor: Option<(Duration, u32)>,
-    /// The round that a recorded opponent's inputs belong to.
-    recorded_round: Option<u32>,
+    clock: FrameClock,
 }
 
 impl LocalMatch {
@@ -31,12 +32,8 @@ impl LocalMatch {
         holes: Holes,
         destination: Destination,
     ) -> Result<Self, Error> {
-        Ok(Self::continuing(
-            Replay::new(header)?,
-            seats,
-            holes,
-            destination,
-        ))
+        let replay = Replay::new(header)?;
+        Ok(Self::continuing(replay, seats, holes, destination))
     }
 
     /// Plays on from the end of an unfinished replay.
@@ -49,19 +46,14 @@ impl LocalMatch {
         let mut playhead = Playhead::new(&replay);
         playhead.seek(&replay, replay.frames());
         let game = *playhead.state();
-        let is_recorded = seats.iter().any(|seat| matches!(seat, Seat::Recording(_)));
-        let (saver, recorded_round) = (
-            Saver::start(destination, &replay).inheriting(&game),
-            is_recorded.then(|| game.round()),
-        );
+        let saver = Saver::start(destination, &replay).inheriting(&game);
         Self {
             replay,
             game,
             seats,
             holes,
             saver,
-            anchor: None,
-            recorded_round,
+            clock: FrameClock::Stopped,
         }
     }
 
@@ -87,46 +79,37 @@ impl LocalMatch {
             return None;
         };
         let seat = usize::from(seat);
-        Some(format!(
-            "{} {}",
-            self.replay.header().names[seat],
-            self.seats[seat].fault()?
-        ))
+        let name = &self.replay.header().names[seat];
+        let fault = self.seats[seat].fault()?;
+        Some(format!("{name} {fault}"))
     }
 
     /// The state to draw.
     pub fn preview(&self) -> Game {
-        let Some(span) = self.next_frame().filter(|_| !self.has_ended()) else {
+        if self.has_ended() {
+            return self.game;
+        }
+        let Some(span) = self.next_frame() else {
             return self.game;
         };
-        let pending = self
-            .seats
-            .iter()
-            .enumerate()
-            .map(|(index, seat)| seat.pending(&self.game, index, &span));
-        preview(self.setup(), &self.game, &pending.collect::<Vec<_>>())
+        let mut pending = [Input::default(); 2];
+        for (index, seat) in self.seats.iter().enumerate() {
+            pending[index] = seat.pending(&self.game, index, &span);
+        }
+        preview(self.setup(), &self.game, &pending)
     }
 
     /// The time that the coming frame covers; `None` while the clock is stopped.
     pub fn next_frame(&self) -> Option<Range<Duration>> {
-        let (time, frame) = self.anchor?;
-        let after =
-            |frames: u32| time + Duration::from_secs(frames.into()) / Game::FRAMES_PER_SECOND;
-        let played = self.replay.frames() - frame;
-        Some(after(played)..after(played + 1))
+        self.clock.span(self.replay.frames())
     }
 
     /// Plays the frames that have passed by `now`, starting the clock if it is stopped.
     pub fn update(&mut self, now: Duration, events: &mut dyn FnMut(Event)) {
-        if self
-            .next_frame()
-            .is_none_or(|span| span.end + LONGEST_CATCH_UP < now)
-        {
-            self.anchor = Some((now, self.replay.frames()));
-        }
-        while let Some(span) = self
-            .next_frame()
-            .filter(|span| span.end <= now && !self.has_ended())
+        self.clock.keep_running(now, self.replay.frames());
+        while !self.has_ended()
+            && let Some(span) = self.next_frame()
+            && span.end <= now
         {
             self.step(&span, events);
         }
@@ -134,32 +117,33 @@ impl LocalMatch {
 
     /// Stops the clock until the next update.
     pub fn pause(&mut self) {
-        self.anchor = None;
-        self.seats.iter_mut().for_each(Seat::rest);
+        self.clock = FrameClock::Stopped;
+        self.rest_seats();
     }
 
     /// Plays at full speed until the game ends, or has lasted this many frames.
     pub fn play_until(&mut self, frames: u32) {
+        let no_time = Duration::ZERO..Duration::ZERO;
         while !self.has_ended() && self.replay.frames() < frames {
-            self.step(&(Duration::ZERO..Duration::ZERO), &mut |_| {});
+            self.step(&no_time, &mut |_| {});
         }
     }
 
-    /// Takes back the last piece of a solo game, even one that ended it. Returns whether there was one.
+    /// Takes back the last piece of a solo game, even one that ended it. Returns whether there was
+    /// one.
     pub fn undo(&mut self) -> bool {
         let (analysis, mut playhead) = Analysis::with_playhead(&self.replay);
-        let Some((&last, earlier)) = analysis.locks[0].split_last() else {
+        let locks = &analysis.locks[0];
+        let Some(&last_lock) = locks.last() else {
             return false;
         };
-        let first_spawn = self.setup().countdown_frames.into();
-        playhead.seek(
-            &self.replay,
-            earlier
-                .iter()
-                .copied()
-                .rfind(|&it| it < last)
-                .unwrap_or(first_spawn),
-        );
+        // Pieces that locked in one frame can only be taken back together.
+        let spawn_frame = match locks.iter().rfind(|&&lock| lock < last_lock) {
+            Some(&previous_lock) => previous_lock,
+            None => self.setup().countdown_frames.into(),
+        };
+        playhead.seek(&self.replay, spawn_frame);
+
         self.game = *playhead.state();
         self.replay = self.replay.branch(playhead.frame(), Origin::Takeover);
         self.saver.restart(&self.replay);
@@ -167,32 +151,47 @@ impl LocalMatch {
         true
     }
 
+    /// Ends the match where it stands, and saves it.
     pub fn stop(&mut self, ending: Ending) {
         self.replay.finish(ending, &self.game);
         self.saver.update(&self.replay, &self.game);
     }
 
+    /// Plays the one frame that covers `span`.
     fn step(&mut self, span: &Range<Duration>, events: &mut dyn FnMut(Event)) {
-        let (setup, mut inputs) = (&self.replay.header().setup, [Input::default(); 2]);
+        let setup = &self.replay.header().setup;
+        let mut inputs = [Input::default(); 2];
         for (index, seat) in self.seats.iter_mut().enumerate() {
             inputs[index] = seat.input(setup, &self.game, index, span, &mut self.holes);
         }
         self.game.step(setup, &inputs, events);
         self.replay.push(&inputs, &self.game);
-        let is_spent = |seat: &Seat| matches!(seat, Seat::Recording(inputs) if inputs.is_empty());
-        if self.game.is_over()
-            || self
-                .recorded_round
-                .is_some_and(|round| round != self.game.round())
-            || self.seats.iter().any(is_spent)
-        {
-            self.replay.finish(Ending::FrameLimit, &self.game);
-        } else if let Some(seat) = self.seats.iter().position(|seat| seat.fault().is_some()) {
-            self.replay.finish(Ending::Forfeit(seat as u8), &self.game);
+
+        if let Some(ending) = self.due_ending() {
+            self.replay.finish(ending, &self.game);
         }
+        // A replay that is full ends by itself.
         if self.has_ended() {
-            self.seats.iter_mut().for_each(Seat::rest);
+            self.rest_seats();
         }
         self.saver.update(&self.replay, &self.game);
+    }
+
+    /// Why the match cannot go on, if it cannot.
+    fn due_ending(&self) -> Option<Ending> {
+        if self.game.is_over() {
+            return Some(Ending::Finished);
+        }
+        if self.seats.iter().any(|seat| seat.is_spent(&self.game)) {
+            return Some(Ending::FrameLimit);
+        }
+        let faulty_seat = self.seats.iter().position(|seat| seat.fault().is_some())?;
+        Some(Ending::Forfeit(faulty_seat as u8))
+    }
+
+    fn rest_seats(&mut self) {
+        for seat in &mut self.seats {
+            seat.rest();
+        }
     }
 }

@@ -1,48 +1,48 @@
-use std::time::Duration;
+//! The match loop in a netplay room. The room decides when frames are played. This gives it the
+//! local seat's inputs, and saves each match as far as it is confirmed.
+
+use std::{mem, time::Duration};
 
 use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
-use twinwell_sim::{Event, Game, Handling, Input, Mode, Setup};
+use twinwell_replay::Ending;
+use twinwell_sim::{Event, Game, Happening, Input};
 use twinwell_storage::{Destination, Saver};
-use twinwell_text::printable_path;
 
-use crate::{Holes, Replay, Seat, seat::preview};
+use crate::Replay;
+use crate::holes::Holes;
+use crate::preview::preview;
+use crate::seat::Seat;
 
-/// What a player asks for on entering a room. The seed and rounds count only from its creator.
-#[derive(Clone)]
-pub struct Entrant {
-    pub name: String,
-    pub handling: Handling,
-    pub first_to: u8,
-    pub seed: Option<u32>,
-}
-
-impl Entrant {
-    /// `now` is on the clock that the room is updated with.
-    pub fn profile(&self, now: Duration) -> Profile<Game> {
-        let mut setup = Setup::new(Mode::Duel);
-        setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
-        (setup.first_to, setup.handling[0]) = (self.first_to, self.handling);
-        let mut profile = Profile::new(&self.name, setup);
-        profile.seed = self.seed;
-        profile.date = twinwell_storage::now_date().map(|date| date.saturating_sub(now.as_secs()));
-        profile
-    }
-}
-
-/// A player or spectator in a room, with each match saved as it goes.
+/// A player or spectator in a room. Dropping it leaves the room, and ends the saved replay.
 pub struct Online {
     pub room: Room<Game>,
     /// `None` for a spectator.
     pub seat: Option<Seat>,
+    /// For the current match, or the last one.
     pub saver: Saver,
+    /// The newest desync report, for a browser to download.
+    pub desync_report: Option<DesyncFile>,
+    /// Where the next match goes.
     destination: Destination,
-    saved_matches: u32,
-    /// The last match that an outside bot in the seat gave up, counting from 1.
-    forfeited_match: u32,
-    has_reported_desync: bool,
-    /// The newest desync report's file name and contents, for a browser to download.
-    pub desync_report: Option<(String, Vec<u8>)>,
+    /// The room's count of matches, as of the one that `saver` and `phase` belong to.
+    match_number: u32,
+    phase: Phase,
     warnings: Vec<String>,
+}
+
+/// A report of where two peers' games diverged, which `twinwell diff` reads.
+pub struct DesyncFile {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// No match has begun, or the last one is saved.
+    Lobby,
+    Playing,
+    /// The outside bot in the seat has failed, so we have resigned and await the verdict.
+    Resigned,
 }
 
 impl Online {
@@ -52,11 +52,8 @@ impl Online {
         seat: Seat,
         destination: Destination,
     ) -> Result<Self, Error> {
-        Ok(Self::new(
-            Room::join(transport, profile)?,
-            Some(seat),
-            destination,
-        ))
+        let room = Room::join(transport, profile)?;
+        Ok(Self::new(room, Some(seat), destination))
     }
 
     pub fn spectate(transport: impl Transport + 'static, destination: Destination) -> Self {
@@ -64,59 +61,29 @@ impl Online {
     }
 
     fn new(room: Room<Game>, seat: Option<Seat>, destination: Destination) -> Self {
-        let (saver, warnings) = Default::default();
         Self {
             room,
             seat,
-            saver,
-            destination,
-            saved_matches: 0,
-            forfeited_match: 0,
-            has_reported_desync: false,
+            saver: Saver::default(),
             desync_report: None,
-            warnings,
+            destination,
+            match_number: 0,
+            phase: Phase::Lobby,
+            warnings: Vec::new(),
         }
     }
 
+    /// Handles the network, plays the frames that are due, and saves those that are confirmed.
     pub fn update(&mut self, now: Duration) -> Result<(), Error> {
-        if !self.is_in_match() {
-            self.seat.iter_mut().for_each(Seat::rest);
+        // Even a room that fails has frames to save.
+        let updated = self.update_room(now);
+        self.notice_new_match();
+        self.resign_if_bot_failed();
+        self.save();
+        if let Some(notice) = self.room.take_notice() {
+            self.warnings
+                .push(format!("someone could not join: {notice}"));
         }
-        let updated = self.room.update(now, |turn| match &mut self.seat {
-            Some(seat) => seat.input(
-                turn.setup,
-                turn.state,
-                turn.seat,
-                &turn.span,
-                &mut Holes::Secret,
-            ),
-            None => Input::default(),
-        });
-        if let Some(fault) = self
-            .seat
-            .as_ref()
-            .and_then(Seat::fault)
-            .filter(|_| self.is_in_match())
-            && std::mem::replace(&mut self.forfeited_match, self.room.matches())
-                != self.room.matches()
-        {
-            self.warnings.push(format!("the bot {fault}"));
-            self.room.resign();
-        }
-        if let Some((replay, game)) = confirmed(&self.room) {
-            if self.saved_matches != self.room.matches() {
-                (self.saved_matches, self.has_reported_desync) = (self.room.matches(), false);
-                self.saver = Saver::start(self.destination.advance(), replay);
-            }
-            self.saver.update(replay, game);
-        }
-        self.warnings.extend(self.saver.take_warnings());
-        self.warnings.extend(
-            self.room
-                .take_notice()
-                .map(|notice| format!("someone could not join: {notice}")),
-        );
-        self.report_desync();
         updated
     }
 
@@ -132,76 +99,141 @@ impl Online {
 
     /// A player's state to draw.
     pub fn preview(&self) -> Option<Game> {
-        let (session, mut pending) = (self.room.session()?, [Input::default(); 2]);
-        if let Some(seat) = self
-            .seat
-            .as_ref()
-            .filter(|_| self.is_in_match() && session.paused().is_none())
+        let session = self.room.session()?;
+        let game = session.state();
+        let mut pending = [Input::default(); 2];
+        if let Some(seat) = &self.seat
+            && self.is_in_match()
+            && session.paused().is_none()
         {
-            pending[session.seat()] =
-                seat.pending(session.state(), session.seat(), &session.next_frame());
+            pending[session.seat()] = seat.pending(game, session.seat(), &session.next_frame());
         }
-        Some(preview(
-            &session.replay().header().setup,
-            session.state(),
-            &pending,
-        ))
+        Some(preview(&session.replay().header().setup, game, &pending))
     }
 
-    /// The last update's events, each of which happened and none of which will come again.
-    /// The player's own well is never rewritten, so its events need not wait to be confirmed.
+    /// A player's events of the last update. Each of them happened, and none will come again.
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        use twinwell_sim::Happening::{Attacked, KnockedOut};
-        self.room.session().into_iter().flat_map(|session| {
-            session.events().iter().filter_map(|&(event, certainty)| {
-                let is_own = event.seat == session.seat()
-                    && !matches!(event.what, Attacked { .. } | KnockedOut);
-                let is_certain_early =
-                    is_own || matches!(event.what, twinwell_sim::Happening::Countdown(_));
-                (is_certain_early == (certainty == Certainty::Predicted)).then_some(event)
-            })
-        })
+        self.room.session().into_iter().flat_map(certain_events)
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings)
+        mem::take(&mut self.warnings)
     }
 
-    fn report_desync(&mut self) {
-        let session = self.room.session().filter(|_| !self.has_reported_desync);
-        let Some(report) = session.and_then(Session::desync_report) else {
-            return;
-        };
-        self.has_reported_desync = true;
-        let Some(storage) = self.destination.storage() else {
-            return;
-        };
-        let replay = match self.saver.path() {
-            Some(path) => path.to_owned(),
-            None => storage.spare_folder().join("twinwell"),
-        };
-        let path = replay.with_extension("desync.json");
-        let shown = printable_path(&path);
-        self.warnings
-            .push(match storage.write(&path, report.as_bytes()) {
-                Ok(()) => format!("the two games diverged; `twinwell diff {shown}` says where"),
-                Err(error) => format!("cannot write the desync report {shown}: {error}"),
-            });
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into();
-        self.desync_report = Some((name, report.into_bytes()));
+    fn update_room(&mut self, now: Duration) -> Result<(), Error> {
+        if !self.is_in_match()
+            && let Some(seat) = &mut self.seat
+        {
+            seat.rest();
+        }
+        self.room.update(now, |turn| {
+            let Some(seat) = &mut self.seat else {
+                return Input::default();
+            };
+            seat.input(
+                turn.setup,
+                turn.state,
+                turn.seat,
+                &turn.span,
+                &mut Holes::Secret,
+            )
+        })
+    }
+
+    fn notice_new_match(&mut self) {
+        if self.match_number != self.room.matches()
+            && let Some((replay, _)) = confirmed(&self.room)
+        {
+            self.match_number = self.room.matches();
+            self.saver = Saver::start(self.destination.advance(), replay);
+            self.phase = Phase::Playing;
+        }
+    }
+
+    fn resign_if_bot_failed(&mut self) {
+        if self.phase == Phase::Playing
+            && self.is_in_match()
+            && let Some(fault) = self.seat.as_ref().and_then(Seat::fault)
+        {
+            self.warnings.push(format!("the bot {fault}"));
+            self.room.resign();
+            self.phase = Phase::Resigned;
+        }
+    }
+
+    fn save(&mut self) {
+        if self.phase != Phase::Lobby
+            && let Some((replay, game)) = confirmed(&self.room)
+        {
+            self.saver.update(replay, game);
+            if replay.ending().is_some() {
+                self.save_desync_report();
+                self.phase = Phase::Lobby;
+            }
+        }
+        self.warnings.extend(self.saver.take_warnings());
+    }
+
+    fn save_desync_report(&mut self) {
+        if let Some(report) = self.room.session().and_then(Session::desync_report)
+            && let Some(name) = self.saver.save_desync_report(&report)
+        {
+            let bytes = report.into_bytes();
+            self.desync_report = Some(DesyncFile { name, bytes });
+        }
     }
 }
 
+impl Drop for Online {
+    /// The verdict on a resignation needs the opponent's answer, which cannot be awaited here. So a
+    /// match that has none yet is saved as interrupted.
+    fn drop(&mut self) {
+        if self.phase == Phase::Lobby {
+            return;
+        }
+        if let Some((replay, game)) = confirmed(&self.room) {
+            let mut ended = replay.clone();
+            ended.finish(Ending::Interrupted, game);
+            self.saver.update(&ended, game);
+        }
+        for warning in self.saver.take_warnings() {
+            tracing::warn!("{warning}");
+        }
+    }
+}
+
+/// It borrows only the room, so that `Online` can use its other fields meanwhile.
 fn confirmed(room: &Room<Game>) -> Option<(&Replay, &Game)> {
-    let played = room
-        .session()
-        .map(|session| (session.replay(), session.confirmed_state()));
-    played.or_else(|| {
-        room.broadcast()
-            .map(|broadcast| (broadcast.replay(), broadcast.state()))
-    })
+    if let Some(session) = room.session() {
+        return Some((session.replay(), session.confirmed_state()));
+    }
+    let broadcast = room.broadcast()?;
+    Some((broadcast.replay(), broadcast.state()))
+}
+
+/// A session raises an event when it is predicted and again when it is confirmed. This keeps the
+/// first of the two that can be trusted.
+fn certain_events(session: &Session<Game>) -> impl Iterator<Item = Event> {
+    let is_trusted = |(event, certainty): &&(Event, Certainty)| {
+        if survives_rollback(event, session.seat()) {
+            *certainty == Certainty::Predicted
+        } else {
+            *certainty == Certainty::Confirmed
+        }
+    };
+    session
+        .events()
+        .iter()
+        .filter(is_trusted)
+        .map(|&(event, _)| event)
+}
+
+/// No rollback rewrites the countdown or the player's own well. An incoming attack and a knockout
+/// depend on the opponent's inputs.
+fn survives_rollback(event: &Event, own_seat: usize) -> bool {
+    match event.what {
+        Happening::Countdown(_) => true,
+        Happening::Attacked { .. } | Happening::KnockedOut => false,
+        _ => event.seat == own_seat,
+    }
 }

@@ -1,16 +1,21 @@
 //! Playing on from any frame of a replay.
 
-use std::collections::VecDeque;
-
 use anyhow::{Result, ensure};
 use twinwell_bot::{Cpu, PacedBot};
 use twinwell_core::Simulation;
 use twinwell_input::Keyboard;
 use twinwell_replay::{Origin, Playhead};
-use twinwell_sim::{Game, Happening, Input, Mode, Recorded};
+use twinwell_sim::{Game, Mode, Recorded};
 use twinwell_storage::Destination;
 
-use crate::{Holes, LocalMatch, Replay, Seat};
+use crate::holes::Holes;
+use crate::local::LocalMatch;
+use crate::recording::Recording;
+use crate::seat::Seat;
+use crate::{Header, Replay};
+
+const ALREADY_RECORDED: &str =
+    "one seat is already a recording here; take the other, against the recording";
 
 /// Who fills a duel's other seat.
 pub enum Opponent {
@@ -30,71 +35,84 @@ impl LocalMatch {
     ) -> Result<Self> {
         let mut playhead = Playhead::new(source);
         playhead.seek(source, frame);
-        let (frame, other) = (playhead.frame(), 1 - seat);
+        // A frame past the end has become the end.
+        let frame = playhead.frame();
         ensure!(
             !playhead.state().is_over(),
             "the game is over here; step back to take over"
         );
 
         let mut header = source.header().clone();
-        (header.origin, header.date) = (Origin::Takeover, twinwell_storage::now_date());
+        header.origin = Origin::Takeover;
+        header.date = twinwell_storage::now_date();
+
         let mut seats = vec![Seat::Keys(Keyboard::default())];
         if header.setup.mode == Mode::Duel {
-            let earlier = header
-                .setup
-                .recorded
-                .filter(|recorded| recorded.from_frame < frame);
-            let (other_seat, recorded) = match opponent {
-                Opponent::Cpu(PacedBot { bot, pps }) => {
-                    (Seat::Cpu(Cpu::live(bot, pps, crate::random())), None)
-                }
-                Opponent::Recording => {
-                    let from_frame = earlier.map_or(frame, |earlier| earlier.from_frame);
-                    let inputs = rest_of_round(source, playhead, other);
-                    ensure!(
-                        !inputs.is_empty(),
-                        "the recording ends here; step back to take over"
-                    );
-                    (
-                        Seat::Recording(inputs),
-                        Some(Recorded::new(other as u8, from_frame)),
-                    )
-                }
-            };
-            ensure!(
-                earlier.is_none() || earlier == recorded,
-                "one seat is already a recording here; take the other, against the recording"
-            );
-            header.setup.recorded = recorded;
-            seats.insert(other, other_seat);
+            let other = 1 - seat;
+            let rival = Rival::new(opponent, source, playhead, other)?;
+            header.setup.recorded = rival.recorded;
+            seats.insert(other, rival.seat);
         }
 
-        let (mut game, mut replay) = (header.start(), Replay::new(header)?);
-        for frame in 0..frame {
-            let inputs = [0, 1].map(|seat| source.input(seat, frame));
-            game.step(&replay.header().setup, &inputs, &mut |_| {});
-            replay.push(&inputs, &game);
-        }
+        let replay = copy_frames(source, frame, header)?;
         Ok(Self::continuing(replay, seats, Holes::Secret, destination))
     }
 }
 
-/// A seat's inputs, each with the garbage that reached it in that frame.
-fn rest_of_round(source: &Replay, mut playhead: Playhead<Game>, seat: usize) -> VecDeque<Input> {
-    let (round, mut rest) = (playhead.state().round(), VecDeque::new());
-    while playhead.state().round() == round {
-        let mut received = (0, 0);
-        let stepped = playhead.step(source, &mut |event| match event.what {
-            Happening::Attacked { lines, hole, .. } if event.seat == seat => {
-                received = (lines, hole)
+/// The other seat of a duel that is taken over.
+struct Rival {
+    seat: Seat,
+    /// What the new game's setup must say of it.
+    recorded: Option<Recorded>,
+}
+
+impl Rival {
+    fn new(
+        opponent: Opponent,
+        source: &Replay,
+        playhead: Playhead<Game>,
+        seat: usize,
+    ) -> Result<Self> {
+        // The source may itself be a takeover against a recording. A setup can name only one
+        // recorded seat, so one that has begun by now must stay as it is.
+        let frame = playhead.frame();
+        let inherited = source.header().setup.recorded;
+        let inherited = inherited.filter(|recorded| recorded.from_frame < frame);
+
+        match opponent {
+            Opponent::Cpu(PacedBot { bot, pps }) => {
+                ensure!(inherited.is_none(), ALREADY_RECORDED);
+                let cpu = Cpu::live(bot, pps, crate::random());
+                Ok(Self {
+                    seat: Seat::Cpu(cpu),
+                    recorded: None,
+                })
             }
-            _ => {}
-        });
-        let Some(mut input) = stepped.map(|inputs| inputs[seat]) else {
-            break;
-        };
-        input.set_received(received.0, received.1);
-        rest.push_back(input);
+            Opponent::Recording => {
+                ensure!(
+                    frame < source.frames(),
+                    "the recording ends here; step back to take over"
+                );
+                let recorded = inherited.unwrap_or(Recorded::new(seat as u8, frame));
+                ensure!(usize::from(recorded.seat) == seat, ALREADY_RECORDED);
+                let recording = Recording::rest_of_round(source, playhead, seat);
+                Ok(Self {
+                    seat: Seat::Recording(recording),
+                    recorded: Some(recorded),
+                })
+            }
+        }
     }
-    rest
+}
+
+/// The first `frames` of `source`, played again under another header.
+fn copy_frames(source: &Replay, frames: u32, header: Header) -> Result<Replay> {
+    let mut game = header.start();
+    let mut copy = Replay::new(header)?;
+    for frame in 0..frames {
+        let inputs = [source.input(0, frame), source.input(1, frame)];
+        game.step(&copy.header().setup, &inputs, &mut |_| {});
+        copy.push(&inputs, &game);
+    }
+    Ok(copy)
 }

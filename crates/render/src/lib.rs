@@ -1,21 +1,26 @@
-//! A scene in, pixels out, to a window or an image. Drawing only reads the game.
+//! Draws games and menus, to a window or to an image. Drawing only reads the game.
 //!
-//! Shapes go on a [`Canvas`] and are drawn in one instanced call; text and menus go through egui.
+//! A frame is made in two steps, which may run on different threads:
+//!
+//! 1. [`Picture::draw`] records shapes and text on a [`Canvas`]. A [`Stage`] puts a game there.
+//! 2. A [`Renderer`] sends the [`Picture`] to the GPU. All the shapes take one instanced draw
+//!    call, and text and menus go through egui.
+//!
 //! Internal to Twinwell; it may change in any release.
 
 mod canvas;
-mod direction;
 mod effects;
-mod fallback_glyphs;
 mod gpu;
-mod offscreen;
-mod panels;
+mod picture;
+mod quad;
 mod stage;
+mod text;
 pub mod theme;
-mod well;
+mod well_grid;
 
-pub use canvas::{Canvas, Look, Picture, Text};
+pub use canvas::{Canvas, Look};
 pub use effects::Effects;
-pub use gpu::Renderer;
-pub use offscreen::{Image, Offscreen};
-pub use stage::{Scoreboard, Stage, WellView};
+pub use gpu::{Image, Offscreen, Renderer};
+pub use picture::Picture;
+pub use stage::{Banner, Figure, KeyLight, Scoreboard, Stage, WellView};
+pub use text::Text;

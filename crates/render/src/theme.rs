@@ -1,24 +1,35 @@
-//! The palette and the type.
+//! The palette, the fonts and the scale that every screen shares.
 
-use std::sync::Arc;
-
-use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Vec2};
+use egui::{Color32, Context, Vec2};
 use twinwell_sim::{Cell, Piece};
 
+pub use crate::text::fonts::{bold, regular};
+use crate::text::{fallback_glyphs, fonts};
+
+/// The darkest blue: inside a well, and text on a light ground.
 pub const INK: Color32 = Color32::from_rgb(5, 10, 19);
+/// The ground of cards and keys.
 pub const PANEL: Color32 = Color32::from_rgb(13, 24, 40);
+/// Borders, grids, and what is switched off.
 pub const LINE: Color32 = Color32::from_rgb(58, 84, 112);
+/// Labels and other lesser text.
 pub const MUTED: Color32 = Color32::from_rgb(140, 163, 186);
 pub const TEXT: Color32 = Color32::from_rgb(236, 244, 250);
+/// Orange: the first accent.
 pub const EMBER: Color32 = Color32::from_rgb(255, 178, 92);
+/// Cyan: the second accent.
 pub const TIDE: Color32 = Color32::from_rgb(84, 214, 232);
 pub const DANGER: Color32 = Color32::from_rgb(255, 84, 104);
 pub const GOOD: Color32 = Color32::from_rgb(132, 226, 140);
+/// The blocks of a player who is out.
+pub(crate) const KNOCKED_OUT: Color32 = Color32::from_rgb(58, 70, 88);
 /// The left well's colour, and the right's.
 pub const SIDES: [Color32; 2] = [EMBER, TIDE];
 
 /// Screens are laid out for at least this many points, whatever the window's size.
 const DESIGN_SIZE: Vec2 = Vec2::new(1100.0, 720.0);
+/// Keeps the scale above zero for a window that has no size.
+const MIN_PIXELS_PER_POINT: f32 = 0.1;
 
 pub fn piece(piece: Piece) -> Color32 {
     match piece {
@@ -39,44 +50,19 @@ pub fn cell(cell: Cell) -> Color32 {
     }
 }
 
-pub fn regular(size: f32) -> FontId {
-    FontId::new(size, FontFamily::Proportional)
-}
-
-/// Takes the monospace family's place, which nothing here needs.
-pub fn bold(size: f32) -> FontId {
-    FontId::new(size, FontFamily::Monospace)
-}
-
+/// The largest scale at which a target of this size holds the whole design.
 pub fn pixels_per_point(size_px: [u32; 2]) -> f32 {
-    (size_px[0] as f32 / DESIGN_SIZE.x)
-        .min(size_px[1] as f32 / DESIGN_SIZE.y)
-        .max(0.1)
+    let across = size_px[0] as f32 / DESIGN_SIZE.x;
+    let down = size_px[1] as f32 / DESIGN_SIZE.y;
+    across.min(down).max(MIN_PIXELS_PER_POINT)
 }
 
-/// An egui context with our type and colours.
+/// An egui context with our fonts and colours.
 pub fn context() -> Context {
-    let mut fonts = FontDefinitions::default();
-    for (family, name, bytes) in [
-        (
-            FontFamily::Proportional,
-            "Exo 2",
-            &include_bytes!("../fonts/Exo2-Medium.ttf")[..],
-        ),
-        (
-            FontFamily::Monospace,
-            "Exo 2 Bold",
-            include_bytes!("../fonts/Exo2-Bold.ttf"),
-        ),
-    ] {
-        fonts
-            .font_data
-            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(family, vec![name.into()]);
-    }
     let context = Context::default();
-    context.set_fonts(fonts);
-    crate::fallback_glyphs::install(&context);
+    context.set_fonts(fonts::definitions());
+    fallback_glyphs::install(&context);
+
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {

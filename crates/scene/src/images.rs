@@ -1,8 +1,11 @@
+//! Pictures of a replay, for exports.
+
 use anyhow::Result;
 use egui::{Context, RawInput};
 use twinwell_render::{Image, Look, Offscreen, Picture, theme};
 
-use crate::{Playback, Replay};
+use crate::Replay;
+use crate::playback::Playback;
 
 /// Draws a replay's frames to images, with the window's own renderer.
 pub struct ReplayImages<'a> {
@@ -15,13 +18,12 @@ pub struct ReplayImages<'a> {
 
 impl<'a> ReplayImages<'a> {
     pub fn new(replay: &'a Replay, size_px: [u32; 2], look: Look) -> Result<Self> {
-        let (playback, offscreen) = (Playback::new(replay), Offscreen::new(size_px)?);
         Ok(Self {
             replay,
-            playback,
+            playback: Playback::new(replay),
             look,
             context: theme::context(),
-            offscreen,
+            offscreen: Offscreen::new(size_px)?,
         })
     }
 
@@ -32,7 +34,8 @@ impl<'a> ReplayImages<'a> {
     /// The game after so many frames. The backdrop stands still, which keeps animations small.
     pub fn image(&mut self, frame: u32) -> Result<Image> {
         self.playback.seek(self.replay, frame);
-        let (input, size_px) = (RawInput::default(), self.offscreen.size_px());
+        let input = RawInput::default();
+        let size_px = self.size_px();
         let (picture, _) = Picture::draw(&self.context, input, size_px, self.look, |ui, canvas| {
             self.playback.draw(self.replay, canvas, ui.max_rect());
         });

@@ -3,14 +3,19 @@
 //!
 //! Internal to Twinwell; it may change in any release.
 
+mod banners;
+mod figures;
 mod images;
+mod key_lights;
 mod look;
 mod playback;
+mod round_start;
 mod scene;
 
 pub use images::ReplayImages;
 pub use look::look;
 pub use playback::Playback;
-pub use scene::{RoundStart, Scene, play_title};
+pub use round_start::RoundStart;
+pub use scene::{Scene, play_title};
 
 type Replay = twinwell_replay::Replay<twinwell_sim::Game>;

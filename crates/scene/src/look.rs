@@ -1,3 +1,5 @@
+//! The settings that change how a game is drawn.
+
 use twinwell_render::Look;
 use twinwell_settings::Settings;
 

@@ -1,23 +1,19 @@
 //! Turns a game into what the stage shows, alike for play, replays and exports.
 
-use egui::Color32;
-use twinwell_analysis::{Rates, Summary, clock_time};
 use twinwell_core::Simulation;
-use twinwell_input::Key;
-use twinwell_render::{Scoreboard, Stage, WellView, theme};
-use twinwell_sim::{Game, Mode, Outcome, Stats, TICKS_PER_FRAME};
+use twinwell_render::{Banner, Scoreboard, Stage, WellView, theme};
+use twinwell_sim::{Game, Stats};
 use twinwell_text::printable;
 
-use crate::Replay;
+use crate::figures::figures;
+use crate::key_lights::key_lights;
+use crate::{Replay, banners};
 
-/// A press stays lit this long, so that the eye catches it.
-const KEY_LIGHT_FRAMES: u32 = 8;
-const KEY_LABELS: [&str; 8] = ["LEFT", "RIGHT", "SOFT", "HARD", "CW", "CCW", "180", "HOLD"];
-
+/// One frame of a game, and how to show it.
 pub struct Scene<'a> {
     pub replay: &'a Replay,
     pub game: &'a Game,
-    /// Knockouts come from here. Online it trails `game`, which is partly a guess.
+    /// Knockouts come from here. Online it trails `game`, which is partly a prediction.
     pub confirmed: &'a Game,
     /// Both seats' totals when this round began.
     pub round_start: [Stats; 2],
@@ -39,157 +35,65 @@ impl<'a> Scene<'a> {
     }
 
     pub fn stage(&self) -> Stage<'a> {
-        let seats: Vec<_> = (0..self.game.players().len())
-            .map(|side| side ^ self.first_seat)
-            .collect();
-        let scoreboard = <[usize; 2]>::try_from(&seats[..]).ok().map(|seats| {
-            let [left, right] = seats.map(|seat| self.game.player(seat).rounds());
-            let seconds = self.game.round_frames() / Game::FRAMES_PER_SECOND;
-            let (round, first_to) = (self.game.round(), self.replay.header().setup.first_to);
-            Scoreboard {
-                headline: format!("{left} – {right}"),
-                caption: format!(
-                    "ROUND {round}  ·  FIRST TO {first_to}  ·  {}:{:02}",
-                    seconds / 60,
-                    seconds % 60
-                ),
-            }
-        });
+        let left = self.first_seat;
+        if self.game.players().len() == 1 {
+            return Stage {
+                wells: vec![self.well(left)],
+                scoreboard: None,
+            };
+        }
+        let right = 1 - left;
         Stage {
-            wells: seats.into_iter().map(|seat| self.well(seat)).collect(),
-            scoreboard,
+            wells: vec![self.well(left), self.well(right)],
+            scoreboard: Some(self.scoreboard(left, right)),
         }
     }
 
     pub fn well(&self, seat: usize) -> WellView<'a> {
+        let header = self.replay.header();
+        let is_same_round = self.confirmed.round() == self.game.round();
+        let keys = if self.shows_keys {
+            Some(key_lights(self.replay, self.game, seat))
+        } else {
+            None
+        };
         WellView {
-            setup: &self.replay.header().setup,
+            setup: &header.setup,
             game: self.game,
             seat,
-            name: printable(&self.replay.header().names[seat]),
-            is_out: self.confirmed.round() == self.game.round()
-                && self.confirmed.player(seat).is_out(),
-            figures: self.figures(seat),
-            banner: self.banner(seat).map(|(text, color)| (text.into(), color)),
-            keys: self.shows_keys.then(|| self.key_lights(seat)),
+            name: printable(&header.names[seat]),
+            is_out: is_same_round && self.confirmed.player(seat).is_out(),
+            figures: figures(&header.setup, self.game, seat, self.round_start[seat]),
+            banner: self.banner(seat),
+            keys,
         }
     }
 
-    fn figures(&self, seat: usize) -> Vec<(&'static str, String)> {
-        let (setup, player) = (&self.replay.header().setup, self.game.player(seat));
-        let (stats, frames) = (player.stats(), self.game.round_frames());
-        let rates = Rates::between(
-            self.round_start[seat],
-            stats,
-            frames.max(Game::FRAMES_PER_SECOND),
-        );
-        let ticks = player.finish_tick().unwrap_or(frames * TICKS_PER_FRAME);
-        let (pps, kpp) = (
-            ("PPS", format!("{:.2}", rates.pps)),
-            ("KPP", format!("{:.2}", rates.kpp)),
-        );
-        let (apm, time) = (
-            ("APM", format!("{:.1}", rates.apm)),
-            ("TIME", clock_time(ticks)),
-        );
-        let (score, lines) = (
-            ("SCORE", stats.score.to_string()),
-            ("LINES", stats.lines.to_string()),
-        );
-        match setup.mode {
-            Mode::Duel => vec![pps, apm, ("VS", format!("{:.1}", rates.vs)), kpp],
-            Mode::Sprint => {
-                let left = u32::from(setup.rules.sprint_lines).saturating_sub(stats.lines);
-                vec![kpp, pps, ("LINES LEFT", left.to_string()), time]
-            }
-            Mode::Marathon => {
-                vec![
-                    ("LEVEL", player.level(setup.mode).to_string()),
-                    lines,
-                    score,
-                    time,
-                ]
-            }
-            Mode::Ultra => {
-                let whole = u32::from(setup.rules.ultra_seconds)
-                    * Game::FRAMES_PER_SECOND
-                    * TICKS_PER_FRAME;
-                vec![
-                    pps,
-                    lines,
-                    score,
-                    ("TIME LEFT", clock_time(whole.saturating_sub(ticks))),
-                ]
-            }
-            _ => vec![kpp, pps, apm, lines],
+    fn scoreboard(&self, left_seat: usize, right_seat: usize) -> Scoreboard {
+        let left_wins = self.game.player(left_seat).rounds();
+        let right_wins = self.game.player(right_seat).rounds();
+        let round = self.game.round();
+        let first_to = self.replay.header().setup.first_to;
+        let seconds = self.game.round_frames() / Game::FRAMES_PER_SECOND;
+        let clock = format!("{}:{:02}", seconds / 60, seconds % 60);
+        Scoreboard {
+            headline: format!("{left_wins} – {right_wins}"),
+            caption: format!("ROUND {round}  ·  FIRST TO {first_to}  ·  {clock}"),
         }
     }
 
-    fn banner(&self, seat: usize) -> Option<(&'static str, Color32)> {
-        let accent = theme::SIDES[seat ^ self.first_seat];
+    fn banner(&self, seat: usize) -> Option<Banner> {
+        let side = usize::from(seat != self.first_seat);
+        let accent = theme::SIDES[side];
         if self.replay.ending().is_some() && self.game.frame() >= self.replay.frames() {
-            return match (Summary::winner(self.replay, self.game), self.game.outcome()) {
-                (Some(winner), _) if winner == seat => Some(("WINNER", accent)),
-                (Some(_), None) => Some(("FORFEIT", theme::MUTED)),
-                (Some(_), _) | (_, Some(Outcome::ToppedOut)) => Some(("TOPPED OUT", theme::DANGER)),
-                (_, Some(_)) => Some(("FINISH", theme::GOOD)),
-                _ => None,
-            };
+            banners::for_game(self.replay, self.game, seat, accent)
+        } else {
+            banners::for_round(self.game, self.confirmed, seat, accent)
         }
-        let is_between_rounds = self.game.countdown_frames() > Game::FRAMES_PER_SECOND as u16;
-        let knockout = self
-            .confirmed
-            .knockout()
-            .filter(|_| self.confirmed.round() == self.game.round());
-        match knockout.or(self.game.last_round().filter(|_| is_between_rounds))? {
-            Outcome::Won(winner) if usize::from(winner) == seat => Some(("ROUND WON", accent)),
-            Outcome::Won(_) => Some(("ROUND LOST", theme::MUTED)),
-            _ => Some(("DRAW", theme::TEXT)),
-        }
-    }
-
-    fn key_lights(&self, seat: usize) -> [(&'static str, f32); 8] {
-        let (held, frame) = (self.game.player(seat).keys(), self.game.frame());
-        let mut lights = [held.left.is_some(), held.right.is_some(), held.soft]
-            .map(f32::from)
-            .to_vec();
-        lights.resize(Key::ALL.len(), 0.0);
-        for age in 0..KEY_LIGHT_FRAMES.min(frame) {
-            let input = self.replay.input(seat, frame - 1 - age);
-            let presses = input
-                .edges()
-                .iter()
-                .map(|edge| edge.action())
-                .filter(|action| action.is_press());
-            for key in presses.filter_map(Key::of) {
-                lights[key as usize] =
-                    lights[key as usize].max(1.0 - age as f32 / KEY_LIGHT_FRAMES as f32);
-            }
-        }
-        std::array::from_fn(|index| (KEY_LABELS[index], lights[index]))
     }
 }
 
-/// Follows a live game, to know each round's opening totals.
-#[derive(Default)]
-pub struct RoundStart {
-    round: u32,
-    totals: [Stats; 2],
-}
-
-impl RoundStart {
-    pub fn follow(&mut self, replay: &Replay, confirmed: &Game) -> [Stats; 2] {
-        if self.round != confirmed.round() {
-            let analysis = twinwell_analysis::Analysis::of(replay);
-            (self.round, self.totals) = (
-                confirmed.round(),
-                analysis.round_at(confirmed.frame()).stats_before(),
-            );
-        }
-        self.totals
-    }
-}
-
+/// The window's title while this game is being played.
 pub fn play_title(game: &Game) -> &'static str {
     if game.countdown_frames() > 0 {
         "Get ready"

@@ -1,3 +1,5 @@
+//! The browser's storage, which is `localStorage`.
+
 use std::{
     io::{self, ErrorKind},
     path::{Path, PathBuf},
@@ -5,12 +7,14 @@ use std::{
 
 use twinwell_replay::Error;
 
-use crate::{Journal, Replay, Storage, rewriting_journal::RewritingJournal};
+use crate::Replay;
+use crate::rewriting_journal::RewritingJournal;
+use crate::storage::{Journal, Storage};
 
 /// Starts every key, since other sites on the same host share the storage.
 const FOLDER: &str = "twinwell";
 
-/// Storage in a browser. Each file is an item of `localStorage`, with one character for each byte.
+/// Each file is an item of `localStorage`, with one character for each byte.
 pub struct LocalStorage;
 
 fn items() -> io::Result<web_sys::Storage> {
@@ -46,7 +50,10 @@ impl Storage for LocalStorage {
 
     fn read(&self, path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
         let bytes: Vec<u8> = item(path)?.chars().map(|byte| byte as u8).collect();
-        Ok((bytes.len() <= limit).then_some(bytes))
+        if bytes.len() > limit {
+            return Ok(None);
+        }
+        Ok(Some(bytes))
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -60,18 +67,21 @@ impl Storage for LocalStorage {
     fn remove(&self, path: &Path) -> io::Result<()> {
         items()?
             .remove_item(&path.to_string_lossy())
-            .map_err(|_| ErrorKind::Other.into())
+            .map_err(|_| io::Error::other("the browser refuses to remove it"))
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let Ok(items) = items() else {
             return Vec::new();
         };
-        let mut paths: Vec<PathBuf> = (0..items.length().unwrap_or(0))
-            .filter_map(|index| items.key(index).ok()?)
-            .map(PathBuf::from)
-            .filter(|path| path.parent() == Some(folder))
-            .collect();
+        let mut paths = Vec::new();
+        for index in 0..items.length().unwrap_or(0) {
+            if let Ok(Some(key)) = items.key(index)
+                && Path::new(&key).parent() == Some(folder)
+            {
+                paths.push(PathBuf::from(key));
+            }
+        }
         // Items have no dates, but replays' names start with theirs.
         paths.sort_by(|a, b| b.cmp(a));
         paths

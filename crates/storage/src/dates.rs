@@ -2,6 +2,7 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
+/// `None` if this machine's clock is set before 1970.
 pub fn now_date() -> Option<u64> {
     u64::try_from(Timestamp::now().as_second()).ok()
 }
@@ -11,18 +12,10 @@ pub fn local_date(date: u64) -> Option<String> {
     format_date(date, "%Y-%m-%d %H:%M")
 }
 
-fn timestamp(date: u64) -> Option<Timestamp> {
-    Timestamp::from_second(date.try_into().ok()?).ok()
-}
-
 pub(crate) fn format_date(date: u64, pattern: &str) -> Option<String> {
-    let moment = timestamp(date)?;
-    Some(
-        moment
-            .to_zoned_datetime(local_zone(moment))
-            .strftime(pattern)
-            .to_string(),
-    )
+    let moment = Timestamp::from_second(date.try_into().ok()?).ok()?;
+    let local = moment.to_zoned_datetime(local_zone(moment));
+    Some(local.strftime(pattern).to_string())
 }
 
 #[cfg(not(target_family = "wasm"))]
@@ -34,6 +27,7 @@ fn local_zone(_: Timestamp) -> TimeZone {
 #[cfg(target_family = "wasm")]
 fn local_zone(moment: Timestamp) -> TimeZone {
     let date = web_sys::js_sys::Date::new(&(moment.as_millisecond() as f64).into());
-    let offset = jiff::tz::Offset::from_seconds(date.get_timezone_offset() as i32 * -60);
+    let minutes_behind_utc = date.get_timezone_offset() as i32;
+    let offset = jiff::tz::Offset::from_seconds(-60 * minutes_behind_utc);
     offset.map_or(TimeZone::UTC, TimeZone::fixed)
 }

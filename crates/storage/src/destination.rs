@@ -1,11 +1,12 @@
+//! Where a game's replay goes, and what its file is called.
+
 use std::path::{Path, PathBuf};
 
 use twinwell_replay::Error;
 
-use crate::{
-    Journal, Replay, SharedStorage,
-    dates::{format_date, now_date},
-};
+use crate::Replay;
+use crate::dates::{format_date, now_date};
+use crate::storage::{Journal, SharedStorage};
 
 /// Where a game's replay is saved.
 #[derive(Clone, Default)]
@@ -32,13 +33,14 @@ impl Destination {
         }
     }
 
-    /// Where the next match goes. A named file holds only the first, and the library the rest.
+    /// Returns where this match goes, and moves on to where the next one will. A named file holds
+    /// only the first, and the library the rest.
     pub fn advance(&mut self) -> Self {
-        let next = self.clone();
-        if let Self::File(storage, _) = &next {
+        let present = self.clone();
+        if let Self::File(storage, _) = &present {
             *self = Self::library(storage);
         }
-        next
+        present
     }
 
     pub fn storage(&self) -> Option<&SharedStorage> {
@@ -55,6 +57,7 @@ impl Destination {
         }
     }
 
+    /// `None` for [`Nowhere`](Self::Nowhere).
     pub(crate) fn open(&self, replay: &Replay) -> Result<Option<Box<dyn Journal>>, Error> {
         let journal = match self {
             Self::Nowhere => return Ok(None),

@@ -1,3 +1,5 @@
+//! The desktop's storage, which is the file system.
+
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
@@ -7,9 +9,9 @@ use directories::ProjectDirs;
 use twinwell_replay::{Error, Opened, Source};
 use twinwell_sim::Game;
 
-use crate::{Journal, Replay, Storage};
+use crate::Replay;
+use crate::storage::{Journal, Storage};
 
-/// Storage in this machine's file system.
 pub struct Disk {
     config_folder: PathBuf,
     data_folder: PathBuf,
@@ -107,7 +109,7 @@ impl Storage for Disk {
         stem: &str,
         replay: &Replay,
     ) -> Result<Box<dyn Journal>, Error> {
-        // This one claims its name atomically, since two windows may save in the same second.
+        // Unlike the default, this claims its name atomically. Two windows may save in one second.
         let journal = twinwell_replay::Journal::create_in(folder, stem, replay)?;
         Ok(Box::new(journal))
     }

@@ -1,3 +1,5 @@
+//! The tests' storage, which touches no disk and can pretend to be full.
+
 use std::{
     collections::BTreeMap,
     io::{self, ErrorKind},
@@ -7,9 +9,11 @@ use std::{
 
 use twinwell_replay::Error;
 
-use crate::{Journal, Replay, Storage, rewriting_journal::RewritingJournal};
+use crate::Replay;
+use crate::rewriting_journal::RewritingJournal;
+use crate::storage::{Journal, Storage};
 
-/// Storage in memory, for tests. Clones share their files.
+/// Clones share their files.
 #[derive(Clone, Default)]
 pub struct Memory(Arc<Mutex<Contents>>);
 
@@ -50,7 +54,10 @@ impl Storage for Memory {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
         let contents = self.contents();
         let bytes = contents.files.get(path).ok_or(ErrorKind::NotFound)?;
-        Ok((bytes.len() <= limit).then(|| bytes.clone()))
+        if bytes.len() > limit {
+            return Ok(None);
+        }
+        Ok(Some(bytes.clone()))
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -1,17 +1,31 @@
+//! Keeping a game stored as it is played, in storage that cannot append to a file.
+
 use std::path::{Path, PathBuf};
 
 use twinwell_core::Simulation;
 use twinwell_replay::Error;
 use twinwell_sim::Game;
 
-use crate::{Journal, Replay, Storage};
+use crate::Replay;
+use crate::storage::{Journal, Storage};
 
-/// A journal for storage that cannot append to a file. It writes the whole replay each time.
+/// The shortest time between two writes.
+const MIN_INTERVAL_FRAMES: u32 = Game::FRAMES_PER_SECOND;
+/// A long game is written about this many times in its own length. Each write takes longer as the
+/// game grows, so this keeps writing to a fixed share of the time.
+const WRITES_PER_LENGTH: u32 = 64;
+
+/// It writes the whole replay each time.
 pub(crate) struct RewritingJournal<S> {
     storage: S,
     path: PathBuf,
-    /// When to write next. `None` after an error.
-    due_frame: Option<u32>,
+    next_write: NextWrite,
+}
+
+enum NextWrite {
+    AtFrame(u32),
+    /// A write has failed, and its error has been reported.
+    OnlyAtTheEnd,
 }
 
 impl<S: Storage + 'static> RewritingJournal<S> {
@@ -23,10 +37,16 @@ impl<S: Storage + 'static> RewritingJournal<S> {
         let mut journal = Self {
             storage,
             path: path.into(),
-            due_frame: Some(0),
+            next_write: NextWrite::AtFrame(0),
         };
         journal.update(replay)?;
         Ok(Box::new(journal))
+    }
+}
+
+impl<S: Storage> RewritingJournal<S> {
+    fn write(&self, replay: &Replay) -> Result<(), Error> {
+        Ok(self.storage.write(&self.path, &replay.to_bytes()?)?)
     }
 }
 
@@ -37,18 +57,21 @@ impl<S: Storage> Journal for RewritingJournal<S> {
 
     fn update(&mut self, replay: &Replay) -> Result<(), Error> {
         let frames = replay.frames();
-        if self.due_frame.is_none_or(|due| frames < due) {
+        let is_due = matches!(self.next_write, NextWrite::AtFrame(due) if frames >= due);
+        if !is_due {
             return Ok(());
         }
-        self.due_frame = None;
-        self.storage.write(&self.path, &replay.to_bytes()?)?;
-        // Less often as the game grows, so that writing stays a fixed share of its time.
-        self.due_frame = Some(frames + Game::FRAMES_PER_SECOND.max(frames / 64));
+        if let Err(error) = self.write(replay) {
+            self.next_write = NextWrite::OnlyAtTheEnd;
+            return Err(error);
+        }
+        let interval = MIN_INTERVAL_FRAMES.max(frames / WRITES_PER_LENGTH);
+        self.next_write = NextWrite::AtFrame(frames + interval);
         Ok(())
     }
 
     fn finish(self: Box<Self>, replay: &Replay) -> Result<PathBuf, Error> {
-        self.storage.write(&self.path, &replay.to_bytes()?)?;
+        self.write(replay)?;
         Ok(self.path)
     }
 }

@@ -9,8 +9,11 @@ use twinwell_replay::{Ending, Error};
 use twinwell_sim::Game;
 use twinwell_text::printable_path;
 
-use crate::{Destination, Journal, Replay, file_stem};
+use crate::Replay;
+use crate::destination::{Destination, file_stem};
+use crate::storage::Journal;
 
+/// Saves one game. The default saves nowhere.
 #[derive(Default)]
 pub struct Saver {
     destination: Destination,
@@ -82,6 +85,24 @@ impl Saver {
             State::Saved(path) => Some(path),
             State::Unsaved | State::Dropped => None,
         }
+    }
+
+    /// Writes a desync report beside the replay, and warns of it. Returns its file's name even if
+    /// the write failed, or `None` if this game is saved nowhere.
+    pub fn save_desync_report(&mut self, report: &str) -> Option<String> {
+        let storage = self.destination.storage()?;
+        let replay_path = match self.path() {
+            Some(path) => path.to_owned(),
+            None => storage.spare_folder().join("twinwell"),
+        };
+        let path = replay_path.with_extension("desync.json");
+        let shown = printable_path(&path);
+        let warning = match storage.write(&path, report.as_bytes()) {
+            Ok(()) => format!("the two games diverged; `twinwell diff {shown}` says where"),
+            Err(error) => format!("cannot write the desync report {shown}: {error}"),
+        };
+        self.warnings.push(warning);
+        Some(path.file_name()?.to_string_lossy().into())
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {

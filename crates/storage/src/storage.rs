@@ -1,3 +1,6 @@
+//! What the desktop, the browser and tests each implement, so that nothing else knows which it
+//! runs on.
+
 use std::{
     io,
     path::{Path, PathBuf},

@@ -1,0 +1,149 @@
+//! Whoever leaves a room in mid-match keeps a replay that has an ending.
+
+use std::{cell::RefCell, collections::VecDeque, path::Path, rc::Rc, sync::Arc, time::Duration};
+
+use twinwell_bot::{Bot, Cpu};
+use twinwell_netplay::{Channel, Incoming, PeerId, Transport};
+use twinwell_play::{Entrant, Online, Replay, Seat};
+use twinwell_replay::Ending;
+use twinwell_storage::{Destination, Memory, Storage};
+
+const STEP: Duration = Duration::from_millis(10);
+const HOST: usize = 0;
+const GUEST: usize = 1;
+const SPECTATOR: usize = 2;
+
+/// One peer's end of a perfect network.
+struct Wire {
+    own: usize,
+    inboxes: Rc<RefCell<[VecDeque<Incoming>; 3]>>,
+}
+
+impl Wire {
+    /// Three connected peers, who arrived in this order.
+    fn mesh() -> [Self; 3] {
+        let mut inboxes: [VecDeque<Incoming>; 3] = Default::default();
+        for (own, inbox) in inboxes.iter_mut().enumerate() {
+            for other in (0..3).filter(|&other| other != own) {
+                let peer = PeerId(other as u64);
+                let earlier = other < own;
+                inbox.extend([Incoming::Found { peer, earlier }, Incoming::Connected(peer)]);
+            }
+        }
+        let inboxes = Rc::new(RefCell::new(inboxes));
+        std::array::from_fn(|own| Self {
+            own,
+            inboxes: inboxes.clone(),
+        })
+    }
+}
+
+impl Transport for Wire {
+    fn poll(&mut self, _: Duration) -> Option<Incoming> {
+        self.inboxes.borrow_mut()[self.own].pop_front()
+    }
+
+    fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
+        let packet = Incoming::Packet(PeerId(self.own as u64), channel, bytes);
+        self.inboxes.borrow_mut()[peer.0 as usize].push_back(packet);
+    }
+
+    fn disconnect(&mut self, _: PeerId) {}
+}
+
+/// Two bots and a spectator. Each saves to a file that is named by its index.
+struct Duel {
+    /// `None` for one who has left.
+    peers: [Option<Online>; 3],
+    storage: Arc<Memory>,
+    now: Duration,
+}
+
+impl Duel {
+    fn in_mid_match() -> Self {
+        let storage = Arc::new(Memory::default());
+        let entrant = Entrant {
+            name: "Bot".into(),
+            handling: Cpu::handling(),
+            first_to: 1,
+            seed: Some(1),
+        };
+        let peers = Wire::mesh().map(|wire| {
+            let destination = Destination::File(storage.clone(), wire.own.to_string().into());
+            if wire.own == SPECTATOR {
+                return Some(Online::spectate(wire, destination));
+            }
+            let seat = Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1));
+            let profile = entrant.profile(Duration::ZERO);
+            let mut player = Online::join(wire, &profile, seat, destination).unwrap();
+            player.room.set_ready(true);
+            Some(player)
+        });
+
+        let mut duel = Self {
+            peers,
+            storage,
+            now: Duration::ZERO,
+        };
+        duel.run_for(Duration::from_secs(6));
+        assert!(duel.peers.iter().flatten().all(Online::is_in_match));
+        duel
+    }
+
+    fn peer(&mut self, index: usize) -> &mut Online {
+        self.peers[index].as_mut().expect("it has not left")
+    }
+
+    fn run_for(&mut self, time: Duration) {
+        let end = self.now + time;
+        while self.now < end {
+            self.now += STEP;
+            for peer in self.peers.iter_mut().flatten() {
+                peer.update(self.now).unwrap();
+            }
+        }
+    }
+
+    /// The file must also verify, and hold more than the countdown.
+    fn saved_ending(&self, index: usize) -> Option<Ending> {
+        let name = index.to_string();
+        let replay: Replay = self.storage.open_replay(Path::new(&name)).unwrap().replay;
+        assert!(replay.verify().unwrap().player(0).stats().pieces > 0);
+        replay.ending()
+    }
+}
+
+#[test]
+fn a_spectator_who_resigns_and_updates_saves_an_interrupted_match() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(SPECTATOR).room.resign();
+    duel.run_for(STEP);
+    assert_eq!(duel.saved_ending(SPECTATOR), Some(Ending::Interrupted));
+}
+
+#[test]
+fn a_dropped_spectator_saves_an_interrupted_match_and_the_players_go_on() {
+    let mut duel = Duel::in_mid_match();
+    duel.peers[SPECTATOR] = None;
+    assert_eq!(duel.saved_ending(SPECTATOR), Some(Ending::Interrupted));
+    duel.run_for(Duration::from_secs(1));
+    assert!(duel.peer(HOST).is_in_match());
+}
+
+#[test]
+fn a_dropped_player_saves_an_interrupted_match_and_the_opponent_wins() {
+    let mut duel = Duel::in_mid_match();
+    duel.peers[GUEST] = None;
+    assert_eq!(duel.saved_ending(GUEST), Some(Ending::Interrupted));
+    duel.run_for(Duration::from_secs(1));
+    assert_eq!(duel.saved_ending(HOST), Some(Ending::Forfeit(GUEST as u8)));
+}
+
+#[test]
+fn a_player_who_waits_for_the_verdict_keeps_it() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(GUEST).room.resign();
+    duel.run_for(Duration::from_secs(1));
+    duel.peers[GUEST] = None;
+    assert_eq!(duel.saved_ending(GUEST), Some(Ending::Forfeit(GUEST as u8)));
+}
