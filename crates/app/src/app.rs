@@ -1,24 +1,28 @@
-//! The whole game, with no window: buttons and time go in, pictures come out.
+//! The whole game, with no window: buttons and time go in, and pictures come out.
+//!
+//! Updating and drawing are separate calls, so that a game keeps its pace however slow the display
+//! is, and an online match runs on while the window is hidden.
 
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
-use egui::{Context, Event, PlatformOutput, RawInput, Rect, vec2};
-use twinwell_audio::Speaker;
+use egui::{Context, Event, OutputCommand, PlatformOutput, RawInput};
 use twinwell_input::Key;
 use twinwell_launch::{Plan, RoomPlan};
 use twinwell_play::{Online, Replay};
-use twinwell_render::{Picture, Text, theme};
-use twinwell_settings::{Button, PadButton};
-use twinwell_storage::SharedStorage;
+use twinwell_render::{Picture, theme};
+use twinwell_settings::{Button, Control, PadButton};
 use winit::keyboard::KeyCode;
 
 use crate::{
-    FileRequest, Page, controls,
-    controls::Controls,
-    menu_input::MenuInput,
-    screen::{Go, Screen, View},
-    screens,
+    controls::{ButtonEvent, DeviceButton, HeldButtons, KeyMap, Meaning},
+    opening::{self, Openable},
+    platform::Platform,
+    route::{Navigation, Route},
+    router,
+    screen::{Closing, Screen},
+    screens::Title,
     services::Services,
+    ui::{MenuInput, SelectedRow, View},
 };
 
 /// Where the game opens. Going back from there leads to the title.
@@ -32,214 +36,178 @@ pub enum Start {
 
 pub struct App {
     services: Services,
-    controls: Controls,
     stack: Vec<Box<dyn Screen>>,
-    /// Screens that have left the stack but still have a goodbye to finish.
+    /// Screens that have left the stack, but have not finished closing.
     closing: Vec<Box<dyn Screen>>,
-    context: Context,
+    held_buttons: HeldButtons,
     menu_input: MenuInput,
+    context: Context,
+    selected_row: Option<SelectedRow>,
     has_drawn: bool,
 }
 
 impl App {
-    pub fn new(start: Start, storage: SharedStorage, speaker: Speaker) -> Self {
+    pub fn new(start: Start, platform: Platform) -> Self {
         let mut app = Self {
-            services: Services::new(storage, speaker),
-            controls: Controls::default(),
-            stack: vec![Box::new(screens::Title::default())],
+            services: Services::new(platform),
+            stack: vec![Box::new(Title::default())],
             closing: Vec::new(),
-            context: theme::context(),
+            held_buttons: HeldButtons::default(),
             menu_input: MenuInput::default(),
+            context: theme::context(),
+            selected_row: None,
             has_drawn: false,
         };
-        let go = match start {
-            Start::Title => None,
-            Start::Play(plan) => screens::Playing::start(*plan, &mut app.services),
-            Start::Room(plan) => screens::enter_room(*plan, &mut app.services),
-            Start::Watch(replay, frame) => Go::to(screens::Viewer::new(*replay).paused_at(frame)),
+        let route = match start {
+            Start::Title => return app,
+            Start::Play(plan) => Route::Play(plan),
+            Start::Room(plan) => Route::Room(plan),
+            Start::Watch(replay, frame) => Route::watch(*replay, frame),
         };
-        app.go(go);
+        app.navigate(Navigation::Push(route));
         app
     }
 
-    /// A button changed at `time`. Returns whether the game took it; if not, menus may have it.
-    pub fn button(&mut self, button: Button, pad: usize, is_down: bool, time: Duration) -> bool {
-        let changed = self.controls.set(button, pad, is_down);
+    /// Returns whether the game took the event. If it did not, the shell also sends a key on to
+    /// [`menu_event`](Self::menu_event).
+    pub fn button(&mut self, event: ButtonEvent) -> bool {
+        let is_change = self.held_buttons.apply(event);
+        let button = event.source.button();
         let Some(screen) = self.stack.last_mut() else {
             return true;
         };
-        if changed && is_down && screen.capture(button, &mut self.services) {
-            return true;
-        } else if changed && is_down && button == Button::Key(KeyCode::F11) {
-            self.services.settings.display.fullscreen ^= true;
-        }
-        let (players, settings) = (screen.keyboards().len(), &self.services.settings);
-        let meaning = match is_down {
-            true => self.controls.pressed(settings, players, button, pad),
-            false => controls::meaning(settings, players, button, pad),
-        };
-        match meaning
-            .filter(|_| changed)
-            .map(|(player, control)| (player, control, control.key()))
-        {
-            // With two buttons down for one key, letting go of one releases nothing.
-            Some((player, _, Some(key)))
-                if !is_down && self.controls.is_held(settings, players, player, key) => {}
-            Some((player, _, Some(key))) if players > 0 => {
-                screen.keyboards()[player].key(key, is_down, time)
+        if is_change && event.is_down {
+            if screen.capture(button, &mut self.services) {
+                return true;
             }
-            Some((_, control, None)) if is_down && (players > 0 || !button.works_menus()) => {
-                screen.shortcut(control, &mut self.services)
+            if button == Button::Key(KeyCode::F11) {
+                let display = &mut self.services.settings.display;
+                display.fullscreen = !display.fullscreen;
             }
-            _ => {}
         }
-        let pauses = matches!(
+
+        let is_playing = !screen.keyboards().is_empty();
+        if is_change {
+            send_control(event, &self.held_buttons, &mut **screen, &mut self.services);
+        }
+
+        let opens_menu = matches!(
             button,
             Button::Key(KeyCode::Escape) | Button::Pad(PadButton::Start)
         );
-        let is_taken = players > 0 && is_down && !pauses;
-        match button {
-            Button::Pad(button) if !is_down => self.menu_input.release(button),
-            Button::Pad(button) if !is_taken => self.menu_input.press(button, time),
-            _ => {}
+        let is_taken = is_playing && event.is_down && !opens_menu;
+        if let DeviceButton::Pad { button, .. } = event.source {
+            if !event.is_down {
+                self.menu_input.release_pad(button);
+            } else if !is_taken {
+                self.menu_input.press_pad(button, event.time);
+            }
         }
         is_taken
     }
 
-    /// Typing, pasting, pointing and menu keys, in points.
+    /// Typing, pasting, pointing and menu keys. Positions are in points.
     pub fn menu_event(&mut self, event: Event) {
         self.menu_input.push(event);
     }
 
-    /// No release will come for the keys that are down, so they are let go now.
+    /// Releases every button, since the window will not hear when they really go up.
     pub fn lose_focus(&mut self, time: Duration) {
-        for (button, pad) in self.controls.down().to_vec() {
-            self.button(button, pad, false, time);
+        for source in self.held_buttons.all() {
+            self.button(ButtonEvent {
+                source,
+                is_down: false,
+                time,
+            });
         }
-        self.stack
-            .last_mut()
-            .into_iter()
-            .for_each(|screen| screen.lose_attention());
+        if let Some(screen) = self.stack.last_mut() {
+            screen.on_focus_lost();
+        }
     }
 
-    /// Opens a replay file, any link, or a fumen.
-    pub fn open(&mut self, what: &Path) {
-        self.cover(|services| screens::open(what, services));
-    }
-
-    /// Opens a replay that a browser has read, or says why it could not.
-    pub fn open_bytes(&mut self, name: &str, bytes: Result<Vec<u8>, &str>) {
-        let read = |bytes: Vec<u8>| Replay::from_bytes(&bytes).map_err(|error| error.to_string());
-        let replay = bytes.map_err(Into::into).and_then(read);
-        self.cover(|services| {
-            Go::to(screens::Viewer::new(screens::or_warn(
-                replay,
-                name.as_ref(),
-                services,
-            )?))
-        });
-    }
-
-    fn cover(&mut self, open: impl FnOnce(&mut Services) -> Option<Go>) {
-        if self
-            .stack
-            .last_mut()
-            .is_some_and(|screen| screen.can_be_covered())
-        {
-            let go = open(&mut self.services);
-            self.go(go);
-        } else {
+    /// Opens what comes from outside the menus, such as a dropped file.
+    pub fn open(&mut self, what: Openable) {
+        let Some(top) = self.stack.last_mut() else {
+            return;
+        };
+        if !top.can_be_covered() {
             self.services
                 .tell("Leave this game first, then open that again");
+            return;
+        }
+
+        if let Some(route) = opening::route_to(what, &mut self.services) {
+            self.navigate(Navigation::Push(route));
         }
     }
 
-    pub fn set_page(&mut self, page: Page) {
-        self.services.page = Some(page);
-    }
-
-    pub fn take_file_request(&mut self) -> Option<FileRequest> {
-        self.services.file_request.take()
+    /// Tells the player that a file which they chose could not be read.
+    pub fn report_unreadable(&mut self, name: &str, cause: &str) {
+        opening::warn_cannot_open(name, cause, &mut self.services);
     }
 
     /// Shows a room that has been entered by some other transport than WebRTC.
     pub fn show_room(&mut self, plan: RoomPlan, online: Online) {
-        self.go(screens::show_room(plan, online));
+        self.push(router::room_screen(plan, online));
     }
 
+    /// Runs every screen up to `now`. Call it every few milliseconds.
     pub fn update(&mut self, now: Duration) {
-        let services = &mut self.services;
-        // A page may take long to draw its first picture, and no notice is read before that.
-        for (_, until, _) in services.notices.iter_mut().filter(|_| !self.has_drawn) {
-            *until += now.saturating_sub(services.now);
+        self.advance_clock(now);
+        self.sync_held_keys();
+        for screen in self.stack.iter_mut().chain(&mut self.closing) {
+            screen.update(&mut self.services);
         }
-        services.now = now;
-        services.notices.retain(|&(_, until, _)| now < until);
-        if let Some(screen) = self.stack.last_mut() {
-            let keyboards = screen.keyboards();
-            let players = keyboards.len();
-            for (player, keyboard) in keyboards.into_iter().enumerate() {
-                for key in [Key::Left, Key::Right, Key::Soft] {
-                    keyboard.assume(
-                        key,
-                        self.controls
-                            .is_held(&services.settings, players, player, key),
-                    );
-                }
-            }
-        }
-        self.stack
-            .iter_mut()
-            .chain(&mut self.closing)
-            .for_each(|screen| screen.update(services));
-        self.closing.retain_mut(|screen| !screen.close(services));
-        let Services {
-            speaker, settings, ..
-        } = services;
-        speaker.set_volumes(
-            f32::from(settings.sound.effects.0) / 100.0,
-            f32::from(settings.sound.music.0) / 100.0,
-        );
-        speaker.set_music(self.stack.last().and_then(|screen| screen.music()));
+        self.continue_closing();
+        self.update_sound();
     }
 
     /// Draws the top screen, which also acts on its menus.
     pub fn draw(&mut self, size_px: [u32; 2]) -> (Picture, PlatformOutput) {
-        let (events, mut key) = self.menu_input.take_frame(self.services.now);
+        let mut frame = self.menu_input.take_frame(self.services.now);
         let input = RawInput {
-            events,
+            events: frame.events,
             time: Some(self.services.seconds()),
             focused: true,
             ..Default::default()
         };
-        let (mut go, look) = (None, twinwell_scene::look(&self.services.settings));
-        let drawn = Picture::draw(&self.context, input, size_px, look, |ui, canvas| {
-            let mut view = View {
-                area: ui.max_rect(),
-                ui,
-                canvas,
-                services: &mut self.services,
-                key: key.take(),
-            };
-            go = go.take().or_else(|| self.stack.last_mut()?.draw(&mut view));
-            self.menu_input
-                .pad_keyboard
-                .iter()
-                .for_each(|keyboard| keyboard.draw(&mut view));
-            draw_notices(&mut view);
-        });
-        self.menu_input.has_text_field =
-            go.is_none() && self.context.memory(|it| it.focused().is_some());
-        self.go(go);
+        let look = twinwell_scene::look(&self.services.settings);
+
+        // egui may run this closure twice for one picture, but a key must act only once.
+        let mut navigation = None;
+        let (picture, mut output) =
+            Picture::draw(&self.context, input, size_px, look, |ui, canvas| {
+                let mut view = View::new(ui, canvas, &mut self.services, frame.key.take());
+                if navigation.is_none()
+                    && let Some(screen) = self.stack.last_mut()
+                {
+                    navigation = screen.draw(&mut view);
+                }
+                self.menu_input.draw_pad_keyboard(&mut view);
+                view.services.notices.draw(view.canvas, view.area);
+                self.selected_row = view.selected_row;
+            });
         self.has_drawn = true;
-        drawn
+
+        self.copy_from_text_fields(&mut output);
+        let has_text_field = self.context.memory(|memory| memory.focused().is_some());
+        self.menu_input
+            .set_has_text_field(has_text_field && navigation.is_none());
+        if let Some(navigation) = navigation {
+            self.navigate(navigation);
+        }
+        (picture, output)
     }
 
-    /// Starts to end every game in progress. Keep updating until `has_quit`.
+    /// Starts to close every screen. Keep updating until [`has_quit`](Self::has_quit).
     pub fn quit(&mut self) {
         while !self.stack.is_empty() {
-            self.go(Some(Go::Back));
+            self.navigate(Navigation::Back);
         }
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.stack.is_empty() && self.closing.is_empty()
     }
 
     pub fn title(&self) -> &'static str {
@@ -249,63 +217,138 @@ impl App {
     /// What is on screen, in words.
     pub fn description(&self) -> String {
         let detail = self.stack.last().and_then(|screen| screen.detail());
-        let notices = self.services.notices.iter().map(|(text, ..)| text.clone());
-        [self.title().into()]
-            .into_iter()
-            .chain(detail)
-            .chain(notices)
-            .collect::<Vec<_>>()
-            .join(". ")
+        let mut sentences = vec![self.title()];
+        sentences.extend(detail.as_deref());
+        sentences.extend(self.services.notices.texts());
+        sentences.join(". ")
+    }
+
+    /// The menu row that was selected in the last picture, if that had a menu.
+    pub fn selected_row(&self) -> Option<&SelectedRow> {
+        self.selected_row.as_ref()
     }
 
     pub fn is_at_title(&self) -> bool {
         self.stack.len() == 1
     }
 
-    pub fn has_quit(&self) -> bool {
-        self.stack.is_empty() && self.closing.is_empty()
-    }
-
     pub fn wants_fullscreen(&self) -> bool {
         self.services.settings.display.fullscreen
     }
 
-    /// A new renderer has none of the old one's glyphs.
+    /// Call this for a new renderer, which has none of the old one's glyphs.
     pub(crate) fn forget_textures(&mut self) {
         self.context = theme::context();
     }
 
-    fn go(&mut self, go: Option<Go>) {
-        let Some(go) = go else { return };
-        match go {
-            Go::Push(_) => self
-                .stack
-                .last_mut()
-                .into_iter()
-                .for_each(|screen| screen.lose_attention()),
-            _ => self.closing.extend(self.stack.pop()),
+    fn navigate(&mut self, navigation: Navigation) {
+        match navigation {
+            Navigation::Push(route) => {
+                if let Some(screen) = router::build(route, &mut self.services) {
+                    self.push(screen);
+                }
+            }
+            Navigation::Replace(route) => {
+                let screen = router::build(route, &mut self.services);
+                self.replace(screen);
+            }
+            Navigation::Back => self.replace(None),
         }
-        self.closing
-            .retain_mut(|screen| !screen.close(&mut self.services));
-        if let Go::Push(screen) | Go::Replace(screen) = go {
-            self.stack.push(screen);
+    }
+
+    fn push(&mut self, screen: Box<dyn Screen>) {
+        if let Some(covered) = self.stack.last_mut() {
+            covered.on_focus_lost();
         }
+        self.stack.push(screen);
         self.services.save_settings();
+    }
+
+    /// Closes the top screen, and puts its successor in its place if it has one.
+    fn replace(&mut self, successor: Option<Box<dyn Screen>>) {
+        self.closing.extend(self.stack.pop());
+        self.continue_closing();
+        self.stack.extend(successor);
+        self.services.save_settings();
+    }
+
+    fn continue_closing(&mut self) {
+        self.closing
+            .retain_mut(|screen| screen.close(&mut self.services) == Closing::Pending);
+    }
+
+    fn advance_clock(&mut self, now: Duration) {
+        let services = &mut self.services;
+        // A page may take long to draw its first picture, and nobody can read a notice until then.
+        if !self.has_drawn {
+            services.notices.prolong(now.saturating_sub(services.now));
+        }
+        services.now = now;
+        services.notices.remove_expired(now);
+    }
+
+    /// Tells the players' keyboards of keys that went down or up while a menu had them.
+    fn sync_held_keys(&mut self) {
+        let Some(screen) = self.stack.last_mut() else {
+            return;
+        };
+        let keyboards = screen.keyboards();
+        let key_map = KeyMap {
+            settings: &self.services.settings,
+            players: keyboards.len(),
+        };
+        for (player, keyboard) in keyboards.into_iter().enumerate() {
+            for key in [Key::Left, Key::Right, Key::Soft] {
+                keyboard.assume(key, self.held_buttons.holds(&key_map, player, key));
+            }
+        }
+    }
+
+    fn update_sound(&mut self) {
+        let volumes = &self.services.settings.sound;
+        let share = |percent: u8| f32::from(percent) / 100.0;
+        let speaker = &mut self.services.platform.speaker;
+        speaker.set_volumes(share(volumes.effects.0), share(volumes.music.0));
+        speaker.set_music(self.stack.last().and_then(|screen| screen.music()));
+    }
+
+    /// Sends what was cut or copied in a text field to the same clipboard as everything else.
+    fn copy_from_text_fields(&mut self, output: &mut PlatformOutput) {
+        for command in std::mem::take(&mut output.commands) {
+            match command {
+                OutputCommand::CopyText(text) => self.services.platform.clipboard.copy(text),
+                other => output.commands.push(other),
+            }
+        }
     }
 }
 
-fn draw_notices(view: &mut View) {
-    let mut top = view.area.top() + 10.0;
-    for (text, _, is_bad) in &view.services.notices {
-        let style = Text::regular(18.0, theme::TEXT).centered().within(900.0, 3);
-        let size = view.canvas.measure(text, &style) + vec2(36.0, 18.0);
-        let rect =
-            Rect::from_center_size(egui::pos2(view.area.center().x, top + size.y / 2.0), size);
-        let edge = (1.5, if *is_bad { theme::DANGER } else { theme::TIDE });
-        view.canvas
-            .painter
-            .rect(rect, 10.0, theme::PANEL, edge, egui::StrokeKind::Inside);
-        view.canvas.text(rect.center(), text, &style);
-        top += size.y + 6.0;
+/// Looks a button up in the bindings, and gives the screen the control that it means.
+fn send_control(
+    event: ButtonEvent,
+    held_buttons: &HeldButtons,
+    screen: &mut dyn Screen,
+    services: &mut Services,
+) {
+    let mut keyboards = screen.keyboards();
+    let key_map = KeyMap {
+        settings: &services.settings,
+        players: keyboards.len(),
+    };
+    let Some(Meaning { player, control }) = key_map.meaning(event.source) else {
+        return;
+    };
+
+    if let Control::Play(key) = control {
+        if let Some(keyboard) = keyboards.get_mut(player)
+            && held_buttons.lets_through(event, &key_map, player, key)
+        {
+            keyboard.key(key, event.is_down, event.time);
+        }
+        return;
+    }
+    let belongs_to_menu = keyboards.is_empty() && event.source.button().works_menus();
+    if event.is_down && !belongs_to_menu {
+        screen.on_shortcut(control, services);
     }
 }

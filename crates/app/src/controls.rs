@@ -1,86 +1,143 @@
-//! From physical buttons to the game's controls.
+//! From physical buttons to the game's controls, by the player's bindings.
+
+use std::time::Duration;
 
 use twinwell_input::Key;
 use twinwell_settings::{Bindings, Button, Control, PadButton, Settings};
+use winit::keyboard::KeyCode;
 
-/// Which buttons are down, each with the number of its gamepad (0 for keys).
-#[derive(Default)]
-pub(crate) struct Controls {
-    down: Vec<(Button, usize)>,
+/// A key or a gamepad's button went down or up.
+#[derive(Clone, Copy)]
+pub struct ButtonEvent {
+    pub(crate) source: DeviceButton,
+    pub(crate) is_down: bool,
+    /// When it happened, on the clock that the app is updated with.
+    pub(crate) time: Duration,
 }
 
-impl Controls {
-    /// Returns whether that changes anything, which the OS's key repeat does not.
-    pub(crate) fn set(&mut self, button: Button, pad: usize, is_down: bool) -> bool {
-        let was_down = self.down.contains(&(button, pad));
-        if is_down != was_down {
-            self.down.retain(|&held| held != (button, pad));
-            self.down.extend(is_down.then_some((button, pad)));
+impl ButtonEvent {
+    pub fn key(code: KeyCode, is_down: bool, time: Duration) -> Self {
+        let source = DeviceButton::Key(code);
+        Self {
+            source,
+            is_down,
+            time,
         }
-        is_down != was_down
     }
 
-    pub(crate) fn down(&self) -> &[(Button, usize)] {
-        &self.down
+    /// Gamepads are numbered from 0.
+    pub fn pad(pad: usize, button: PadButton, is_down: bool, time: Duration) -> Self {
+        let source = DeviceButton::Pad { pad, button };
+        Self {
+            source,
+            is_down,
+            time,
+        }
+    }
+}
+
+/// One button of one device.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DeviceButton {
+    Key(KeyCode),
+    Pad { pad: usize, button: PadButton },
+}
+
+impl DeviceButton {
+    /// The button as bindings name it, which is the same on every gamepad.
+    pub(crate) fn button(self) -> Button {
+        match self {
+            Self::Key(code) => Button::Key(code),
+            Self::Pad { button, .. } => Button::Pad(button),
+        }
+    }
+}
+
+/// What a button does, and for which of the local players.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Meaning {
+    pub(crate) player: usize,
+    pub(crate) control: Control,
+}
+
+/// The bindings that apply with so many players at this machine.
+pub(crate) struct KeyMap<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) players: usize,
+}
+
+impl KeyMap<'_> {
+    pub(crate) fn meaning(&self, source: DeviceButton) -> Option<Meaning> {
+        let look_up = |player: usize, bindings: &Bindings| {
+            let mut rows = bindings.iter();
+            let (&control, _) = rows.find(|(_, buttons)| buttons.contains(&source.button()))?;
+            Some(Meaning { player, control })
+        };
+        if self.players < 2 {
+            return look_up(0, &self.settings.keys);
+        }
+        match source {
+            // The first gamepad is the second player's, so a keyboard and one pad make a pair.
+            DeviceButton::Pad { pad, .. } => look_up(1 - pad % 2, &self.settings.keys),
+            DeviceButton::Key(_) => look_up(0, &self.settings.left_player)
+                .or_else(|| look_up(1, &self.settings.right_player)),
+        }
+    }
+}
+
+/// The buttons that are down.
+#[derive(Default)]
+pub(crate) struct HeldButtons(Vec<DeviceButton>);
+
+impl HeldButtons {
+    /// Returns whether the event changes anything. The system's key repeat does not.
+    pub(crate) fn apply(&mut self, event: ButtonEvent) -> bool {
+        if event.is_down == self.0.contains(&event.source) {
+            return false;
+        }
+        if event.is_down {
+            self.0.push(event.source);
+        } else {
+            self.0.retain(|&held| held != event.source);
+        }
+        true
     }
 
-    /// The player and control that a press means. A thumb that rolls onto a diagonal means no hard drop.
-    pub(crate) fn pressed(
+    pub(crate) fn all(&self) -> Vec<DeviceButton> {
+        self.0.clone()
+    }
+
+    /// Whether any button that is bound to this player's key is down.
+    pub(crate) fn holds(&self, key_map: &KeyMap, player: usize, key: Key) -> bool {
+        let control = Control::Play(key);
+        let wanted = Some(Meaning { player, control });
+        self.0.iter().any(|&held| key_map.meaning(held) == wanted)
+    }
+
+    /// Whether an event for this player's key should reach the game.
+    pub(crate) fn lets_through(
         &self,
-        settings: &Settings,
-        players: usize,
-        button: Button,
-        pad: usize,
-    ) -> Option<(usize, Control)> {
-        let is_sideways = [PadButton::Left, PadButton::Right]
-            .iter()
-            .any(|&side| self.down.contains(&(Button::Pad(side), pad)));
-        let is_diagonal =
-            is_sideways && matches!(button, Button::Pad(PadButton::Up | PadButton::Down));
-        meaning(settings, players, button, pad)
-            .filter(|&(_, control)| !(is_diagonal && control == Control::Play(Key::Hard)))
-    }
-
-    pub(crate) fn is_held(
-        &self,
-        settings: &Settings,
-        players: usize,
+        event: ButtonEvent,
+        key_map: &KeyMap,
         player: usize,
         key: Key,
     ) -> bool {
-        let meanings = self
-            .down
-            .iter()
-            .filter_map(|&(button, pad)| meaning(settings, players, button, pad));
-        meanings
-            .into_iter()
-            .any(|(who, control)| who == player && control.key() == Some(key))
-    }
-}
-
-/// With two players, the first gamepad is the right-hand one's, so one pad and a keyboard make a pair.
-pub(crate) fn meaning(
-    settings: &Settings,
-    players: usize,
-    button: Button,
-    pad: usize,
-) -> Option<(usize, Control)> {
-    let control = |bindings: &Bindings| {
-        bindings
-            .iter()
-            .find(|(_, it)| it.contains(&button))
-            .map(|(&it, _)| it)
-    };
-    match button {
-        _ if players < 2 => Some((0, control(&settings.keys)?)),
-        Button::Pad(_) => Some((1 - pad % 2, control(&settings.keys)?)),
-        Button::Key(_) => {
-            let sides = [&settings.left_player, &settings.right_player]
-                .into_iter()
-                .enumerate();
-            sides
-                .into_iter()
-                .find_map(|(player, bindings)| Some((player, control(bindings)?)))
+        if event.is_down {
+            // A thumb that rolls onto a diagonal does not mean to drop the piece.
+            !(key == Key::Hard && self.is_diagonal(event.source))
+        } else {
+            // With two buttons down for one key, letting go of one releases nothing.
+            !self.holds(key_map, player, key)
         }
+    }
+
+    /// Whether this is up or down on a d-pad whose left or right is held.
+    fn is_diagonal(&self, source: DeviceButton) -> bool {
+        let DeviceButton::Pad { pad, button } = source else {
+            return false;
+        };
+        let is_held = |button| self.0.contains(&DeviceButton::Pad { pad, button });
+        matches!(button, PadButton::Up | PadButton::Down)
+            && (is_held(PadButton::Left) || is_held(PadButton::Right))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Never change a sample or its hash. A new format adds a folder beside `frozen/v1`.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::Arc};
 
 use twinwell_core::Checksum;
 use twinwell_input::Key;
@@ -18,11 +18,10 @@ const FOLDER: &str = "../../frozen/v1";
 const RELAYS: [&str; 2] = ["nostr+wss://a.example", "nostr+wss://b.example"];
 const TURN: &str = "turn:ann:secret@c.example:3478";
 
+/// Reads a sample, and checks that nobody has edited it.
 fn sample(name: &str, hash: u64) -> String {
-    let (text, mut checksum) = (
-        fs::read_to_string(Path::new(FOLDER).join(name)).unwrap(),
-        Checksum::default(),
-    );
+    let text = fs::read_to_string(Path::new(FOLDER).join(name)).unwrap();
+    let mut checksum = Checksum::default();
     checksum.write(text.as_bytes());
     assert_eq!(checksum.finish(), hash, "{name} is frozen: restore it");
     text
@@ -31,36 +30,36 @@ fn sample(name: &str, hash: u64) -> String {
 #[test]
 fn settings_keep_every_value() {
     sample("settings.toml", 0x32d7_a455_a825_c915);
-    let (settings, problem) =
-        SettingsFile::new(std::sync::Arc::new(Disk::in_folder(FOLDER))).load();
-    assert_eq!(
-        (problem, settings.name(), settings.first_to()),
-        (None, "Zoë 水", 7)
-    );
+    let (settings, problem) = SettingsFile::new(Arc::new(Disk::in_folder(FOLDER))).load();
+    assert_eq!(problem, None);
+    assert_eq!(settings.name(), "Zoë 水");
+
     let handling = settings.handling();
-    let ticks = [
-        handling.das_ticks,
-        handling.arr_ticks,
-        handling.dcd_ticks,
-        handling.guard_ticks,
-    ];
-    assert_eq!((ticks, handling.sdf_tenths), ([72, 0, 30, 45], None));
-    assert_eq!((settings.sound.effects.0, settings.sound.music.0), (35, 0));
-    let display = &settings.display;
-    assert!(
-        display.fullscreen
-            && display.patterns
-            && display.reduced_motion
-            && settings.handling.milliseconds
-    );
-    assert!(settings.relays() == RELAYS && settings.ice() == [TURN]);
+    assert_eq!(handling.das_ticks, 72);
+    assert_eq!(handling.arr_ticks, 0);
+    assert_eq!(handling.dcd_ticks, 30);
+    assert_eq!(handling.guard_ticks, 45);
+    assert_eq!(handling.sdf_tenths, None);
+    assert!(settings.handling.milliseconds);
+
+    assert_eq!(settings.sound.effects.0, 35);
+    assert_eq!(settings.sound.music.0, 0);
+    assert!(settings.display.fullscreen);
+    assert!(settings.display.patterns);
+    assert!(settings.display.reduced_motion);
+
+    assert_eq!(settings.first_to(), 7);
+    assert_eq!(settings.relays(), RELAYS);
+    assert_eq!(settings.ice(), [TURN]);
     assert_eq!(
         settings.link_base(None),
         Some("https://d.example/twinwell/")
     );
-    let (hard, hold) = (Control::Play(Key::Hard), Control::Play(Key::Hold));
+
+    let hard_drop = Control::Play(Key::Hard);
+    let hold = Control::Play(Key::Hold);
     assert_eq!(
-        settings.keys[&hard],
+        settings.keys[&hard_drop],
         [
             Button::Key(KeyCode::KeyJ),
             Button::Pad(PadButton::TriggerLeft)
@@ -76,26 +75,21 @@ fn settings_keep_every_value() {
 #[test]
 fn records_keep_their_bests_and_find_their_replays_in_a_folder_that_has_moved() {
     let home = tempfile::tempdir().unwrap();
-    let (path, replays) = (
-        home.path().join("records.json"),
-        home.path().join("replays"),
-    );
-    fs::write(&path, sample("records.json", 0x9521_b6a4_373f_6c51)).unwrap();
+    let json = sample("records.json", 0x9521_b6a4_373f_6c51);
+    fs::write(home.path().join("records.json"), json).unwrap();
+    let replays = home.path().join("replays");
     fs::create_dir(&replays).unwrap();
-    ["marathon.twr", "unfinished.twr"]
-        .iter()
-        .for_each(|name| fs::write(replays.join(name), "").unwrap());
+    for name in ["marathon.twr", "unfinished.twr"] {
+        fs::write(replays.join(name), "").unwrap();
+    }
+
     let records = Records::load(&Disk::in_folder(home.path())).unwrap();
-    let best = |mode| {
-        records
-            .best(mode)
-            .map(|best| (best.text(mode), best.replay.clone()))
-    };
-    assert_eq!(best(Mode::Sprint), Some(("0:42.056".into(), None)));
-    assert_eq!(
-        best(Mode::Marathon),
-        Some(("48200 points".into(), Some(replays.join("marathon.twr"))))
-    );
+    let sprint = records.best(Mode::Sprint).unwrap();
+    assert_eq!(sprint.text(Mode::Sprint), "0:42.056");
+    assert_eq!(sprint.replay, None);
+    let marathon = records.best(Mode::Marathon).unwrap();
+    assert_eq!(marathon.text(Mode::Marathon), "48200 points");
+    assert_eq!(marathon.replay, Some(replays.join("marathon.twr")));
     assert_eq!(records.unfinished, Some(replays.join("unfinished.twr")));
 }
 

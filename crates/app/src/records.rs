@@ -1,4 +1,4 @@
-//! Personal bests, and the solo game that can be resumed.
+//! Personal bests, and the solo game that can be resumed. They are kept in `records.json`.
 
 use std::{
     collections::BTreeMap,
@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use anyhow::{Context, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use twinwell_analysis::clock_time;
 use twinwell_core::Simulation;
@@ -16,13 +17,16 @@ use twinwell_storage::Storage;
 use twinwell_text::printable_path;
 
 const FORMAT: u32 = 1;
+const MAX_FILE_BYTES: usize = 1 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Records {
     format: u32,
-    /// By the mode's name.
+    /// By the mode's name, so that the bests of modes which this version lacks are kept.
     bests: BTreeMap<String, Best>,
+    /// The replay of the game that Resume offers.
     pub(crate) unfinished: Option<PathBuf>,
+    /// Whether these hold a change that the file lacks.
     #[serde(skip)]
     is_unsaved: bool,
 }
@@ -45,181 +49,198 @@ impl Best {
 }
 
 impl Records {
-    pub(crate) fn load(storage: &dyn Storage) -> Result<Self, String> {
-        let path = &Self::path(storage);
-        let records = match storage.read(path, 1 << 20) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self {
-                format: FORMAT,
-                ..Self::default()
-            }),
-            Err(error) => Err(error.to_string()),
-            Ok(bytes) => serde_json::from_slice::<Self>(&bytes.unwrap_or_default())
-                .map_err(|it| it.to_string()),
-        };
-        let known = |records: Self| {
-            if records.format > FORMAT {
-                Err("made by a newer version".into())
-            } else {
-                Ok(records)
-            }
-        };
-        let records = records.and_then(known).map(|it| it.relocated(storage));
-        records.map_err(|problem| format!("Cannot read {}: {problem}", printable_path(path)))
-    }
+    pub(crate) fn load(storage: &dyn Storage) -> anyhow::Result<Self> {
+        let path = file_path(storage);
+        let mut records = Self::read(storage, &path)
+            .map_err(|cause| anyhow!("Cannot read {}: {cause}", printable_path(&path)))?;
 
-    fn path(storage: &dyn Storage) -> PathBuf {
-        storage.data_folder().join("records.json")
-    }
-
-    /// The folder may have been moved, or copied from another machine.
-    fn relocated(mut self, storage: &dyn Storage) -> Self {
-        let replays = storage.replay_folder();
-        let paths = self
-            .bests
-            .values_mut()
-            .map(|best| &mut best.replay)
-            .chain([&mut self.unfinished]);
-        for path in paths.flatten().filter(|path| !storage.exists(path)) {
-            let here = path
-                .to_string_lossy()
-                .rsplit(['/', '\\'])
-                .next()
-                .map(|name| replays.join(name));
-            *path = here
-                .filter(|here| storage.exists(here))
-                .unwrap_or(path.clone());
+        let best_replays = records.bests.values_mut().flat_map(|best| &mut best.replay);
+        for replay in best_replays.chain(&mut records.unfinished) {
+            relocate(replay, storage);
         }
-        self
+        Ok(records)
     }
 
-    /// Changes the file as it is now, since another window may have written it. One that cannot be
-    /// read is left alone. Whatever fails, the change holds until the game closes.
+    /// Applies a change to the file as it is now, since another window may have written it.
+    ///
+    /// A file that cannot be read is left alone. Whatever fails, the change holds until the game
+    /// closes, and the next update tries to write it again.
     pub(crate) fn update(
         &mut self,
         storage: &dyn Storage,
         change: impl FnOnce(&mut Self),
-    ) -> Result<(), String> {
-        let path = &Self::path(storage);
-        let loaded = Self::load(storage).map(|stored| {
-            if self.is_unsaved {
-                self.adopt_better(stored)
-            } else {
-                *self = stored
-            }
-        });
+    ) -> anyhow::Result<()> {
+        let reloaded = self.reload(storage);
         change(self);
-        (self.format, self.is_unsaved) = (FORMAT, true);
-        loaded?;
-        serde_json::to_vec_pretty(self)
-            .map_err(Into::into)
-            .and_then(|bytes| storage.write(path, &bytes))
-            .map_err(|error| format!("Cannot write {}: {error}", printable_path(path)))?;
+        self.format = FORMAT;
+        self.is_unsaved = true;
+        reloaded?;
+
+        let path = file_path(storage);
+        let json = serde_json::to_vec_pretty(self).map_err(Into::into);
+        json.and_then(|json| storage.write(&path, &json))
+            .map_err(|cause| anyhow!("Cannot write {}: {cause}", printable_path(&path)))?;
         self.is_unsaved = false;
         Ok(())
-    }
-
-    fn adopt_better(&mut self, stored: Self) {
-        for (mode, theirs) in stored.bests {
-            let is_timed = mode == Mode::Sprint.name();
-            let own = self.bests.entry(mode).or_insert(theirs.clone());
-            let is_better = if is_timed {
-                theirs.result < own.result
-            } else {
-                theirs.result > own.result
-            };
-            if is_better {
-                *own = theirs;
-            }
-        }
     }
 
     pub(crate) fn best(&self, mode: Mode) -> Option<&Best> {
         self.bests.get(mode.name())
     }
 
-    /// Returns whether the game is a new best. One that could be rehearsed or undone never is.
+    /// Keeps the game's result if it is a new best, and returns whether it is.
     pub(crate) fn submit(&mut self, replay: &Replay, game: &Game, path: Option<&Path>) -> bool {
-        let (header, player) = (replay.header(), game.player(0));
-        let (mode, best) = (
-            header.setup.mode,
-            self.best(header.setup.mode).map(|best| best.result),
-        );
-        let improved = match mode {
-            _ if header.origin != Origin::Live || header.seed_chosen || !game.is_over() => None,
-            Mode::Sprint => player
-                .finish_tick()
-                .map(u64::from)
-                .filter(|&it| best.is_none_or(|best| it < best)),
-            Mode::Marathon | Mode::Ultra => {
-                Some(player.stats().score).filter(|&it| it > best.unwrap_or(0))
-            }
-            _ => None,
+        let Some(result) = ranked_result(replay, game) else {
+            return false;
         };
-        let new_best = improved.map(|result| {
-            (
-                mode.name().into(),
-                Best {
-                    result,
-                    replay: path.map(Into::into),
-                },
-            )
-        });
-        self.bests.extend(new_best);
-        improved.is_some()
+        let best = Best {
+            result,
+            replay: path.map(PathBuf::from),
+        };
+        self.keep_if_better(replay.header().setup.mode.name().into(), best)
+    }
+
+    fn read(storage: &dyn Storage, path: &Path) -> anyhow::Result<Self> {
+        let json = match storage.read(path, MAX_FILE_BYTES) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read?.context("it is over the limit of 1 MiB")?,
+        };
+        let records: Self = serde_json::from_slice(&json)?;
+        ensure!(records.format <= FORMAT, "made by a newer version");
+        Ok(records)
+    }
+
+    fn reload(&mut self, storage: &dyn Storage) -> anyhow::Result<()> {
+        let stored = Self::load(storage)?;
+        if self.is_unsaved {
+            for (mode_name, best) in stored.bests {
+                self.keep_if_better(mode_name, best);
+            }
+        } else {
+            *self = stored;
+        }
+        Ok(())
+    }
+
+    fn keep_if_better(&mut self, mode_name: String, new: Best) -> bool {
+        let is_better = match self.bests.get(&mode_name) {
+            None => true,
+            Some(old) if mode_name == Mode::Sprint.name() => new.result < old.result,
+            Some(old) => new.result > old.result,
+        };
+        if is_better {
+            self.bests.insert(mode_name, new);
+        }
+        is_better
     }
 }
 
-#[test]
-fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
-    let folder = tempfile::tempdir().unwrap();
-    let disk = twinwell_storage::Disk::in_folder(folder.path());
-    let (path, mut records) = (folder.path().join("records.json"), Records::default());
-    std::fs::create_dir(&path).unwrap();
-    assert!(
-        records
-            .update(&disk, |it| it.unfinished = Some("a.twr".into()))
-            .is_err()
-    );
-    std::fs::remove_dir(&path).unwrap();
-    records.update(&disk, |_| {}).unwrap();
-    assert_eq!(
-        Records::load(&disk).unwrap().unfinished,
-        Some("a.twr".into())
-    );
+fn file_path(storage: &dyn Storage) -> PathBuf {
+    storage.data_folder().join("records.json")
 }
 
-#[test]
-fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() {
-    let folder = tempfile::tempdir().unwrap();
-    let disk = twinwell_storage::Disk::in_folder(folder.path());
-    let (path, mut records) = (folder.path().join("records.json"), Records::default());
-    let bests = |results: &[(&str, u64)]| {
-        results
-            .iter()
-            .map(|&(mode, result)| {
-                (
-                    mode.into(),
-                    Best {
-                        result,
-                        replay: None,
-                    },
-                )
-            })
-            .collect()
-    };
-    std::fs::write(&path, "{").unwrap();
-    let played = bests(&[("sprint", 900), ("ultra", 900)]);
-    assert!(records.update(&disk, |it| it.bests = played).is_err());
-    let bests_before = bests(&[("marathon", 5), ("sprint", 500), ("ultra", 500)]);
-    let repaired = Records {
-        bests: bests_before,
-        ..Records::default()
-    };
-    std::fs::write(&path, serde_json::to_vec(&repaired).unwrap()).unwrap();
-    records.update(&disk, |_| {}).unwrap();
-    let saved = Records::load(&disk).unwrap();
-    assert_eq!(
-        saved.bests.values().map(|it| it.result).collect::<Vec<_>>(),
-        [5, 500, 900]
-    );
+/// The result that a game competes with. A game that could be rehearsed or undone has none.
+fn ranked_result(replay: &Replay, game: &Game) -> Option<u64> {
+    let header = replay.header();
+    if header.origin != Origin::Live || header.seed_chosen || !game.is_over() {
+        return None;
+    }
+    let player = game.player(0);
+    let score = player.stats().score;
+    match header.setup.mode {
+        Mode::Sprint => player.finish_tick().map(u64::from),
+        Mode::Marathon | Mode::Ultra if score > 0 => Some(score),
+        _ => None,
+    }
+}
+
+/// Looks for a missing replay in the replay folder, which may have been moved or copied here.
+fn relocate(replay: &mut PathBuf, storage: &dyn Storage) {
+    if storage.exists(replay) {
+        return;
+    }
+    // The path may come from another system, whose separator `Path` does not know.
+    let text = replay.to_string_lossy();
+    let name = text.rsplit(['/', '\\']).next().unwrap_or_default();
+    let moved = storage.replay_folder().join(name);
+    if storage.exists(&moved) {
+        *replay = moved;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use twinwell_storage::{Disk, Memory};
+
+    use super::*;
+
+    fn bests(results: &[(&str, u64)]) -> BTreeMap<String, Best> {
+        let entry = |&(mode, result): &(&str, u64)| {
+            (
+                mode.into(),
+                Best {
+                    result,
+                    replay: None,
+                },
+            )
+        };
+        results.iter().map(entry).collect()
+    }
+
+    #[test]
+    fn a_record_that_cannot_be_written_is_kept_for_the_next_try() {
+        let folder = tempfile::tempdir().unwrap();
+        let disk = Disk::in_folder(folder.path());
+        let mut records = Records::default();
+
+        fs::create_dir(file_path(&disk)).unwrap();
+        let blocked = records.update(&disk, |records| records.unfinished = Some("a.twr".into()));
+        assert!(blocked.is_err());
+
+        fs::remove_dir(file_path(&disk)).unwrap();
+        records.update(&disk, |_| {}).unwrap();
+        assert_eq!(
+            Records::load(&disk).unwrap().unfinished,
+            Some("a.twr".into())
+        );
+    }
+
+    #[test]
+    fn unsaved_records_never_replace_better_ones_in_a_file_that_is_readable_again() {
+        let storage = Memory::default();
+        let path = file_path(&storage);
+        let mut records = Records::default();
+
+        storage.write(&path, b"{").unwrap();
+        let played = bests(&[("sprint", 900), ("ultra", 900)]);
+        assert!(
+            records
+                .update(&storage, |records| records.bests = played)
+                .is_err()
+        );
+
+        let repaired = Records {
+            bests: bests(&[("marathon", 5), ("sprint", 500), ("ultra", 500)]),
+            ..Records::default()
+        };
+        storage
+            .write(&path, &serde_json::to_vec(&repaired).unwrap())
+            .unwrap();
+        records.update(&storage, |_| {}).unwrap();
+
+        let saved = Records::load(&storage).unwrap();
+        let results: Vec<_> = saved.bests.values().map(|best| best.result).collect();
+        assert_eq!(results, [5, 500, 900]);
+    }
+
+    #[test]
+    fn a_file_that_is_too_large_names_the_limit() {
+        let storage = Memory::default();
+        let spaces = vec![b' '; MAX_FILE_BYTES + 1];
+        storage.write(&file_path(&storage), &spaces).unwrap();
+        let problem = Records::load(&storage).err().unwrap().to_string();
+        assert!(problem.ends_with("over the limit of 1 MiB"), "{problem}");
+    }
 }

@@ -1,126 +1,123 @@
-//! What every screen shares.
+//! What every screen shares: the clock, the settings, the records, notices and the platform.
 
-use std::{path::PathBuf, time::Duration};
+use std::{fmt::Display, time::Duration};
 
-use twinwell_audio::Speaker;
 use twinwell_launch::relay_of;
-use twinwell_play::Replay;
 use twinwell_settings::{Settings, SettingsFile};
-use twinwell_storage::{Destination, SharedStorage, file_stem};
+use twinwell_storage::Destination;
 
-use crate::records::Records;
-
-const MAX_NOTICES: usize = 3;
-/// For each letter of a notice.
-const READING_TIME: Duration = Duration::from_millis(60);
-
-/// The web page that the game runs in.
-pub struct Page {
-    pub address: String,
-    /// Whether a relay served it, which then stands in for the public ones.
-    pub is_on_relay: bool,
-}
-
-/// What only the browser can do.
-pub enum FileRequest {
-    Download { name: String, bytes: Vec<u8> },
-    Pick,
-}
+use crate::{
+    notices::{Notices, Severity},
+    platform::Platform,
+    records::Records,
+};
 
 pub(crate) struct Services {
-    /// Since the game started.
+    /// The time since the game started.
     pub(crate) now: Duration,
+    pub(crate) platform: Platform,
+    /// Screens change these freely. They are written when the screen changes.
     pub(crate) settings: Settings,
     pub(crate) records: Records,
-    pub(crate) speaker: Speaker,
-    /// Each with the time at which it goes, and whether it is bad news.
-    pub(crate) notices: Vec<(String, Duration, bool)>,
-    /// `None` on the desktop.
-    pub(crate) page: Option<Page>,
-    /// Where this machine serves the browser version, while it hosts.
+    pub(crate) notices: Notices,
+    /// Where this machine serves the browser version, while it hosts a room.
     pub(crate) served_page: Option<String>,
-    pub(crate) file_request: Option<FileRequest>,
-    saved_settings: Settings,
-    refused_settings: Option<Settings>,
     settings_file: SettingsFile,
-    pub(crate) storage: SharedStorage,
+    saved_settings: Settings,
+    /// The last settings that could not be written, so that the player is warned only once.
+    refused_settings: Option<Settings>,
 }
 
 impl Services {
-    pub(crate) fn new(storage: SharedStorage, speaker: Speaker) -> Self {
-        let settings_file = SettingsFile::new(storage.clone());
+    pub(crate) fn new(platform: Platform) -> Self {
+        let settings_file = SettingsFile::new(platform.storage.clone());
         let (settings, settings_problem) = settings_file.load();
+        let records = Records::load(&*platform.storage);
         let mut services = Self {
             now: Duration::ZERO,
+            platform,
             saved_settings: settings.clone(),
-            refused_settings: None,
             settings,
             records: Records::default(),
-            speaker,
-            notices: Vec::new(),
-            page: None,
+            notices: Notices::default(),
             served_page: None,
-            file_request: None,
             settings_file,
-            storage,
+            refused_settings: None,
         };
-        settings_problem
-            .into_iter()
-            .for_each(|problem| services.warn(problem));
-        match Records::load(&*services.storage) {
-            Ok(records) => services.records = records,
-            Err(problem) => services.warn(problem),
+
+        if let Some(problem) = settings_problem {
+            services.warn(problem);
+        }
+        if let Some(records) = services.or_warn(records) {
+            services.records = records;
         }
         services
     }
 
+    /// The clock as animations read it.
     pub(crate) fn seconds(&self) -> f64 {
         self.now.as_secs_f64()
     }
 
-    pub(crate) fn replay_folder(&self) -> PathBuf {
-        self.storage.replay_folder()
+    /// Where new games are saved.
+    pub(crate) fn library(&self) -> Destination {
+        Destination::library(&self.platform.storage)
     }
 
-    pub(crate) fn library(&self) -> Destination {
-        Destination::library(&self.storage)
+    pub(crate) fn is_in_browser(&self) -> bool {
+        self.platform.page.is_some()
+    }
+
+    pub(crate) fn has_file_picker(&self) -> bool {
+        self.platform.file_picker.is_some()
     }
 
     /// The web address that links start with, if one is known.
     pub(crate) fn link_base(&self) -> Option<&str> {
-        let page = self.page.as_ref().map(|page| page.address.as_str());
-        self.settings
-            .link_base(page.or(self.served_page.as_deref()))
+        let page = match &self.platform.page {
+            Some(page) => Some(page.address.as_str()),
+            None => self.served_page.as_deref(),
+        };
+        self.settings.link_base(page)
     }
 
-    /// The relay that an empty `relays` setting means, if not the public ones.
-    pub(crate) fn own_relay(&self) -> Option<String> {
-        relay_of(&self.page.as_ref().filter(|page| page.is_on_relay)?.address)
-    }
-
-    pub(crate) fn download(&mut self, replay: &Replay) {
-        let name = format!("{}.twr", file_stem(replay));
-        match replay.to_bytes() {
-            Ok(bytes) => self.file_request = Some(FileRequest::Download { name, bytes }),
-            Err(error) => self.warn(error),
+    /// The relay that served this page. An empty `relays` setting means this one.
+    pub(crate) fn page_relay(&self) -> Option<String> {
+        match &self.platform.page {
+            Some(page) if page.is_on_relay => relay_of(&page.address),
+            _ => None,
         }
     }
 
-    pub(crate) fn tell(&mut self, news: impl ToString) {
-        let news = news.to_string();
-        self.post(
-            news.clone(),
-            Duration::from_secs(4).max(READING_TIME * news.len() as u32),
-            false,
-        );
+    pub(crate) fn tell(&mut self, message: impl Display) {
+        self.notices
+            .post(&message.to_string(), Severity::Info, self.now);
     }
 
-    pub(crate) fn warn(&mut self, problem: impl ToString) {
-        tracing::warn!("{}", problem.to_string());
-        self.post(problem.to_string(), Duration::from_secs(10), true);
+    pub(crate) fn warn(&mut self, problem: impl Display) {
+        tracing::warn!("{problem}");
+        self.notices
+            .post(&problem.to_string(), Severity::Warning, self.now);
     }
 
-    /// Writes the settings if they have changed. A failure is tried again, but told only once.
+    pub(crate) fn warn_of_each(&mut self, problems: Vec<String>) {
+        for problem in problems {
+            self.warn(problem);
+        }
+    }
+
+    /// Returns the value, or shows the error to the player.
+    pub(crate) fn or_warn<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.warn(error);
+                None
+            }
+        }
+    }
+
+    /// Writes the settings if they have changed. After a failure, the next call tries again.
     pub(crate) fn save_settings(&mut self) {
         if self.settings == self.saved_settings {
             return;
@@ -139,16 +136,8 @@ impl Services {
     }
 
     pub(crate) fn update_records(&mut self, change: impl FnOnce(&mut Records)) {
-        self.records
-            .update(&*self.storage, change)
-            .unwrap_or_else(|problem| self.warn(problem));
-    }
-
-    fn post(&mut self, text: String, lasts: Duration, is_bad: bool) {
-        let text = twinwell_text::capitalized(&text);
-        self.notices.retain(|(shown, ..)| *shown != text);
-        self.notices
-            .drain(..self.notices.len().saturating_sub(MAX_NOTICES - 1));
-        self.notices.push((text, self.now + lasts, is_bad));
+        if let Err(problem) = self.records.update(&*self.platform.storage, change) {
+            self.warn(problem);
+        }
     }
 }

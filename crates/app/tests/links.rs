@@ -1,28 +1,37 @@
-//! Making links, and following them.
+//! Passing games on by links and files, and opening them.
 
 mod common;
 
 use std::fs;
 
-use common::{Player, game, ms};
+use common::{COUNTDOWN, Player, UNTIL_RESULTS, game, ms};
 use egui::{Event, Key};
-use twinwell_app::{Page, Start};
+use twinwell_app::{Openable, Page, Start};
 use twinwell_launch::{Link, RoomLink, RoomPlan};
 use twinwell_netplay::Loopback;
 use twinwell_play::Replay;
+use twinwell_replay::Source;
 use twinwell_settings::Settings;
-use twinwell_sim::Mode;
-use twinwell_storage::Destination;
-use winit::keyboard::KeyCode::Space;
+use twinwell_sim::{Board, Mode};
 
-fn viewer(settings: &str) -> Player {
-    let duel = Replay::from_bytes(include_bytes!("../../../replays/v1/duel.twr")).unwrap();
-    let home = tempfile::tempdir().unwrap();
-    fs::write(home.path().join("settings.toml"), settings).unwrap();
-    Player::in_home(Start::Watch(duel.into(), Some(777)), home)
+const DUEL: &[u8] = include_bytes!("../../../replays/v1/duel.twr");
+
+fn page() -> Option<Page> {
+    Some(Page {
+        address: "http://page.example/a/".into(),
+        is_on_relay: false,
+    })
 }
 
-fn pasted_on_the_title(text: &str) -> Player {
+/// Watching a duel, paused at frame 777.
+fn viewer(settings: &str, page: Option<Page>) -> Player {
+    let duel = Replay::from_bytes(DUEL).unwrap();
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("settings.toml"), settings).unwrap();
+    Player::on_platform(Start::Watch(duel.into(), Some(777)), home, page)
+}
+
+fn paste_on_the_title(text: &str) -> Player {
     let mut friend = Player::new(Start::Title);
     friend
         .app
@@ -31,75 +40,53 @@ fn pasted_on_the_title(text: &str) -> Player {
     friend
 }
 
+/// Copies a link to the moment, and opens it as pasted text and from a file.
+fn check_link_to_the_moment(mut player: Player, base: &str) {
+    let moment = player.app.description();
+    assert!(moment.contains("frame 777"), "{moment}");
+    player.menu_key(Key::S);
+    player.choose("Copy a link to this moment");
+    let link = player.clipboard();
+    assert!(link.starts_with(&format!("{base}#r=")), "{link}");
+    let is_code = base == "twinwell:";
+    assert_eq!(player.app.description().contains("set link_base"), is_code);
+
+    assert_eq!(paste_on_the_title(&link).app.description(), moment);
+
+    let file = player.home.path().join("link.txt");
+    fs::write(&file, link).unwrap();
+    let mut friend = Player::new(Start::Title);
+    friend.app.open(Openable::Replay(Source::File(file)));
+    assert_eq!(friend.app.description(), moment);
+}
+
 #[test]
 fn a_link_to_a_moment_starts_with_the_setting_or_the_page_or_is_a_code() {
-    let page = || Page {
-        address: "http://page.example/a/".into(),
-        is_on_relay: false,
-    };
+    let setting = "online.link_base = 'https://mine.example/'";
+    check_link_to_the_moment(viewer(setting, page()), "https://mine.example/");
+    check_link_to_the_moment(viewer("", page()), "http://page.example/a/");
     let built_in = option_env!("TWINWELL_LINK_BASE").unwrap_or("twinwell:");
-    for (settings, page, start) in [
-        (
-            "online.link_base = 'https://mine.example/'",
-            Some(page()),
-            "https://mine.example/",
-        ),
-        ("", Some(page()), "http://page.example/a/"),
-        ("", None, built_in),
-    ] {
-        let mut player = viewer(settings);
-        page.into_iter().for_each(|page| player.app.set_page(page));
-        let moment = player.app.description();
-        player.menu(&[Key::S, Key::ArrowDown, Key::Enter]);
-        assert!(
-            player.clipboard.starts_with(&format!("{start}#r=")),
-            "{}",
-            player.clipboard
-        );
-        assert_eq!(
-            player.app.description().contains("set link_base"),
-            start == "twinwell:"
-        );
-        assert!(moment.contains("frame 777"), "{moment}");
-        assert_eq!(
-            pasted_on_the_title(&player.clipboard).app.description(),
-            moment
-        );
+    check_link_to_the_moment(viewer("", None), built_in);
+}
 
-        let (file, mut friend) = (
-            player.home.path().join("link.txt"),
-            Player::new(Start::Title),
-        );
-        fs::write(&file, &player.clipboard).unwrap();
-        friend.app.open(&file);
-        assert_eq!(friend.app.description(), moment);
-    }
+fn board_after_topping_out(player: &mut Player) -> Board {
+    player.wait(COUNTDOWN);
+    player.drop_pieces(20);
+    player.wait(UNTIL_RESULTS);
+    *player.longest_replay().verify().unwrap().player(0).board()
 }
 
 #[test]
 fn a_seed_link_from_the_results_deals_the_same_game() {
-    let top_out = |player: &mut Player| {
-        player.wait(ms(3100));
-        (0..20).for_each(|_| player.tap(Space));
-        player.wait(ms(1200));
-        *player
-            .saved_replays()
-            .pop()
-            .unwrap()
-            .verify()
-            .unwrap()
-            .player(0)
-            .board()
-    };
     let mut player = Player::new(game(Mode::Ultra, None));
-    let board = top_out(&mut player);
-    player.choose(3);
-    assert!(
-        player.clipboard.ends_with("&mode=ultra"),
-        "{}",
-        player.clipboard
+    let board = board_after_topping_out(&mut player);
+    player.choose("Copy a seed link");
+    let link = player.clipboard();
+    assert!(link.ends_with("&mode=ultra"), "{link}");
+    assert_eq!(
+        board_after_topping_out(&mut paste_on_the_title(&link)),
+        board
     );
-    assert_eq!(top_out(&mut pasted_on_the_title(&player.clipboard)), board);
 }
 
 #[test]
@@ -112,64 +99,90 @@ fn the_lobbys_links_carry_its_relays_and_ice_servers() {
         ],
         ice: vec!["turn:ann:secret@127.0.0.1:3".into()],
     };
-    let ([transport, _other], plan) = (
-        Loopback::pair().unwrap(),
-        RoomPlan::from_link(&room, false, &Settings::default()).unwrap(),
-    );
+    let [transport, _other] = Loopback::pair().unwrap();
+    let plan = RoomPlan::from_link(&room, false, &Settings::default()).unwrap();
     let mut player = Player::new(Start::Title);
-    let online = plan.enter_by(
-        transport,
-        &Settings::default(),
-        Destination::Nowhere,
-        player.now,
-    );
-    player.app.show_room(plan, online.unwrap());
-    for spectates in [false, true] {
-        player.choose(1);
-        assert_eq!(
-            Link::find(&player.clipboard),
-            Some(Ok(Link::Room {
-                room: room.clone(),
-                spectates
-            }))
-        );
+    player.enter(plan, transport);
+
+    for (label, spectates) in [("Copy the link", false), ("Copy a link to watch", true)] {
+        player.choose(label);
+        let expected = Link::Room {
+            room: room.clone(),
+            spectates,
+        };
+        assert_eq!(Link::find(&player.clipboard()), Some(Ok(expected)));
     }
-    player.app.open("#seed=1".as_ref());
+    player.app.open(Openable::Text("#seed=1".into()));
     assert!(player.app.description().contains("Leave this game first"));
 }
 
 #[test]
+fn in_a_browser_a_replay_is_downloaded_and_picked_again() {
+    let mut player = viewer("", page());
+    player.menu_key(Key::S);
+    player.choose("Download the replay");
+    player.menu_key(Key::Escape);
+    player.menu_key(Key::Escape);
+    player.choose("Replays");
+    player.choose("Open a file");
+
+    let outbox = player.outbox.contents();
+    assert_eq!(outbox.times_asked_for_a_file, 1);
+    let [download] = &outbox.downloads[..] else {
+        panic!("there should be one download")
+    };
+    assert!(download.name.ends_with(".twr"), "{}", download.name);
+    assert_eq!(download.bytes, DUEL);
+
+    player.app.open(Openable::Bytes {
+        name: download.name.clone(),
+        bytes: download.bytes.clone(),
+    });
+    assert_eq!(player.app.title(), viewer("", None).app.title());
+}
+
+#[test]
 fn a_saved_round_is_deleted_only_by_two_presses_on_its_row() {
-    let mut player = viewer("");
-    player.menu(&[Key::S]);
-    player.choose(3);
+    let mut player = viewer("", None);
+    player.menu_key(Key::S);
+    player.choose("Save this round as a replay");
     assert_eq!(player.saved_replays().len(), 1);
-    player.menu(&[Key::Escape, Key::Escape]);
-    player.choose(6);
-    player.menu(&[Key::Delete, Key::ArrowDown, Key::ArrowUp, Key::Delete]);
-    assert_eq!(player.saved_replays().len(), 1);
-    let (key, modifiers) = (Key::Delete, Default::default());
-    let held = Event::Key {
-        key,
+    player.menu_key(Key::Escape);
+    player.menu_key(Key::Escape);
+    player.choose("Replays");
+
+    player.select("Duel");
+    player.menu_key(Key::Delete);
+    player.select("Back");
+    player.select("Duel");
+    player.menu_key(Key::Delete);
+    assert_eq!(
+        player.saved_replays().len(),
+        1,
+        "leaving the row takes the first press back"
+    );
+
+    player.app.menu_event(Event::Key {
+        key: Key::Delete,
         physical_key: None,
         pressed: true,
         repeat: true,
-        modifiers,
-    };
-    player.app.menu_event(held);
+        modifiers: Default::default(),
+    });
     player.draw();
     assert_eq!(
         player.saved_replays().len(),
         1,
         "holding the key is one press"
     );
-    player.menu(&[Key::Delete]);
+
+    player.menu_key(Key::Delete);
     assert_eq!(player.saved_replays().len(), 0);
 }
 
 #[test]
 fn a_warning_at_the_start_waits_for_the_first_picture() {
-    let mut player = viewer("[sound");
+    let mut player = viewer("[sound", None);
     player.wait(ms(11_000));
     player.draw();
     assert!(player.app.description().contains("line 1"));

@@ -5,7 +5,12 @@
 
 mod common;
 
-use std::{fs, path::Path};
+use std::{
+    env, fs,
+    io::Cursor,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
 
 use common::{Player, game, ms};
 use egui::{Event, Key};
@@ -17,217 +22,264 @@ use twinwell_render::{Image, Offscreen};
 use twinwell_settings::Settings;
 use twinwell_sim::Mode;
 use twinwell_storage::Destination;
-use winit::keyboard::KeyCode::{ArrowLeft, ArrowRight, ArrowUp, KeyC, Space};
+use winit::keyboard::KeyCode::{self, ArrowLeft, ArrowRight, ArrowUp, KeyC};
 
 const REFERENCE_SIZE: [u32; 2] = [480, 270];
 /// Adapters round and filter differently. A missing label changes some hundred pixels.
 const CHANNEL_TOLERANCE: u8 = 24;
 const MAX_DIFFERING_PIXELS: usize = 40;
 
-struct Album {
-    size: Option<[u32; 2]>,
+enum Purpose {
+    Compare,
+    RewriteReferences,
+    LookAt { size: [u32; 2] },
+}
+
+impl Purpose {
+    fn from_environment() -> Self {
+        if let Ok(size) = env::var("SCREENS") {
+            let (width, height) = size.split_once('x').expect("SCREENS is WIDTHxHEIGHT");
+            let size = [width.parse().unwrap(), height.parse().unwrap()];
+            Self::LookAt { size }
+        } else if env::var_os("BLESS").is_some() {
+            Self::RewriteReferences
+        } else {
+            Self::Compare
+        }
+    }
+}
+
+struct Screenshots {
+    purpose: Purpose,
     failures: Vec<String>,
 }
 
-impl Album {
+impl Screenshots {
     fn open(&self, start: Start) -> Player {
-        Player {
-            screen: Some(Offscreen::new(self.size.unwrap_or(REFERENCE_SIZE)).unwrap()),
-            ..Player::new(start)
+        let size = match self.purpose {
+            Purpose::LookAt { size } => size,
+            Purpose::Compare | Purpose::RewriteReferences => REFERENCE_SIZE,
+        };
+        let mut player = Player::new(start);
+        player.screen = Some(Offscreen::new(size).unwrap());
+        player
+    }
+
+    fn take(&mut self, name: &str, player: &mut Player) {
+        let mut image = player.photograph();
+        save(&image, name);
+        let reference = Path::new("tests/screens").join(format!("{name}.png"));
+        match self.purpose {
+            Purpose::LookAt { .. } => {}
+            Purpose::RewriteReferences => {
+                // The low bits are the backdrop's dither, which would triple the file.
+                for channel in &mut image.rgba {
+                    *channel |= 7;
+                }
+                fs::write(reference, image.to_png().unwrap()).unwrap();
+            }
+            Purpose::Compare => self.compare(name, image, &reference),
         }
     }
 
-    fn check(&mut self, name: &str, player: &mut Player) {
-        let (mut image, out) = (
-            player.photograph(),
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("screens"),
-        );
-        fs::create_dir_all(&out).unwrap();
-        fs::write(out.join(format!("{name}.png")), image.to_png().unwrap()).unwrap();
-        let path = Path::new("tests/screens").join(format!("{name}.png"));
-        if self.size.is_some() {
-            return;
-        } else if std::env::var_os("BLESS").is_some() {
-            // The low bits are the backdrop's dither, which would triple the file.
-            image.rgba.iter_mut().for_each(|channel| *channel |= 7);
-            return fs::write(path, image.to_png().unwrap()).unwrap();
-        }
-        let mut reader = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap()))
-            .read_info()
-            .unwrap();
+    fn compare(&mut self, name: &str, mut image: Image, reference: &Path) {
+        let decoder = png::Decoder::new(Cursor::new(fs::read(reference).unwrap()));
         let mut expected = vec![0; image.rgba.len()];
-        reader.next_frame(&mut expected).unwrap();
-        let pairs = image.rgba.chunks(4).zip(expected.chunks(4));
-        let differs: Vec<_> = pairs
-            .map(|(a, b)| {
-                a.iter()
-                    .zip(b)
-                    .any(|(a, b)| a.abs_diff(*b) > CHANNEL_TOLERANCE)
-            })
-            .collect();
-        let count = differs.iter().filter(|&&differs| differs).count();
+        decoder
+            .read_info()
+            .unwrap()
+            .next_frame(&mut expected)
+            .unwrap();
+
+        // The image becomes a map of the differences, in red on black.
+        let mut count = 0;
+        for (pixel, expected) in image.rgba.chunks_mut(4).zip(expected.chunks(4)) {
+            let mut channels = pixel.iter().zip(expected);
+            if channels.any(|(ours, theirs)| ours.abs_diff(*theirs) > CHANNEL_TOLERANCE) {
+                count += 1;
+                pixel.copy_from_slice(&[255, 0, 0, 255]);
+            } else {
+                pixel.copy_from_slice(&[0, 0, 0, 255]);
+            }
+        }
         if count > MAX_DIFFERING_PIXELS {
-            let rgba = differs
-                .iter()
-                .flat_map(|&differs| [255 * u8::from(differs), 0, 0, 255])
-                .collect();
-            let picture = out.join(format!("{name}-difference.png"));
-            fs::write(&picture, Image { rgba, ..image }.to_png().unwrap()).unwrap();
+            let path = save(&image, &format!("{name}-difference"));
             self.failures.push(format!(
                 "{name}: {count} pixels differ; see {}",
-                picture.display()
+                path.display()
             ));
         }
     }
 }
 
+fn save(image: &Image, name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screens");
+    fs::create_dir_all(&folder).unwrap();
+    let path = folder.join(format!("{name}.png"));
+    fs::write(&path, image.to_png().unwrap()).unwrap();
+    path
+}
+
 fn stack_some_pieces(player: &mut Player) {
-    for keys in [
-        &[ArrowLeft; 4][..],
+    let moves: [&[KeyCode]; 5] = [
+        &[ArrowLeft; 4],
         &[ArrowRight; 4],
         &[KeyC],
         &[ArrowUp, ArrowLeft, ArrowLeft],
         &[ArrowRight, ArrowRight],
-    ] {
-        keys.iter().chain(&[Space]).for_each(|&key| player.tap(key));
+    ];
+    for keys in moves {
+        for &key in keys {
+            player.tap(key);
+        }
+        player.drop_pieces(1);
         player.wait(ms(300));
     }
 }
 
-fn menus(album: &mut Album) {
-    let mut player = album.open(Start::Title);
+fn menus(screenshots: &mut Screenshots) {
+    let mut player = screenshots.open(Start::Title);
     for _ in 0..12 {
         player.wait(ms(500));
         player.draw();
     }
-    album.check("title", &mut player);
-    player.choose(4);
-    player.menu(&[Key::ArrowDown; 4]);
+    screenshots.take("title", &mut player);
+
+    player.choose("Duel");
+    player.select("Seed");
     player.app.menu_event(Event::Text("2026".into()));
-    album.check("new-game", &mut player);
-    player.menu(&[Key::Escape]);
-    player.choose(1);
-    album.check("online", &mut player);
-    player.menu(&[Key::Escape]);
-    player.choose(2);
-    album.check("settings", &mut player);
-    player.choose(0);
-    player.menu(&[Key::ArrowDown]);
+    screenshots.take("new-game", &mut player);
+    player.menu_key(Key::Escape);
+
+    player.choose("Online");
+    screenshots.take("online", &mut player);
+    player.menu_key(Key::Escape);
+
+    player.choose("Settings");
+    screenshots.take("settings", &mut player);
+    player.choose("Handling");
+    player.select("DAS");
     player.wait(ms(100));
-    album.check("handling", &mut player);
-    player.menu(&[Key::Escape]);
-    player.choose(1);
-    album.check("keys", &mut player);
+    screenshots.take("handling", &mut player);
+    player.menu_key(Key::Escape);
+    player.choose("Keys");
+    screenshots.take("keys", &mut player);
 }
 
-fn solo(album: &mut Album) {
-    let mut player = album.open(game(Mode::Sprint, Some(7)));
+fn solo(screenshots: &mut Screenshots) {
+    let mut player = screenshots.open(game(Mode::Sprint, Some(7)));
     player.wait(ms(1300));
-    album.check("countdown", &mut player);
+    screenshots.take("countdown", &mut player);
     player.wait(ms(1800));
     stack_some_pieces(&mut player);
-    album.check("sprint", &mut player);
-    player.menu(&[Key::Escape]);
-    album.check("paused", &mut player);
-    player.choose(2);
-    player.choose(6);
-    player.menu(&[Key::Escape, Key::Escape]);
-    (0..7).for_each(|_| player.tap(Space));
-    album.check("patterns-in-danger", &mut player);
-    (0..9).for_each(|_| player.tap(Space));
+    screenshots.take("sprint", &mut player);
+    player.menu_key(Key::Escape);
+    screenshots.take("paused", &mut player);
+
+    player.choose("Settings");
+    player.choose("Colour-blind patterns");
+    player.menu_key(Key::Escape);
+    player.menu_key(Key::Escape);
+    player.drop_pieces(7);
+    screenshots.take("patterns-in-danger", &mut player);
+    player.drop_pieces(9);
     player.wait(ms(2000));
-    album.check("results", &mut player);
+    screenshots.take("results", &mut player);
 }
 
-fn replays(album: &mut Album) {
-    let golden = |name: &str| Path::new("../../replays/v1").join(name);
-    let mut player = album.open(Start::Title);
+fn replays(screenshots: &mut Screenshots) {
+    let golden = Path::new("../../replays/v1");
+    let mut player = screenshots.open(Start::Title);
     let folder = player.home.path().join("replays");
     fs::create_dir(&folder).unwrap();
-    for (name, age) in [("duel.twr", 3), ("sprint.twr", 2), ("ultra.twr", 1)] {
-        fs::copy(golden(name), folder.join(name)).unwrap();
-        fs::File::options()
-            .write(true)
-            .open(folder.join(name))
-            .unwrap()
-            .set_modified(std::time::UNIX_EPOCH + ms(1000 * age))
+    for (name, saved_at_ms) in [
+        ("duel.twr", 3000),
+        ("sprint.twr", 2000),
+        ("ultra.twr", 1000),
+    ] {
+        fs::copy(golden.join(name), folder.join(name)).unwrap();
+        let file = fs::File::options().write(true).open(folder.join(name));
+        file.unwrap()
+            .set_modified(UNIX_EPOCH + ms(saved_at_ms))
             .unwrap();
     }
-    player.choose(6);
-    album.check("replays", &mut player);
-    player.choose(0);
-    player.menu(&[Key::Num3, Key::ArrowRight]);
-    album.check("viewer", &mut player);
-    player.choose(0);
-    album.check("take-over", &mut player);
+    player.choose("Replays");
+    screenshots.take("replays", &mut player);
+    player.choose("Duel");
+    player.menu_key(Key::Num3);
+    player.menu_key(Key::ArrowRight);
+    screenshots.take("viewer", &mut player);
+    player.menu_key(Key::Enter);
+    screenshots.take("take-over", &mut player);
 
-    let mut player = album.open(Start::Watch(
-        Replay::open(golden("sprint.twr")).unwrap().into(),
-        None,
-    ));
-    player.choose(0);
-    player.choose(1);
+    let sprint = Replay::open(golden.join("sprint.twr")).unwrap();
+    let mut player = screenshots.open(Start::Watch(sprint.into(), None));
+    player.menu_key(Key::Enter);
+    player.choose("Race this sprint");
     player.wait(ms(9000));
     stack_some_pieces(&mut player);
-    album.check("race", &mut player);
+    screenshots.take("race", &mut player);
 }
 
-fn online(album: &mut Album) {
-    let ([own, other], mut player) = (Loopback::pair().unwrap(), album.open(Start::Title));
-    let plan = RoomPlan {
-        seed: Some(7),
-        ..RoomPlan::new(&["localhost"], &[], Some("7F3K-Q9ZD-2MXA")).unwrap()
-    };
-    let idle = RoomPlan {
-        name: Some("Tide".into()),
-        starts_ready: true,
-        ..plan.clone()
-    };
-    let enter = |plan: &RoomPlan, transport| {
-        plan.enter_by(transport, &Settings::default(), Destination::Nowhere, ms(0))
-            .unwrap()
-    };
-    let (own, mut other) = (enter(&plan, own), enter(&idle, other));
-    player.app.show_room(plan, own);
-    let wait = |player: &mut Player, other: &mut Online, time_ms: u64| {
-        for _ in 0..time_ms / 10 {
-            player.wait(ms(10));
-            other.update(player.now).unwrap();
-        }
-    };
-    wait(&mut player, &mut other, 300);
-    album.check("lobby", &mut player);
-    player.choose(0);
-    wait(&mut player, &mut other, 6000);
-    album.check("online-duel", &mut player);
-    player.wait(ms(3000));
-    album.check("reconnecting", &mut player);
-    other.room.resign();
-    wait(&mut player, &mut other, 2000);
-    album.check("online-results", &mut player);
+fn room_plan() -> RoomPlan {
+    let mut plan = RoomPlan::new(&["localhost"], &[], Some("7F3K-Q9ZD-2MXA")).unwrap();
+    plan.seed = Some(7);
+    plan
+}
 
-    let ([own, _], mut player) = (Loopback::pair().unwrap(), album.open(Start::Title));
-    let plan = RoomPlan {
-        spectates: true,
-        ..idle
-    };
-    player.app.show_room(plan.clone(), enter(&plan, own));
-    album.check("spectating", &mut player);
+fn wait_together(player: &mut Player, opponent: &mut Online, time_ms: u64) {
+    for _ in 0..time_ms / 10 {
+        player.wait(ms(10));
+        opponent.update(player.now).unwrap();
+    }
+}
+
+fn online_duel(screenshots: &mut Screenshots) {
+    let [own_end, other_end] = Loopback::pair().unwrap();
+    let mut player = screenshots.open(Start::Title);
+    player.enter(room_plan(), own_end);
+    let mut plan = room_plan();
+    plan.name = Some("Tide".into());
+    plan.starts_ready = true;
+    let entered = plan.enter_by(other_end, &Settings::default(), Destination::Nowhere, ms(0));
+    let mut opponent = entered.unwrap();
+
+    wait_together(&mut player, &mut opponent, 300);
+    screenshots.take("lobby", &mut player);
+    player.choose("Ready");
+    wait_together(&mut player, &mut opponent, 6000);
+    screenshots.take("online-duel", &mut player);
+    player.wait(ms(3000));
+    screenshots.take("reconnecting", &mut player);
+    opponent.room.resign();
+    wait_together(&mut player, &mut opponent, 2000);
+    screenshots.take("online-results", &mut player);
+}
+
+fn spectating(screenshots: &mut Screenshots) {
+    let [transport, _] = Loopback::pair().unwrap();
+    let mut player = screenshots.open(Start::Title);
+    let mut plan = room_plan();
+    plan.spectates = true;
+    player.enter(plan, transport);
+    screenshots.take("spectating", &mut player);
 }
 
 #[test]
 #[ignore = "needs a graphics adapter; a software one will do"]
 fn every_screen_looks_as_it_should() {
-    let size = std::env::var("SCREENS").ok().map(|size| {
-        let (width, height) = size.split_once('x').expect("SCREENS is WIDTHxHEIGHT");
-        [width, height].map(|side| side.parse().unwrap())
-    });
-    let mut album = Album {
-        size,
+    let mut screenshots = Screenshots {
+        purpose: Purpose::from_environment(),
         failures: Vec::new(),
     };
-    [menus, solo, replays, online]
-        .into_iter()
-        .for_each(|chapter| chapter(&mut album));
-    assert!(album.failures.is_empty(), "{}", album.failures.join("\n"));
+    menus(&mut screenshots);
+    solo(&mut screenshots);
+    replays(&mut screenshots);
+    online_duel(&mut screenshots);
+    spectating(&mut screenshots);
+    assert!(
+        screenshots.failures.is_empty(),
+        "{}",
+        screenshots.failures.join("\n")
+    );
 }

@@ -2,6 +2,7 @@
 
 #![cfg(target_family = "wasm")]
 
+use log::LevelFilter;
 use twinwell_analysis::Summary;
 use twinwell_play::Replay;
 use wasm_bindgen::prelude::*;
@@ -11,9 +12,14 @@ use web_sys::{HtmlCanvasElement, Worker};
 #[wasm_bindgen]
 pub fn start(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Result<(), JsError> {
     console_error_panic_hook::set_once();
-    let _ = console_log::init_with_level(log::Level::Warn);
+    let console = fern::Dispatch::new()
+        .level(LevelFilter::Warn)
+        // The console shows these at its Verbose level. They explain a failed match.
+        .level_for("twinwell_netplay", LevelFilter::Debug)
+        .chain(fern::Output::call(console_log::log));
+    console.apply()?;
     twinwell_app::run_in_page(canvas, ticker, is_on_relay)
-        .map_err(|it| JsError::new(&it.to_string()))
+        .map_err(|error| JsError::new(&error.to_string()))
 }
 
 /// Verifies a replay in this browser, and returns what `twinwell info --json` prints.

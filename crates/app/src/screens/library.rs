@@ -2,92 +2,118 @@
 
 use std::path::{Path, PathBuf};
 
-use twinwell_analysis::Summary;
+use egui::Key;
+use twinwell_analysis::{Ended, Summary};
+use twinwell_replay::Source;
 use twinwell_sim::Mode;
 use twinwell_storage::{Storage, local_date};
 use twinwell_text::{capitalized, printable, printable_path};
 
 use crate::{
-    FileRequest,
-    menu::Menu,
-    screen::{Go, Screen, View},
+    opening::{self, Openable},
+    route::Navigation,
+    screen::Screen,
     services::Services,
+    ui::{Menu, Rows, View},
 };
 
-pub(super) struct Library {
+const SUBTITLE: &str =
+    "Every game is saved here, and Delete removes one. You can also drop a file on this window";
+const MAX_LINK_CHARACTERS: usize = 1 << 20;
+
+pub(crate) struct Library {
     menu: Menu,
-    pasted: String,
-    /// Newest first. Each is read only once it scrolls near.
-    files: Vec<(PathBuf, Option<(String, String)>)>,
+    /// Newest first.
+    files: Vec<File>,
     /// The file that another press of Delete removes.
-    doomed: Option<usize>,
+    about_to_delete: Option<PathBuf>,
+    typed: String,
+}
+
+struct File {
+    path: PathBuf,
+    /// Read only once its row comes into view, because that plays the whole replay.
+    description: Option<Description>,
+}
+
+struct Description {
+    /// What was played, and the result.
+    title: String,
+    /// When it was played, and how it ended if that was unusual.
+    note: String,
+}
+
+enum Choice {
+    PickFile,
+    Open(Openable),
+    Delete(PathBuf),
+    Back,
 }
 
 impl Library {
-    pub(super) fn new(services: &Services) -> Self {
-        let paths = services.storage.list(&services.replay_folder()).into_iter();
-        let is_replay = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("twr"))
-        };
-        let files = paths.filter(is_replay).map(|path| (path, None)).collect();
+    pub(crate) fn new(services: &Services) -> Self {
+        let storage = &services.platform.storage;
+        let mut files = Vec::new();
+        for path in storage.list(&storage.replay_folder()) {
+            let extension = path.extension().unwrap_or_default();
+            if extension.eq_ignore_ascii_case("twr") {
+                files.push(File {
+                    path,
+                    description: None,
+                });
+            }
+        }
         Self {
             menu: Menu::default(),
-            pasted: String::new(),
             files,
-            doomed: None,
+            about_to_delete: None,
+            typed: String::new(),
         }
+    }
+
+    fn draw_menu(&mut self, view: &mut View) -> Option<Choice> {
+        let page = view.page("Replays", SUBTITLE);
+        let has_file_picker = view.services.has_file_picker();
+        let mut rows = Rows::new(&mut self.menu, view, page);
+        let mut choice = None;
+
+        if has_file_picker && rows.button("Open a file…") {
+            choice = Some(Choice::PickFile);
+        }
+        for file in &mut self.files {
+            if let Some(chosen) = file.draw_row(&mut rows, &mut self.about_to_delete) {
+                choice = Some(chosen);
+            }
+        }
+        let hint = if has_file_picker {
+            "Paste a link, then Enter"
+        } else {
+            "Paste a link or a file's path, then Enter"
+        };
+        if rows.field("Open", &mut self.typed, hint, MAX_LINK_CHARACTERS) {
+            // File managers put quotes round a path that they copy.
+            let text = self.typed.trim().trim_matches(['"', '\'']).to_owned();
+            self.typed.clear();
+            choice = Some(Choice::Open(Openable::Text(text)));
+        }
+        if rows.back_button("Back") {
+            choice = Some(Choice::Back);
+        }
+        choice
     }
 
     /// The first press asks, and the second deletes.
-    fn delete(&mut self, index: usize, services: &mut Services) {
-        if self.doomed.take() != Some(index) {
-            self.doomed = Some(index);
-        } else if let Err(error) = services.storage.remove(&self.files[index].0) {
-            services.warn(format!("Cannot delete it: {error}"));
-        } else {
-            self.files.remove(index);
+    fn press_delete(&mut self, path: PathBuf, services: &mut Services) {
+        if self.about_to_delete.as_ref() != Some(&path) {
+            self.about_to_delete = Some(path);
+            return;
+        }
+        self.about_to_delete = None;
+        match services.platform.storage.remove(&path) {
+            Ok(()) => self.files.retain(|file| file.path != path),
+            Err(error) => services.warn(format!("Cannot delete it: {error}")),
         }
     }
-}
-
-/// What was played and how it went, and when.
-fn describe(storage: &dyn Storage, path: &Path) -> (String, String) {
-    let replay = match storage.open_replay(path) {
-        Ok(opened) => opened.replay,
-        Err(error) => {
-            return (
-                printable_path(path.file_name().unwrap_or_default().as_ref()),
-                error.to_string(),
-            );
-        }
-    };
-    let summary = Summary::of(&replay);
-    let result = match (&summary.players[..], summary.time()) {
-        ([a, b], _) => {
-            format!(
-                "{} – {}  ·  {} against {}",
-                a.rounds,
-                b.rounds,
-                printable(&a.name),
-                printable(&b.name)
-            )
-        }
-        (_, Some(time)) => time,
-        (players, _) if summary.mode == Mode::Sprint => format!("{} lines", players[0].lines),
-        (players, _) => format!("{} points", players[0].score),
-    };
-    let remark = Some(summary.ended)
-        .filter(|it| matches!(*it, "unfinished" | "interrupted" | "forfeit" | "desync"));
-    let notes: Vec<_> = remark
-        .map(capitalized)
-        .into_iter()
-        .chain(replay.header().date.and_then(local_date))
-        .collect();
-    (
-        format!("{}  ·  {result}", capitalized(summary.mode.name())),
-        notes.join("  ·  "),
-    )
 }
 
 impl Screen for Library {
@@ -95,54 +121,94 @@ impl Screen for Library {
         "Replays"
     }
 
-    fn draw(&mut self, view: &mut View) -> Option<Go> {
-        let hint = "Every game is saved here, and Delete removes one. You can also drop a file on this window";
-        let page = view.page("Replays", hint);
-        let (mut chosen, mut deleted) = (None, None);
-        let (near, mut rows) = (self.menu.selected, self.menu.show(view, page));
-        if rows.view.services.page.is_some() && rows.button("Open a file…") {
-            rows.view.services.file_request = Some(FileRequest::Pick);
+    fn draw(&mut self, view: &mut View) -> Option<Navigation> {
+        match self.draw_menu(view)? {
+            Choice::Back => return Some(Navigation::Back),
+            Choice::Open(what) => {
+                return opening::route_to(what, view.services).map(Navigation::Push);
+            }
+            Choice::Delete(path) => self.press_delete(path, view.services),
+            Choice::PickFile => view.services.platform.file_picker.as_mut()?.pick(),
         }
-        for (index, (path, description)) in self.files.iter_mut().enumerate() {
-            if index.abs_diff(near) <= 13 {
-                description.get_or_insert_with(|| describe(&*rows.view.services.storage, path));
-            }
-            let (title, mut note) = description
-                .as_ref()
-                .map_or(("", ""), |(title, note)| (title, note));
-            if !rows.next_is_selected() {
-                self.doomed.take_if(|doomed| *doomed == index);
-            } else if rows.view.took(egui::Key::Delete) {
-                deleted = Some(index);
-            } else if self.doomed == Some(index) {
-                note = "Press Delete again to remove it for good";
-            }
-            if rows.entry(title, || note.into()) {
-                chosen = Some(path.clone());
-            }
+        None
+    }
+}
+
+impl File {
+    fn draw_row(
+        &mut self,
+        rows: &mut Rows,
+        about_to_delete: &mut Option<PathBuf>,
+    ) -> Option<Choice> {
+        let is_selected = rows.next_is_selected();
+        if !is_selected {
+            about_to_delete.take_if(|path| *path == self.path);
         }
-        let hint = if rows.view.services.page.is_some() {
-            "Paste a link, then Enter"
+        if !rows.next_is_in_view() {
+            rows.skip();
+            return None;
+        }
+
+        let storage = &*rows.view.services.platform.storage;
+        let description = self
+            .description
+            .get_or_insert_with(|| describe(storage, &self.path));
+        let note = if about_to_delete.as_ref() == Some(&self.path) {
+            "Press Delete again to remove it for good"
         } else {
-            "Paste a link or a file's path, then Enter"
+            &description.note
         };
-        if rows.field("Open", &mut self.pasted, hint, 1 << 20) {
-            chosen = Some(
-                std::mem::take(&mut self.pasted)
-                    .trim()
-                    .trim_matches(['"', '\''])
-                    .into(),
-            );
-        }
-        let leaves = rows.button("Back") || rows.view.went_back();
-        drop(rows);
-        deleted
-            .into_iter()
-            .for_each(|index| self.delete(index, view.services));
-        if leaves {
-            Some(Go::Back)
+        if rows.button_with_note(&description.title, note) {
+            let source = Source::File(self.path.clone());
+            Some(Choice::Open(Openable::Replay(source)))
+        } else if is_selected && rows.view.take_key(Key::Delete) {
+            Some(Choice::Delete(self.path.clone()))
         } else {
-            super::open(&chosen?, view.services)
+            None
         }
+    }
+}
+
+fn describe(storage: &dyn Storage, path: &Path) -> Description {
+    let replay = match storage.open_replay(path) {
+        Ok(opened) => opened.replay,
+        Err(error) => {
+            return Description {
+                title: printable_path(path.file_name().unwrap_or_default().as_ref()),
+                note: error.to_string(),
+            };
+        }
+    };
+    let summary = Summary::of(&replay);
+
+    let mut notes = Vec::new();
+    if matches!(
+        summary.ended,
+        Ended::Unfinished | Ended::Interrupted | Ended::Forfeit | Ended::Desync
+    ) {
+        notes.push(capitalized(summary.ended.word()));
+    }
+    notes.extend(replay.header().date.and_then(local_date));
+    let mode = capitalized(summary.mode.name());
+    Description {
+        title: format!("{mode}  ·  {}", result_text(&summary)),
+        note: notes.join("  ·  "),
+    }
+}
+
+fn result_text(summary: &Summary) -> String {
+    if let [first, second] = &summary.players[..] {
+        let names = format!(
+            "{} against {}",
+            printable(&first.name),
+            printable(&second.name)
+        );
+        return format!("{} – {}  ·  {names}", first.rounds, second.rounds);
+    }
+    let player = &summary.players[0];
+    match summary.time() {
+        Some(time) => time,
+        None if summary.mode == Mode::Sprint => format!("{} lines", player.lines),
+        None => format!("{} points", player.score),
     }
 }

@@ -1,24 +1,48 @@
-use egui::{Rect, pos2, vec2};
+//! The first screen: the main menu, beside a well in which the CPU plays.
+
+use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Stage, Text, theme};
 use twinwell_scene::Scene;
 use twinwell_sim::{Cell, Mode, Piece, Setup};
 use twinwell_storage::Destination;
+use twinwell_text::capitalized;
 
-use super::{
-    Playing, library::Library, online_menu::OnlineMenu, options::Options, prepare::Prepare,
-};
+use super::local::motto;
 use crate::{
-    menu::Menu,
-    screen::{Go, Screen, View},
+    opening::{self, Openable},
+    route::{Navigation, Route},
+    screen::Screen,
+    ui::{Menu, Rows, View},
 };
+
+const MODES: [Mode; 5] = [
+    Mode::Sprint,
+    Mode::Marathon,
+    Mode::Ultra,
+    Mode::Practice,
+    Mode::Duel,
+];
+/// The demo starts again after ten minutes, so that its replay cannot grow for ever.
+const MAX_DEMO_FRAMES: u32 = 36_000;
+/// The empty column of each garbage row that the demo starts with, from the floor up.
+const DEMO_HOLES: [usize; 6] = [6, 6, 6, 2, 2, 7];
+/// Two wells that share a wall make the W.
+const LOGO: [&str; 4] = ["#...#", "#.#.#", "#.#.#", "#####"];
+const LOGO_COLUMN_COLORS: [Color32; 5] = [
+    theme::EMBER,
+    theme::EMBER,
+    theme::TEXT,
+    theme::TIDE,
+    theme::TIDE,
+];
 
 #[derive(Default)]
 pub(crate) struct Title {
     menu: Menu,
-    /// The CPU plays beside the menu.
-    attract: Option<LocalMatch>,
+    /// Starts with the first picture.
+    demo: Option<LocalMatch>,
     effects: Effects,
 }
 
@@ -27,138 +51,125 @@ impl Screen for Title {
         "Menu"
     }
 
-    fn draw(&mut self, view: &mut View) -> Option<Go> {
+    fn draw(&mut self, view: &mut View) -> Option<Navigation> {
         let page = Rect::from_center_size(view.area.center(), vec2(1040.0, 660.0));
-        self.draw_attract(view, page.with_min_x(page.left() + 490.0));
+        self.draw_demo(view, page.with_min_x(page.left() + 490.0));
         draw_logo(view, page.left_top() + vec2(20.0, 22.0));
-        let pasted = view.ui.input(|input| {
-            input.events.iter().find_map(|event| {
-                if let egui::Event::Paste(text) = event {
-                    Some(text.clone())
-                } else {
-                    None
-                }
-            })
-        });
-        if let Some(text) = pasted {
-            return super::open(text.trim().as_ref(), view.services);
+        if let Some(text) = view.pasted_text() {
+            let pasted = Openable::Text(text.trim().into());
+            return opening::route_to(pasted, view.services).map(Navigation::Push);
         }
-
-        let unfinished = view.services.records.unfinished.clone();
         let area = Rect::from_min_size(page.left_top() + vec2(20.0, 170.0), vec2(420.0, 500.0));
-        let mut rows = self.menu.show(view, area);
-        let mut go = None;
-        for (mode, label) in [
-            (Mode::Sprint, "Sprint"),
-            (Mode::Marathon, "Marathon"),
-            (Mode::Ultra, "Ultra"),
-            (Mode::Practice, "Practice"),
-            (Mode::Duel, "Duel"),
-        ] {
-            let best = rows
-                .view
-                .services
-                .records
-                .best(mode)
-                .map(|best| best.text(mode));
-            if rows.entry(label, || best.unwrap_or(super::prepare::motto(mode).into())) {
-                go = Go::to(Prepare::new(mode));
-            }
-        }
-        if rows.entry("Online", || "Play a friend anywhere".into()) {
-            go = Go::to(OnlineMenu::default());
-        }
-        if rows.button("Replays") {
-            go = Go::to(Library::new(rows.view.services));
-        }
-        if rows.button("Settings") {
-            go = Go::to(Options::default());
-        }
-        if let Some(path) =
-            unfinished.filter(|_| rows.entry("Resume", || "Your unfinished game".into()))
-        {
-            go = Playing::resume(&path, rows.view.services);
-        }
-        if rows.view.services.page.is_none() && rows.button("Quit") {
-            go = Some(Go::Back);
-        }
-        go
+        self.draw_menu(view, area)
     }
 }
 
 impl Title {
-    fn draw_attract(&mut self, view: &mut View, area: Rect) {
-        if self
-            .attract
-            .as_ref()
-            .is_none_or(|game| game.has_ended() || game.replay().frames() > 36_000)
-        {
-            self.attract = attract_game();
+    fn draw_menu(&mut self, view: &mut View, area: Rect) -> Option<Navigation> {
+        let mut rows = Rows::new(&mut self.menu, view, area);
+        let mut route = None;
+        for mode in MODES {
+            let note = match rows.view.services.records.best(mode) {
+                Some(best) => best.text(mode),
+                None => motto(mode).into(),
+            };
+            if rows.button_with_note(&capitalized(mode.name()), &note) {
+                route = Some(Route::NewGame(mode));
+            }
         }
-        let (Some(attract), seconds) = (&mut self.attract, view.services.seconds()) else {
+        if rows.button_with_note("Online", "Play a friend anywhere") {
+            route = Some(Route::OnlineMenu);
+        }
+        if rows.button("Replays") {
+            route = Some(Route::Library);
+        }
+        if rows.button("Settings") {
+            route = Some(Route::Settings);
+        }
+        if let Some(path) = rows.view.services.records.unfinished.clone()
+            && rows.button_with_note("Resume", "Your unfinished game")
+        {
+            route = Some(Route::Resume(path));
+        }
+        if !rows.view.services.is_in_browser() && rows.button("Quit") {
+            return Some(Navigation::Back);
+        }
+        route.map(Navigation::Push)
+    }
+
+    fn draw_demo(&mut self, view: &mut View, area: Rect) {
+        let is_spent =
+            |demo: &LocalMatch| demo.has_ended() || demo.replay().frames() > MAX_DEMO_FRAMES;
+        if self.demo.as_ref().is_none_or(is_spent) {
+            self.demo = view.services.or_warn(start_demo());
+        }
+        let Some(demo) = &mut self.demo else {
             return;
         };
+
+        let seconds = view.services.seconds();
         if !view.canvas.look.reduced_motion {
-            attract.update(view.services.now, &mut |event| {
+            demo.update(view.services.now, &mut |event| {
                 self.effects.add(0, event.what, seconds)
             });
         }
-        let mut well = Scene::new(attract.replay(), attract.game(), Default::default()).well(0);
-        (well.name, well.figures) = (String::new(), Vec::new());
-        Stage {
+        let mut well = Scene::new(demo.replay(), demo.game(), Default::default()).well(0);
+        well.name.clear();
+        well.figures.clear();
+        let stage = Stage {
             wells: vec![well],
             scoreboard: None,
-        }
-        .draw(view.canvas, area, &self.effects, seconds);
+        };
+        stage.draw(view.canvas, area, &self.effects, seconds);
     }
 }
 
-fn attract_game() -> Option<LocalMatch> {
+fn start_demo() -> anyhow::Result<LocalMatch> {
     let mut header = Header::new(Setup::new(Mode::Practice), 11);
     header.setup.handling[0] = Cpu::handling();
-    for (y, hole) in [6, 6, 6, 2, 2, 7].into_iter().enumerate() {
-        (0..10)
-            .filter(|&x| x != hole)
-            .for_each(|x| header.setup.board.fill(x, y, Cell::Garbage));
-    }
-    let seats = vec![Seat::Cpu(Cpu::new(Bot::Medium, 1.8, 1))];
-    LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).ok()
-}
-
-/// Two wells that share a wall make the W.
-fn draw_logo(view: &mut View, corner: egui::Pos2) {
-    let size = view.canvas.snap(21.0);
-    let corner = pos2(view.canvas.snap(corner.x), view.canvas.snap(corner.y));
-    for (y, row) in ["#...#", "#.#.#", "#.#.#", "#####"].into_iter().enumerate() {
-        for (x, _) in row.char_indices().filter(|&(_, letter)| letter == '#') {
-            let square = Rect::from_min_size(
-                corner + vec2(x as f32, y as f32) * size,
-                egui::Vec2::splat(size),
-            );
-            let color = [
-                theme::EMBER,
-                theme::EMBER,
-                theme::TEXT,
-                theme::TIDE,
-                theme::TIDE,
-            ][x];
-            let patterns = std::mem::take(&mut view.canvas.look.patterns);
-            view.canvas.glow(square, size, color.gamma_multiply(0.08));
-            view.canvas
-                .block(square, Cell::Piece(Piece::O), Some(color));
-            view.canvas.look.patterns = patterns;
+    for (y, hole) in DEMO_HOLES.into_iter().enumerate() {
+        for x in (0..10).filter(|&x| x != hole) {
+            header.setup.board.fill(x, y, Cell::Garbage);
         }
     }
-    let twin = view.canvas.text(
+    let seats = vec![Seat::Cpu(Cpu::new(Bot::Medium, 1.8, 1))];
+    Ok(LocalMatch::new(
+        header,
+        seats,
+        Holes::Secret,
+        Destination::Nowhere,
+    )?)
+}
+
+fn draw_logo(view: &mut View, corner: Pos2) {
+    let canvas = &mut *view.canvas;
+    let size = canvas.snap(21.0);
+    let corner = pos2(canvas.snap(corner.x), canvas.snap(corner.y));
+
+    // The logo's blocks stand for no piece, so they get no colour-blind pattern.
+    let patterns = canvas.look.patterns;
+    canvas.look.patterns = false;
+    for (y, row) in LOGO.into_iter().enumerate() {
+        for (x, _) in row.match_indices('#') {
+            let square =
+                Rect::from_min_size(corner + vec2(x as f32, y as f32) * size, Vec2::splat(size));
+            let color = LOGO_COLUMN_COLORS[x];
+            canvas.glow(square, size, color.gamma_multiply(0.08));
+            canvas.block(square, Cell::Piece(Piece::O), Some(color));
+        }
+    }
+    canvas.look.patterns = patterns;
+
+    let twin = canvas.text(
         corner + vec2(126.0, 28.0),
         "TWIN",
         &Text::bold(60.0, theme::EMBER),
     );
-    view.canvas
-        .text(twin.right_center(), "WELL", &Text::bold(60.0, theme::TIDE));
-    view.canvas.text(
+    canvas.text(twin.right_center(), "WELL", &Text::bold(60.0, theme::TIDE));
+    let style = Text::caption(15.5, theme::MUTED);
+    canvas.text(
         corner + vec2(128.0, 74.0),
         "ONE SEED. TWO WELLS. NO LAG.",
-        &Text::caption(15.5, theme::MUTED),
+        &style,
     );
 }

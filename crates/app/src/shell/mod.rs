@@ -1,10 +1,14 @@
 //! What surrounds the app: a window on the desktop, or a canvas in a browser.
 
-mod easel;
-#[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
-#[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
-mod host;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 mod menu_events;
 mod pad;
+mod surface;
 
-pub use host::*;
+#[cfg(target_family = "wasm")]
+pub use browser::run_in_page;
+#[cfg(not(target_family = "wasm"))]
+pub use desktop::{NoWindow, run};

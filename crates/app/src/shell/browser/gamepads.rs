@@ -1,13 +1,14 @@
 //! Gamepads, which a page can only poll.
 
-use std::time::Duration;
-
 use twinwell_settings::{PadButton, PadButton::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Gamepad, GamepadButton};
 
 use super::page;
-use crate::shell::pad::Pad;
+use crate::{
+    controls::ButtonEvent,
+    shell::pad::{Pad, PadChange},
+};
 
 /// By their index in the standard layout.
 const BUTTONS: [(u32, PadButton); 14] = [
@@ -31,40 +32,47 @@ const BUTTONS: [(u32, PadButton); 14] = [
 pub(super) struct Gamepads([Pad; 4]);
 
 impl Gamepads {
-    /// Each with its pad's number, whether it is down, and when the browser saw it change.
-    pub(super) fn changes(&mut self) -> Vec<(usize, PadButton, bool, Duration)> {
+    /// What has changed since the last call, stamped with the time that the browser saw it.
+    pub(super) fn poll(&mut self) -> Vec<ButtonEvent> {
         let Ok(connected) = page::window().navigator().get_gamepads() else {
             return Vec::new();
         };
-        let (now, mut all) = (page::now(), Vec::new());
+        let mut events = Vec::new();
         for (number, pad) in self.0.iter_mut().enumerate() {
             let device = connected.get(number as u32);
-            let (changes, time) = match device.is_object().then(|| device.unchecked_into()) {
-                Some(device) => (read(&device, pad), page::time(device.timestamp()).min(now)),
-                None => (pad.release_all(), now),
+            let mut time = page::now();
+            let changes = if device.is_object() {
+                let device: Gamepad = device.unchecked_into();
+                time = time.min(page::time(device.timestamp()));
+                read(&device, pad)
+            } else {
+                pad.release_all()
             };
-            all.extend(
-                changes
-                    .into_iter()
-                    .map(|(button, is_down)| (number, button, is_down, time)),
-            );
+            for change in changes {
+                events.push(ButtonEvent::pad(
+                    number,
+                    change.button,
+                    change.is_down,
+                    time,
+                ));
+            }
         }
-        all
+        events
     }
 }
 
-fn read(device: &Gamepad, pad: &mut Pad) -> Vec<(PadButton, bool)> {
-    let (buttons, axes) = (device.buttons(), device.axes());
+fn read(device: &Gamepad, pad: &mut Pad) -> Vec<PadChange> {
+    let buttons = device.buttons();
     for (index, button) in BUTTONS {
         let state = buttons.get(index);
         pad.key(
-            0,
             button,
             state.is_object() && state.unchecked_ref::<GamepadButton>().pressed(),
         );
     }
+    let axes = device.axes();
     let tilt = |axis| axes.get(axis).as_f64().unwrap_or(0.0) as f32;
-    pad.axis(1, tilt(0), Some(Left), Right);
-    pad.axis(2, tilt(1), Some(Up), Down);
+    pad.stick(0, tilt(0), Left, Right);
+    pad.stick(1, tilt(1), Up, Down);
     pad.changes()
 }

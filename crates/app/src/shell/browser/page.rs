@@ -1,4 +1,4 @@
-//! The document around the canvas: its clock, address, clipboard and status line.
+//! The document around the canvas: its clock, its address and its events.
 
 use std::time::Duration;
 
@@ -6,12 +6,11 @@ use gloo_events::{EventListener, EventListenerOptions};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{
     ClipboardEvent, CustomEvent, CustomEventInit, Document, Event, EventTarget, HtmlCanvasElement,
-    HtmlDocument, HtmlTextAreaElement, Window, Worker,
+    Window, Worker,
 };
 use winit::event_loop::EventLoopProxy;
 
-use super::Wake;
-use crate::App;
+use super::wake::Wake;
 
 pub(super) fn window() -> Window {
     web_sys::window().expect("the game runs in a page")
@@ -43,11 +42,21 @@ pub(super) fn listen(target: &EventTarget, name: &'static str, act: impl FnMut(&
     EventListener::new_with_options(target, name, options, act).forget();
 }
 
+/// For a call whose failure the game can do nothing about.
+pub(super) fn log_failure<T>(action: &str, result: Result<T, JsValue>) {
+    if let Err(error) = result {
+        tracing::debug!("the browser refused to {action}: {error:?}");
+    }
+}
+
+/// Sends the page's events to the event loop.
 pub(super) fn watch(canvas: &HtmlCanvasElement, ticker: &Worker, proxy: &EventLoopProxy<Wake>) {
     let forward = |target: &EventTarget, name, wake: fn(&Event) -> Option<Wake>| {
         let proxy = proxy.clone();
         listen(target, name, move |event| {
-            drop(wake(event).map(|wake| proxy.send_event(wake)))
+            if let Some(wake) = wake(event) {
+                wake.send(&proxy);
+            }
         });
     };
     forward(ticker, "message", |_| Some(Wake::Tick));
@@ -74,79 +83,38 @@ pub(super) fn address() -> String {
 /// The whole address, if it has a fragment.
 pub(super) fn link() -> Option<String> {
     let place = window().location();
-    place
-        .href()
-        .ok()
-        .filter(|_| place.hash().is_ok_and(|hash| !hash.is_empty()))
+    if place.hash().ok()?.is_empty() {
+        return None;
+    }
+    place.href().ok()
+}
+
+/// Takes the fragment out of the address bar.
+pub(super) fn forget_link() {
+    let replaced = window()
+        .history()
+        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address())));
+    log_failure("change the address", replaced);
 }
 
 pub(super) fn reload() {
-    let _ = window().location().reload();
-}
-
-pub(super) fn copy(text: &str, canvas: &HtmlCanvasElement) {
-    if window().is_secure_context() {
-        let _ = window().navigator().clipboard().write_text(text);
-        return;
-    }
-    // Plain http, as on a home network, has only the older way.
-    let field: HtmlTextAreaElement = create("textarea");
-    field.set_value(text);
-    let _ = canvas.after_with_node_1(&field);
-    field.select();
-    let _ = document()
-        .unchecked_into::<HtmlDocument>()
-        .exec_command("copy");
-    field.remove();
-    let _ = canvas.focus();
+    log_failure("reload", window().location().reload());
 }
 
 /// `boot.js` hears these, and owns what is shown in the game's place.
 fn announce(name: &str, detail: &JsValue) {
     let details = CustomEventInit::new();
     details.set_detail(detail);
-    if let Ok(event) = CustomEvent::new_with_event_init_dict(name, &details) {
-        let _ = window().dispatch_event(&event);
-    }
+    let sent = CustomEvent::new_with_event_init_dict(name, &details)
+        .and_then(|event| window().dispatch_event(&event));
+    log_failure("send an event", sent);
+}
+
+pub(super) fn show_game(canvas: &HtmlCanvasElement) {
+    announce("twinwell-started", &JsValue::NULL);
+    log_failure("focus the game", canvas.focus());
 }
 
 pub(super) fn fail(message: &str) {
     announce("twinwell-failed", &message.into());
-}
-
-/// The tab's title, and the line that screen readers speak.
-#[derive(Default)]
-pub(super) struct Status {
-    has_started: bool,
-    title: &'static str,
-    description: String,
-}
-
-impl Status {
-    /// Returns whether this is the first call.
-    pub(super) fn start(&mut self, canvas: &HtmlCanvasElement) -> bool {
-        announce("twinwell-started", &JsValue::NULL);
-        let _ = canvas.focus();
-        !std::mem::replace(&mut self.has_started, true)
-    }
-
-    pub(super) fn show(&mut self, app: &App) {
-        if self.title != app.title() {
-            self.title = app.title();
-            document().set_title(&format!("Twinwell - {}", self.title));
-            // A reload must not lead back to a link that has been left.
-            if app.is_at_title()
-                && let Ok(history) = window().history()
-            {
-                let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&address()));
-            }
-        }
-        let description = app.description();
-        if self.description != description
-            && let Some(line) = document().get_element_by_id("status")
-        {
-            line.set_text_content(Some(&description));
-            self.description = description;
-        }
-    }
 }

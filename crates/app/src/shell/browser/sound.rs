@@ -14,6 +14,10 @@ const RATE: f64 = Tap::SAMPLES_PER_SECOND as f64;
 /// How far ahead to queue. It grows with each gap, and slowly shrinks back.
 const LEAST_LEAD_SECONDS: f64 = 0.03;
 const MOST_LEAD_SECONDS: f64 = 0.15;
+const LEAD_GROWTH_SECONDS: f64 = 0.01;
+const LEAD_SHRINKAGE_SECONDS: f64 = 0.000_02;
+/// After a gap, sound starts again this much later.
+const RESTART_SECONDS: f64 = 0.01;
 
 pub(super) struct Sound {
     tap: Tap,
@@ -28,15 +32,8 @@ impl Sound {
         let context: Rc<OnceCell<AudioContext>> = Rc::default();
         for gesture in ["keydown", "pointerup"] {
             let context = context.clone();
-            page::listen(&page::window(), gesture, move |_| match context.get() {
-                Some(open) if open.state() == AudioContextState::Running => {}
-                Some(suspended) => drop(suspended.resume()),
-                None => {
-                    let options = AudioContextOptions::new();
-                    options.set_sample_rate(RATE as f32);
-                    let opened = AudioContext::new_with_context_options(&options);
-                    drop(opened.map(|opened| context.set(opened)));
-                }
+            page::listen(&page::window(), gesture, move |_| {
+                page::log_failure("start the sound", start(&context));
             });
         }
         Self {
@@ -48,22 +45,21 @@ impl Sound {
     }
 
     pub(super) fn top_up(&mut self) {
-        let context = self
-            .context
-            .get()
-            .filter(|it| it.state() == AudioContextState::Running);
-        let Some(context) = context.cloned() else {
+        let Some(context) = self.context.get().cloned() else {
             return;
         };
+        if context.state() != AudioContextState::Running {
+            return;
+        }
         let now = context.current_time();
         if self.queued_until_sample < now * RATE {
-            self.lead_seconds = MOST_LEAD_SECONDS.min(self.lead_seconds + 0.01);
-            self.queued_until_sample = ((now + 0.01) * RATE).round();
+            self.lead_seconds = MOST_LEAD_SECONDS.min(self.lead_seconds + LEAD_GROWTH_SECONDS);
+            self.queued_until_sample = ((now + RESTART_SECONDS) * RATE).round();
         }
         while self.queued_until_sample < (now + self.lead_seconds) * RATE {
-            let _ = self.queue(&context);
+            page::log_failure("queue sound", self.queue(&context));
             self.queued_until_sample += BUFFER_SAMPLES as f64;
-            self.lead_seconds = LEAST_LEAD_SECONDS.max(self.lead_seconds - 0.000_02);
+            self.lead_seconds = LEAST_LEAD_SECONDS.max(self.lead_seconds - LEAD_SHRINKAGE_SECONDS);
         }
     }
 
@@ -79,4 +75,19 @@ impl Sound {
         source.connect_with_audio_node(&context.destination())?;
         source.start_with_when(self.queued_until_sample / RATE)
     }
+}
+
+/// Opens the context, or resumes one that the browser has suspended.
+fn start(context: &OnceCell<AudioContext>) -> Result<(), JsValue> {
+    match context.get() {
+        Some(open) if open.state() == AudioContextState::Running => {}
+        Some(suspended) => drop(suspended.resume()?),
+        None => {
+            let options = AudioContextOptions::new();
+            options.set_sample_rate(RATE as f32);
+            let opened = AudioContext::new_with_context_options(&options)?;
+            context.get_or_init(|| opened);
+        }
+    }
+    Ok(())
 }

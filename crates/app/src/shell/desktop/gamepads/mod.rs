@@ -2,27 +2,29 @@
 //!
 //! gilrs needs libudev's headers to build on Linux, so there the kernel's devices are read directly.
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
-mod backend;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod portable;
 
-use std::time::Instant;
+use std::{thread, time::Instant};
 
 use winit::event_loop::EventLoopProxy;
 
-use super::Wake;
-use crate::shell::pad::Pad;
+#[cfg(target_os = "linux")]
+use self::linux::run;
+#[cfg(not(target_os = "linux"))]
+use self::portable::run;
+use super::wake::Wake;
 
 pub(super) fn watch(proxy: EventLoopProxy<Wake>) {
-    let send = move |pad, button, is_down| {
-        let _ = proxy.send_event(Wake::Pad {
-            pad,
-            button,
-            is_down,
-            time: Instant::now(),
-        });
+    let send = move |pad, change| {
+        let time = Instant::now();
+        // This fails only once the window has closed.
+        let _ = proxy.send_event(Wake::Pad { pad, change, time });
     };
-    let _ = std::thread::Builder::new()
-        .name("twinwell-gamepads".into())
-        .spawn(move || backend::run(send));
+    let builder = thread::Builder::new().name("twinwell-gamepads".into());
+    if let Err(error) = builder.spawn(move || run(send)) {
+        tracing::warn!("gamepads are not available: {error}");
+    }
 }

@@ -5,42 +5,46 @@ use std::collections::HashMap;
 use gilrs::{Axis, Button, EventType, Gilrs};
 use twinwell_settings::PadButton;
 
-use super::Pad;
+use crate::shell::pad::{Pad, PadChange};
 
-pub(super) fn run(send: impl Fn(usize, PadButton, bool)) {
-    let Ok(mut gilrs) = Gilrs::new() else {
-        return tracing::debug!("gamepads are not available");
+/// Never returns, unless gamepads are not available. `send` takes a pad's number and its change.
+pub(super) fn run(send: impl Fn(usize, PadChange)) {
+    let mut gilrs = match Gilrs::new() {
+        Ok(gilrs) => gilrs,
+        Err(error) => {
+            tracing::debug!("gamepads are not available: {error}");
+            return;
+        }
     };
     let mut pads: HashMap<usize, Pad> = HashMap::new();
     loop {
         let Some(event) = gilrs.next_event_blocking(None) else {
             continue;
         };
-        let (number, pad) = (event.id.into(), pads.entry(event.id.into()).or_default());
-        match event.event {
-            EventType::ButtonPressed(key, _) => {
-                button(key).into_iter().for_each(|it| pad.key(0, it, true))
-            }
-            EventType::ButtonReleased(key, _) => {
-                button(key).into_iter().for_each(|it| pad.key(0, it, false))
-            }
-            EventType::AxisChanged(Axis::LeftStickX, value, _) => {
-                pad.axis(1, value, Some(PadButton::Left), PadButton::Right)
-            }
-            EventType::AxisChanged(Axis::LeftStickY, value, _) => {
-                pad.axis(2, value, Some(PadButton::Down), PadButton::Up)
-            }
-            _ => {}
+        let number = usize::from(event.id);
+        for change in apply(pads.entry(number).or_default(), event.event) {
+            send(number, change);
         }
-        let changes = if event.event == EventType::Disconnected {
-            pad.release_all()
-        } else {
-            pad.changes()
-        };
-        changes
-            .into_iter()
-            .for_each(|(button, is_down)| send(number, button, is_down));
     }
+}
+
+fn apply(pad: &mut Pad, event: EventType) -> Vec<PadChange> {
+    match event {
+        EventType::Disconnected => return pad.release_all(),
+        EventType::ButtonPressed(key, _) | EventType::ButtonReleased(key, _) => {
+            if let Some(button) = button(key) {
+                pad.key(button, matches!(event, EventType::ButtonPressed(..)));
+            }
+        }
+        EventType::AxisChanged(Axis::LeftStickX, value, _) => {
+            pad.stick(0, value, PadButton::Left, PadButton::Right)
+        }
+        EventType::AxisChanged(Axis::LeftStickY, value, _) => {
+            pad.stick(1, value, PadButton::Down, PadButton::Up)
+        }
+        _ => {}
+    }
+    pad.changes()
 }
 
 fn button(button: Button) -> Option<PadButton> {

@@ -12,28 +12,39 @@ use anyhow::{Context, Result};
 use twinwell_render::{Picture, Renderer};
 use winit::window::Window;
 
-use super::menu_events::size_px;
-
 /// Drawing on the CPU any faster would starve the game.
 const SOFTWARE_INTERVAL: Duration = Duration::from_millis(30);
 /// A device that keeps failing straight away is not coming back.
 const MAX_RECOVERIES_IN_A_ROW: u32 = 5;
 
-pub(super) struct Easel {
-    pub(super) surface: wgpu::Surface<'static>,
-    pub(super) renderer: Renderer,
+/// A device that lasted this long was working, so its loss starts a new count.
+const WORKING_TIME: Duration = Duration::from_secs(5);
+
+/// The window's size, with no side of 0, which a minimised window may report.
+pub(super) fn size_px(window: &Window) -> [u32; 2] {
+    <[u32; 2]>::from(window.inner_size()).map(|pixels| pixels.max(1))
+}
+
+pub(super) struct Surface {
+    inner: wgpu::Surface<'static>,
+    renderer: Renderer,
     config: wgpu::SurfaceConfiguration,
     is_lost: Arc<AtomicBool>,
 }
 
-impl Easel {
+impl Surface {
     pub(super) async fn new(instance: &wgpu::Instance, window: Arc<Window>) -> Result<Self> {
-        let surface = instance.create_surface(window.clone()).ok();
-        let renderer = Renderer::new(instance, surface.as_ref()).await?;
-        let surface = surface.context("the graphics driver cannot draw on this display")?;
-        let config = surface.get_default_config(&renderer.adapter, 1, 1);
-        let mut config = config.context("the graphics adapter cannot draw on this display")?;
-        (config.format, config.present_mode) = (renderer.format, wgpu::PresentMode::AutoVsync);
+        // A missing adapter is the likelier cause of a missing surface, so it is reported first.
+        let inner = instance.create_surface(window.clone());
+        let renderer = Renderer::new(instance, inner.as_ref().ok()).await?;
+        let inner = inner
+            .ok()
+            .context("the graphics driver cannot draw on this display")?;
+        let mut config = inner
+            .get_default_config(&renderer.adapter, 1, 1)
+            .context("the graphics adapter cannot draw on this display")?;
+        config.format = renderer.format;
+        config.present_mode = wgpu::PresentMode::AutoVsync;
         config.desired_maximum_frame_latency = 1;
 
         let is_lost = Arc::new(AtomicBool::new(false));
@@ -41,14 +52,19 @@ impl Easel {
         renderer
             .device
             .set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-        let mut easel = Self {
-            surface,
+        let mut surface = Self {
+            inner,
             renderer,
             config,
             is_lost,
         };
-        easel.configure(size_px(&window));
-        Ok(easel)
+        surface.configure(size_px(&window));
+        Ok(surface)
+    }
+
+    /// Waits for the display, where that has a vertical sync.
+    pub(super) fn current_texture(&self) -> wgpu::CurrentSurfaceTexture {
+        self.inner.get_current_texture()
     }
 
     pub(super) fn is_lost(&self) -> bool {
@@ -89,8 +105,10 @@ impl Easel {
     }
 
     pub(super) fn configure(&mut self, size_px: [u32; 2]) {
-        [self.config.width, self.config.height] = self.fitted(size_px);
-        self.surface.configure(&self.renderer.device, &self.config);
+        let [width, height] = self.fitted(size_px);
+        self.config.width = width;
+        self.config.height = height;
+        self.inner.configure(&self.renderer.device, &self.config);
     }
 
     fn fitted(&self, size_px: [u32; 2]) -> [u32; 2] {
@@ -110,12 +128,11 @@ impl Recoveries {
     /// Notes a loss, and returns whether to try again.
     pub(super) fn allow(&mut self, now: Duration) -> bool {
         tracing::warn!("the graphics device or surface was lost; starting them again");
-        let lasted = now - std::mem::replace(&mut self.last, now);
-        self.in_a_row = if lasted > Duration::from_secs(5) {
-            1
-        } else {
-            self.in_a_row + 1
-        };
+        if now - self.last > WORKING_TIME {
+            self.in_a_row = 0;
+        }
+        self.last = now;
+        self.in_a_row += 1;
         self.in_a_row <= MAX_RECOVERIES_IN_A_ROW
     }
 }

@@ -1,0 +1,57 @@
+//! Where a screen can lead. A route only describes a screen, and `router` builds it. That lets two
+//! screens open each other, as the viewer and the game do, without importing each other.
+
+use std::{path::PathBuf, rc::Rc};
+
+use twinwell_launch::{Plan, RoomPlan};
+use twinwell_play::Replay;
+use twinwell_sim::Mode;
+
+use crate::takeover::Takeover;
+
+/// A change to the stack of screens.
+pub(crate) enum Navigation {
+    /// Opens a screen over this one. If it cannot open, this one stays.
+    Push(Route),
+    /// Closes this screen, and opens another in its place.
+    Replace(Route),
+    /// Closes this screen.
+    Back,
+}
+
+pub(crate) enum Route {
+    /// The choices before a game on this machine.
+    NewGame(Mode),
+    Play(Box<Plan>),
+    /// The unfinished solo game in this file.
+    Resume(PathBuf),
+    TakeOver(Takeover),
+    OnlineMenu,
+    Room(Box<RoomPlan>),
+    Library,
+    Viewer {
+        replay: Rc<Replay>,
+        /// `None` plays from the start.
+        paused_at: Option<u32>,
+    },
+    Settings,
+    Handling,
+    Keys,
+}
+
+impl Route {
+    pub(crate) fn play(plan: Plan) -> Self {
+        Self::Play(Box::new(plan))
+    }
+
+    pub(crate) fn room(plan: RoomPlan) -> Self {
+        Self::Room(Box::new(plan))
+    }
+
+    pub(crate) fn watch(replay: Replay, paused_at: Option<u32>) -> Self {
+        Self::Viewer {
+            replay: Rc::new(replay),
+            paused_at,
+        }
+    }
+}

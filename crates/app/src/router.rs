@@ -1,0 +1,47 @@
+//! Builds the screen that a route describes. A new screen needs a `Route`, and a line here.
+
+use twinwell_launch::RoomPlan;
+use twinwell_play::Online;
+
+use crate::{
+    route::Route,
+    screen::Screen,
+    screens::{
+        HandlingScreen, KeysScreen, Library, LocalGame, NewGame, OnlineDuel, OnlineMenu,
+        SettingsMenu, Spectating, Viewer,
+    },
+    services::Services,
+};
+
+/// `None` if the screen cannot open. The player has then been told why.
+pub(crate) fn build(route: Route, services: &mut Services) -> Option<Box<dyn Screen>> {
+    Some(match route {
+        Route::NewGame(mode) => Box::new(NewGame::new(mode)),
+        Route::Play(plan) => Box::new(LocalGame::start(plan, services)?),
+        Route::Resume(path) => Box::new(LocalGame::resume(&path, services)?),
+        Route::TakeOver(takeover) => Box::new(LocalGame::take_over(takeover, services)?),
+        Route::OnlineMenu => Box::new(OnlineMenu::new(services)),
+        Route::Room(plan) => enter_room(*plan, services)?,
+        Route::Library => Box::new(Library::new(services)),
+        Route::Viewer { replay, paused_at } => Box::new(Viewer::new(replay, paused_at)),
+        Route::Settings => Box::new(SettingsMenu::default()),
+        Route::Handling => Box::new(HandlingScreen::new(services)?),
+        Route::Keys => Box::new(KeysScreen::default()),
+    })
+}
+
+fn enter_room(plan: RoomPlan, services: &mut Services) -> Option<Box<dyn Screen>> {
+    services.served_page.clone_from(&plan.served_page);
+    let online = plan.enter(&services.settings, services.library(), services.now);
+    let online = services.or_warn(online)?;
+    Some(room_screen(plan, online))
+}
+
+/// The screen for a room that has been entered.
+pub(crate) fn room_screen(plan: RoomPlan, online: Online) -> Box<dyn Screen> {
+    if plan.spectates {
+        Box::new(Spectating::new(plan, online))
+    } else {
+        Box::new(OnlineDuel::new(plan, online))
+    }
+}

@@ -1,0 +1,201 @@
+//! The ways into a room: hosting, creating one, a quick match, or a friend's code.
+
+use egui::{Align2, Rect};
+use twinwell_launch::{Link, RoomPlan};
+use twinwell_netplay::Address;
+use twinwell_render::{Text, theme};
+use twinwell_settings::{Name, Servers};
+
+use crate::{
+    route::{Navigation, Route},
+    screen::{Closing, Screen},
+    services::Services,
+    ui::{Menu, Rows, View},
+};
+
+const WITH_LINKS: &str =
+    "Create a room and send your friend its link. They need to install nothing.";
+const WITH_CODES: &str =
+    "Create a room and send your friend its code, to paste into their Twinwell.";
+const HELP: &str = "\
+    A relay only introduces you: the game goes straight from one player to the other.\n\n\
+    With a room's code alone, you must both have the same relays.";
+const MAX_LINK_CHARACTERS: usize = 4096;
+const MAX_RELAYS_CHARACTERS: usize = 1000;
+
+pub(crate) struct OnlineMenu {
+    menu: Menu,
+    typed_code: String,
+    typed_relays: String,
+    /// This menu stays open under the rooms that it leads to, so the relay outlasts them.
+    #[cfg(not(target_family = "wasm"))]
+    host: super::host::Host,
+}
+
+enum Choice {
+    #[cfg(not(target_family = "wasm"))]
+    Host,
+    Create,
+    QuickMatch,
+    Join,
+    Watch,
+    Back,
+}
+
+impl OnlineMenu {
+    pub(crate) fn new(services: &Services) -> Self {
+        Self {
+            menu: Menu::default(),
+            typed_code: String::new(),
+            typed_relays: services.settings.relays().join(" "),
+            #[cfg(not(target_family = "wasm"))]
+            host: super::host::Host::default(),
+        }
+    }
+
+    fn draw_menu(&mut self, view: &mut View, area: Rect) -> Option<Choice> {
+        let mut name = view.services.settings.name.0.clone();
+        let usual_relays = view
+            .services
+            .page_relay()
+            .unwrap_or("Public Nostr relays".into());
+        let mut rows = Rows::new(&mut self.menu, view, area);
+        let mut choice = None;
+
+        #[cfg(not(target_family = "wasm"))]
+        if rows.button_with_note("Host", "For a friend on this network") {
+            choice = Some(Choice::Host);
+        }
+        if rows.button_with_note("Create a room", "For a friend anywhere") {
+            choice = Some(Choice::Create);
+        }
+        if rows.button_with_note("Quick match", "Needs a Twinwell relay") {
+            choice = Some(Choice::QuickMatch);
+        }
+        if rows.field(
+            "Room code",
+            &mut self.typed_code,
+            "Or paste a link",
+            MAX_LINK_CHARACTERS,
+        ) {
+            choice = Some(Choice::Join);
+        }
+        if rows.button("Join the room") {
+            choice = Some(Choice::Join);
+        }
+        if rows.button("Watch the room") {
+            choice = Some(Choice::Watch);
+        }
+        rows.field("Your name", &mut name, "", Name::MAX_CHARACTERS);
+        rows.field(
+            "Relays",
+            &mut self.typed_relays,
+            &usual_relays,
+            MAX_RELAYS_CHARACTERS,
+        );
+        if rows.back_button("Back") {
+            choice = Some(Choice::Back);
+        }
+
+        let settings = &mut rows.view.services.settings;
+        settings.name.0 = name;
+        settings.online.relays = Servers::typed(&self.typed_relays);
+        choice
+    }
+
+    /// The room whose code or link has been typed. A link brings its own relays.
+    fn typed_room(&self, services: &Services) -> anyhow::Result<RoomPlan> {
+        let link = Link::find(&self.typed_code)
+            .transpose()
+            .map_err(anyhow::Error::msg)?;
+        match link {
+            Some(Link::Room { room, spectates }) => {
+                Ok(RoomPlan::from_link(&room, spectates, &services.settings)?)
+            }
+            _ => room_on_own_relays(Some(&self.typed_code), services),
+        }
+    }
+
+    /// `None` for a choice that leads to no room.
+    fn room_for(
+        &mut self,
+        choice: Choice,
+        services: &Services,
+    ) -> anyhow::Result<Option<RoomPlan>> {
+        let plan = match choice {
+            #[cfg(not(target_family = "wasm"))]
+            Choice::Host => self.host.new_room(&services.settings)?,
+            Choice::Create => room_on_own_relays(Some(&Address::new_code()), services)?,
+            Choice::QuickMatch => RoomPlan {
+                starts_ready: true,
+                ..room_on_own_relays(None, services)?
+            },
+            Choice::Join => self.typed_room(services)?,
+            Choice::Watch => RoomPlan {
+                spectates: true,
+                ..self.typed_room(services)?
+            },
+            Choice::Back => return Ok(None),
+        };
+        Ok(Some(plan))
+    }
+}
+
+/// With no code, a quick match.
+fn room_on_own_relays(code: Option<&str>, services: &Services) -> anyhow::Result<RoomPlan> {
+    let mut relays = services.settings.relays().to_vec();
+    if relays.is_empty() {
+        relays.extend(services.page_relay());
+    }
+    Ok(RoomPlan::new(&relays, services.settings.ice(), code)?)
+}
+
+fn draw_help(view: &mut View, panel: Rect) {
+    let inside = view.side_panel(panel);
+    let invitation = if view.services.link_base().is_some() {
+        WITH_LINKS
+    } else {
+        WITH_CODES
+    };
+    let style = Text::regular(19.0, theme::MUTED)
+        .anchored(Align2::LEFT_TOP)
+        .within(inside.width(), 20);
+    view.canvas.text(
+        inside.left_top(),
+        &format!("{invitation}\n\n{HELP}"),
+        &style,
+    );
+}
+
+impl Screen for OnlineMenu {
+    fn title(&self) -> &'static str {
+        "Online"
+    }
+
+    fn draw(&mut self, view: &mut View) -> Option<Navigation> {
+        let page = view.page(
+            "Online",
+            "Your keys act at once, however far away your opponent is",
+        );
+        draw_help(
+            view,
+            page.with_min_x(page.right() - 420.0)
+                .with_max_y(page.top() + 294.0),
+        );
+
+        let choice = self.draw_menu(view, page.with_max_x(page.left() + 540.0))?;
+        match self.room_for(choice, view.services) {
+            Ok(Some(plan)) => Some(Navigation::Push(Route::room(plan))),
+            Ok(None) => Some(Navigation::Back),
+            Err(error) => {
+                view.services.warn(format!("{error:#}"));
+                None
+            }
+        }
+    }
+
+    fn close(&mut self, services: &mut Services) -> Closing {
+        services.served_page = None;
+        Closing::Done
+    }
+}

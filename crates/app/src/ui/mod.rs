@@ -1,0 +1,14 @@
+//! The parts that screens are drawn with. Each works alike by keyboard, mouse and gamepad.
+
+mod menu;
+mod menu_input;
+mod pad_keyboard;
+mod repeat;
+mod rows;
+mod view;
+
+pub(crate) use menu::Menu;
+pub(crate) use menu_input::MenuInput;
+pub(crate) use rows::Rows;
+pub use view::SelectedRow;
+pub(crate) use view::View;
