@@ -2,20 +2,19 @@
 
 mod common;
 
-use std::fs::File;
-
-use common::{Ended, Home, TWINWELL, in_own_network};
+use common::{Ended, Home, TWINWELL, in_own_network, with_no_network};
 use serde_json::json;
 
+/// Shell commands that open the protocol as a bot must.
 const GREETS: &str = r#"echo '{"type":"info"}'; read -r rules; echo '{"type":"ready"}'"#;
 
-/// Runs `words` with one more `--bot`, which may hold spaces.
-fn with_outsider(home: &Home, words: &str, command: &str) -> Ended {
-    home.spawn(
-        home.command(TWINWELL, words)
-            .args(["--bot", &format!("tbp:{command}")]),
-    )
-    .end()
+const MISSING: &str = "tbp:missing cannot be started: ./missing: ";
+
+/// Runs `words` with one more `--bot`, whose command may hold spaces.
+fn with_outsider(home: &Home, words: &str, bot_command: &str) -> Ended {
+    let mut command = home.command(TWINWELL, words);
+    command.args(["--bot", &format!("tbp:{bot_command}")]);
+    home.spawn(&mut command).end()
 }
 
 #[test]
@@ -39,7 +38,8 @@ fn an_arena_gives_the_first_bots_win_rate() {
         .run("arena --bot easy --bot hard --rounds 4 --json")
         .succeeded()
         .json();
-    assert_eq!([&standing["rounds"], &standing["bots"][1]["wins"]], [4, 4]);
+    assert_eq!(standing["rounds"], 4);
+    assert_eq!(standing["bots"][1]["wins"], 4);
     let text = home.run("arena --bot hard --bot easy --rounds 4").stdout;
     let headline = "hard won 4 of 4 rounds against easy: 100.0% (95% interval 51.0% to 100.0%)";
     assert_eq!(text.lines().next(), Some(headline));
@@ -50,52 +50,63 @@ fn an_arena_gives_the_first_bots_win_rate() {
 
 #[test]
 fn our_own_bot_wins_from_outside() {
-    let (home, served) = (Home::new(), format!("'{TWINWELL}' bot hard"));
+    let home = Home::new();
+    let served = format!("'{TWINWELL}' bot hard");
     let words = "match --think 0 --seed 1 --hole-seed 1 --out game.twr --json --bot easy";
     let result = with_outsider(&home, words, &served).succeeded().json();
-    assert_eq!(
-        (&result["winner"], &result["ended"]),
-        (&json!(1), &json!("knockout"))
-    );
-    assert!(
-        result["players"][1]["name"]
-            .as_str()
-            .unwrap()
-            .starts_with("tbp:twinwell")
-    );
-    assert_eq!(home.run("verify game.twr").status, Some(0));
+    assert_eq!(result["winner"], 1);
+    assert_eq!(result["ended"], "knockout");
+    let name = result["players"][1]["name"].as_str().unwrap();
+    assert!(name.starts_with("tbp:twinwell"), "{name}");
+    home.run("verify game.twr").succeeded();
 
     let words = "arena --think 0 --rounds 2 --json --bot easy";
     let outsider = &with_outsider(&home, words, &served).succeeded().json()["bots"][1];
-    assert_eq!(
-        [
-            &outsider["wins"],
-            &outsider["forfeits"],
-            &outsider["missed_moves"]
-        ],
-        [2, 0, 0]
-    );
+    assert_eq!(outsider["wins"], 2);
+    assert_eq!(outsider["forfeits"], 0);
+    assert_eq!(outsider["missed_moves"], 0);
 }
 
 #[test]
 fn a_served_bot_names_what_it_cannot_read() {
     let home = Home::new();
     home.write("input", "{\"type\":\"rules\"}\nhello\n");
-    let input = File::open(home.path("input")).unwrap();
     let ended = home
-        .spawn(home.command(TWINWELL, "bot").stdin(input))
-        .end()
+        .run_with_input("bot", "input")
         .says(2, "the frontend sent `hello`, which is no TBP message");
-    assert!(ended.stdout.contains("Twinwell expert") && ended.stdout.ends_with("\"ready\"}\n"));
+    assert!(ended.stdout.contains("Twinwell expert"));
+    assert!(ended.stdout.ends_with("\"ready\"}\n"));
     home.run("bot tbp:other").says(2, "run its command itself");
 }
 
 #[test]
-fn a_bot_that_cannot_start_stops_the_command() {
-    for words in ["match --bot easy", "arena --bot easy"] {
-        with_outsider(&Home::new(), words, "./missing")
-            .says(1, "tbp:missing cannot be started: ./missing: ");
+fn a_missing_program_stops_a_local_game_before_it_starts() {
+    for words in [
+        "match --bot easy",
+        "arena --bot easy",
+        "play duel",
+        "play sprint",
+    ] {
+        with_outsider(&Home::new(), words, "./missing").says(1, MISSING);
     }
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn a_missing_program_stops_an_online_game_before_it_joins_a_room() {
+    with_no_network(|| {
+        for words in [
+            "duel room --relay 127.0.0.1",
+            "duel room --relay 127.0.0.1 --headless",
+            "duel --quick --relay 127.0.0.1 --headless",
+            "host",
+            "host --headless",
+        ] {
+            let ended = with_outsider(&Home::new(), words, "./missing").says(1, MISSING);
+            assert_eq!(ended.stdout, "");
+            assert_eq!(ended.stderr.lines().count(), 1, "{}", ended.stderr);
+        }
+    });
 }
 
 #[test]
@@ -128,14 +139,11 @@ fn online_an_outside_bot_plays_until_it_breaks_and_then_forfeits() {
         let opponent = home.start(&format!("{words} --bot easy"));
         let ended =
             with_outsider(&home, &words, "bash bot.sh").says(0, "the bot forfeits: it ended");
-        let (result, seat) = (
-            opponent.end().succeeded().json(),
-            &ended.json()["net"]["seat"],
-        );
-        let pieces = &result["players"][seat.as_u64().unwrap() as usize]["pieces"];
-        assert!(
-            pieces.as_u64() >= Some(10) && result["winner"] == result["net"]["seat"],
-            "{result}"
-        );
+        let bot_seat = ended.json()["net"]["seat"].as_u64().unwrap() as usize;
+
+        let result = opponent.end().succeeded().json();
+        let pieces = result["players"][bot_seat]["pieces"].as_u64();
+        assert!(pieces >= Some(10), "{result}");
+        assert_eq!(result["winner"], result["net"]["seat"]);
     });
 }

@@ -41,9 +41,9 @@ fn open(name: &str) -> Replay {
 
 fn home_with_the_samples() -> Home {
     let home = Home::new();
-    HASHES
-        .iter()
-        .for_each(|(name, _)| home.write(name, fs::read(sample(name)).unwrap()));
+    for (name, _) in HASHES {
+        home.write(name, fs::read(sample(name)).unwrap());
+    }
     home
 }
 
@@ -56,79 +56,48 @@ fn no_sample_has_changed() {
     }
 }
 
+/// Plays a sample to its end, and checks that end. `lines` are those that seat 0 cleared.
+#[track_caller]
+fn assert_end(name: &str, frames: u32, ending: Ending, checksum: u64, lines: u32) {
+    let replay = open(name);
+    assert_eq!(replay.frames(), frames);
+    assert_eq!(replay.ending(), Some(ending));
+    let last = replay.verify().unwrap();
+    assert_eq!(last.checksum(), checksum);
+    assert_eq!(last.player(0).stats().lines, lines);
+}
+
 #[test]
 fn finished_replays_play_to_the_same_end() {
-    for (name, frames, ending, checksum, lines) in [
-        (
-            "duel.twr",
-            5512,
-            Ending::Finished,
-            0x403c_f149_4d8d_d7d5,
-            133,
-        ),
-        (
-            "forfeit.twr",
-            913,
-            Ending::Forfeit(0),
-            0x2a88_260e_2d81_a457,
-            8,
-        ),
-        (
-            "marathon.twr",
-            40_000,
-            Ending::FrameLimit,
-            0x392a_05a6_79d8_247d,
-            1053,
-        ),
-        (
-            "scripted.twr",
-            170,
-            Ending::Forfeit(0),
-            0x9e11_2f76_6a9d_4473,
-            4,
-        ),
-        (
-            "sprint.twr",
-            2239,
-            Ending::Finished,
-            0xebf6_6b45_4f66_ee26,
-            42,
-        ),
-        (
-            "ultra.twr",
-            7200,
-            Ending::Finished,
-            0xf020_14ef_1707_a337,
-            91,
-        ),
-        (
-            "practice-mashing.twr",
-            660,
-            Ending::FrameLimit,
-            0x7d23_aade_520b_1163,
-            1,
-        ),
-        ("draw.twr", 159, Ending::Finished, 0x090c_a18b_139a_aa08, 0),
-        (
-            "long-duel.twr",
-            17_442,
-            Ending::Finished,
-            0x6dd4_ef79_b24d_0b29,
-            222,
-        ),
-    ] {
-        let (replay, last) = (open(name), open(name).verify().unwrap());
-        assert_eq!(
-            (replay.frames(), replay.ending()),
-            (frames, Some(ending)),
-            "{name}"
-        );
-        assert_eq!(
-            (last.checksum(), last.player(0).stats().lines),
-            (checksum, lines),
-            "{name}"
-        );
-    }
+    use Ending::{Finished, Forfeit, FrameLimit};
+
+    assert_end("duel.twr", 5512, Finished, 0x403c_f149_4d8d_d7d5, 133);
+    assert_end("forfeit.twr", 913, Forfeit(0), 0x2a88_260e_2d81_a457, 8);
+    assert_end(
+        "marathon.twr",
+        40_000,
+        FrameLimit,
+        0x392a_05a6_79d8_247d,
+        1053,
+    );
+    assert_end("scripted.twr", 170, Forfeit(0), 0x9e11_2f76_6a9d_4473, 4);
+    assert_end("sprint.twr", 2239, Finished, 0xebf6_6b45_4f66_ee26, 42);
+    assert_end("ultra.twr", 7200, Finished, 0xf020_14ef_1707_a337, 91);
+    assert_end(
+        "practice-mashing.twr",
+        660,
+        FrameLimit,
+        0x7d23_aade_520b_1163,
+        1,
+    );
+    assert_end("draw.twr", 159, Finished, 0x090c_a18b_139a_aa08, 0);
+    assert_end(
+        "long-duel.twr",
+        17_442,
+        Finished,
+        0x6dd4_ef79_b24d_0b29,
+        222,
+    );
     assert_eq!(
         open("duel.twr").verify().unwrap().outcome(),
         Some(Outcome::Won(0))
@@ -145,12 +114,12 @@ fn an_input_has_not_grown_so_the_longest_replays_still_fit_the_memory_limit() {
 
 #[test]
 fn a_killed_games_journal_keeps_its_whole_seconds() {
-    assert_eq!(
-        open("unfinished.twr").verify(),
-        Err(Failure::Unfinished(1200))
-    );
-    let (unfinished, whole) = (open("unfinished.twr"), open("duel.twr"));
-    assert!((0..1200).all(|frame| unfinished.input(1, frame) == whole.input(1, frame)));
+    let unfinished = open("unfinished.twr");
+    assert_eq!(unfinished.verify(), Err(Failure::Unfinished(1200)));
+    let whole = open("duel.twr");
+    for frame in 0..1200 {
+        assert_eq!(unfinished.input(1, frame), whole.input(1, frame));
+    }
 }
 
 #[test]
@@ -159,41 +128,33 @@ fn a_link_holds_its_game_and_its_frame() {
     let replay = Replay::from_link(&link).unwrap();
     let header = replay.header();
     assert_eq!(header.names, ["Ember", "Tide"]);
-    assert_eq!((header.seed, header.origin), (1_967_468_029, Origin::Live));
-    assert_eq!(
-        (header.date, link_frame(&link)),
-        (Some(1_798_191_415), Some(600))
-    );
+    assert_eq!(header.seed, 1_967_468_029);
+    assert_eq!(header.origin, Origin::Live);
+    assert_eq!(header.date, Some(1_798_191_415));
+    assert_eq!(link_frame(&link), Some(600));
     assert_eq!(replay.verify(), open("forfeit.twr").verify());
 }
 
 #[test]
 fn a_script_plays_the_game_that_it_did() {
-    let (played, stored) = (
-        script::run_file(&sample("script.json")).unwrap(),
-        open("scripted.twr"),
-    );
-    assert_eq!(
-        (played.verify(), played.ending()),
-        (stored.verify(), stored.ending())
-    );
+    let played = script::run_file(&sample("script.json")).unwrap();
+    let stored = open("scripted.twr");
+    assert_eq!(played.verify(), stored.verify());
+    assert_eq!(played.ending(), stored.ending());
     let setup = &stored.header().setup;
     assert_eq!(&played.header().setup, setup);
     assert_eq!(played.header().names, ["Ember", "双子"]);
-    assert_eq!(
-        (setup.kicks, setup.first_to, setup.rules.gravity),
-        (Kicks::Srs, 2, 2500)
-    );
-    assert_eq!(
-        (setup.recorded, setup.held[0].soft),
-        (Some(Recorded::new(1, 30)), true)
-    );
+    assert_eq!(setup.kicks, Kicks::Srs);
+    assert_eq!(setup.first_to, 2);
+    assert_eq!(setup.rules.gravity, 2500);
+    assert_eq!(setup.recorded, Some(Recorded::new(1, 30)));
+    assert!(setup.held[0].soft);
 }
 
 #[test]
 fn a_trace_agrees_with_its_replay_even_once_the_state_has_other_fields() {
     let home = home_with_the_samples();
-    let trace = String::from_utf8(home.read("trace.jsonl")).unwrap();
+    let trace = home.read_text("trace.jsonl");
     home.write("renamed", trace.replace("\"clearance\":", "\"cache\":"));
     home.write(
         "changed",
@@ -216,17 +177,19 @@ fn a_desync_report_shows_where_its_peers_part() {
     let report: Value = serde_json::from_slice(&fs::read(sample("desync.json")).unwrap()).unwrap();
     let replay = Replay::from_link(report["replay"].as_str().unwrap()).unwrap();
     assert_eq!(replay.ending(), Some(Ending::Desync));
-    let mut playhead = Playhead::new(&replay);
-    let first_wrong_frames = [0, 1].map(|peer| {
-        report["peers"][peer]["moments"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find_map(|moment| {
-                playhead.seek(&replay, moment["frame"].as_u64().unwrap() as u32);
-                let checksum = format!("{:016x}", playhead.state().checksum());
-                (moment["checksum"] != checksum).then_some(playhead.frame())
-            })
-    });
-    assert_eq!(first_wrong_frames, [None, Some(201)]);
+    assert_eq!(first_wrong_frame(&report["peers"][0], &replay), None);
+    assert_eq!(first_wrong_frame(&report["peers"][1], &replay), Some(201));
+}
+
+/// The first frame at which a peer of a desync report had another checksum than the replay gives.
+fn first_wrong_frame(peer: &Value, replay: &Replay) -> Option<u32> {
+    let mut playhead = Playhead::new(replay);
+    for moment in peer["moments"].as_array().unwrap() {
+        let frame = moment["frame"].as_u64().unwrap() as u32;
+        playhead.seek(replay, frame);
+        if moment["checksum"] != format!("{:016x}", playhead.state().checksum()) {
+            return Some(frame);
+        }
+    }
+    None
 }

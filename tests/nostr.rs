@@ -39,9 +39,8 @@ fn two_players_and_two_spectators_meet_with_one_of_two_relays_dead() {
         let late = start("late", "spectate secretlunch");
         for file in ["early.twr", "late.twr"] {
             wait_for(file, || {
-                Replay::open(home.path(file))
-                    .ok()
-                    .filter(|it| it.frames() >= 300)
+                let replay = Replay::open(home.path(file)).ok();
+                replay.filter(|replay| replay.frames() >= 300)
             });
         }
         home.run("duel secretlunch --headless")
@@ -59,7 +58,8 @@ fn two_players_and_two_spectators_meet_with_one_of_two_relays_dead() {
         drop(relay);
         a.signal("INT");
         for result in [a, b, early, late].map(|peer| peer.end().succeeded().json()) {
-            assert_eq!((&result["seed"], &result["winner"]), (&5.into(), &1.into()));
+            assert_eq!(result["seed"], 5);
+            assert_eq!(result["winner"], 1);
         }
         for file in ["b.twr", "early.twr", "late.twr"] {
             assert_eq!(home.read(file), home.read("a.twr"), "{file}");
@@ -81,18 +81,13 @@ fn with_no_relay_that_works_the_message_says_why_for_each() {
             &wants_login.address,
             &silent,
         ];
-        let ended = Home::new().run(&format!(
-            "duel x --headless --relay {}",
-            relays.join(" --relay ")
-        ));
-        [
-            "no Nostr relay works",
-            "Connection refused",
-            "pow:",
-            "auth-required:",
-            "no answer",
-        ]
-        .into_iter()
-        .fold(ended, |ended, part| ended.says(1, part));
+        let command = format!("duel x --headless --relay {}", relays.join(" --relay "));
+        Home::new()
+            .run(&command)
+            .says(1, "no Nostr relay works")
+            .says(1, "Connection refused")
+            .says(1, "pow:")
+            .says(1, "auth-required:")
+            .says(1, "no answer");
     });
 }

@@ -1,4 +1,5 @@
-//! The real binary against a peer, in this process, that runs a slightly different game.
+//! Peers in this process, over real WebRTC: against the real binary, with a slightly different
+//! game, and against each other.
 
 mod common;
 
@@ -7,15 +8,15 @@ use std::time::{Duration, Instant};
 use common::{Home, in_own_network, wait_for};
 use serde::{Deserialize, Serialize};
 use twinwell_core::{Prediction, Simulation};
-use twinwell_netplay::{Address, Profile, Room, WebRtc};
+use twinwell_netplay::{Address, Incoming, PeerId, Profile, Room, Transport, WebRtc};
 use twinwell_sim::{Action, Edge, Event, Game, Input, Mode, Setup};
 
-/// Twinwell, but for one key press that it imagines in frame 200.
+/// Twinwell with a bug: it adds a hard drop in frame 200.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
-struct Haunted<const VERSION: u32>(Game);
+struct Diverging<const VERSION: u32>(Game);
 
-impl<const V: u32> Simulation for Haunted<V> {
+impl<const V: u32> Simulation for Diverging<V> {
     type Setup = Setup;
     type Input = Input;
     type Event = Event;
@@ -56,15 +57,14 @@ impl<const V: u32> Simulation for Haunted<V> {
 /// Creates the room, lets the binary join, and plays until `is_done`.
 fn host<const V: u32>(
     home: &Home,
-    is_done: impl Fn(&mut Room<Haunted<V>>) -> bool,
+    is_done: impl Fn(&mut Room<Diverging<V>>) -> bool,
 ) -> common::Ended {
-    let ((relay, address), mut setup) = (home.relay(), Setup::new(Mode::Duel));
+    let (relay, address) = home.relay();
+    let mut setup = Setup::new(Mode::Duel);
     setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
     let transport = WebRtc::join(&Address::room(&[&address], "x").unwrap()).unwrap();
-    let (mut room, clock) = (
-        Room::join(transport, &Profile::new("Haunted", setup)).unwrap(),
-        Instant::now(),
-    );
+    let mut room = Room::join(transport, &Profile::new("Diverging", setup)).unwrap();
+    let clock = Instant::now();
     room.set_ready(true);
     relay.wait_for_line("a peer joined");
     std::thread::sleep(Duration::from_millis(300));
@@ -85,11 +85,9 @@ fn a_desync_stops_the_match_and_diff_explains_the_report() {
         let home = Home::new();
         let ended = host::<1>(&home, |room| room.session().is_some() && room.can_leave());
         let result = ended.says(1, "twinwell diff game.desync.json").json();
-        assert!(
-            result["ended"] == "desync"
-                && result["winner"].is_null()
-                && result["net"]["desyncs"] == 1
-        );
+        assert_eq!(result["ended"], "desync");
+        assert!(result["winner"].is_null());
+        assert_eq!(result["net"]["desyncs"], 1);
         home.run("diff game.desync.json")
             .says(1, "seat 1 and seat 0 first differ at frame 201")
             .says(1, "players[0].stats.pieces: 0 != 1");
@@ -102,5 +100,35 @@ fn another_rules_version_is_named_on_both_sides() {
     in_own_network(|| {
         let ended = host::<2>(&Home::new(), |room| room.take_notice().is_some());
         ended.says(1, "another version (rules 2; this one has 1)");
+    });
+}
+
+fn wait_until_connected(transport: &mut WebRtc) -> PeerId {
+    wait_for("a connection", || match transport.poll(Duration::ZERO)? {
+        Incoming::Connected(peer) => Some(peer),
+        _ => None,
+    })
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn disconnecting_a_peer_closes_its_connection() {
+    in_own_network(|| {
+        let home = Home::new();
+        let (_relay, address) = home.relay();
+        let address = Address::room(&[&address], "x").unwrap();
+        let mut first = WebRtc::join(&address).unwrap();
+        let mut second = WebRtc::join(&address).unwrap();
+        let second_id = wait_until_connected(&mut first);
+        let first_id = wait_until_connected(&mut second);
+
+        first.disconnect(second_id);
+        let left = wait_for("the end of the connection", || {
+            match second.poll(Duration::ZERO)? {
+                Incoming::Left(peer) => Some(peer),
+                _ => None,
+            }
+        });
+        assert_eq!(left, first_id);
     });
 }

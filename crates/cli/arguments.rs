@@ -1,10 +1,17 @@
-use clap::CommandFactory;
+//! The command line: the list of commands, and the examples that end each one's help.
+
+use std::{env, io, io::Write, process};
+
+use clap::Parser;
 use twinwell_replay::tool::{DiffCommand, VerifyCommand};
 
 use crate::{
-    bots, demo, export, offline, online,
-    output::{Outcome, to_stdout},
-    relay, soak, window,
+    commands::{
+        arena, bot, bot_match, completions, demo, duel, export, host, info, perft, play, relay,
+        run, seed, soak, spectate, watch,
+    },
+    logging::Purpose,
+    output::{is_printable, printable_lines},
 };
 
 const EXAMPLES: &str = "\
@@ -28,22 +35,26 @@ pub(crate) struct Arguments {
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     #[command(after_help = examples(&["play sprint", "play duel --bot hard --first-to 3"]))]
-    Play(window::Play),
+    Play(play::Play),
     #[command(after_help = examples(&[
         "duel 7F3K-Q9ZD-2MXA --name Ember",
         "duel lunch --relay 10.0.0.5 --headless --bot expert",
     ]))]
-    Duel(online::Duel),
+    Duel(duel::Duel),
     #[command(after_help = examples(&["host", "host lunch --first-to 5"]))]
-    Host(online::Host),
+    Host(host::Host),
     #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA", "spectate lunch --relay 10.0.0.5"]))]
-    Spectate(online::Spectate),
+    Spectate(spectate::Spectate),
     #[command(after_help = examples(&["relay --listen 0.0.0.0:3536 --web target/web"]))]
-    Relay(relay::Serve),
+    Relay(relay::ServeRelay),
     #[command(after_help = examples(&["watch game.twr --frame 1200"]))]
-    Watch(window::Watch),
-    #[command(after_help = examples(&["info game.twr", "info game.twr --frame 600 --json"]))]
-    Info(offline::Info),
+    Watch(watch::Watch),
+    #[command(after_help = examples(&[
+        "info game.twr",
+        "info game.twr --frame 600 --json",
+        "info - < game.twr",
+    ]))]
+    Info(info::Info),
     #[command(after_help = examples(&[
         "export game.twr --to link --frame 1200",
         "export game.twr --to gif --frames 600..1200 --out clip.gif",
@@ -57,23 +68,23 @@ pub(crate) enum Command {
     #[command(after_help = examples(&["diff mine.twr theirs.twr"]))]
     Diff(DiffCommand),
     #[command(after_help = examples(&["run script.json --out game.twr"]))]
-    Run(offline::Run),
+    Run(run::Run),
     #[command(after_help = examples(&[
         "match --bot expert --bot hard --out duel.twr",
         "match --bot classic --mode marathon --frames 36000 --json",
     ]))]
-    Match(offline::Match),
+    Match(bot_match::Match),
     #[command(after_help = examples(&[
         "arena --bot expert --bot hard --rounds 40",
         "arena --bot expert --bot 'tbp:./my-bot --fast' --think 5 --json",
     ]))]
-    Arena(bots::Arena),
+    Arena(arena::Arena),
     #[command(after_help = examples(&["bot", "match --bot 'tbp:twinwell bot hard' --bot medium"]))]
-    Bot(bots::Serve),
+    Bot(bot::ServeBot),
     #[command(after_help = examples(&["perft IOL", "perft IOLJSZT --json"]))]
-    Perft(bots::Perft),
+    Perft(perft::Perft),
     #[command(after_help = examples(&["seed 42 --pieces 28"]))]
-    Seed(offline::Seed),
+    Seed(seed::Seed),
     #[command(after_help = examples(&["soak --matches 100 --rtt 400 --loss 10"]))]
     Soak(soak::Soak),
     #[command(after_help = examples(&["demo --out demo"]))]
@@ -82,60 +93,73 @@ pub(crate) enum Command {
         "completions bash > ~/.local/share/bash-completion/completions/twinwell",
         "completions fish > ~/.config/fish/completions/twinwell.fish",
     ]))]
-    Completions(Completions),
+    Completions(completions::Completions),
 }
 
-/// Print a script that lets your shell complete these commands
-#[derive(clap::Args)]
-pub(crate) struct Completions {
-    shell: clap_complete::Shell,
-}
+impl Arguments {
+    /// Reads this program's arguments. For a mistake or `--help`, it prints a message and exits.
+    pub(crate) fn parse_or_exit() -> Self {
+        let error = match Self::try_parse() {
+            Ok(arguments) => return arguments,
+            Err(error) => error,
+        };
+        let is_safe_to_quote = env::args_os().all(|word| is_printable(&word.to_string_lossy()));
+        if is_safe_to_quote || !error.use_stderr() {
+            error.exit();
+        }
+        // clap quotes a refused argument as it is, and cannot tell its escape codes from colours.
+        let message = printable_lines(&error.render().to_string());
+        // There is nowhere to report a failure of standard error.
+        let _ = write!(io::stderr(), "{message}");
+        process::exit(error.exit_code())
+    }
 
-impl Completions {
-    pub(crate) fn run(self) -> Outcome {
-        // Into memory first, since the generator panics at a closed pipe.
-        let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Arguments::command(),
-            "twinwell",
-            &mut script,
-        );
-        to_stdout(|out| out.write_all(&script))
+    pub(crate) fn logging(&self) -> Purpose {
+        match self.command {
+            None
+            | Some(
+                Command::Play(_)
+                | Command::Watch(_)
+                | Command::Duel(_)
+                | Command::Host(_)
+                | Command::Spectate(_),
+            ) => Purpose::Game,
+            Some(Command::Relay(_)) => Purpose::Relay,
+            Some(_) => Purpose::Tool,
+        }
     }
 }
 
 fn examples(commands: &[&str]) -> String {
-    commands.iter().fold("Examples:".into(), |text, command| {
-        text + "\n  twinwell " + command
-    })
+    let mut text = String::from("Examples:");
+    for command in commands {
+        text += "\n  twinwell ";
+        text += command;
+    }
+    text
 }
 
-#[test]
-fn every_command_ends_its_help_with_examples_that_parse() {
-    use clap::Parser;
-    for command in Arguments::command().get_subcommands() {
-        let help = command
-            .get_after_help()
-            .unwrap_or_else(|| panic!("{command}"))
-            .to_string();
-        for example in help.lines().skip(1) {
-            let example = example.split(" > ").next().unwrap();
-            // Quotes hold one word.
-            let parts = example.split('\'').enumerate();
-            let words = parts.flat_map(|(index, part)| match index % 2 {
-                0 => part.split_whitespace().collect(),
-                _ => vec![part],
-            });
-            let refusal = Arguments::try_parse_from(words)
-                .err()
-                .map(|error| error.to_string());
-            // The browser version need not have been built.
-            assert_eq!(
-                refusal.filter(|it| !it.contains("cargo xtask web")),
-                None,
-                "{example}"
-            );
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_ends_its_help_with_examples_that_parse() {
+        for command in Arguments::command().get_subcommands() {
+            let Some(help) = command.get_after_help() else {
+                panic!("{command} has no examples");
+            };
+            for example in help.to_string().lines().skip(1) {
+                let before_redirection = example.split(['<', '>']).next().unwrap();
+                let words = shlex::split(before_redirection).unwrap();
+                if let Err(error) = Arguments::try_parse_from(words) {
+                    // The browser version need not have been built.
+                    let lacks_web_folder = error.to_string().contains("cargo xtask web");
+                    assert!(lacks_web_folder, "{example}: {error}");
+                }
+            }
         }
     }
 }

@@ -1,117 +1,72 @@
 //! The `twinwell` command.
+//!
+//! [`arguments`] lists the commands, and each has a file in [`commands`]. The other modules hold
+//! what several commands share. Only [`window`] uses the `app` crate, so headless play and exports
+//! take nothing from it.
 
 mod arguments;
 mod bots;
-mod demo;
+mod commands;
 mod export;
-mod offline;
+mod failure;
+mod interrupt;
+mod logging;
 mod online;
 mod output;
-mod relay;
-mod report;
-mod soak;
+mod paths;
+mod replays;
 mod values;
-mod video;
 mod window;
 
-use std::{
-    io::Write,
-    process::ExitCode,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::process::ExitCode;
 
-use clap::Parser;
-use twinwell_netplay::WebRtc;
 use twinwell_sim::Game;
 
-use crate::{
-    arguments::{Arguments, Command},
-    output::Failure,
-};
-
-/// Set by Ctrl-C in the commands that have something to finish first.
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use crate::arguments::{Arguments, Command};
 
 fn main() -> ExitCode {
-    quieten_wayland();
-    let command = Arguments::parse().command;
-    start_logging(matches!(command, Some(Command::Relay(_))));
-    let result = match command {
-        None => window::open_or_demo(),
-        Some(Command::Verify(command)) => return command.run::<Game>(),
-        Some(Command::Diff(command)) => return command.run::<Game>(),
-        Some(Command::Demo(command)) => command.run(),
+    silence_wayland();
+    let arguments = Arguments::parse_or_exit();
+    logging::start(arguments.logging());
+
+    let result = match arguments.command {
+        None => commands::title::run(),
         Some(Command::Play(command)) => command.run(),
-        Some(Command::Watch(command)) => command.run(),
         Some(Command::Duel(command)) => command.run(),
         Some(Command::Host(command)) => command.run(),
         Some(Command::Spectate(command)) => command.run(),
         Some(Command::Relay(command)) => command.run(),
+        Some(Command::Watch(command)) => command.run(),
+        Some(Command::Info(command)) => command.run(),
+        Some(Command::Export(command)) => command.run(),
+        Some(Command::Run(command)) => command.run(),
         Some(Command::Match(command)) => command.run(),
         Some(Command::Arena(command)) => command.run(),
         Some(Command::Bot(command)) => command.run(),
         Some(Command::Perft(command)) => command.run(),
-        Some(Command::Run(command)) => command.run(),
-        Some(Command::Info(command)) => command.run(),
         Some(Command::Seed(command)) => command.run(),
-        Some(Command::Export(command)) => command.run(),
-        Some(Command::Completions(command)) => command.run(),
         Some(Command::Soak(command)) => command.run(),
+        Some(Command::Demo(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run::<Arguments>(),
+        // Every game gets these two from the replay crate, and they report their own errors.
+        Some(Command::Verify(command)) => return command.run::<Game>(),
+        Some(Command::Diff(command)) => return command.run::<Game>(),
     };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-/// Graphics drivers look for a Wayland display even when drawing offscreen, and libwayland prints
-/// an `error:` line if this variable is missing, as it is on servers and in CI.
-#[allow(unsafe_code)]
-fn quieten_wayland() {
-    // With a display, sound may follow, and PulseAudio needs the variable to be honest.
-    let is_unset = |name| std::env::var_os(name).is_none();
-    if cfg!(target_os = "linux")
-        && ["XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"]
-            .into_iter()
-            .all(is_unset)
-    {
-        // SAFETY: this is the first thing that `main` does, so no other thread exists.
-        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
     }
 }
 
-/// Libraries stay quiet unless `TWINWELL_LOG` asks for them: their news reaches the user in our words.
-fn start_logging(is_relay: bool) {
-    let usual = if is_relay {
-        "off,twinwell=info"
-    } else {
-        "off,twinwell=info,twinwell_relay=warn"
-    };
-    env_logger::Builder::new()
-        .parse_filters(&std::env::var("TWINWELL_LOG").unwrap_or(usual.into()))
-        .format(|out, record| match record.level() {
-            log::Level::Info => writeln!(out, "{}", record.args()),
-            log::Level::Warn => writeln!(out, "warning: {}", record.args()),
-            level => writeln!(out, "{level} {}: {}", record.target(), record.args()),
-        })
-        .init();
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
-        Some(WebRtc::THREAD_NAME) => tracing::debug!("a peer's connection failed: {panic}"),
-        _ => report_panic(panic),
-    }));
-}
-
-/// From now on the first Ctrl-C asks the command to finish, and a second ends it at once.
-fn catch_interrupts() {
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
-
-fn storage() -> twinwell_storage::SharedStorage {
-    std::sync::Arc::new(twinwell_storage::Disk::for_user())
+/// Graphics drivers look for a Wayland display even when they draw offscreen. libwayland then
+/// prints an `error:` line if `XDG_RUNTIME_DIR` is unset, as it is on servers and in CI.
+#[allow(unsafe_code)]
+fn silence_wayland() {
+    let is_set = |name| std::env::var_os(name).is_some();
+    // With a display there may be sound too, and PulseAudio would try to use the false folder.
+    let has_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if cfg!(target_os = "linux") && !has_display && !is_set("XDG_RUNTIME_DIR") {
+        // SAFETY: this is the first thing that `main` does, so no other thread exists.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
 }

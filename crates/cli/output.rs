@@ -1,119 +1,104 @@
-//! Standard output, errors and exit statuses.
+//! What a command prints: its result as text or as JSON, and progress bars.
+//!
+//! A result can hold other people's text, such as a name in a replay. So all that is printed here
+//! is first cleared of the characters that could control a terminal.
 
 use std::{
     fmt::Display,
-    io::{self, ErrorKind, Write},
-    path::Path,
-    process::ExitCode,
+    io::{self, BufWriter, ErrorKind, Write},
 };
 
-use anyhow::anyhow;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use twinwell_replay::{Opened, Source};
-use twinwell_sim::Game;
-use twinwell_text::{printable, printable_path};
+use serde_json::ser::{Formatter, Serializer};
+use twinwell_text::printable;
 
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
-
-pub(crate) enum Failure {
-    /// A check failed, or something could not be done.
-    Failed(anyhow::Error),
-    /// Bad usage or unreadable input.
-    BadInput(anyhow::Error),
-}
-
-impl<E: Into<anyhow::Error>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self::Failed(error.into())
-    }
-}
-
-impl Failure {
-    pub(crate) fn report(self) -> ExitCode {
-        let (error, status) = match self {
-            Self::Failed(error) => (error, 1),
-            Self::BadInput(error) => (error, 2),
-        };
-        let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
-        ExitCode::from(status)
-    }
-}
-
-pub(crate) fn bad_input(problem: impl Display) -> Failure {
-    Failure::BadInput(anyhow!("{problem:#}"))
-}
-
-pub(crate) fn failed(problem: impl Display) -> Failure {
-    Failure::Failed(anyhow!("{problem:#}"))
-}
-
-pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Failure {
-    // The cause can name a temporary file that the user never asked for.
-    let cause = cause.to_string();
-    bad_input(format!(
-        "cannot write {}: {}",
-        printable_path(path),
-        cause.split(" at path ").next().unwrap_or(&cause)
-    ))
-}
-
-pub(crate) fn open_replay(source: &Source) -> Outcome<Opened<Game>> {
-    let opened = source
-        .open()
-        .map_err(|error| bad_input(format!("{source}: {error}")))?;
-    if opened.replay.ending().is_none() {
-        tracing::warn!("{source} has no ending: the game was killed, or the file is cut short");
-    }
-    Ok(opened)
-}
-
-pub(crate) fn print(text: impl Display) -> Outcome {
-    to_stdout(|out| writeln!(out, "{}", text.to_string().trim_end()))
-}
-
-/// A reader such as `head` may leave early, which is no error.
-pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(failed(format!("cannot write the output: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
+use crate::failure::{Result, failed};
 
 #[derive(clap::Args, Clone, Copy, Default)]
-pub(crate) struct Format {
+pub(crate) struct OutputFormat {
     /// Print JSON
     #[arg(long)]
     pub(crate) json: bool,
 }
 
-impl Format {
-    pub(crate) fn print(self, result: &(impl Serialize + Display)) -> Outcome {
-        if self.json {
-            print(serde_json::to_string(result)?)
-        } else {
-            print(result)
+impl OutputFormat {
+    /// Prints the command's result.
+    pub(crate) fn print(self, result: &(impl Serialize + Display)) -> Result {
+        if !self.json {
+            return print(result);
         }
+        write_stdout(|out| {
+            result.serialize(&mut Serializer::with_formatter(&mut *out, PrintableJson))?;
+            writeln!(out)
+        })
     }
 
-    /// For what a person needs to read, which must stay out of JSON's way.
-    pub(crate) fn announce(self, text: impl Display) -> Outcome {
-        if self.json {
-            tracing::info!("{text}");
-            return Ok(());
+    /// Prints a remark for the user. With `--json` it goes to standard error, since standard output
+    /// must then hold only JSON.
+    pub(crate) fn announce(self, text: impl Display) -> Result {
+        if !self.json {
+            return print(text);
         }
-        print(text)
+        tracing::info!("{text}");
+        Ok(())
     }
 }
 
-/// Shown only on a terminal.
-pub(crate) fn progress_bar(steps: u64, what: &'static str) -> indicatif::ProgressBar {
-    let style = indicatif::ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    let bar = indicatif::ProgressBar::new(steps)
-        .with_message(what)
-        .with_finish(indicatif::ProgressFinish::AndClear);
-    style.into_iter().for_each(|style| bar.set_style(style));
-    bar
+pub(crate) fn print(text: impl Display) -> Result {
+    let text = printable_lines(text.to_string().trim_end());
+    write_stdout(|out| writeln!(out, "{text}"))
+}
+
+pub(crate) fn write_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = write(&mut out).and_then(|()| out.flush());
+    written.or_else(on_stdout_error)
+}
+
+/// A reader such as `head` may close the pipe early, which is no failure.
+pub(crate) fn on_stdout_error(error: io::Error) -> Result {
+    if error.kind() == ErrorKind::BrokenPipe {
+        return Ok(());
+    }
+    Err(failed(format!("cannot write the output: {error}")))
+}
+
+pub(crate) fn is_printable(text: &str) -> bool {
+    printable(text) == text
+}
+
+/// Like [`printable`], but keeps the line breaks.
+pub(crate) fn printable_lines(text: &str) -> String {
+    let lines: Vec<String> = text.split('\n').map(printable).collect();
+    lines.join("\n")
+}
+
+/// Compact JSON that also escapes the unprintable characters which JSON allows in a string.
+/// A program that parses it gets the same strings.
+struct PrintableJson;
+
+impl Formatter for PrintableJson {
+    fn write_string_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
+    where
+        W: ?Sized + Write,
+    {
+        if is_printable(fragment) {
+            return out.write_all(fragment.as_bytes());
+        }
+        for unit in fragment.encode_utf16() {
+            write!(out, "\\u{unit:04x}")?;
+        }
+        Ok(())
+    }
+}
+
+/// A bar on standard error. It shows only on a terminal, and is cleared when it is dropped.
+pub(crate) fn progress_bar(steps: u64, label: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left")
+        .expect("the template is valid");
+    ProgressBar::new(steps)
+        .with_style(style)
+        .with_message(label)
+        .with_finish(ProgressFinish::AndClear)
 }

@@ -18,9 +18,11 @@ pub struct NostrRelay {
     /// As `--relay` takes it.
     pub address: String,
     seen: Seen,
+    /// Dropping this ends the relay's thread.
     _stop: oneshot::Sender<()>,
 }
 
+/// A policy that accepts every event, and keeps a copy.
 #[derive(Clone, Debug, Default)]
 struct Seen(Arc<Mutex<Vec<Event>>>);
 
@@ -36,18 +38,24 @@ impl NostrRelay {
             .unwrap();
         let seen = Seen::default();
         let builder = RelayBuilder::default().addr(Ipv4Addr::LOCALHOST.into());
-        let (relay, url) = runtime.block_on(async {
-            let relay = LocalRelay::new(configure(builder.write_policy(seen.clone())));
+        let builder = configure(builder.write_policy(seen.clone()));
+        let relay = runtime.block_on(async {
+            let relay = LocalRelay::new(builder);
             relay.run().await.unwrap();
-            let url = relay.url().await;
-            (relay, url)
+            relay
         });
-        let (_stop, stopped) = oneshot::channel();
-        std::thread::spawn(move || (runtime.block_on(stopped), relay));
+        let url = runtime.block_on(relay.url());
+
+        let (stop, stopped) = oneshot::channel();
+        std::thread::spawn(move || {
+            // Nothing is ever sent. The wait ends when the sender is dropped.
+            let _ = runtime.block_on(stopped);
+            drop(relay);
+        });
         Self {
             address: format!("nostr+{url}"),
             seen,
-            _stop,
+            _stop: stop,
         }
     }
 

@@ -1,0 +1,57 @@
+//! `twinwell relay`.
+
+use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
+
+use twinwell_launch::page_of;
+use twinwell_relay::{DEFAULT_MAX_CONNECTIONS, Options};
+
+use crate::{
+    failure::Result,
+    interrupt,
+    online::relay::start_relay,
+    output::print,
+    values::{self, ANY_ADDRESS},
+};
+
+/// How often to check for Ctrl-C. The relay itself runs on another thread.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Run the signalling server that introduces players to each other
+#[derive(clap::Args)]
+pub(crate) struct ServeRelay {
+    /// Where to listen
+    #[arg(long, value_name = "ADDR", default_value = ANY_ADDRESS, value_parser = values::listen)]
+    listen: SocketAddr,
+    /// Also serve the browser version from this folder, as `cargo xtask web` builds it
+    #[arg(long, value_name = "DIR", value_parser = values::web_folder)]
+    web: Option<PathBuf>,
+    /// Refuse connections past this many
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CONNECTIONS)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    max_connections: u32,
+}
+
+impl ServeRelay {
+    pub(crate) fn run(self) -> Result {
+        interrupt::catch();
+        let serves_web = self.web.is_some();
+        let options = Options {
+            max_connections: self.max_connections,
+            web: self.web,
+        };
+        let relay = start_relay(self.listen, options)?;
+
+        print(format!("Listening on ws://{}", relay.address()))?;
+        if serves_web {
+            for url in relay.urls_for_others() {
+                print(format!("Play at {}", page_of(&url)))?;
+            }
+        }
+
+        while !interrupt::is_requested() {
+            thread::sleep(POLL_INTERVAL);
+        }
+        tracing::info!("Shutting down");
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! The commands that need no network or display, run as the real binary.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod checking;
+mod exports;
+mod golden;
+mod mistakes;
+mod playing;
+#[cfg(target_os = "linux")]
+mod stopped_exports;

@@ -1,0 +1,10 @@
+//! Real processes, a real relay and real WebRTC, each test in a network namespace of its own.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod demo;
+mod joining;
+mod leaving;
+mod matches;
+mod peers;
