@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  # An advisory can appear when nothing here has changed.
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -45,6 +48,6 @@ jobs:
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo doc --locked --no-deps --lib
-      - run: cargo deny check licenses bans sources
+      - run: cargo deny check advisories licenses bans sources
       - run: cargo machete
       - run: cargo package --locked --workspace

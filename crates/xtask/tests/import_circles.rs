@@ -150,7 +150,11 @@ fn path_attribute(attribute: &syn::Attribute) -> Option<String> {
     let mut meta = attribute.meta.clone();
     if meta.path().is_ident("cfg_attr") {
         let arguments = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated;
-        meta = attribute.parse_args_with(arguments).ok()?.pop()?.into_value();
+        meta = attribute
+            .parse_args_with(arguments)
+            .ok()?
+            .pop()?
+            .into_value();
     }
     if let syn::Meta::NameValue(pair) = meta
         && pair.path.is_ident("path")
@@ -201,7 +205,9 @@ impl Crate {
             }
             // Each platform's file is a child of its own, and the module's name stands for all.
             for file_name in file_names {
-                let stem = file_name.trim_end_matches("/mod.rs").trim_end_matches(".rs");
+                let stem = file_name
+                    .trim_end_matches("/mod.rs")
+                    .trim_end_matches(".rs");
                 let child_file = folder.join(&file_name);
                 let items = parse(&child_file);
                 self.add(child_path(stem), &child_file, &folder.join(stem), &items);
@@ -337,7 +343,12 @@ fn no_files_import_each_other() {
 
     let mut found = Vec::new();
     for folder in folders {
-        let roots = ["main.rs", "src/lib.rs", "src/main.rs", "src/bin/xtask/main.rs"];
+        let roots = [
+            "main.rs",
+            "src/lib.rs",
+            "src/main.rs",
+            "src/bin/xtask/main.rs",
+        ];
         for root in roots.map(|root| folder.join(root)) {
             if root.exists() {
                 let named = |circle| format!("{}: {circle}", root.display());

@@ -1,21 +1,22 @@
 //! Verifies the built-in golden replays on whatever this was compiled for.
-//!
-//! Bare WebAssembly cannot print, so the exit status says it all: 100 plus the index of the first
-//! replay that fails, 99 if the bots play otherwise than elsewhere, or else how many passed.
 
 use std::process::ExitCode;
 
 use twinwell_replay::Replay;
 use twinwell_sim::Game;
-use twinwell_xtask::GOLDEN;
+use twinwell_xtask::{BOTS_DIFFER, FIRST_REPLAY_FAILS, GOLDEN};
 
 fn main() -> ExitCode {
-    const { assert!(GOLDEN.len() < 99) };
+    const { assert!(GOLDEN.len() < BOTS_DIFFER) };
     #[cfg(feature = "bots")]
     if twinwell_bot::self_check().is_err() {
-        return ExitCode::from(99);
+        return ExitCode::from(BOTS_DIFFER as u8);
     }
-    let verifies = |bytes| Replay::<Game>::from_bytes(bytes).is_ok_and(|it| it.verify().is_ok());
-    let failed = GOLDEN.iter().position(|(_, bytes)| !verifies(bytes));
-    ExitCode::from(failed.map_or(GOLDEN.len(), |index| 100 + index) as u8)
+    for (index, golden) in GOLDEN.iter().enumerate() {
+        let replay = Replay::<Game>::from_bytes(golden.bytes);
+        if !replay.is_ok_and(|replay| replay.verify().is_ok()) {
+            return ExitCode::from((FIRST_REPLAY_FAILS + index) as u8);
+        }
+    }
+    ExitCode::from(GOLDEN.len() as u8)
 }

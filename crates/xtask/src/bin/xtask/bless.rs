@@ -1,38 +1,47 @@
 //! Remakes what the tests compare with, after a change that was meant. It leaves `frozen/` alone:
 //! those files stand for the ones that users already have.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Replay};
 use twinwell_sim::Game;
 
+use crate::workspace;
+
 /// Each older folder holds a format that this build reads but no longer writes.
 const GOLDEN_FOLDER: &str = "replays/v1";
 
-/// `only` is `replays` or `screens`; without it, both are remade.
-pub(crate) fn run(only: Option<&str>) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Kind {
+    Replays,
+    Screens,
+}
+
+pub(crate) fn run(only: Option<Kind>) -> Result<()> {
     match only {
-        Some("replays") => replays(&root),
-        Some("screens") => screens(&root),
-        None => replays(&root).and_then(|()| screens(&root)),
-        Some(other) => bail!("cannot bless {other:?}: name replays, screens, or nothing for both"),
+        Some(Kind::Replays) => remake_replays(),
+        Some(Kind::Screens) => remake_screens(),
+        None => {
+            remake_replays()?;
+            remake_screens()
+        }
     }
 }
 
-fn replays(root: &Path) -> Result<()> {
-    let changed = remake_folder(&root.join(GOLDEN_FOLDER))?;
+fn remake_replays() -> Result<()> {
+    let changed = remake_folder(&workspace::root().join(GOLDEN_FOLDER))?;
     println!("{changed} golden replays changed");
     let record = "run --quiet --package scramble -- record 1 examples/scramble/replays/chase.twr";
-    succeed(cargo(root, record)).context("recording the example's replay")
+    workspace::run(&mut workspace::cargo(record)).context("recording the example's replay")
 }
 
-fn screens(root: &Path) -> Result<()> {
-    let mut test = cargo(root, "test --quiet --test screens -- --ignored");
+fn remake_screens() -> Result<()> {
+    let mut test = workspace::cargo("test --quiet --test screens -- --ignored");
     test.env("BLESS", "1").env_remove("SCREENS");
-    succeed(test).context("drawing the screens, which needs a GPU or mesa-vulkan-drivers")
+    workspace::run(&mut test)
+        .context("drawing the screens, which needs a GPU or mesa-vulkan-drivers")
 }
 
 /// Returns how many files changed.
@@ -57,7 +66,8 @@ fn remake_folder(folder: &Path) -> Result<usize> {
 /// The same setup and keys, with this build's checksums and result.
 fn remake(old: &Replay<Game>) -> Replay<Game> {
     let header = old.header();
-    let (mut new, mut game) = (old.branch(0, header.origin), header.start());
+    let mut new = old.branch(0, header.origin);
+    let mut game = header.start();
     while new.frames() < old.frames() && !game.is_over() {
         let inputs = [0, 1].map(|seat| old.input(seat, new.frames()));
         game.step(&header.setup, &inputs, &mut |_| {});
@@ -66,18 +76,6 @@ fn remake(old: &Replay<Game>) -> Replay<Game> {
     let stopped = old.ending().filter(|&ending| ending != Ending::Finished);
     new.finish(stopped.unwrap_or(Ending::FrameLimit), &game);
     new
-}
-
-fn cargo(root: &Path, arguments: &str) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root).args(arguments.split(' '));
-    cargo
-}
-
-fn succeed(mut command: Command) -> Result<()> {
-    let status = command.status()?;
-    ensure!(status.success(), "cargo failed: {status}");
-    Ok(())
 }
 
 #[cfg(test)]
@@ -90,9 +88,10 @@ mod tests {
 
     #[test]
     fn only_stale_replays_change_and_never_through_a_link() {
-        let (golden, frozen) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        for (index, (_, bytes)) in GOLDEN.iter().enumerate() {
-            fs::write(golden.path().join(format!("{index}.twr")), bytes).unwrap();
+        let golden = tempfile::tempdir().unwrap();
+        let frozen = tempfile::tempdir().unwrap();
+        for (index, replay) in GOLDEN.iter().enumerate() {
+            fs::write(golden.path().join(format!("{index}.twr")), replay.bytes).unwrap();
         }
         let mut stale = Replay::<Game>::new(Header::new(Setup::new(Mode::Sprint), 1)).unwrap();
         stale.finish(
@@ -100,7 +99,9 @@ mod tests {
             &Game::start(&Setup::new(Mode::Sprint), 2),
         );
         let paths = [&golden, &frozen].map(|folder| folder.path().join("stale.twr"));
-        paths.iter().for_each(|path| stale.save(path).unwrap());
+        for path in &paths {
+            stale.save(path).unwrap();
+        }
         #[cfg(unix)]
         std::os::unix::fs::symlink(&paths[1], golden.path().join("link.twr")).unwrap();
 

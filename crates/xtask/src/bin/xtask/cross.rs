@@ -1,31 +1,39 @@
 //! Verifies the golden replays on this processor, wasm32 and aarch64, each in debug and release.
 //! In release it also checks that the bots play alike with each set of vector instructions.
 
-use std::{path::Path, process::Command};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result, bail, ensure};
-use twinwell_xtask::GOLDEN;
+use twinwell_xtask::{BOTS_DIFFER, FIRST_REPLAY_FAILS, GOLDEN};
 
-use crate::toolchain::cargo_for;
+use crate::{
+    toolchain::{AARCH64, Target, WASM},
+    workspace,
+};
 
 const RUN_WASM: &str = "WebAssembly.instantiate(fs.readFileSync(process.argv[1]))\
     .then(wasm => process.exit(wasm.instance.exports.main(0, 0)))";
 
 struct Platform {
     name: &'static str,
-    /// With the version of conda-forge's Rust that has it. `None` is this machine.
-    target: Option<(&'static str, &'static str)>,
+    /// `None` is this machine.
+    target: Option<Target>,
     linker: Option<&'static str>,
-    /// To add or take away, where the target's own are not the point.
+    /// Target features to add or take away.
     features: Option<&'static str>,
     program: &'static str,
+    /// The command that the program is given to. Empty if it runs by itself.
     runner: &'static [&'static str],
+    /// What to install if it fails.
     needs: &'static str,
 }
 
-const WASM: Platform = Platform {
+const WASM_WITH_SIMD: Platform = Platform {
     name: "wasm32 with SIMD",
-    target: Some(("wasm32-unknown-unknown", "1.96.0")),
+    target: Some(WASM),
     linker: None,
     features: Some("+simd128"),
     program: "golden.wasm",
@@ -43,38 +51,49 @@ const PLATFORMS: [Platform; 4] = [
         runner: &[],
         needs: "a C compiler",
     },
-    WASM,
+    WASM_WITH_SIMD,
     Platform {
         name: "wasm32 without SIMD",
         features: Some("-simd128"),
-        ..WASM
+        ..WASM_WITH_SIMD
     },
     Platform {
         name: "aarch64",
-        features: None,
-        target: Some(("aarch64-unknown-linux-gnu", "1.94.0")),
+        target: Some(AARCH64),
         linker: Some("aarch64-linux-gnu-gcc"),
+        features: None,
         program: "golden",
         runner: &["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"],
         needs: "Debian's gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user",
     },
 ];
 
+#[derive(Clone, Copy, PartialEq)]
+enum Profile {
+    Debug,
+    Release,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Debug => "debug",
+            Self::Release => "release",
+        }
+    }
+}
+
 pub(crate) fn run() -> Result<()> {
+    let count = GOLDEN.len();
     ensure!(
-        GOLDEN.len() > 1,
+        count > 1,
         "replays/ holds too few golden replays to tell a pass from a crash"
     );
     for platform in &PLATFORMS {
-        for profile in ["debug", "release"] {
-            let name = platform.name;
-            platform
-                .verify(profile)
-                .with_context(|| format!("{name}, {profile}"))?;
-            println!(
-                "{} golden replays verify on {name}, in {profile}",
-                GOLDEN.len()
-            );
+        for profile in [Profile::Debug, Profile::Release] {
+            let case = format!("{}, in {}", platform.name, profile.name());
+            platform.verify(profile).with_context(|| case.clone())?;
+            println!("{count} golden replays verify on {case}");
         }
         println!(
             "The bots count and play as they should on {}",
@@ -85,69 +104,62 @@ pub(crate) fn run() -> Result<()> {
 }
 
 impl Platform {
-    fn verify(&self, profile: &str) -> Result<()> {
-        let folder = crate::target_folder()
-            .join("cross")
-            .join(self.name.replace(' ', "-"));
-        self.build(profile, &folder)
-            .with_context(|| format!("it needs {}", self.needs))?;
-        let program = folder
-            .join(self.target.map_or("", |it| it.0))
-            .join(profile)
-            .join(self.program);
-        let mut words = self.runner.iter().map(Path::new).chain([&*program]);
-        let status = Command::new(words.next().unwrap_or(&program))
-            .args(words)
-            .status();
-        let status = status.with_context(|| format!("running it needs {}", self.needs))?;
+    fn verify(&self, profile: Profile) -> Result<()> {
+        let needs = || format!("it needs {}", self.needs);
+        let program = self.build(profile).with_context(needs)?;
+        let status = self.command_for(&program).status().with_context(needs)?;
+
+        let replay_failures = FIRST_REPLAY_FAILS..FIRST_REPLAY_FAILS + GOLDEN.len();
         match status.code().map(|code| code as usize) {
             Some(passed) if passed == GOLDEN.len() => Ok(()),
-            Some(99) => bail!("the bots count or play otherwise than they should"),
-            Some(code @ 100..) if code - 100 < GOLDEN.len() => {
-                bail!("{} fails", GOLDEN[code - 100].0)
+            Some(BOTS_DIFFER) => bail!("the bots count or play otherwise than they should"),
+            Some(code) if replay_failures.contains(&code) => {
+                bail!("{} fails", GOLDEN[code - FIRST_REPLAY_FAILS].path)
             }
             _ => bail!("the check did not finish: {status}"),
         }
     }
 
-    fn build(&self, profile: &str, folder: &Path) -> Result<()> {
-        let mut cargo = self
-            .target
-            .map_or(Ok(Command::new("cargo")), |(target, rust)| {
-                cargo_for(target, rust)
-            })?;
-        cargo
-            .args([
-                "build",
-                "--quiet",
-                "--package",
-                "twinwell-xtask",
-                "--bin",
-                "golden",
-                "--target-dir",
-            ])
-            .arg(folder);
-        if profile == "release" {
+    fn command_for(&self, program: &Path) -> Command {
+        let Some((runner, arguments)) = self.runner.split_first() else {
+            return Command::new(program);
+        };
+        let mut command = Command::new(runner);
+        command.args(arguments).arg(program);
+        command
+    }
+
+    /// Returns the program's path.
+    fn build(&self, profile: Profile) -> Result<PathBuf> {
+        let mut folder = workspace::target_folder().join("cross");
+        folder.push(self.name.replace(' ', "-"));
+
+        let mut cargo = match self.target {
+            Some(target) => target.cargo("build")?,
+            None => workspace::cargo("build"),
+        };
+        cargo.args(["--quiet", "--package", "twinwell-xtask", "--bin", "golden"]);
+        cargo.arg("--no-default-features");
+        cargo.arg("--target-dir").arg(&folder);
+        if profile == Profile::Release {
             cargo.args(["--release", "--features", "bots"]);
         }
-        cargo.envs(
-            self.features
-                .map(|it| ("RUSTFLAGS", format!("-Ctarget-feature={it}"))),
-        );
+        if let Some(features) = self.features {
+            cargo.env("RUSTFLAGS", format!("-Ctarget-feature={features}"));
+        }
         // The dev profile optimises these, which would leave no real debug build to compare.
         for name in ["core", "sim", "replay"] {
             cargo.arg(format!(
                 "--config=profile.dev.package.twinwell-{name}.opt-level=0"
             ));
         }
-        if let Some((target, _)) = self.target {
-            cargo.args(["--target", target]);
-            cargo.args(
-                self.linker
-                    .map(|linker| format!("--config=target.{target}.linker='{linker}'")),
-            );
+        if let Some(Target { triple, .. }) = self.target {
+            folder.push(triple);
+            if let Some(linker) = self.linker {
+                cargo.arg(format!("--config=target.{triple}.linker='{linker}'"));
+            }
         }
-        ensure!(cargo.status()?.success(), "the build failed");
-        Ok(())
+        workspace::run(&mut cargo)?;
+        Ok(folder.join(profile.name()).join(self.program))
     }
 }

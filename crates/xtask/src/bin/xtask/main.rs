@@ -2,27 +2,44 @@
 
 mod bless;
 mod cross;
+mod fuzz;
 mod toolchain;
 mod web;
+mod workspace;
 
-use std::path::{Path, PathBuf};
+use clap::Parser;
 
-fn main() -> anyhow::Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("bless") => bless::run(std::env::args().nth(2).as_deref()),
-        Some("cross") => cross::run(),
-        Some("web") => web::run(),
-        Some("web-lint") => web::lint(),
-        _ => anyhow::bail!(
-            "usage: cargo xtask bless      remake the golden replays and the reference screens
-       cargo xtask cross      verify the golden replays on other processors
-       cargo xtask web        build the browser version into target/web
-       cargo xtask web-lint   run clippy on the browser version"
-        ),
-    }
+/// Twinwell's chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Remake the golden replays and the reference screens
+    Bless {
+        /// Remake only these
+        only: Option<bless::Kind>,
+    },
+    /// Verify the golden replays on other processors
+    Cross,
+    /// Fuzz the parsers, with cargo-fuzz
+    Fuzz {
+        /// Fuzz only this one
+        target: Option<fuzz::Target>,
+        /// How long to fuzz each
+        #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
+    },
+    /// Build the browser version into target/web
+    Web,
+    /// Run clippy on the browser version
+    WebLint,
 }
 
-fn target_folder() -> PathBuf {
-    let usual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target");
-    std::env::var_os("CARGO_TARGET_DIR").map_or(usual, Into::into)
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Bless { only } => bless::run(only),
+        Chore::Cross => cross::run(),
+        Chore::Fuzz { target, seconds } => fuzz::run(target, seconds),
+        Chore::Web => web::build(),
+        Chore::WebLint => web::lint(),
+    }
 }

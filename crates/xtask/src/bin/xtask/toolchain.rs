@@ -1,52 +1,80 @@
-//! Finds or installs a Rust that can build for a target.
+//! Finds or installs a Rust that can build for another kind of machine.
 
 use std::{env, path::Path, process::Command};
 
 use anyhow::{Result, ensure};
 
-/// A `cargo` that can build for `target`: the present one, one that rustup completes, or else
-/// conda-forge's of version `conda_rust`, kept in the target folder.
-pub(crate) fn cargo_for(target: &str, conda_rust: &str) -> Result<Command> {
-    let prefix = crate::target_folder().join("toolchains").join(target);
-    if !prefix.join("bin/cargo").exists() {
-        if is_installed(target) || succeeds(Command::new("rustup").args(["target", "add", target]))
-        {
-            return Ok(Command::new("cargo"));
-        }
-        let mut install = Command::new("micromamba");
-        install.args([
-            "create",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ]);
-        install.arg(&prefix).args([
-            format!("rust={conda_rust}"),
-            format!("rust-std-{target}={conda_rust}"),
-        ]);
-        ensure!(
-            succeeds(&mut install),
-            "cannot install Rust for {target}: that needs rustup or micromamba"
-        );
-    }
-    let mut cargo = Command::new(prefix.join("bin/cargo"));
-    cargo.env("RUSTC", prefix.join("bin/rustc"));
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    // Last, so that its own C compiler does not replace the system's.
-    cargo.env(
-        "PATH",
-        env::join_paths(env::split_paths(&inherited).chain([prefix.join("bin")]))?,
-    );
-    Ok(cargo)
+use crate::workspace;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Target {
+    pub(crate) triple: &'static str,
+    /// A version of conda-forge's Rust that has this target.
+    conda_rust: &'static str,
 }
 
-fn is_installed(target: &str) -> bool {
-    let asked = Command::new("rustc")
-        .args(["--print", "target-libdir", "--target", target])
-        .output();
-    asked.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir())
+pub(crate) const WASM: Target = Target {
+    triple: "wasm32-unknown-unknown",
+    conda_rust: "1.96.0",
+};
+pub(crate) const AARCH64: Target = Target {
+    triple: "aarch64-unknown-linux-gnu",
+    conda_rust: "1.94.0",
+};
+
+impl Target {
+    /// `cargo SUBCOMMAND --target ...`, with the present Rust if that has the target or rustup can
+    /// add it. Otherwise conda-forge's Rust is installed in the target folder.
+    pub(crate) fn cargo(self, subcommand: &str) -> Result<Command> {
+        let prefix = workspace::target_folder()
+            .join("toolchains")
+            .join(self.triple);
+        let mut cargo = if prefix.join("bin/cargo").exists() {
+            conda_cargo(&prefix)?
+        } else if self.is_installed()
+            || succeeds(Command::new("rustup").args(["target", "add", self.triple]))
+        {
+            Command::new("cargo")
+        } else {
+            self.install_from_conda(&prefix)?;
+            conda_cargo(&prefix)?
+        };
+        cargo.args([subcommand, "--target", self.triple]);
+        Ok(cargo)
+    }
+
+    fn is_installed(self) -> bool {
+        let mut rustc = Command::new("rustc");
+        rustc.args(["--print", "target-libdir", "--target", self.triple]);
+        rustc
+            .output()
+            .is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
+    }
+
+    fn install_from_conda(self, prefix: &Path) -> Result<()> {
+        let Self { triple, conda_rust } = self;
+        let mut install = Command::new("micromamba");
+        install.args(["create", "--yes", "--override-channels"]);
+        install.args(["--channel", "conda-forge"]);
+        install.arg("--prefix").arg(prefix);
+        install.arg(format!("rust={conda_rust}"));
+        install.arg(format!("rust-std-{triple}={conda_rust}"));
+        ensure!(
+            succeeds(&mut install),
+            "cannot install Rust for {triple}: that needs rustup or micromamba"
+        );
+        Ok(())
+    }
+}
+
+fn conda_cargo(prefix: &Path) -> Result<Command> {
+    let mut cargo = Command::new(prefix.join("bin/cargo"));
+    cargo.env("RUSTC", prefix.join("bin/rustc"));
+    // Its folder comes last, so that its own C compiler does not replace the system's.
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&inherited).chain([prefix.join("bin")]);
+    cargo.env("PATH", env::join_paths(folders)?);
+    Ok(cargo)
 }
 
 fn succeeds(command: &mut Command) -> bool {
