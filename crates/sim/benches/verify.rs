@@ -45,7 +45,8 @@ fn main() -> ExitCode {
         }
         folder
     };
-    let (thousand, ten_thousand) = (folder(1000), folder(10_000));
+    let thousand = folder(1000);
+    let ten_thousand = folder(10_000);
 
     let runs = |part| env::args().all(|word| word == part || !PARTS.contains(&&*word));
     if runs("hours") {
@@ -72,7 +73,7 @@ fn main() -> ExitCode {
         );
     }
     if runs("cores") {
-        let [one, two] = best(3, [(&ten_thousand, 1), (&ten_thousand, 2)]).map(|it| it.seconds);
+        let [one, two] = best(3, [(&ten_thousand, 1), (&ten_thousand, 2)]).map(|cost| cost.seconds);
         println!(
             "10,000 files on two cores: {two:.2} s by the clock, {:.2} times as fast",
             one / two
@@ -82,9 +83,11 @@ fn main() -> ExitCode {
 }
 
 fn verify_and_tell_the_cost() -> ExitCode {
-    let (started, cpu) = (Instant::now(), ProcessTime::now());
+    let started = Instant::now();
+    let cpu = ProcessTime::now();
     let code = twinwell_replay::tool::run::<Game>(env::args_os());
-    let [seconds, cpu_seconds] = [started.elapsed(), cpu.elapsed()].map(|it| it.as_secs_f64());
+    let seconds = started.elapsed().as_secs_f64();
+    let cpu_seconds = cpu.elapsed().as_secs_f64();
     // Only Linux has this file; elsewhere the memory reads NaN.
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status
@@ -132,10 +135,8 @@ fn best(turns: u32, runs: [(&Path, u32); 2]) -> [Cost; 2] {
 /// The second has ten times the first's frames. Times are the processor's, the kernel's included.
 fn compare(names: [&str; 2], frames: u32, costs: [Cost; 2]) {
     for ((name, cost), times) in names.into_iter().zip(costs).zip([1.0, 10.0]) {
-        let (millis, rate) = (
-            1e3 * cost.cpu_seconds,
-            times * f64::from(frames) / cost.cpu_seconds / 1e6,
-        );
+        let millis = 1e3 * cost.cpu_seconds;
+        let rate = times * f64::from(frames) / cost.cpu_seconds / 1e6;
         let peak = cost.peak_megabytes;
         println!("{name:<24} {millis:>7.1} ms {rate:>5.1} million frames a second {peak:>5.1} MB");
     }

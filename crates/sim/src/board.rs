@@ -1,3 +1,5 @@
+//! The locked cells of a well: where a piece fits, and what locking and garbage do to them.
+
 use core::fmt::{self, Write};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
@@ -49,9 +51,30 @@ pub struct Board {
     kinds: [u32; Self::HEIGHT],
 }
 
+/// Where a turn has taken a piece.
+pub(crate) struct Turned {
+    pub(crate) at: Placement,
+    pub(crate) spin: Spin,
+    /// How many rows it can fall from there.
+    pub(crate) clearance: u8,
+}
+
+/// The rows that a lock removed.
+pub(crate) struct Cleared {
+    /// As a bitboard of the board before the clear.
+    pub(crate) rows: u64,
+    /// How many of them held garbage.
+    pub(crate) garbage_row_count: u32,
+}
+
+/// A row of `kinds` that is all garbage, whose code is 7.
+const GARBAGE_ROW: u32 = 0o77_7777_7777;
+/// The lowest of each cell's three bits in a row of `kinds`.
+const LOW_KIND_BITS: u32 = 0o11_1111_1111;
 const ALL_ROWS: u64 = (1 << Board::HEIGHT) - 1;
 /// A piece's box can hang below the floor, so collision masks are raised by this many rows.
 const FLOOR: i8 = 8;
+/// The solid rows under the floor and over the top, in a raised mask.
 const OUTSIDE: u64 = !(ALL_ROWS << FLOOR);
 
 impl Default for Board {
@@ -75,11 +98,10 @@ impl Board {
             return None;
         }
         let code = (self.kinds[y] >> (3 * x) & 7) as usize;
-        Some(
-            Piece::ALL
-                .get(code)
-                .map_or(Cell::Garbage, |&piece| Cell::Piece(piece)),
-        )
+        match Piece::ALL.get(code) {
+            Some(&piece) => Some(Cell::Piece(piece)),
+            None => Some(Cell::Garbage),
+        }
     }
 
     /// Fills a square. Squares outside the grid are ignored.
@@ -100,20 +122,19 @@ impl Board {
     /// How many rows reach up to the highest filled square.
     #[inline]
     pub fn height(&self) -> usize {
-        (64 - self
-            .columns
-            .iter()
-            .fold(0, |any, column| any | column)
-            .leading_zeros()) as usize
+        let used_rows = self.columns.iter().fold(0, |rows, column| rows | column);
+        (u64::BITS - used_rows.leading_zeros()) as usize
     }
 
     /// How many rows a piece can fall, or `None` if it does not fit where it is.
     #[inline]
     pub fn drop_distance(&self, placement: Placement) -> Option<u8> {
         let row = placement.y.wrapping_add(FLOOR) as u8;
+        // Nothing fits far outside the grid, where the shifts below would overflow.
         if row >= 56 {
             return None;
         }
+        // Bit y is set if the piece would collide with its box in row y.
         let mut blocked = 0;
         for &(dx, dy) in placement.shape() {
             let column = self
@@ -121,33 +142,32 @@ impl Board {
                 .get(placement.x.wrapping_add(dx) as u8 as usize)?;
             blocked |= (column << FLOOR | OUTSIDE) >> dy;
         }
-        ((blocked << (63 - row)).leading_zeros() as u8).checked_sub(1)
+        let free_rows = (blocked << (63 - row)).leading_zeros() as u8;
+        free_rows.checked_sub(1)
     }
 
     /// Where a turn takes a piece, and the spin that it would be if the piece locked there.
     #[inline]
     pub fn turn(&self, from: Placement, turn: Turn, kicks: Kicks) -> Option<(Placement, Spin)> {
-        self.kick(from, turn, kicks).map(|(to, spin, _)| (to, spin))
+        let turned = self.kick(from, turn, kicks)?;
+        Some((turned.at, turned.spin))
     }
 
-    /// Also gives the drop distance from there.
+    /// Tries a turn's kicks in order, and takes the first that fits.
     #[inline]
-    pub(crate) fn kick(
-        &self,
-        from: Placement,
-        turn: Turn,
-        kicks: Kicks,
-    ) -> Option<(Placement, Spin, u8)> {
-        let turned = Placement {
-            rotation: from.rotation.wrapping_add(turn as u8) & 3,
-            ..from
-        };
-        from.kicks(turn, kicks).iter().find_map(|&(dx, dy)| {
-            let to = turned.moved(dx, dy);
-            let clearance = self.drop_distance(to)?;
-            let far_kick = turn != Turn::Half && dx.abs() == 1 && dy.abs() == 2;
-            Some((to, self.spin(to, far_kick), clearance))
-        })
+    pub(crate) fn kick(&self, from: Placement, turn: Turn, kicks: Kicks) -> Option<Turned> {
+        for &(dx, dy) in kicks.offsets(from, turn) {
+            let at = turn.applied_to(from).moved(dx, dy);
+            if let Some(clearance) = self.drop_distance(at) {
+                let spin = self.spin(at, turn.is_far_kick((dx, dy)));
+                return Some(Turned {
+                    at,
+                    spin,
+                    clearance,
+                });
+            }
+        }
+        None
     }
 
     fn spin(&self, at: Placement, far_kick: bool) -> Spin {
@@ -172,12 +192,11 @@ impl Board {
     /// Locks a piece and removes full rows. Returns those rows as a bitboard.
     #[inline]
     pub fn place(&mut self, placement: Placement) -> u64 {
-        self.place_counting_garbage(placement).0
+        self.place_counting_garbage(placement).rows
     }
 
-    /// Also returns how many of the cleared rows held garbage.
     #[inline]
-    pub(crate) fn place_counting_garbage(&mut self, placement: Placement) -> (u64, u32) {
+    pub(crate) fn place_counting_garbage(&mut self, placement: Placement) -> Cleared {
         for (x, y) in placement.cells() {
             self.fill(
                 x as u8 as usize,
@@ -185,21 +204,37 @@ impl Board {
                 Cell::Piece(placement.piece),
             );
         }
-        let full = self.full_rows();
-        let (mut left, mut garbage_rows) = (full, 0);
-        while left != 0 {
-            let row = left.ilog2() as usize;
-            let below = (1 << row) - 1;
-            left &= below;
-            for column in &mut self.columns {
-                *column = *column & below | *column >> 1 & !below;
-            }
-            let kinds = self.kinds[row];
-            garbage_rows += u32::from(kinds & kinds >> 1 & kinds >> 2 & 0o11_1111_1111 != 0);
-            self.kinds.copy_within(row + 1.., row);
-            self.kinds[Self::HEIGHT - 1] = 0;
+        let mut cleared = Cleared {
+            rows: self.full_rows(),
+            garbage_row_count: 0,
+        };
+
+        // From the top down, so that removing a row moves none of those still to go.
+        let mut rows_left = cleared.rows;
+        while rows_left != 0 {
+            let row = rows_left.ilog2() as usize;
+            rows_left ^= 1 << row;
+            cleared.garbage_row_count += u32::from(self.has_garbage(row));
+            self.remove_row(row);
         }
-        (full, garbage_rows)
+        cleared
+    }
+
+    /// Only garbage has all three of a cell's bits set.
+    #[inline]
+    fn has_garbage(&self, row: usize) -> bool {
+        let kinds = self.kinds[row];
+        kinds & kinds >> 1 & kinds >> 2 & LOW_KIND_BITS != 0
+    }
+
+    #[inline]
+    fn remove_row(&mut self, row: usize) {
+        let below = (1 << row) - 1;
+        for column in &mut self.columns {
+            *column = (*column & below) | (*column >> 1 & !below);
+        }
+        self.kinds.copy_within(row + 1.., row);
+        self.kinds[Self::HEIGHT - 1] = 0;
     }
 
     #[inline]
@@ -222,7 +257,7 @@ impl Board {
             *column = (*column << rows | garbage) & ALL_ROWS;
         }
         self.kinds.copy_within(..Self::HEIGHT - rows, rows);
-        self.kinds[..rows].fill(0o77_7777_7777 & !(7 << (3 * hole.min(9))));
+        self.kinds[..rows].fill(GARBAGE_ROW & !(7 << (3 * hole.min(9))));
         fits
     }
 
@@ -252,8 +287,9 @@ impl Board {
 impl fmt::Display for Board {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for y in (0..self.height()).rev() {
-            self.row_letters(y)
-                .try_for_each(|letter| out.write_char(letter))?;
+            for letter in self.row_letters(y) {
+                out.write_char(letter)?;
+            }
             out.write_char('\n')?;
         }
         Ok(())

@@ -3,9 +3,9 @@
 
 use twinwell_core::Checksum;
 
-use crate::{Game, Outcome, Player};
+use crate::Player;
 
-const NONE: u8 = 255;
+pub(crate) const NONE: u8 = 255;
 
 /// Gathers the bytes first, since hashing them in one go is several times faster.
 #[derive(Default)]
@@ -26,18 +26,13 @@ impl Bytes {
     }
 }
 
-pub(crate) fn game(game: &Game) -> u64 {
+/// `outcome` is its code in the format.
+pub(crate) fn game(frame: u32, round: u32, outcome: u8, players: &[Player]) -> u64 {
     let mut sum = Bytes::default();
-    sum.write(&game.frame().to_le_bytes());
-    sum.write(&game.round().to_le_bytes());
-    sum.write(&[match game.outcome() {
-        None => NONE,
-        Some(Outcome::Won(seat)) => seat,
-        Some(Outcome::Drawn) => 2,
-        Some(Outcome::Finished) => 3,
-        Some(Outcome::ToppedOut) => 4,
-    }]);
-    for player in game.players() {
+    sum.write(&frame.to_le_bytes());
+    sum.write(&round.to_le_bytes());
+    sum.write(&[outcome]);
+    for player in players {
         write_well(&mut sum, player);
         sum.write(&[player.garbage().len() as u8]);
         for garbage in player.garbage() {
@@ -61,9 +56,10 @@ fn write_well(sum: &mut Bytes, player: &Player) {
     for row in player.board.canonical_rows().take(height) {
         sum.write(&row.to_le_bytes()[..5]);
     }
-    sum.write(&player.piece().map_or([NONE; 4], |at| {
-        [at.piece as u8, at.rotation, at.x as u8, at.y as u8]
-    }));
+    match player.piece() {
+        Some(at) => sum.write(&[at.piece as u8, at.rotation, at.x as u8, at.y as u8]),
+        None => sum.write(&[NONE; 4]),
+    }
     sum.write(&[
         player.hold.map_or(NONE, |piece| piece as u8),
         player.hold_used.into(),

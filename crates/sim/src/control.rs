@@ -24,8 +24,8 @@ impl Player {
         self.run_until(first_tick + TICKS_PER_FRAME, frame);
     }
 
-    /// The short way through most ticks: those in which the piece only falls or rests, and no key
-    /// repeats. Returns `false`, having done nothing, unless all of these are such.
+    /// A fast path for ticks in which the piece only falls or rests, and no key repeats. If
+    /// anything else would happen in them, it does nothing and returns `false`.
     #[inline(always)]
     pub(crate) fn coast(
         &mut self,
@@ -45,19 +45,25 @@ impl Player {
         let fall = falling.fall + count * gravity;
         let stays_aloft = fall < u32::from(falling.clearance) * ROW;
         let rest_ticks = u32::from(falling.rest_ticks) + count;
-        let coasts = (stays_aloft
-            || falling.clearance == 0 && rest_ticks < setup.rules.lock_delay_ticks.into())
-            && !self.keys.soft
-            && ticks.end <= falling.forced_drop_tick
-            && self
-                .keys
-                .charge_short_of_das(count, &setup.handling[seat & 1]);
-        if coasts && stays_aloft {
+        let keeps_resting =
+            falling.clearance == 0 && rest_ticks < setup.rules.lock_delay_ticks.into();
+        if !(stays_aloft || keeps_resting) || self.keys.soft || ticks.end > falling.forced_drop_tick
+        {
+            return false;
+        }
+        if !self
+            .keys
+            .charge_short_of_das(count, &setup.handling[seat & 1])
+        {
+            return false;
+        }
+
+        if stays_aloft {
             falling.fall_to(fall);
-        } else if coasts {
+        } else {
             falling.rest(count);
         }
-        coasts
+        true
     }
 
     #[inline(always)]
@@ -149,14 +155,17 @@ impl Player {
             && charge == handling.das_ticks
             && frame.tick >= self.repeat_paused_until_tick
         {
-            self.shift(dx, if handling.arr_ticks == 0 { u8::MAX } else { 1 }, frame);
+            let most_cells = if handling.arr_ticks == 0 { u8::MAX } else { 1 };
+            self.shift(dx, most_cells, frame);
         }
 
         let Some(falling) = &mut self.falling else {
             return;
         };
         let rows = falling.fall_to(falling.fall + rate);
-        self.stats.score += if self.keys.soft { u64::from(rows) } else { 0 };
+        if self.keys.soft {
+            self.stats.score += u64::from(rows);
+        }
         if falling.clearance == 0 {
             falling.rest(1);
         }
@@ -175,10 +184,11 @@ impl Player {
         if !self.keys.soft {
             return frame.gravity;
         }
-        frame.handling().sdf_tenths.map_or(FASTEST_FALL, |tenths| {
-            let rate = u64::from(frame.gravity.max(SOFT_DROP_BASE)) * u64::from(tenths) / 10;
-            rate.min(u64::from(FASTEST_FALL)) as u32
-        })
+        let Some(tenths) = frame.handling().sdf_tenths else {
+            return FASTEST_FALL;
+        };
+        let rate = u64::from(frame.gravity.max(SOFT_DROP_BASE)) * u64::from(tenths) / 10;
+        rate.min(u64::from(FASTEST_FALL)) as u32
     }
 
     #[inline(always)]
@@ -201,12 +211,11 @@ impl Player {
 
     fn turn(&mut self, turn: Turn, frame: &mut Frame) {
         if let Some(falling) = &mut self.falling
-            && let Some((to, spin, clearance)) =
-                self.board.kick(falling.at, turn, frame.setup.kicks)
+            && let Some(turned) = self.board.kick(falling.at, turn, frame.setup.kicks)
         {
-            falling.move_to(to, clearance, spin, frame);
+            falling.move_to(turned.at, turned.clearance, turned.spin, frame);
             self.repeat_paused_until_tick = frame.tick + u32::from(frame.handling().dcd_ticks);
-            frame.emit(Happening::Turned(spin));
+            frame.emit(Happening::Turned(turned.spin));
         }
     }
 }
@@ -232,13 +241,17 @@ impl Falling {
 
     #[inline(always)]
     fn rest(&mut self, ticks: u32) {
-        self.fall = if ticks > 0 { 0 } else { self.fall };
+        if ticks > 0 {
+            self.fall = 0;
+        }
         self.rest_ticks += ticks as u16;
     }
 
     #[inline]
     fn move_to(&mut self, at: Placement, clearance: u8, spin: Spin, frame: &Frame) {
-        (self.at, self.clearance, self.spin) = (at, clearance, spin);
+        self.at = at;
+        self.clearance = clearance;
+        self.spin = spin;
         self.note_depth();
         if self.rest_ticks > 0 && self.resets < frame.setup.rules.lock_resets {
             self.rest_ticks = 0;
@@ -246,10 +259,13 @@ impl Falling {
         }
     }
 
+    /// A new lowest row gives the piece its whole lock delay back, and all its resets.
     #[inline]
     fn note_depth(&mut self) {
         if self.at.y < self.lowest_row {
-            (self.lowest_row, self.rest_ticks, self.resets) = (self.at.y, 0, 0);
+            self.lowest_row = self.at.y;
+            self.rest_ticks = 0;
+            self.resets = 0;
         }
     }
 }
@@ -278,7 +294,10 @@ mod tests {
                 handling.das_ticks = (rng.below(3) * rng.below(60)) as u16;
                 handling.arr_ticks = (rng.below(3) * rng.below(20)) as u16;
                 handling.dcd_ticks = (rng.below(2) * rng.below(40)) as u16;
-                handling.sdf_tenths = (rng.below(3) > 0).then(|| 10 + rng.below(400) as u16);
+                handling.sdf_tenths = match rng.below(3) {
+                    0 => None,
+                    _ => Some(10 + rng.below(400) as u16),
+                };
             }
             let calm = 2 + rng.below(40);
             let mut jumped = Game::start(&setup, seed);

@@ -1,3 +1,5 @@
+//! The order of the pieces: a setup's own queue, and then 7-bags.
+
 use serde::{Deserialize, Serialize};
 use twinwell_core::Mulberry32;
 

@@ -1,3 +1,5 @@
+//! What a step reports, for drawing and sound.
+
 use crate::{Placement, Spin};
 
 /// Something that happened in a step, for drawing and sound.

@@ -1,3 +1,5 @@
+//! A whole match: countdowns, the exchange of garbage, and the ends of rounds.
+
 use serde::{Deserialize, Serialize};
 use twinwell_core::{Mulberry32, Prediction, Simulation};
 
@@ -43,7 +45,8 @@ struct Knockout {
     last_frame: u32,
 }
 
-// A player's own well depends only on confirmed inputs while garbage outlasts the window.
+// Garbage takes at least a rollback window to ripen. So an attack is confirmed before it can rise,
+// and a rollback never changes a player's own well.
 const _: () = assert!(Game::WINDOW_FRAMES <= Rules::STANDARD.garbage_delay_frames as u32);
 const _: () = assert!(size_of::<Game>() <= 1000);
 
@@ -176,16 +179,18 @@ impl Game {
         setup: &Setup,
         events: &mut dyn FnMut(Event),
     ) {
-        let recorded = setup
-            .recorded
-            .filter(|recorded| self.frame >= recorded.from_frame);
         for seat in 0..2 {
-            let (lines, hole) = if recorded.is_some_and(|it| usize::from(it.seat) == seat) {
+            let repeats_recording = setup.recorded.is_some_and(|recorded| {
+                usize::from(recorded.seat) == seat && self.frame >= recorded.from_frame
+            });
+            let (lines, hole) = if repeats_recording {
                 inputs[seat].received().unwrap_or_default()
             } else {
+                // Two attacks in one frame cancel each other.
+                let opponent = 1 - seat;
                 (
-                    sent[1 - seat].saturating_sub(sent[seat]),
-                    inputs[1 - seat].hole(),
+                    sent[opponent].saturating_sub(sent[seat]),
+                    inputs[opponent].hole(),
                 )
             };
             if lines > 0 {
@@ -205,28 +210,30 @@ impl Game {
 
     #[inline]
     fn judge_duel(&mut self, setup: &Setup, events: &mut dyn FnMut(Event)) {
-        match (self.knockout, self.players[0].out, self.players[1].out) {
-            (Some(knockout), ..) if self.frame >= knockout.last_frame => {
+        if let Some(knockout) = self.knockout {
+            if self.frame >= knockout.last_frame {
                 self.end_round(knockout.outcome, setup, events);
             }
-            (Some(_), ..) | (None, false, false) => {}
-            (None, first_out, second_out) => {
-                let drawn = first_out && second_out;
-                self.knockout = Some(Knockout {
-                    outcome: if drawn {
-                        Outcome::Drawn
-                    } else {
-                        Outcome::Won(first_out.into())
-                    },
-                    last_frame: self.frame + u32::from(setup.rules.garbage_delay_frames),
-                });
-            }
+            return;
         }
+        let outcome = match (self.players[0].out, self.players[1].out) {
+            (false, false) => return,
+            (false, true) => Outcome::Won(0),
+            (true, false) => Outcome::Won(1),
+            (true, true) => Outcome::Drawn,
+        };
+        // The survivor plays on for a rollback window, so that no rollback takes back their moves.
+        let last_frame = self.frame + u32::from(setup.rules.garbage_delay_frames);
+        self.knockout = Some(Knockout {
+            outcome,
+            last_frame,
+        });
     }
 
     #[cold]
     fn end_round(&mut self, outcome: Outcome, setup: &Setup, events: &mut dyn FnMut(Event)) {
-        (self.knockout, self.last_round) = (None, Some(outcome));
+        self.knockout = None;
+        self.last_round = Some(outcome);
         if let Outcome::Won(seat) = outcome {
             let winner = &mut self.players[usize::from(seat & 1)];
             winner.rounds += 1;
@@ -237,7 +244,8 @@ impl Game {
         }
         self.round += 1;
         self.round_seed = Mulberry32::new(self.round_seed).next_u32();
-        (self.round_frames, self.countdown_frames) = (0, setup.countdown_frames);
+        self.round_frames = 0;
+        self.countdown_frames = setup.countdown_frames;
         for player in &mut self.players {
             let fresh = Player::new(Board::default(), &[], self.round_seed, player.keys);
             *player = Player {
@@ -303,14 +311,17 @@ impl Simulation for Game {
             return;
         }
         let inputs = [0, 1].map(|seat| inputs.get(seat).unwrap_or(&Input::IDLE));
-        let (tick, gravity) = (self.round_frames * TICKS_PER_FRAME, self.gravity(setup));
+        let tick = self.round_frames * TICKS_PER_FRAME;
+        let gravity = self.gravity(setup);
         let mut sent = [0; 2];
         for seat in 0..2 {
+            if seat == 1 && !self.is_duel {
+                break;
+            }
             let ticks = tick..tick + TICKS_PER_FRAME;
-            let is_done = seat == 1 && !self.is_duel
-                || inputs[seat].has_no_edges()
-                    && self.players[seat].coast(ticks, gravity, setup, seat);
-            if !is_done {
+            let has_coasted = inputs[seat].has_no_edges()
+                && self.players[seat].coast(ticks, gravity, setup, seat);
+            if !has_coasted {
                 sent[seat] = self.play(seat, inputs[seat], setup, events);
             }
         }
@@ -343,7 +354,14 @@ impl Simulation for Game {
     }
 
     fn checksum(&self) -> u64 {
-        canonical::game(self)
+        let outcome = match self.outcome {
+            None => canonical::NONE,
+            Some(Outcome::Won(seat)) => seat,
+            Some(Outcome::Drawn) => 2,
+            Some(Outcome::Finished) => 3,
+            Some(Outcome::ToppedOut) => 4,
+        };
+        canonical::game(self.frame, self.round, outcome, self.players())
     }
 
     fn own_checksum(&self, seat: usize) -> u64 {

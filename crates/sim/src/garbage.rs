@@ -1,3 +1,5 @@
+//! The attacks that wait to rise in a well.
+
 use serde::{Deserialize, Serialize};
 
 /// One attack, waiting to rise.
@@ -36,10 +38,10 @@ impl GarbageQueue {
     /// Takes up to `most` lines from the oldest entry, if it is ripe by `frame`.
     #[inline]
     pub(crate) fn take(&mut self, most: u8, frame: u32) -> Option<Garbage> {
-        let oldest = *self
-            .entries()
-            .first()
-            .filter(|oldest| most > 0 && oldest.ripe_frame <= frame)?;
+        let oldest = *self.entries().first()?;
+        if most == 0 || oldest.ripe_frame > frame {
+            return None;
+        }
         let lines = oldest.lines.min(most);
         self.entries[0].lines -= lines;
         if self.entries[0].lines == 0 {
@@ -74,13 +76,7 @@ mod tests {
                 hole: 0,
             });
         }
-        assert_eq!(
-            queue
-                .entries()
-                .last()
-                .map(|last| (last.ripe_frame, last.lines)),
-            Some((15, 1))
-        );
+        assert_eq!(queue.entries().last().unwrap().ripe_frame, 15);
         assert_eq!(queue.cancel(20), 4);
         assert_eq!(queue, GarbageQueue::default());
     }

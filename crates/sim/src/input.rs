@@ -1,3 +1,5 @@
+//! What a player does in one frame, and its form in replays and packets.
+
 use core::fmt;
 
 use serde::{
@@ -5,7 +7,8 @@ use serde::{
     de::{Error, SeqAccess, Visitor},
 };
 
-use crate::TICKS_PER_FRAME;
+/// A frame is a sixtieth of a second, and has this many ticks.
+pub const TICKS_PER_FRAME: u32 = 10;
 
 /// A key press, or one of the three releases that matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +64,7 @@ impl Action {
 }
 
 /// An action at a tick of a frame.
+// The action is the high nibble, and the tick the low one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Edge(u8);
 
@@ -89,6 +93,7 @@ pub struct Input {
     edges: [Edge; Self::MAX_EDGES],
     count: u8,
     hole: u8,
+    /// Lines and hole; no lines if nothing was received.
     received: (u8, u8),
 }
 
@@ -113,13 +118,11 @@ impl Input {
         if usize::from(self.count) == Self::MAX_EDGES {
             return false;
         }
-        // As one word the edges stay in a register, which unpacking a replay gains by.
-        let (word, shift) = (
-            u64::from_le_bytes(self.edges.map(|it| it.0)),
-            8 * self.count,
-        );
-        let earliest = (word << 8 >> shift) as u8 & 15;
-        let edge = edge.0.max(edge.0 & !15 | earliest);
+        // The edges are handled as one word, which stays in a register. Replays unpack faster so.
+        let word = u64::from_le_bytes(self.edges.map(|edge| edge.0));
+        let shift = 8 * self.count;
+        let previous_tick = (word << 8 >> shift) as u8 & 15;
+        let edge = edge.0.max(edge.0 & !15 | previous_tick);
         self.edges = (word | u64::from(edge) << shift).to_le_bytes().map(Edge);
         self.count += 1;
         true
@@ -160,25 +163,25 @@ impl Input {
     /// Sets what is [`received`](Self::received).
     #[inline]
     pub fn set_received(&mut self, lines: u8, hole: u8) {
-        self.received = (lines, if lines == 0 { 0 } else { hole.min(LAST_COLUMN) });
+        let hole = if lines == 0 { 0 } else { hole.min(LAST_COLUMN) };
+        self.received = (lines, hole);
     }
 }
 
-/// A code in the high nibble and a tick or column in the low one, which replays pack well.
+/// An input is stored as a list of bytes, each with a code in its high nibble and a tick or column
+/// in its low one: the edges, then any hole, then any received garbage and its count of lines.
 type Codes = heapless::Vec<u8, MAX_CODES>;
 const MAX_CODES: usize = Input::MAX_EDGES + 3;
 
 impl Serialize for Input {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let edges = self.edges().iter().map(|edge| edge.0);
-        let hole = (self.hole != 0).then_some(HOLE_CODE << 4 | self.hole);
-        let received = self
-            .received()
-            .map(|(lines, hole)| [RECEIVED_CODE << 4 | hole, lines]);
-        let codes: Codes = edges
-            .chain(hole)
-            .chain(received.into_iter().flatten())
-            .collect();
+        let mut codes: Codes = self.edges().iter().map(|edge| edge.0).collect();
+        if self.hole != 0 {
+            codes.extend([HOLE_CODE << 4 | self.hole]);
+        }
+        if let Some((lines, hole)) = self.received() {
+            codes.extend([RECEIVED_CODE << 4 | hole, lines]);
+        }
         codes.serialize(serializer)
     }
 }
@@ -201,15 +204,23 @@ impl<'de> Visitor<'de> for CodesVisitor {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, mut codes: A) -> Result<Input, A::Error> {
-        let (mut input, mut count, mut received_hole) = (Input::IDLE, 0, None);
+        let mut input = Input::IDLE;
+        let mut count = 0;
+        // Set when the next byte is a count of received lines.
+        let mut received_hole = None;
         while let Some(byte) = codes.next_element::<u8>()? {
             count += 1;
-            match (received_hole.take(), byte >> 4, byte & 15) {
-                _ if count > MAX_CODES => return Err(A::Error::custom("an input is too long")),
-                (Some(hole), ..) => input.set_received(byte, hole),
-                (_, ..HOLE_CODE, ..=9) if input.push(Edge(byte)) => {}
-                (_, HOLE_CODE, column @ ..=LAST_COLUMN) => input.set_hole(column),
-                (_, RECEIVED_CODE, column @ ..=LAST_COLUMN) => received_hole = Some(column),
+            if count > MAX_CODES {
+                return Err(A::Error::custom("an input is too long"));
+            }
+            if let Some(hole) = received_hole.take() {
+                input.set_received(byte, hole);
+                continue;
+            }
+            match (byte >> 4, byte & 15) {
+                (..HOLE_CODE, ..=9) if input.push(Edge(byte)) => {}
+                (HOLE_CODE, column @ ..=LAST_COLUMN) => input.set_hole(column),
+                (RECEIVED_CODE, column @ ..=LAST_COLUMN) => received_hole = Some(column),
                 _ => return Err(A::Error::custom("an input is out of range")),
             }
         }

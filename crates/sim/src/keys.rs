@@ -1,3 +1,5 @@
+//! The keys that are held, and the charge towards auto-shift.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Handling};
@@ -21,10 +23,22 @@ impl HeldKeys {
     #[inline]
     pub fn apply(&mut self, action: Action) {
         match action {
-            Action::PressLeft => (self.left, self.right_active) = (Some(0), false),
-            Action::PressRight => (self.right, self.right_active) = (Some(0), true),
-            Action::ReleaseLeft => (self.left, self.right_active) = (None, self.right.is_some()),
-            Action::ReleaseRight => (self.right, self.right_active) = (None, false),
+            Action::PressLeft => {
+                self.left = Some(0);
+                self.right_active = false;
+            }
+            Action::PressRight => {
+                self.right = Some(0);
+                self.right_active = true;
+            }
+            Action::ReleaseLeft => {
+                self.left = None;
+                self.right_active = self.right.is_some();
+            }
+            Action::ReleaseRight => {
+                self.right = None;
+                self.right_active = false;
+            }
             Action::PressSoftDrop => self.soft = true,
             Action::ReleaseSoftDrop => self.soft = false,
             _ => {}
@@ -41,17 +55,22 @@ impl HeldKeys {
         }
     }
 
+    #[inline(always)]
+    fn active_charge_mut(&mut self) -> Option<&mut u16> {
+        if self.right_active {
+            self.right.as_mut()
+        } else {
+            self.left.as_mut()
+        }
+    }
+
     /// Charges the active side, unless that would bring it to DAS. Returns whether it stays short.
     #[inline(always)]
     pub(crate) fn charge_short_of_das(&mut self, ticks: u32, handling: &Handling) -> bool {
         if self.left.is_none() && self.right.is_none() {
             return true;
         }
-        let Some(charge) = (if self.right_active {
-            &mut self.right
-        } else {
-            &mut self.left
-        }) else {
+        let Some(charge) = self.active_charge_mut() else {
             return true;
         };
         let total = u32::from(*charge) + ticks;
@@ -66,29 +85,24 @@ impl HeldKeys {
     /// overflows, and a repeat is due exactly when it equals DAS.
     #[inline]
     pub(crate) fn charge(&mut self, ticks: u32, handling: &Handling) {
-        if let Some(charge) = if self.right_active {
-            &mut self.right
-        } else {
-            &mut self.left
-        } {
-            let (das, period) = (
-                u32::from(handling.das_ticks),
-                u32::from(handling.arr_ticks).max(1),
-            );
-            let total = u32::from(*charge) + ticks;
-            *charge = if total < das + period {
-                total
-            } else {
-                das + (total - das) % period
-            } as u16;
+        let Some(charge) = self.active_charge_mut() else {
+            return;
+        };
+        let das = u32::from(handling.das_ticks);
+        let period = u32::from(handling.arr_ticks).max(1);
+        let mut total = u32::from(*charge) + ticks;
+        if total >= das + period {
+            total = das + (total - das) % period;
         }
+        *charge = total as u16;
     }
 }
 
 /// How many ticks from now a side with this charge next repeats: 1 for the coming tick.
 #[inline]
 pub(crate) fn ticks_to_repeat(charge: u16, handling: &Handling) -> u32 {
-    let (charge, das) = (u32::from(charge), u32::from(handling.das_ticks));
+    let charge = u32::from(charge);
+    let das = u32::from(handling.das_ticks);
     if charge < das {
         das - charge
     } else {

@@ -16,6 +16,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 #![deny(clippy::float_arithmetic, clippy::cast_precision_loss)]
 
+mod attack;
 mod board;
 mod canonical;
 mod control;
@@ -23,24 +24,29 @@ mod dealer;
 mod event;
 mod game;
 mod garbage;
+mod handling;
 mod input;
 mod keys;
+mod kicks;
 mod locking;
 mod piece;
 mod player;
+mod queue;
 mod scoring;
 mod setup;
 
+// Shared with Twinwell's bots, and not part of the public API.
+#[doc(hidden)]
+pub use attack::{AttackTable, Clear};
 pub use board::{Board, Cell};
 pub use dealer::Bag;
 pub use event::{Event, Happening, Lock};
 pub use game::{Game, Outcome};
 pub use garbage::Garbage;
-pub use input::{Action, Edge, Input};
+pub use handling::Handling;
+pub use input::{Action, Edge, Input, TICKS_PER_FRAME};
 pub use keys::HeldKeys;
-pub use piece::{Kicks, Piece, Placement, Spin, Turn};
+pub use kicks::{Kicks, Turn};
+pub use piece::{Piece, Placement, Spin};
 pub use player::{Player, Stats};
-pub use setup::{Handling, Mode, Recorded, Rules, Setup};
-
-/// A frame is a sixtieth of a second, and has this many ticks.
-pub const TICKS_PER_FRAME: u32 = 10;
+pub use setup::{Mode, Recorded, Rules, Setup};

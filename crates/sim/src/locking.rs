@@ -1,7 +1,7 @@
 //! From one piece to the next: lock, clear, attack, garbage, hold and spawn.
 
 use crate::{
-    Happening, Lock, Mode, Piece, Placement, Player, Spin,
+    AttackTable, Clear, Happening, Lock, Mode, Piece, Placement, Player, Spin,
     player::{Falling, Frame},
     scoring,
 };
@@ -21,9 +21,8 @@ impl Player {
         self.stats.lines += lock.cleared_rows.count_ones();
         self.stats.attack += u32::from(lock.attack);
         self.stats.score += scoring::score(&lock, level) + 2 * u64::from(lock.dropped_rows);
-        frame.outgoing_lines = frame
-            .outgoing_lines
-            .saturating_add(self.garbage.cancel(lock.attack));
+        let uncancelled = self.garbage.cancel(lock.attack);
+        frame.outgoing_lines = frame.outgoing_lines.saturating_add(uncancelled);
         frame.emit(Happening::Locked(lock));
         if self.level(frame.setup.mode) > level {
             frame.gravity = scoring::gravity(frame.setup, self.stats.lines, frame.round_seconds);
@@ -49,36 +48,43 @@ impl Player {
         } else {
             Spin::None
         };
-        let (cleared_rows, garbage_rows) = self.board.place_counting_garbage(placement);
-        self.stats.garbage_cleared += garbage_rows;
-        if cleared_rows == 0 {
+        let cleared = self.board.place_counting_garbage(placement);
+        let lines = cleared.rows.count_ones();
+        self.stats.garbage_cleared += cleared.garbage_row_count;
+        if lines == 0 {
             self.combo = 0;
         } else {
             self.combo = self.combo.saturating_add(1);
-            let difficult = cleared_rows.count_ones() == 4 || spin != Spin::None;
-            self.back_to_back = if difficult {
+            self.back_to_back = if Clear::is_difficult(lines, spin) {
                 self.back_to_back.saturating_add(1)
             } else {
                 0
             };
         }
-        let mut lock = Lock {
+
+        let clear = Clear {
+            lines,
+            spin,
+            back_to_back: lines > 0 && self.back_to_back > 1,
+            combo: self.combo,
+            perfect_clear: lines > 0 && self.board.height() == 0,
+        };
+        Lock {
             placement,
             dropped_rows: falling.clearance,
-            cleared_rows,
+            cleared_rows: cleared.rows,
             spin,
-            back_to_back: cleared_rows != 0 && self.back_to_back > 1,
-            combo: self.combo,
-            perfect_clear: cleared_rows != 0 && self.board.height() == 0,
-            attack: 0,
-        };
-        lock.attack = scoring::attack(&lock, frame.setup, frame.round_seconds);
-        lock
+            back_to_back: clear.back_to_back,
+            combo: clear.combo,
+            perfect_clear: clear.perfect_clear,
+            attack: AttackTable::new(frame.setup, frame.round_seconds).attack(clear),
+        }
     }
 
     /// Returns whether the stack still fits.
     fn raise_garbage(&mut self, frame: &mut Frame) -> bool {
-        let (mut risen, mut fits) = (0, true);
+        let mut risen = 0;
+        let mut fits = true;
         let cap = frame.setup.rules.garbage_cap_rows;
         while let Some(garbage) = self.garbage.take(cap - risen, frame.number) {
             fits &= self.board.raise(garbage.lines, garbage.hole);
@@ -91,9 +97,12 @@ impl Player {
     }
 
     pub(crate) fn swap_hold(&mut self, frame: &mut Frame) {
-        let Some(falling) = self.falling.filter(|_| !self.hold_used) else {
+        let Some(falling) = self.falling else {
             return;
         };
+        if self.hold_used {
+            return;
+        }
         self.hold_used = true;
         frame.emit(Happening::Held);
         match self.hold.replace(falling.at.piece) {
@@ -103,15 +112,17 @@ impl Player {
     }
 
     pub(crate) fn spawn_next(&mut self, tick: u32, frame: &mut Frame) {
-        let [next, a, b, c, d] = self.previews;
-        self.previews = [a, b, c, d, self.dealer.deal(frame.queue, &mut self.rng)];
+        let next = self.previews[0];
+        self.previews.copy_within(1.., 0);
+        self.previews[4] = self.dealer.deal(frame.queue, &mut self.rng);
         self.spawn(next, tick, frame);
     }
 
     fn spawn(&mut self, piece: Piece, tick: u32, frame: &mut Frame) {
         let at = Placement::spawn(piece);
         let Some(clearance) = self.board.drop_distance(at) else {
-            return self.knock_out(frame);
+            self.knock_out(frame);
+            return;
         };
         let is_duel = frame.setup.mode == Mode::Duel;
         self.repeat_paused_until_tick = tick + u32::from(frame.handling().dcd_ticks);
@@ -132,7 +143,8 @@ impl Player {
     }
 
     fn knock_out(&mut self, frame: &mut Frame) {
-        (self.falling, self.out) = (None, true);
+        self.falling = None;
+        self.out = true;
         frame.emit(Happening::KnockedOut);
     }
 }

@@ -1,3 +1,5 @@
+//! The pieces, and the cells that each covers in each rotation.
+
 use serde::{Deserialize, Serialize};
 
 /// One of the seven tetrominoes, in the order that fills a bag.
@@ -38,17 +40,6 @@ impl Piece {
     }
 }
 
-/// A turn of the falling piece.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
-    /// A quarter turn clockwise.
-    Clockwise = 1,
-    /// A half turn.
-    Half = 2,
-    /// A quarter turn counter-clockwise.
-    CounterClockwise = 3,
-}
-
 /// Whether a T was turned into a tight spot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Spin {
@@ -59,19 +50,6 @@ pub enum Spin {
     Mini,
     /// Both front corners solid, or a far kick.
     Full,
-}
-
-/// The offsets that a blocked turn tries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Kicks {
-    /// SRS with symmetric I kicks and half turns.
-    #[default]
-    #[serde(rename = "srs+")]
-    SrsPlus,
-    /// Plain SRS, which has no half turns.
-    #[serde(rename = "srs")]
-    Srs,
 }
 
 /// A piece at a position.
@@ -87,7 +65,8 @@ pub struct Placement {
     pub y: i8,
 }
 
-type Offset = (i8, i8);
+/// Columns to the right, and rows up.
+pub(crate) type Offset = (i8, i8);
 
 impl Placement {
     /// Where a piece enters: flat side down, its lowest cells in row 20.
@@ -107,9 +86,15 @@ impl Placement {
 
     /// The column and row of each of its cells.
     #[inline]
-    pub fn cells(self) -> [(i8, i8); 4] {
-        self.shape()
-            .map(|(dx, dy)| (self.x.wrapping_add(dx), self.y.wrapping_add(dy)))
+    pub const fn cells(self) -> [(i8, i8); 4] {
+        let mut cells = *self.shape();
+        let mut index = 0;
+        while index < cells.len() {
+            let (dx, dy) = cells[index];
+            cells[index] = (self.x.wrapping_add(dx), self.y.wrapping_add(dy));
+            index += 1;
+        }
+        cells
     }
 
     /// The same piece, moved right and up.
@@ -123,28 +108,14 @@ impl Placement {
         }
     }
 
+    /// Its cells, measured from the bottom left of its box.
     #[inline]
-    pub(crate) fn shape(self) -> &'static [Offset; 4] {
-        &SHAPES[self.piece as usize][usize::from(self.rotation & 3)]
-    }
-
-    /// The offsets to try for a turn, in order; none if the turn does not exist.
-    #[inline]
-    pub(crate) fn kicks(self, turn: Turn, kicks: Kicks) -> &'static [Offset] {
-        let from = usize::from(self.rotation & 3);
-        let side = usize::from(turn == Turn::CounterClockwise);
-        match (turn, self.piece, kicks) {
-            (Turn::Half, _, Kicks::Srs) => &[],
-            (_, Piece::O, _) => &[(0, 0)],
-            (Turn::Half, Piece::I, _) => &HALF_I[from],
-            (Turn::Half, ..) => &HALF[from],
-            (_, Piece::I, Kicks::SrsPlus) => &QUARTER_I_PLUS[from][side],
-            (_, Piece::I, Kicks::Srs) => &QUARTER_I[from][side],
-            _ => &QUARTER[from][side],
-        }
+    pub(crate) const fn shape(self) -> &'static [Offset; 4] {
+        &SHAPES[self.piece as usize][self.rotation as usize & 3]
     }
 }
 
+/// By piece, then rotation.
 static SHAPES: [[[Offset; 4]; 4]; 7] = [
     rotations(4, [(0, 2), (1, 2), (2, 2), (3, 2)]),
     rotations(2, [(0, 0), (1, 0), (0, 1), (1, 1)]),
@@ -155,79 +126,18 @@ static SHAPES: [[[Offset; 4]; 4]; 7] = [
     rotations(3, [(0, 1), (1, 1), (2, 1), (2, 2)]),
 ];
 
+/// Turns the spawn's cells clockwise in their box, three times.
 const fn rotations(box_size: i8, spawn: [Offset; 4]) -> [[Offset; 4]; 4] {
     let mut shapes = [spawn; 4];
-    let mut index = 4;
-    while index < 16 {
-        let (x, y) = shapes[index / 4 - 1][index % 4];
-        shapes[index / 4][index % 4] = (y, box_size - 1 - x);
-        index += 1;
+    let mut rotation = 1;
+    while rotation < 4 {
+        let mut cell = 0;
+        while cell < 4 {
+            let (x, y) = shapes[rotation - 1][cell];
+            shapes[rotation][cell] = (y, box_size - 1 - x);
+            cell += 1;
+        }
+        rotation += 1;
     }
     shapes
-}
-
-/// By starting rotation, then clockwise before counter-clockwise.
-type QuarterKicks = [[[Offset; 5]; 2]; 4];
-
-#[rustfmt::skip]
-static QUARTER: QuarterKicks = [
-    [[(0, 0), (-1, 0), (-1, 1), (0, -2), (-1, -2)], [(0, 0), (1, 0), (1, 1), (0, -2), (1, -2)]],
-    [[(0, 0), (1, 0), (1, -1), (0, 2), (1, 2)],     [(0, 0), (1, 0), (1, -1), (0, 2), (1, 2)]],
-    [[(0, 0), (1, 0), (1, 1), (0, -2), (1, -2)],    [(0, 0), (-1, 0), (-1, 1), (0, -2), (-1, -2)]],
-    [[(0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)],  [(0, 0), (-1, 0), (-1, -1), (0, 2), (-1, 2)]],
-];
-
-#[rustfmt::skip]
-static QUARTER_I_PLUS: QuarterKicks = [
-    [[(0, 0), (1, 0), (-2, 0), (-2, -1), (1, 2)], [(0, 0), (-1, 0), (2, 0), (2, -1), (-1, 2)]],
-    [[(0, 0), (-1, 0), (2, 0), (-1, 2), (2, -1)], [(0, 0), (-1, 0), (2, 0), (-1, -2), (2, 1)]],
-    [[(0, 0), (2, 0), (-1, 0), (2, 1), (-1, -2)], [(0, 0), (-2, 0), (1, 0), (-2, 1), (1, -2)]],
-    [[(0, 0), (1, 0), (-2, 0), (1, -2), (-2, 1)], [(0, 0), (1, 0), (-2, 0), (1, 2), (-2, -1)]],
-];
-
-#[rustfmt::skip]
-static QUARTER_I: QuarterKicks = [
-    [[(0, 0), (-2, 0), (1, 0), (-2, -1), (1, 2)], [(0, 0), (-1, 0), (2, 0), (-1, 2), (2, -1)]],
-    [[(0, 0), (-1, 0), (2, 0), (-1, 2), (2, -1)], [(0, 0), (2, 0), (-1, 0), (2, 1), (-1, -2)]],
-    [[(0, 0), (2, 0), (-1, 0), (2, 1), (-1, -2)], [(0, 0), (1, 0), (-2, 0), (1, -2), (-2, 1)]],
-    [[(0, 0), (1, 0), (-2, 0), (1, -2), (-2, 1)], [(0, 0), (-2, 0), (1, 0), (-2, -1), (1, 2)]],
-];
-
-static HALF: [[Offset; 6]; 4] = [
-    [(0, 0), (0, 1), (1, 1), (-1, 1), (1, 0), (-1, 0)],
-    [(0, 0), (1, 0), (1, 2), (1, 1), (0, 2), (0, 1)],
-    [(0, 0), (0, -1), (-1, -1), (1, -1), (-1, 0), (1, 0)],
-    [(0, 0), (-1, 0), (-1, 2), (-1, 1), (0, 2), (0, 1)],
-];
-
-static HALF_I: [[Offset; 2]; 4] = [
-    [(0, 0), (0, 1)],
-    [(0, 0), (1, 0)],
-    [(0, 0), (0, -1)],
-    [(0, 0), (-1, 0)],
-];
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn plain_srs_kicks_reverse_when_the_turn_does() {
-        for table in [&QUARTER, &QUARTER_I] {
-            for from in 0..4 {
-                assert_eq!(
-                    table[from][0].map(|(x, y)| (-x, -y)),
-                    table[(from + 1) % 4][1]
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn srs_plus_i_kicks_mirror_left_to_right() {
-        for from in 0..4 {
-            let mirrored = QUARTER_I_PLUS[from][0].map(|(x, y)| (-x, y));
-            assert_eq!(mirrored, QUARTER_I_PLUS[(4 - from) % 4][1]);
-        }
-    }
 }

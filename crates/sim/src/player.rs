@@ -1,3 +1,5 @@
+//! One seat's state. `control` moves its piece, and `locking` goes from one piece to the next.
+
 use serde::{Deserialize, Serialize};
 use twinwell_core::Mulberry32;
 
@@ -23,7 +25,9 @@ pub struct Player {
     pub(crate) rounds: u8,
     pub(crate) stats: Stats,
     pub(crate) keys: HeldKeys,
+    /// Auto-shift waits until then (DCD).
     pub(crate) repeat_paused_until_tick: u32,
+    /// Hard drop is ignored until then, after a piece has locked by itself.
     pub(crate) guarded_until_tick: u32,
     pub(crate) finish_tick: Option<u32>,
 }
@@ -53,8 +57,11 @@ pub(crate) struct Falling {
     /// Rows between the piece and its ghost, kept so that an idle frame never reads the board.
     pub(crate) clearance: u8,
     pub(crate) spin: Spin,
+    /// How far it has fallen towards the next row, in millionths of a row.
     pub(crate) fall: u32,
+    /// How much of the lock delay has passed.
     pub(crate) rest_ticks: u16,
+    /// How often a move has restarted the lock delay.
     pub(crate) resets: u8,
     pub(crate) lowest_row: i8,
     pub(crate) forced_drop_tick: u32,
@@ -92,7 +99,8 @@ impl Frame<'_> {
 
 impl Player {
     pub(crate) fn new(board: Board, queue: &[Piece], seed: u32, keys: HeldKeys) -> Self {
-        let (mut rng, mut dealer) = (Mulberry32::new(seed), Dealer::default());
+        let mut rng = Mulberry32::new(seed);
+        let mut dealer = Dealer::default();
         let previews = core::array::from_fn(|_| dealer.deal(queue, &mut rng));
         Self {
             board,

@@ -1,4 +1,4 @@
-//! The tables: what a clear earns, and how fast pieces fall.
+//! The tables of score and of gravity.
 
 use crate::{Lock, Mode, Setup};
 
@@ -8,19 +8,15 @@ pub(crate) const ROW: u32 = 1_000_000;
 pub(crate) const FASTEST_FALL: u32 = 40 * ROW;
 
 /// By spin, then lines. A T clears three at most.
-const ATTACK: [[u32; 5]; 3] = [[0, 0, 1, 2, 4], [0, 0, 1, 2, 0], [0, 2, 4, 6, 0]];
 const SCORE: [[u64; 5]; 3] = [
     [0, 100, 300, 500, 800],
     [100, 200, 400, 600, 0],
     [400, 800, 1200, 1600, 0],
 ];
-const COMBO_ATTACK: [u32; 13] = [0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5];
-const PERFECT_CLEAR_ATTACK: u32 = 10;
+const COMBO_SCORE: u64 = 50;
 
 const GRAVITY_GROWS_AFTER_SECONDS: u32 = 120;
 const GRAVITY_GROWTH_PER_SECOND: u32 = 350;
-const ATTACK_GROWS_AFTER_SECONDS: u32 = 180;
-const ATTACK_GROWTH_PER_MILLE: u32 = 8;
 
 /// The fall a tick from level 1, rounded up: a row takes (0.8 - 0.007(L-1))^(L-1) seconds.
 const MARATHON_GRAVITY: [u32; 23] = [
@@ -29,26 +25,6 @@ const MARATHON_GRAVITY: [u32; 23] = [
     12_843_162, 24_930_636,
 ];
 
-pub(crate) fn attack(lock: &Lock, setup: &Setup, round_seconds: u32) -> u8 {
-    let lines = lock.cleared_rows.count_ones() as usize;
-    if lines == 0 {
-        return 0;
-    }
-    let base = ATTACK[lock.spin as usize][lines]
-        + u32::from(lock.back_to_back)
-        + COMBO_ATTACK[usize::from(lock.combo - 1).min(COMBO_ATTACK.len() - 1)]
-        + if lock.perfect_clear {
-            PERFECT_CLEAR_ATTACK
-        } else {
-            0
-        };
-    let late_seconds = match setup.mode {
-        Mode::Duel => round_seconds.saturating_sub(ATTACK_GROWS_AFTER_SECONDS),
-        _ => 0,
-    };
-    u8::try_from(base * (1000 + ATTACK_GROWTH_PER_MILLE * late_seconds) / 1000).unwrap_or(u8::MAX)
-}
-
 pub(crate) fn score(lock: &Lock, level: u32) -> u64 {
     let table = SCORE[lock.spin as usize][lock.cleared_rows.count_ones() as usize];
     let clear = if lock.back_to_back {
@@ -56,7 +32,7 @@ pub(crate) fn score(lock: &Lock, level: u32) -> u64 {
     } else {
         table
     };
-    (clear + 50 * u64::from(lock.combo.saturating_sub(1))) * u64::from(level)
+    (clear + COMBO_SCORE * u64::from(lock.combo.saturating_sub(1))) * u64::from(level)
 }
 
 #[inline]
@@ -86,7 +62,6 @@ pub(crate) fn gravity(setup: &Setup, lines: u32, round_seconds: u32) -> u32 {
 #[allow(clippy::float_arithmetic)]
 mod tests {
     use super::*;
-    use crate::{Piece, Placement, Spin};
 
     #[test]
     fn marathon_gravity_follows_its_formula() {
@@ -101,29 +76,12 @@ mod tests {
     }
 
     #[test]
-    fn only_duels_escalate() {
-        let quad = Lock {
-            placement: Placement::spawn(Piece::I),
-            dropped_rows: 0,
-            cleared_rows: 0b1111,
-            spin: Spin::None,
-            back_to_back: false,
-            combo: 1,
-            perfect_clear: false,
-            attack: 0,
-        };
-        let (duel, practice) = (Setup::new(Mode::Duel), Setup::new(Mode::Practice));
+    fn gravity_grows_only_in_a_duel() {
+        let duel = Setup::new(Mode::Duel);
         assert_eq!(
             [120, 121, 130].map(|second| gravity(&duel, 0, second)),
             [2000, 2350, 5500]
         );
-        assert_eq!(
-            [180, 211, 212, 305].map(|second| attack(&quad, &duel, second)),
-            [4, 4, 5, 8]
-        );
-        assert_eq!(
-            (gravity(&practice, 0, 500), attack(&quad, &practice, 500)),
-            (2000, 4)
-        );
+        assert_eq!(gravity(&Setup::new(Mode::Practice), 0, 500), 2000);
     }
 }

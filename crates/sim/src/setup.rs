@@ -1,8 +1,8 @@
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+//! What is fixed before a match starts, and its limits.
 
-use crate::{Board, HeldKeys, Kicks, Piece};
+use serde::{Deserialize, Serialize};
 
-const MAX_QUEUE: usize = 4096;
+use crate::{Board, Handling, HeldKeys, Kicks, Piece, queue::Queue};
 const MAX_FIRST_TO: u8 = 99;
 
 /// What is played, and what ends it.
@@ -49,39 +49,6 @@ impl Mode {
     }
 }
 
-/// How one player's keys move the piece.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Handling {
-    /// How long a side is held before it repeats.
-    pub das_ticks: u16,
-    /// The time between repeats; 0 slides to the wall.
-    pub arr_ticks: u16,
-    /// How long repeats pause after a spawn or a turn.
-    pub dcd_ticks: u16,
-    /// Ten times the factor by which soft drop speeds the fall; `None` drops to the floor.
-    pub sdf_tenths: Option<u16>,
-    /// How long hard drop is ignored after a piece locks by itself.
-    pub guard_ticks: u16,
-}
-
-impl Handling {
-    /// The largest value of any field: 600 frames, or a factor of 600.
-    pub const MAX: u16 = 6000;
-}
-
-impl Default for Handling {
-    fn default() -> Self {
-        Self {
-            das_ticks: 100,
-            arr_ticks: 20,
-            dcd_ticks: 0,
-            sdf_tenths: Some(60),
-            guard_ticks: 0,
-        }
-    }
-}
-
 /// The numbers in the rules. Replays store them, so that tuning the defaults changes no old game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -113,6 +80,25 @@ impl Rules {
         sprint_lines: 40,
         ultra_seconds: 120,
     };
+
+    fn check(&self) -> Result<(), &'static str> {
+        if self.gravity > 40_000_000 {
+            return Err("gravity must be at most 40000000");
+        }
+        if self.lock_delay_ticks == 0 {
+            return Err("lock_delay_ticks must be at least 1");
+        }
+        if self.garbage_delay_frames == 0 {
+            return Err("garbage_delay_frames must be at least 1");
+        }
+        if self.sprint_lines == 0 {
+            return Err("sprint_lines must be at least 1");
+        }
+        if self.ultra_seconds == 0 {
+            return Err("ultra_seconds must be at least 1");
+        }
+        Ok(())
+    }
 }
 
 impl Default for Rules {
@@ -140,7 +126,7 @@ impl Recorded {
     }
 }
 
-/// All that never changes during a match, but for its seed.
+/// Everything that is fixed for a whole match, except its seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
@@ -199,66 +185,30 @@ impl Setup {
     }
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {
-        let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
-        require(
-            (1..=MAX_FIRST_TO).contains(&self.first_to),
-            "first_to must be 1 to 99",
-        )?;
-        require(
-            self.countdown_frames <= 3600,
-            "a countdown lasts at most 3600 frames",
-        )?;
-        require(
-            self.board.full_rows() == 0,
-            "the board has a full row; leave a gap in it",
-        )?;
-        for handling in &self.handling {
-            let times = [
-                handling.das_ticks,
-                handling.arr_ticks,
-                handling.dcd_ticks,
-                handling.guard_ticks,
-            ];
-            require(
-                times.iter().all(|&ticks| ticks <= Handling::MAX),
-                "das, arr, dcd and guard must be 0 to 600 frames",
-            )?;
-            require(
-                handling
-                    .sdf_tenths
-                    .is_none_or(|tenths| (10..=Handling::MAX).contains(&tenths)),
-                "sdf must be 1 to 600, or instant",
-            )?;
+        if !(1..=MAX_FIRST_TO).contains(&self.first_to) {
+            return Err("first_to must be 1 to 99");
         }
-        let mut charges = self
-            .held
-            .iter()
-            .flat_map(|held| [held.left, held.right])
-            .flatten();
-        require(
-            charges.all(|ticks| ticks <= 2 * Handling::MAX),
-            "a held key's charge is at most 1200 frames",
-        )?;
-        let rules = &self.rules;
-        require(
-            rules.gravity <= 40_000_000,
-            "gravity must be at most 40000000",
-        )?;
-        require(
-            rules.lock_delay_ticks > 0,
-            "lock_delay_ticks must be at least 1",
-        )?;
-        require(
-            rules.garbage_delay_frames > 0,
-            "garbage_delay_frames must be at least 1",
-        )?;
-        require(rules.sprint_lines > 0, "sprint_lines must be at least 1")?;
-        require(rules.ultra_seconds > 0, "ultra_seconds must be at least 1")?;
-        require(
-            self.recorded
-                .is_none_or(|recorded| self.mode == Mode::Duel && recorded.seat < 2),
-            "only a duel has a recorded seat",
-        )
+        if self.countdown_frames > 3600 {
+            return Err("a countdown lasts at most 3600 frames");
+        }
+        if self.board.full_rows() != 0 {
+            return Err("the board has a full row; leave a gap in it");
+        }
+        for handling in &self.handling {
+            handling.check()?;
+        }
+        for held in &self.held {
+            if held.left.max(held.right) > Some(2 * Handling::MAX) {
+                return Err("a held key's charge is at most 1200 frames");
+            }
+        }
+        self.rules.check()?;
+        if let Some(recorded) = self.recorded
+            && (self.mode != Mode::Duel || recorded.seat >= 2)
+        {
+            return Err("only a duel has a recorded seat");
+        }
+        Ok(())
     }
 
     /// The first proposal's rules, with each seat's own handling.
@@ -281,37 +231,5 @@ impl Setup {
             handling: [creator.handling[0], guest.handling[0]],
             ..standard
         })
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Queue(heapless::Vec<Piece, MAX_QUEUE>);
-
-/// Two pieces a byte, the first in the low nibble; 15 pads an odd count.
-type PackedQueue = heapless::Vec<u8, { MAX_QUEUE / 2 }>;
-
-impl Serialize for Queue {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let pack = |pair: &[Piece]| pair[0] as u8 | pair.get(1).map_or(15, |&p| p as u8) << 4;
-        self.0
-            .chunks(2)
-            .map(pack)
-            .collect::<PackedQueue>()
-            .serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Queue {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let packed = PackedQueue::deserialize(deserializer)?;
-        let codes = packed
-            .iter()
-            .flat_map(|byte| [byte & 15, byte >> 4])
-            .filter(|&code| code != 15);
-        let pieces = codes.map(|code| Piece::ALL.get(usize::from(code)).copied());
-        pieces
-            .collect::<Option<_>>()
-            .map(Self)
-            .ok_or_else(|| D::Error::custom("bad piece"))
     }
 }

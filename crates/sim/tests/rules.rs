@@ -30,7 +30,9 @@ impl Table {
     }
 
     fn wait(&mut self, frames: u32) {
-        (0..frames).for_each(|_| self.press([&[], &[]]));
+        for _ in 0..frames {
+            self.press([&[], &[]]);
+        }
     }
 
     fn top_out(&mut self, seats: [bool; 2]) {
@@ -45,9 +47,9 @@ fn with_easy_lines(mode: Mode, rows: usize) -> Setup {
     let mut setup = Setup::new(mode);
     setup.set_queue(&[Piece::I; 30]).unwrap();
     for y in 0..rows {
-        [0, 1, 2, 7, 8, 9]
-            .into_iter()
-            .for_each(|x| setup.board.fill(x, y, Cell::Garbage));
+        for x in [0, 1, 2, 7, 8, 9] {
+            setup.board.fill(x, y, Cell::Garbage);
+        }
     }
     setup
 }
@@ -56,7 +58,9 @@ fn with_easy_lines(mode: Mode, rows: usize) -> Setup {
 fn the_survivor_plays_on_for_twenty_frames_and_a_second_knockout_changes_nothing() {
     let mut table = Table::new(Setup::new(Mode::Duel));
     table.top_out([false, true]);
-    (0..19).for_each(|_| table.press([&[Action::HardDrop], &[]]));
+    for _ in 0..19 {
+        table.press([&[Action::HardDrop], &[]]);
+    }
     assert!(table.game.player(0).is_out() && !table.game.is_over());
     table.wait(1);
     assert_eq!(table.game.outcome(), Some(Outcome::Won(0)));
@@ -68,18 +72,12 @@ fn a_draw_counts_for_nobody_and_the_next_round_deals_from_the_first_draw() {
     table.top_out([true, true]);
     table.wait(20);
     let game = table.game;
-    assert_eq!(
-        (game.last_round(), game.round(), game.player(0).rounds()),
-        (Some(Outcome::Drawn), 2, 0)
-    );
+    assert_eq!(game.last_round(), Some(Outcome::Drawn));
+    assert_eq!(game.round(), 2);
+    assert_eq!(game.player(0).rounds(), 0);
     let dealt: Vec<_> = Bag::new(Mulberry32::new(9).next_u32()).take(6).collect();
-    assert_eq!(
-        (
-            game.player(1).piece().unwrap().piece,
-            game.player(1).previews()
-        ),
-        (dealt[0], &dealt[1..])
-    );
+    assert_eq!(game.player(1).piece().unwrap().piece, dealt[0]);
+    assert_eq!(game.player(1).previews(), &dealt[1..]);
     assert_eq!(game.player(0).board().height(), 0);
 }
 
@@ -97,7 +95,8 @@ fn a_duel_piece_is_dropped_after_thirty_seconds() {
 #[test]
 fn the_guard_ignores_a_hard_drop_just_after_an_automatic_lock() {
     let mut setup = Setup::new(Mode::Practice);
-    (setup.handling[0].guard_ticks, setup.handling[0].sdf_tenths) = (60, None);
+    setup.handling[0].guard_ticks = 60;
+    setup.handling[0].sdf_tenths = None;
     let mut table = Table::new(setup);
     table.press([&[Action::PressSoftDrop], &[]]);
     table.wait(30);
@@ -111,13 +110,14 @@ fn the_guard_ignores_a_hard_drop_just_after_an_automatic_lock() {
 #[test]
 fn a_sprint_is_timed_to_the_tick_and_marathon_scores_by_the_level_before_the_clear() {
     let mut setup = with_easy_lines(Mode::Sprint, 3);
-    (setup.rules.sprint_lines, setup.countdown_frames) = (2, 5);
+    setup.rules.sprint_lines = 2;
+    setup.countdown_frames = 5;
     let mut sprint = Table::new(setup);
-    (0..9).for_each(|_| sprint.press([&[Action::HardDrop], &[]]));
-    assert_eq!(
-        (sprint.game.player(0).finish_tick(), sprint.game.frame()),
-        (Some(13), 7)
-    );
+    for _ in 0..9 {
+        sprint.press([&[Action::HardDrop], &[]]);
+    }
+    assert_eq!(sprint.game.player(0).finish_tick(), Some(13));
+    assert_eq!(sprint.game.frame(), 7);
 
     let mut marathon = Table::new(with_easy_lines(Mode::Marathon, 12));
     let mut points = || {
@@ -135,10 +135,8 @@ fn ultra_ends_after_two_minutes() {
     setup.rules.gravity = 0;
     let mut table = Table::new(setup);
     table.wait(8000);
-    assert_eq!(
-        (table.game.outcome(), table.game.frame()),
-        (Some(Outcome::Finished), 7200)
-    );
+    assert_eq!(table.game.outcome(), Some(Outcome::Finished));
+    assert_eq!(table.game.frame(), 7200);
 }
 
 #[test]
@@ -160,9 +158,13 @@ fn plain_srs_has_no_half_turn() {
 #[test]
 fn garbage_that_pushes_the_stack_past_the_top_is_a_knockout() {
     let mut setup = with_easy_lines(Mode::Duel, 4);
-    (4..40).for_each(|y| setup.board.fill(0, y, Cell::Garbage));
+    for y in 4..40 {
+        setup.board.fill(0, y, Cell::Garbage);
+    }
     let mut table = Table::new(setup);
-    (0..4).for_each(|_| table.press([&[Action::HardDrop], &[]]));
+    for _ in 0..4 {
+        table.press([&[Action::HardDrop], &[]]);
+    }
     table.wait(25);
     table.press([&[], &[Action::Clockwise, Action::HardDrop]]);
     assert_eq!(table.game.knockout(), Some(Outcome::Won(0)));
@@ -172,13 +174,15 @@ fn garbage_that_pushes_the_stack_past_the_top_is_a_knockout() {
 fn an_online_duel_refuses_rules_that_would_favour_or_rewrite() {
     let mut fair = Setup::new(Mode::Duel);
     fair.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
-    let (mut guest, mut hasty) = (fair.clone(), fair.clone());
+    let mut guest = fair.clone();
+    let mut hasty = fair.clone();
     (
         guest.handling[0].das_ticks,
         guest.first_to,
         hasty.rules.garbage_delay_frames,
     ) = (55, 9, 5);
     let agreed = Game::agree(&[fair.clone(), guest]).unwrap();
-    assert_eq!((agreed.handling[1].das_ticks, agreed.first_to), (55, 1));
+    assert_eq!(agreed.handling[1].das_ticks, 55);
+    assert_eq!(agreed.first_to, 1);
     assert!(Game::agree(&[hasty, fair]).is_err());
 }

@@ -10,7 +10,9 @@ pub(crate) const MINUTE_FRAMES: u32 = 60 * Game::FRAMES_PER_SECOND;
 /// A duel with as many rounds as a match can have, and the kicks that the peer has too.
 pub(crate) fn long_duel() -> Setup {
     let mut setup = Setup::new(Mode::Duel);
-    (setup.first_to, setup.kicks, setup.handling) = (99, Kicks::Srs, [Cpu::handling(); 2]);
+    setup.first_to = 99;
+    setup.kicks = Kicks::Srs;
+    setup.handling = [Cpu::handling(); 2];
     setup
 }
 
@@ -27,7 +29,8 @@ pub(crate) fn record(setup: &Setup, seed: u32, frames: u32) -> Replay<Game> {
             game.frame()
         );
         let mut inputs = [0, 1].map(|seat| bots[seat].input(setup, &game, seat));
-        let (mut trial, keys) = (game, inputs);
+        let mut trial = game;
+        let keys = inputs;
         trial.step(setup, &keys, &mut |event| {
             if matches!(event.what, Happening::Locked(lock) if lock.attack > 0) {
                 inputs[event.seat].set_hole(rng.below(10) as u8);

@@ -54,9 +54,9 @@ impl Duel {
     fn theirs(&self) -> [peer::Board; 2] {
         self.updates.each_ref().map(|updates| {
             let mut board = peer::start(self.seed);
-            updates
-                .iter()
-                .for_each(|&(time, key)| drop(board.update(time, key)));
+            for &(time, key) in updates.iter() {
+                drop(board.update(time, key));
+            }
             board
         })
     }
@@ -65,12 +65,13 @@ impl Duel {
 fn main() {
     let mut calm = long_duel();
     calm.rules.garbage_cap_rows = 0;
-    let duels = |setup| {
+    let duels = |setup: &Setup| {
         (0..DUELS)
             .map(|seed| Duel::new(setup, seed))
             .collect::<Vec<_>>()
     };
-    let (stormy, calm) = (duels(&long_duel()), duels(&calm));
+    let with_garbage = duels(&long_duel());
+    let calm = duels(&calm);
     let ends: Vec<_> = calm
         .iter()
         .map(|duel| (duel.ours(), duel.theirs()))
@@ -89,36 +90,36 @@ fn main() {
         }
     }
 
-    let [ours, with_garbage, theirs] = best_nanoseconds(
+    let [ours, ours_with_garbage, theirs] = best_nanoseconds(
         MINUTE_FRAMES,
         [
             &|index| _ = black_box(calm[index].ours()),
-            &|index| _ = black_box(stormy[index].ours()),
+            &|index| _ = black_box(with_garbage[index].ours()),
             &|index| _ = black_box(calm[index].theirs()),
         ],
     );
     compare("a frame, same keys", ours, theirs);
-    compare("a frame, with garbage for us", with_garbage, theirs);
+    compare("a frame, with garbage for us", ours_with_garbage, theirs);
 
-    let [ours, theirs] = best_nanoseconds(
-        COPIES,
-        [&|index| copies(&ends[index].0, |game| *game), &|index| {
-            copies(&ends[index].1, |boards| {
-                boards.each_ref().map(|it| it.try_clone().unwrap())
-            });
-        }],
-    );
+    let copy_boards =
+        |boards: &[peer::Board; 2]| boards.each_ref().map(|board| board.try_clone().unwrap());
+    let copy_ours = |index: usize| copies(&ends[index].0, |game| *game);
+    let copy_theirs = |index: usize| copies(&ends[index].1, copy_boards);
+    let [ours, theirs] = best_nanoseconds(COPIES, [&copy_ours, &copy_theirs]);
     compare("a snapshot", ours, theirs);
 
-    let heap =
-        allocation_counter::measure(|| stormy.iter().for_each(|it| _ = black_box(it.ours())));
-    let pieces: u32 = ends
-        .iter()
-        .flat_map(|it| it.0.players())
-        .map(|it| it.stats().pieces)
-        .sum();
+    let heap = allocation_counter::measure(|| {
+        for duel in &with_garbage {
+            black_box(duel.ours());
+        }
+    });
+    let mut pieces = 0;
+    for (game, _) in &ends {
+        pieces += game.player(0).stats().pieces + game.player(1).stats().pieces;
+    }
     let pace = f64::from(pieces) / f64::from(2 * 60 * DUELS);
-    let (allocations, bytes) = (heap.count_total, size_of::<Game>());
+    let allocations = heap.count_total;
+    let bytes = size_of::<Game>();
     println!(
         "{pace:.2} pieces a second a player, {allocations} allocations, {bytes} bytes a state"
     );

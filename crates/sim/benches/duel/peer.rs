@@ -54,11 +54,10 @@ pub(crate) fn start(seed: u32) -> Board {
 pub(crate) fn updates(inputs: impl Iterator<Item = twinwell_sim::Input>) -> Vec<Update> {
     let mut updates = Vec::new();
     for (input, tick) in inputs.zip((0..).step_by(TICKS_PER_FRAME as usize)) {
-        let keys = input
-            .edges()
-            .iter()
-            .map(|it| (time(tick + it.tick()), Some(key(it.action()))));
-        updates.extend(keys.chain([(time(tick + TICKS_PER_FRAME), None)]));
+        for edge in input.edges() {
+            updates.push((time(tick + edge.tick()), Some(key(edge.action()))));
+        }
+        updates.push((time(tick + TICKS_PER_FRAME), None));
     }
     updates
 }
