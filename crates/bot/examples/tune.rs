@@ -22,8 +22,13 @@ const KNOCKOUT_LINES: f64 = 20.0;
 const TUNING_SEED_BIT: u32 = 1 << 31;
 
 fn main() -> Result<(), ParseIntError> {
-    let argument = |index, default| env::args().nth(index).map_or(Ok(default), |it| it.parse());
-    let (bouts, budget_nodes): (u32, u32) = (argument(1, 4000)?.max(1), argument(2, 4000)?);
+    let argument = |index, default| {
+        env::args()
+            .nth(index)
+            .map_or(Ok(default), |word| word.parse())
+    };
+    let bouts: u32 = argument(1, 4000)?.max(1);
+    let budget_nodes = argument(2, 4000)?;
     let mut rng = Mulberry32::new(argument(3, 1)?);
     let style = Style {
         budget_nodes,
@@ -34,30 +39,30 @@ fn main() -> Result<(), ParseIntError> {
     let mut values: Vec<_> = present
         .named()
         .into_iter()
-        .map(|(_, it)| f64::from(*it))
+        .map(|(_, weight)| f64::from(*weight))
         .collect();
     let sizes: Vec<_> = values
         .iter()
-        .map(|it| it.abs() * TRIAL_SHARE + SMALLEST_TRIAL)
+        .map(|value| value.abs() * TRIAL_SHARE + SMALLEST_TRIAL)
         .collect();
     let mut average = values.clone();
     for bout in 0..bouts {
         let trial: Vec<_> = sizes
             .iter()
-            .map(|it| it * [-1.0, 1.0][rng.below(2) as usize])
+            .map(|size| size * [-1.0, 1.0][rng.below(2) as usize])
             .collect();
         let rivals = [1.0, -1.0].map(|sign| rounded(&moved(&values, &trial, sign)));
         let lead = lead_lines(&play(style, rivals, BOUT_FRAMES, &mut rng));
         values = moved(&values, &trial, STEP_PER_LINE * lead);
         // The mean of the last third is steadier than wherever the walk happens to end.
         let count = f64::from(bout.saturating_sub(bouts - bouts / 3) + 1);
-        average
-            .iter_mut()
-            .zip(&values)
-            .for_each(|(mean, value)| *mean += (value - *mean) / count);
+        for (mean, value) in average.iter_mut().zip(&values) {
+            *mean += (value - *mean) / count;
+        }
     }
 
-    let (mut tuned, rounds) = (rounded(&average), bouts.div_ceil(40));
+    let mut tuned = rounded(&average);
+    let rounds = bouts.div_ceil(40);
     let games = (0..rounds).map(|_| play(style, [tuned, present], u32::MAX, &mut rng));
     let wins = games
         .filter(|game| game.last_round() == Some(Outcome::Won(0)))
@@ -78,7 +83,8 @@ fn play(style: Style, rivals: [Weights; 2], most_frames: u32, rng: &mut Mulberry
 /// How far the first seat is ahead, in lines sent and dug.
 fn lead_lines(game: &Game) -> f64 {
     let [first, second] = [0, 1].map(|seat| {
-        let (stats, is_out) = (game.player(seat).stats(), game.player(seat).is_out());
+        let stats = game.player(seat).stats();
+        let is_out = game.player(seat).is_out();
         let has_lost = is_out || game.last_round() == Some(Outcome::Won(1 - seat as u8));
         // Digging counts for less, since the side that attacks less is given more to dig.
         f64::from(stats.attack) + 0.5 * f64::from(stats.garbage_cleared)

@@ -4,7 +4,7 @@ use std::{fmt, path::Path, str::FromStr, sync::Arc};
 
 use twinwell_sim::Kicks;
 
-use crate::{Weights, tbp};
+use crate::{Style, tbp::BotCommand};
 
 const OUTSIDE_PREFIX: &str = "tbp:";
 /// Few enough that a name fits a replay's header in any script.
@@ -41,20 +41,6 @@ impl PacedBot {
         let pps = bot.usual_pps();
         Self { bot, pps }
     }
-}
-
-/// How a searching bot thinks.
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    /// How many placements in a row it plans, the piece in play included.
-    pub depth_pieces: u32,
-    /// About how many placements it scores for one piece.
-    pub budget_nodes: u32,
-    /// The most that chance adds to a choice's score.
-    pub whim: u32,
-    /// Whether it holds, and soft-drops to tuck and spin.
-    pub is_deft: bool,
-    pub weights: Weights,
 }
 
 impl Bot {
@@ -96,33 +82,22 @@ impl Bot {
         let Self::Outside(command) = self else {
             return Ok(());
         };
-        let program = &tbp::words(command)?[0];
-        if which::which(program).is_err() {
+        let program = BotCommand::parse(command)?.program;
+        if which::which(&program).is_err() {
             let cause = format!("{program}: no such program, or it is not executable");
-            return Err(format!("{self} {}", tbp::Fault::CannotStart(cause)));
+            return Err(format!("{self} {}", crate::tbp::Fault::CannotStart(cause)));
         }
         Ok(())
     }
 
     /// `None` for `classic` and an outside bot, which have searches of their own.
     pub fn style(&self) -> Option<Style> {
-        let deft = |depth_pieces, budget_nodes, whim| Style {
-            depth_pieces,
-            budget_nodes,
-            whim,
-            is_deft: true,
-            weights: Weights::TUNED,
-        };
         match self {
             Self::Classic | Self::Outside(_) => None,
-            Self::Easy => Some(Style {
-                is_deft: false,
-                weights: Weights::GENTLE,
-                ..deft(1, 100, 200)
-            }),
-            Self::Medium => Some(deft(2, 200, 60)),
-            Self::Hard => Some(deft(3, 1_200, 20)),
-            Self::Expert => Some(deft(6, 80_000, 10)),
+            Self::Easy => Some(Style::EASY),
+            Self::Medium => Some(Style::MEDIUM),
+            Self::Hard => Some(Style::HARD),
+            Self::Expert => Some(Style::EXPERT),
         }
     }
 }
@@ -132,46 +107,44 @@ impl FromStr for Bot {
 
     fn from_str(name: &str) -> Result<Self, String> {
         if let Some(command) = name.strip_prefix(OUTSIDE_PREFIX) {
-            tbp::words(command)?;
+            BotCommand::parse(command)?;
             return Ok(Self::Outside(command.into()));
         }
-        let names = Self::ALL.map(|bot| bot.to_string());
-        let index = names.iter().position(|it| it.eq_ignore_ascii_case(name));
-        let listed = || {
-            format!(
-                "the bots are: {}, and {OUTSIDE_PREFIX}COMMAND",
-                names.join(", ")
-            )
-        };
-        index
-            .map(|index| Self::ALL[index].clone())
-            .ok_or_else(listed)
+        for bot in Self::ALL {
+            if bot.to_string().eq_ignore_ascii_case(name) {
+                return Ok(bot);
+            }
+        }
+        let names = Self::ALL.map(|bot| bot.to_string()).join(", ");
+        Err(format!(
+            "the bots are: {names}, and {OUTSIDE_PREFIX}COMMAND"
+        ))
     }
 }
 
-/// An outside bot goes by its program's file name, since replays and peers have no need of the rest.
 impl fmt::Display for Bot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(match self {
-            Self::Classic => "classic",
-            Self::Easy => "easy",
-            Self::Medium => "medium",
-            Self::Hard => "hard",
-            Self::Expert => "expert",
-            Self::Outside(command) => {
-                let program = tbp::words(command)
-                    .map(|mut it| it.swap_remove(0))
-                    .unwrap_or_default();
-                let file = Path::new(&program)
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy();
-                let letters = file
-                    .chars()
-                    .filter(|it| !it.is_control())
-                    .take(MAX_PROGRAM_CHARS);
-                return out.pad(&OUTSIDE_PREFIX.chars().chain(letters).collect::<String>());
-            }
-        })
+        match self {
+            Self::Classic => out.pad("classic"),
+            Self::Easy => out.pad("easy"),
+            Self::Medium => out.pad("medium"),
+            Self::Hard => out.pad("hard"),
+            Self::Expert => out.pad("expert"),
+            Self::Outside(command) => out.pad(&outside_name(command)),
+        }
     }
+}
+
+/// An outside bot is named after its program's file. Replays and peers have no need of the rest.
+fn outside_name(command: &str) -> String {
+    let mut name = String::from(OUTSIDE_PREFIX);
+    if let Ok(command) = BotCommand::parse(command) {
+        let file = Path::new(&command.program)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let letters = file.chars().filter(|letter| !letter.is_control());
+        name.extend(letters.take(MAX_PROGRAM_CHARS));
+    }
+    name
 }

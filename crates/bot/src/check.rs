@@ -17,9 +17,8 @@ pub fn self_check() -> Result<(), String> {
         arena::play_round(cpus, 6, 900).checksum(),
     ];
     let expected = [3_497_187, 33_325_433, ROUND_CHECKSUM];
-    if found == expected {
-        Ok(())
-    } else {
-        Err(format!("found {found:?}, not {expected:?}"))
+    if found != expected {
+        return Err(format!("found {found:?}, not {expected:?}"));
     }
+    Ok(())
 }

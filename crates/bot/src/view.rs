@@ -1,12 +1,9 @@
 //! All that a bot is told: what is on the player's own screen.
 
-use twinwell_sim::{Board, Kicks, Piece, Placement, Player, Setup};
+use twinwell_core::Simulation;
+use twinwell_sim::{AttackTable, Board, Game, Kicks, Piece, Placement, Setup};
 
-use crate::{
-    grid::Grid,
-    moves::{self, Mover},
-    position::Position,
-};
+use crate::movegen::{Choice, Mover, can_sonic_drop};
 
 #[derive(Clone)]
 pub(crate) struct View {
@@ -19,33 +16,57 @@ pub(crate) struct View {
     pub(crate) combo: u8,
     pub(crate) back_to_back: bool,
     pub(crate) kicks: Kicks,
-    pub(crate) can_sink: bool,
+    pub(crate) attack_table: AttackTable,
+    pub(crate) can_sonic_drop: bool,
     /// Whether gravity is so high that the piece was resting before there was time to think.
-    pub(crate) is_heavy: bool,
-    pub(crate) meter: Meter,
+    pub(crate) has_high_gravity: bool,
+    pub(crate) garbage: GarbageMeter,
 }
 
 /// The garbage that waits.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Meter {
+pub(crate) struct GarbageMeter {
     pub(crate) lines: u8,
     /// How much will be ripe for the first piece. For later ones, all of it is taken to be.
     pub(crate) ripe_lines: u8,
+    /// The most that rises at one lock.
     pub(crate) cap_rows: u8,
 }
 
+/// Tells each piece of a match from the others.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct PieceId {
+    pub(crate) round: u32,
+    /// How many pieces the seat had locked before it, in all rounds.
+    pub(crate) number: u32,
+}
+
+/// Where should this piece go?
+pub(crate) struct Question {
+    pub(crate) view: View,
+    pub(crate) piece_id: PieceId,
+    /// How many pieces the round's bags have dealt, previews included, if a player could know.
+    pub(crate) dealt: Option<u32>,
+}
+
 impl View {
-    pub(crate) fn new(
-        setup: &Setup,
-        player: &Player,
-        seat: usize,
-        drop_frame: u32,
-    ) -> Option<Self> {
+    /// `None` while the seat has no piece in play. `drop_frame` is when the piece will be dropped.
+    pub(crate) fn new(setup: &Setup, game: &Game, seat: usize, drop_frame: u32) -> Option<Self> {
+        let player = game.player(seat);
         let piece = player.piece()?;
-        let lines_by = |frame| {
-            let ripe = player.garbage().iter().filter(|it| it.ripe_frame <= frame);
-            ripe.fold(0, |sum, it| it.lines.saturating_add(sum))
+
+        let mut garbage = GarbageMeter {
+            lines: 0,
+            ripe_lines: 0,
+            cap_rows: setup.rules.garbage_cap_rows,
         };
+        for attack in player.garbage() {
+            garbage.lines = garbage.lines.saturating_add(attack.lines);
+            if attack.ripe_frame <= drop_frame {
+                garbage.ripe_lines = garbage.ripe_lines.saturating_add(attack.lines);
+            }
+        }
+
         Some(Self {
             board: *player.board(),
             piece,
@@ -55,44 +76,43 @@ impl View {
             combo: player.combo(),
             back_to_back: player.back_to_back() > 0,
             kicks: setup.kicks,
-            can_sink: moves::can_sink(setup, seat),
-            is_heavy: player.rest_ticks() > 0,
-            meter: Meter {
-                lines: lines_by(u32::MAX),
-                ripe_lines: lines_by(drop_frame),
-                cap_rows: setup.rules.garbage_cap_rows,
-            },
+            attack_table: AttackTable::new(setup, game.round_frames() / Game::FRAMES_PER_SECOND),
+            can_sonic_drop: can_sonic_drop(setup, seat),
+            has_high_gravity: player.rest_ticks() > 0,
+            garbage,
         })
     }
 
-    pub(crate) fn position(&self) -> Position {
-        Position {
-            grid: Grid::of(&self.board),
-            hold: self.hold,
-            dealt: 0,
-            combo: self.combo,
-            back_to_back: self.back_to_back,
-            waiting_lines: self.meter.lines,
-            risen_rows: 0,
+    /// The piece that hold would bring into play, if hold is allowed.
+    pub(crate) fn piece_after_hold(&self) -> Option<Piece> {
+        if !self.can_hold {
+            return None;
         }
+        self.hold.or(self.queue.get(1).copied())
     }
 
-    pub(crate) fn mover(&self) -> Mover<'_> {
-        Mover {
+    /// Every choice that keys can carry out. Those without hold come first, and then the nearest.
+    pub(crate) fn choices(&self) -> Vec<Choice> {
+        let mover = Mover {
             board: &self.board,
             kicks: self.kicks,
-            can_sink: self.can_sink,
+            can_sonic_drop: self.can_sonic_drop,
+        };
+        let mut choices = Vec::new();
+        for landing in mover.reach(self.piece).landings() {
+            choices.push(Choice {
+                holds: false,
+                landing,
+            });
         }
-    }
-
-    /// The piece in play and, if hold is allowed, the one that it would bring, with whether it holds.
-    pub(crate) fn starts(&self) -> impl Iterator<Item = (Placement, bool)> {
-        let swapped = self
-            .hold
-            .or(self.queue.get(1).copied())
-            .filter(|_| self.can_hold);
-        [(self.piece, false)]
-            .into_iter()
-            .chain(swapped.map(|it| (Placement::spawn(it), true)))
+        if let Some(piece) = self.piece_after_hold() {
+            for landing in mover.reach(Placement::spawn(piece)).landings() {
+                choices.push(Choice {
+                    holds: true,
+                    landing,
+                });
+            }
+        }
+        choices
     }
 }

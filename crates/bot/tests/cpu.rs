@@ -28,7 +28,8 @@ fn names_round_trip_and_a_wrong_one_lists_them() {
 
 #[test]
 fn the_pace_is_the_one_asked_for() {
-    let (setup, pieces) = (setup(Mode::Practice), 150.0);
+    let setup = setup(Mode::Practice);
+    let pieces = 150.0;
     let paces = [
         (Bot::Easy, 0.7),
         (Bot::Classic, 2.5),
@@ -75,12 +76,11 @@ fn cpus_at_different_speeds_are_dealt_the_same_pieces() {
         Cpu::new(Bot::Classic, 1.5, 1),
         Cpu::new(Bot::Classic, 4.0, 2),
     ];
-    let (mut game, mut dealt) = (Game::start(&setup, 9), [Vec::<Piece>::new(), Vec::new()]);
+    let mut game = Game::start(&setup, 9);
+    let mut dealt = [Vec::<Piece>::new(), Vec::new()];
     for _ in 0..2400 {
-        let (before, inputs) = (
-            game,
-            [0, 1].map(|seat| cpus[seat].input(&setup, &game, seat)),
-        );
+        let before = game;
+        let inputs = [0, 1].map(|seat| cpus[seat].input(&setup, &game, seat));
         let mut taken = [0; 2];
         game.step(&setup, &inputs, &mut |event| match event.what {
             Happening::Locked(_) => taken[event.seat] += 1,
@@ -119,16 +119,20 @@ fn a_seed_plays_the_same_round_on_every_machine() {
 #[test]
 fn it_takes_over_in_mid_piece_under_any_handling_gravity_and_kicks() {
     for seed in 0..120 {
-        let (mut rng, mut setup) = (Mulberry32::new(seed), Setup::new(Mode::Practice));
+        let mut rng = Mulberry32::new(seed);
+        let mut setup = Setup::new(Mode::Practice);
         let mut pick = |values: &[u32]| values[rng.below(values.len() as u32) as usize];
         setup.kicks = [Kicks::SrsPlus, Kicks::Srs][pick(&[0, 1]) as usize];
         setup.rules.gravity = pick(&[0, 2000, 100_000, 40_000_000]);
         let handling = &mut setup.handling[0];
-        (handling.das_ticks, handling.arr_ticks) = (pick(&[0, 100]) as u16, pick(&[0, 20]) as u16);
-        (handling.dcd_ticks, handling.guard_ticks) = (pick(&[0, 60]) as u16, pick(&[0, 90]) as u16);
+        handling.das_ticks = pick(&[0, 100]) as u16;
+        handling.arr_ticks = pick(&[0, 20]) as u16;
+        handling.dcd_ticks = pick(&[0, 60]) as u16;
+        handling.guard_ticks = pick(&[0, 90]) as u16;
         handling.sdf_tenths = [None, None, Some(10), Some(400)][pick(&[0, 1, 2, 3]) as usize];
 
-        let (mut game, mut fumbled) = (Game::start(&setup, seed), Input::default());
+        let mut game = Game::start(&setup, seed);
+        let mut fumbled = Input::default();
         for tick in 0..6 {
             fumbled.push(Edge::new(tick, Action::ALL[rng.below(11) as usize]));
         }
@@ -139,7 +143,8 @@ fn it_takes_over_in_mid_piece_under_any_handling_gravity_and_kicks() {
             Bot::ALL[seed as usize % 4].clone()
         };
         let player = *play_alone(&setup, game, Cpu::live(bot.clone(), 4.0, seed), 600).player(0);
-        let (pieces, lines) = (player.stats().pieces, player.stats().lines);
+        let pieces = player.stats().pieces;
+        let lines = player.stats().lines;
         assert!(
             !player.is_out() && pieces >= 35 && lines >= 4,
             "{bot}, seed {seed}: {player:?}"
@@ -151,7 +156,8 @@ fn it_takes_over_in_mid_piece_under_any_handling_gravity_and_kicks() {
 #[ignore = "plays a quarter of a million pieces"]
 fn classic_survives_100_000_lines() {
     let setup = setup(Mode::Practice);
-    let (mut game, mut cpu) = (Game::start(&setup, 1), Cpu::new(Bot::Classic, 30.0, 1));
+    let mut game = Game::start(&setup, 1);
+    let mut cpu = Cpu::new(Bot::Classic, 30.0, 1);
     while game.player(0).stats().lines < 100_000 {
         game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
         assert!(

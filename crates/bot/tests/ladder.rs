@@ -6,7 +6,9 @@ use twinwell_sim::{Game, Mode, Setup};
 
 fn assert_wins_three_in_four(bots: [Bot; 2], rounds: u32) {
     let mut series = arena::Series::new(bots);
-    (0..rounds).for_each(|_| assert_eq!(series.play_round(), None));
+    for _ in 0..rounds {
+        assert_eq!(series.play_round(), None);
+    }
     assert!(series.standing().win_rate >= 0.75, "{}", series.standing());
 }
 

@@ -4,13 +4,11 @@ use serde_json::{Value, json};
 use twinwell_bot::{Bot, tbp::serve};
 
 fn served(messages: &[Value]) -> Result<Vec<Value>, String> {
-    let (input, mut output) = (
-        messages
-            .iter()
-            .map(|it| format!("{it}\n"))
-            .collect::<String>(),
-        vec![],
-    );
+    let input = messages
+        .iter()
+        .map(|message| format!("{message}\n"))
+        .collect::<String>();
+    let mut output = vec![];
     serve(Bot::Hard, input.as_bytes(), &mut output).map_err(|error| error.to_string())?;
     Ok(serde_json::Deserializer::from_slice(&output)
         .into_iter()
@@ -22,7 +20,7 @@ fn served(messages: &[Value]) -> Result<Vec<Value>, String> {
 fn start(queue: &str, rows: &[&str]) -> Value {
     let cells = |row: &&str| {
         row.chars()
-            .map(|it| (it == '#').then_some('G'))
+            .map(|letter| (letter == '#').then_some('G'))
             .collect::<Vec<_>>()
     };
     let mut board: Vec<_> = rows.iter().rev().map(cells).collect();
@@ -37,10 +35,8 @@ fn a_move(piece: &str, orientation: &str, x: i32, y: i32, spin: &str) -> Value {
 
 #[test]
 fn a_frontend_gets_moves_in_the_protocols_coordinates() {
-    let (suggest, slot) = (
-        json!({ "type": "suggest" }),
-        ["##........", "#...######", "##.#######"],
-    );
+    let suggest = json!({ "type": "suggest" });
+    let slot = ["##........", "#...######", "##.#######"];
     let answers = served(&[
         json!({ "type": "rules", "randomizer": "seven_bag" }),
         json!({ "type": "from the future" }),
@@ -67,7 +63,10 @@ fn a_frontend_gets_moves_in_the_protocols_coordinates() {
         [&answers[0]["name"], &answers[1]["type"]],
         ["Twinwell hard", "ready"]
     );
-    let moves: Vec<_> = answers[2..].iter().map(|it| it["moves"].clone()).collect();
+    let moves: Vec<_> = answers[2..]
+        .iter()
+        .map(|message| message["moves"].clone())
+        .collect();
     let expected = [
         a_move("T", "south", 2, 1, "full"),
         a_move("I", "east", 9, 2, "none"),
@@ -144,7 +143,7 @@ mod seated {
     fn answering(log: &str, moves: &[Value]) -> Bot {
         let answers = moves
             .iter()
-            .map(|it| format!("'{}'", json!({ "type": "suggestion", "moves": it })));
+            .map(|moves| format!("'{}'", json!({ "type": "suggestion", "moves": moves })));
         script(&format!(
             r#"{GREETS}; set -- {}; while read -r line; do echo "$line" >> '{log}'
                 case $line in *suggest*) echo "$1"; [ $# = 1 ] || shift;; esac; done"#,
@@ -155,10 +154,10 @@ mod seated {
     /// The messages in a log, and their types.
     fn heard(log: &Path) -> (Vec<Value>, String) {
         let text = fs::read_to_string(log).unwrap();
-        let messages: Vec<Value> = text.lines().map(|it| it.parse().unwrap()).collect();
+        let messages: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
         let types = messages
             .iter()
-            .map(|it| it["type"].as_str().unwrap())
+            .map(|message| message["type"].as_str().unwrap())
             .collect::<Vec<_>>()
             .join(" ");
         (messages, types)
@@ -270,8 +269,36 @@ mod seated {
     }
 
     #[test]
+    fn a_bot_is_sent_its_own_move_back_whatever_name_it_gives_the_cells() {
+        let suggestions = [
+            (Piece::Z, a_move("Z", "west", 1, 1, "none")),
+            (Piece::S, a_move("S", "south", 1, 1, "none")),
+            (Piece::I, a_move("I", "west", 0, 1, "none")),
+            (Piece::O, a_move("O", "east", 0, 1, "none")),
+            // No keys make this a spin.
+            (Piece::T, a_move("T", "north", 1, 0, "mini")),
+        ];
+        for (piece, suggested) in suggestions {
+            let folder = tempfile::tempdir().unwrap();
+            let log = folder.path().join("log");
+            let mut setup = Setup::new(Mode::Practice);
+            setup.set_queue(&[piece]).unwrap();
+            let bot = answering(log.to_str().unwrap(), &[json!([suggested])]);
+            let mut cpu = Cpu::new(bot, 2.5, 1).allowed(AT_ONCE);
+            let game = play(&setup, &mut cpu, 1);
+            // Its next answer shows that it has read all that came before.
+            cpu.input(&setup, &game, 0);
+
+            let (messages, types) = heard(&log);
+            assert_eq!(types, "start suggest play new_piece suggest");
+            assert_eq!(messages[2]["move"], suggested);
+        }
+    }
+
+    #[test]
     fn a_bot_is_stopped_while_nobody_plays() {
-        let (folder, setup) = (tempfile::tempdir().unwrap(), Setup::new(Mode::Practice));
+        let folder = tempfile::tempdir().unwrap();
+        let setup = Setup::new(Mode::Practice);
         let log = folder.path().join("log");
         let first = Bag::new(1).next().unwrap().letter().to_string();
         let bot = answering(
@@ -287,12 +314,17 @@ mod seated {
 
     #[test]
     fn a_bot_keeps_its_search_until_the_game_departs_from_it() {
-        let (folder, mut setup) = (tempfile::tempdir().unwrap(), Setup::new(Mode::Practice));
+        let folder = tempfile::tempdir().unwrap();
+        let mut setup = Setup::new(Mode::Practice);
         let log = folder.path().join("log");
         let dealt: Vec<_> = Bag::new(1).take(14).collect();
         // A sealed cave, under a flat roof at row 3.
-        (0..9).for_each(|x| setup.board.fill(x, 3, Cell::Garbage));
-        (0..3).for_each(|y| setup.board.fill(8, y, Cell::Garbage));
+        for x in 0..9 {
+            setup.board.fill(x, 3, Cell::Garbage);
+        }
+        for y in 0..3 {
+            setup.board.fill(8, y, Cell::Garbage);
+        }
         setup.countdown_frames = 10;
         let flat = |piece: Piece, y| a_move(&piece.letter().to_string(), "north", 1, y, "none");
         let first = json!([flat(dealt[0], 30), flat(dealt[1], 4)]);
@@ -308,14 +340,12 @@ mod seated {
             [&heard[4]["piece"], &heard[5]["piece"]],
             [&json!(dealt[6]), &json!(dealt[7])]
         );
-        assert_eq!(
-            (&heard[0]["board"][3][8], &heard[0]["board"][3][9]),
-            (&json!("G"), &Value::Null)
-        );
+        assert_eq!(&heard[0]["board"][3][8], &json!("G"));
+        assert_eq!(&heard[0]["board"][3][9], &Value::Null);
         for (start, left) in [(&heard[0], &dealt[6..7]), (&heard[8], &dealt[9..])] {
             let bag: Vec<_> = Piece::ALL
                 .into_iter()
-                .filter(|it| left.contains(it))
+                .filter(|piece| left.contains(piece))
                 .collect();
             assert_eq!(
                 start["randomizer"],

@@ -1,6 +1,10 @@
 //! `twinwell arena`: measures one bot against another.
 
-use twinwell_bot::{Bot, arena::Series, tbp::Fault};
+use twinwell_bot::{
+    Bot,
+    arena::{Forfeit, Series},
+    tbp::Fault,
+};
 use twinwell_text::printable;
 
 use crate::{
@@ -84,10 +88,13 @@ impl Arena {
 
             let forfeit = series.play_round();
             match forfeit {
-                Some((_, Fault::Broke(_))) => breakdowns_in_a_row += 1,
+                Some(Forfeit {
+                    fault: Fault::Broke(_),
+                    ..
+                }) => breakdowns_in_a_row += 1,
                 _ => breakdowns_in_a_row = 0,
             }
-            if let Some((bot, fault)) = forfeit {
+            if let Some(Forfeit { bot, fault }) = forfeit {
                 let message = printable(&format!("{bot} {fault}"));
                 if matches!(fault, Fault::CannotStart(_)) {
                     return Err(failed(message));

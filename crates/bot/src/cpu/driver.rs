@@ -5,15 +5,16 @@ use std::time::Duration;
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_sim::{Game, Handling, Input, Setup, TICKS_PER_FRAME};
 
+use super::{
+    engine::{Engine, Urgency},
+    keys::Keys,
+    plan::Plan,
+};
 use crate::{
     Bot, Effort, Style,
-    keys::Keys,
-    landing::Choice,
-    mind::Mind,
-    moves::Mover,
-    plan::Plan,
-    tbp::{Allowance, Fault, Question},
-    view::View,
+    movegen::Mover,
+    tbp::{Allowance, Fault, Timing},
+    view::{PieceId, Question, View},
 };
 
 const TICKS_PER_SECOND: u32 = TICKS_PER_FRAME * Game::FRAMES_PER_SECOND;
@@ -22,20 +23,26 @@ const HURRY_AFTER_REST_TICKS: u16 = 120;
 
 /// A bot in a seat.
 pub struct Cpu {
-    mind: Mind,
-    /// Varies the pace and close choices. Twins dealt the same pieces would otherwise mirror each
-    /// other for ever.
+    engine: Engine,
+    /// Varies the pace and close choices. Two identical bots that are dealt the same pieces would
+    /// otherwise mirror each other for ever.
     rng: Mulberry32,
+    /// The time that a piece takes, on average.
     piece_ticks: u32,
-    /// When the last piece was due to drop, in ticks since the match began.
+    /// When the newest piece is due to drop, in ticks since the match began.
     drop_tick: u32,
-    /// The round and the count of locked pieces that the search or plan is for.
-    turn: Option<(u32, u32)>,
-    /// The first turn of the last round that it saw begin, from which a player can follow the bags.
-    round_start: Option<(u32, u32)>,
-    /// Whether gravity has already put a choice for this piece out of reach.
-    was_thwarted: bool,
+    /// The first piece of the last round that it saw begin. From there a player can count the bags.
+    round_start: Option<PieceId>,
+    in_play: Option<InPlay>,
+}
+
+/// The piece that it is working on.
+struct InPlay {
+    id: PieceId,
+    /// `None` while it thinks.
     plan: Option<Plan>,
+    /// Whether gravity has already put a choice for this piece out of reach.
+    has_lost_a_choice: bool,
 }
 
 impl Cpu {
@@ -44,12 +51,12 @@ impl Cpu {
     /// A CPU that does all of a piece's thinking in one call of [`input`](Self::input). Its keys go
     /// as fast as `pieces_per_second` needs, up to the eight edges that a frame holds.
     pub fn new(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
-        Self::with_mind(Mind::of(bot, false), pieces_per_second, seed)
+        Self::with_engine(Engine::of(bot, Timing::GameWaits), pieces_per_second, seed)
     }
 
     /// A CPU that thinks a little in each frame, so that a long search delays only its own keys.
     pub fn live(bot: Bot, pieces_per_second: f64, seed: u32) -> Self {
-        let cpu = Self::with_mind(Mind::of(bot, true), pieces_per_second, seed);
+        let cpu = Self::with_engine(Engine::of(bot, Timing::Live), pieces_per_second, seed);
         // An outside bot thinks for a quarter of each piece's time, and while its keys are pressed.
         let think = Duration::from_secs(cpu.piece_ticks.into()) / TICKS_PER_SECOND / 4;
         cpu.allowed(Allowance {
@@ -60,53 +67,52 @@ impl Cpu {
 
     /// A CPU that is none of the named bots, for tuning.
     pub fn with_style(style: Style, pieces_per_second: f64, seed: u32) -> Self {
-        Self::with_mind(Mind::with_style(style, false), pieces_per_second, seed)
+        Self::with_engine(
+            Engine::with_style(style, Timing::GameWaits),
+            pieces_per_second,
+            seed,
+        )
     }
 
-    fn with_mind(mind: Mind, pieces_per_second: f64, seed: u32) -> Self {
+    fn with_engine(engine: Engine, pieces_per_second: f64, seed: u32) -> Self {
         #[allow(
             clippy::float_arithmetic,
             reason = "one division rounds alike on every machine"
         )]
-        let piece_ticks = (f64::from(TICKS_PER_SECOND) / pieces_per_second)
-            .round()
-            .clamp(1.0, 1e5);
+        let piece_ticks = f64::from(TICKS_PER_SECOND) / pieces_per_second;
         Self {
-            mind,
+            engine,
             rng: Mulberry32::new(seed),
-            piece_ticks: piece_ticks as u32,
+            piece_ticks: piece_ticks.round().clamp(1.0, 1e5) as u32,
             drop_tick: 0,
-            turn: None,
             round_start: None,
-            was_thwarted: false,
-            plan: None,
+            in_play: None,
         }
     }
 
     /// Sets an outside bot's time. The others count nodes instead.
     #[must_use]
     pub fn allowed(mut self, allowance: Allowance) -> Self {
-        self.mind.allow(allowance);
+        self.engine.allow(allowance);
         self
     }
 
     /// Tells an outside bot to stop thinking, until the next call of [`input`](Self::input).
     pub fn rest(&mut self) {
-        self.mind.rest();
+        self.engine.rest();
     }
 
     /// Why it has forfeited, if it has. It then presses no more keys.
     pub fn fault(&self) -> Option<&Fault> {
-        if let Mind::Forfeited(fault) = &self.mind {
-            Some(fault)
-        } else {
-            None
+        match &self.engine {
+            Engine::Forfeited(fault) => Some(fault),
+            _ => None,
         }
     }
 
     /// Not for a browser, which has no processes to ask about.
     pub fn effort(&self) -> Effort {
-        self.mind.effort()
+        self.engine.effort()
     }
 
     /// The handling that it plays best with: an instant soft drop lets it tuck.
@@ -118,81 +124,109 @@ impl Cpu {
 
     /// Its keys for the coming frame.
     pub fn input(&mut self, setup: &Setup, game: &Game, seat: usize) -> Input {
-        let (player, now) = (game.player(seat), game.frame() * TICKS_PER_FRAME);
+        let player = game.player(seat);
+        let now = game.frame() * TICKS_PER_FRAME;
         let mut keys = Keys::releasing(player);
         let Some(piece) = player.piece() else {
-            (self.turn, self.drop_tick) = (None, now + TICKS_PER_FRAME);
+            self.in_play = None;
+            self.drop_tick = now + TICKS_PER_FRAME;
             self.rest();
             return keys.input;
         };
-        let turn = Some((game.round(), player.stats().pieces));
-        if self.turn != turn {
-            (self.turn, self.plan, self.was_thwarted) = (turn, None, false);
-            self.round_start = turn
-                .filter(|_| game.round_frames() == 0)
-                .or(self.round_start);
-            self.schedule_drop(now, seat);
-        }
+
+        let id = PieceId {
+            round: game.round(),
+            number: player.stats().pieces,
+        };
+        let mut in_play = match self.in_play.take() {
+            Some(in_play) if in_play.id == id => in_play,
+            _ => self.begin_piece(id, game, seat),
+        };
 
         let mover = Mover::new(player.board(), setup, seat);
-        let hurry = player.rest_ticks() > HURRY_AFTER_REST_TICKS;
-        if self
-            .plan
-            .as_mut()
-            .is_some_and(|plan| !plan.still_works(piece, &mover))
+        if let Some(plan) = &mut in_play.plan
+            && !plan.adapt(piece, &mover)
         {
-            (self.plan, self.was_thwarted) = (None, true);
-        }
-        if self.plan.is_none()
-            && let Some(choice) = self.think(setup, game, seat, hurry)
-        {
-            self.plan = Plan::new(choice, piece, &mover, now, self.drop_tick);
-            self.was_thwarted |= self.plan.is_none();
+            in_play.plan = None;
+            in_play.has_lost_a_choice = true;
         }
 
-        let is_ready = self
-            .plan
-            .as_mut()
-            .is_some_and(|it| it.press(piece, now, hurry, &mut keys));
-        if is_ready && (hurry || self.drop_tick < now + TICKS_PER_FRAME) {
-            keys.hard_drop(self.drop_tick.saturating_sub(now) % TICKS_PER_FRAME);
+        let must_hurry = player.rest_ticks() > HURRY_AFTER_REST_TICKS;
+        if in_play.plan.is_none()
+            && let Some(question) = self.question(id, setup, game, seat)
+            && let Some(choice) =
+                self.engine
+                    .think(&question, in_play.urgency(must_hurry), &mut self.rng)
+        {
+            in_play.plan = Plan::new(choice, piece, &mover, now, self.drop_tick);
+            in_play.has_lost_a_choice |= in_play.plan.is_none();
         }
+
+        if let Some(plan) = &mut in_play.plan {
+            plan.press(piece, now, must_hurry, &mut keys);
+            let is_time = must_hurry || self.drop_tick < now + TICKS_PER_FRAME;
+            if plan.only_the_drop_is_left() && is_time {
+                keys.hard_drop(self.drop_tick.saturating_sub(now) % TICKS_PER_FRAME);
+            }
+        }
+        self.in_play = Some(in_play);
         keys.input
     }
 
+    fn begin_piece(&mut self, id: PieceId, game: &Game, seat: usize) -> InPlay {
+        if game.round_frames() == 0 {
+            self.round_start = Some(id);
+        }
+        self.schedule_drop(game.frame() * TICKS_PER_FRAME, seat);
+        InPlay {
+            id,
+            plan: None,
+            has_lost_a_choice: false,
+        }
+    }
+
     fn schedule_drop(&mut self, now: u32, seat: usize) {
-        // Even twins given one seed draw differently.
+        // The two seats draw different numbers, even from one seed.
         self.rng.jump((seat as u64) << 16);
         // A piece that ran late or early is made up for, but only by the next.
-        let last_tick = self
-            .drop_tick
-            .clamp(now.saturating_sub(self.piece_ticks), now + self.piece_ticks);
+        let earliest = now.saturating_sub(self.piece_ticks);
+        let last_tick = self.drop_tick.clamp(earliest, now + self.piece_ticks);
         let jitter = self.piece_ticks / 4;
         self.drop_tick = last_tick + self.piece_ticks - jitter + self.rng.below(2 * jitter + 1);
     }
 
-    fn think(&mut self, setup: &Setup, game: &Game, seat: usize, hurry: bool) -> Option<Choice> {
-        let view = View::new(
-            setup,
-            game.player(seat),
-            seat,
-            self.drop_tick / TICKS_PER_FRAME,
-        )?;
-        let (round, pieces) = self.turn?;
-        let placed = self
-            .round_start
-            .filter(|start| start.0 == round)
-            .map(|start| pieces - start.1);
-        let in_view = view.queue.len() as u32 + u32::from(view.hold.is_some());
-        let dealt = placed
-            .filter(|_| setup.queue().is_empty())
-            .map(|placed| placed + in_view);
-        let question = Question {
-            view: &view,
-            turn: (round, pieces),
+    fn question(
+        &self,
+        piece_id: PieceId,
+        setup: &Setup,
+        game: &Game,
+        seat: usize,
+    ) -> Option<Question> {
+        let view = View::new(setup, game, seat, self.drop_tick / TICKS_PER_FRAME)?;
+        let mut dealt = None;
+        if let Some(start) = self.round_start
+            && start.round == piece_id.round
+            && setup.queue().is_empty()
+        {
+            let in_view = view.queue.len() as u32 + u32::from(view.hold.is_some());
+            dealt = Some(piece_id.number - start.number + in_view);
+        }
+        Some(Question {
+            view,
+            piece_id,
             dealt,
-        };
-        self.mind
-            .think(&question, hurry, self.was_thwarted, &mut self.rng)
+        })
+    }
+}
+
+impl InPlay {
+    fn urgency(&self, is_about_to_lock: bool) -> Urgency {
+        if self.has_lost_a_choice {
+            Urgency::ChoiceLost
+        } else if is_about_to_lock {
+            Urgency::AboutToLock
+        } else {
+            Urgency::None
+        }
     }
 }

@@ -1,54 +1,55 @@
+//! Moves as key presses.
+
 use twinwell_sim::{Action, Edge, Input, Player, Turn};
 
-use crate::moves::Move;
+use crate::movegen::Move;
 
 /// A frame's input in the making.
-pub(crate) struct Keys {
-    pub(crate) input: Input,
+pub(super) struct Keys {
+    pub(super) input: Input,
     tick: u32,
 }
 
 impl Keys {
     /// Lets go of whatever a player was holding when the CPU took the seat.
-    pub(crate) fn releasing(player: &Player) -> Self {
-        let (held, mut keys) = (
-            player.keys(),
-            Self {
-                input: Input::default(),
-                tick: 0,
-            },
-        );
-        for (is_down, release) in [
-            (held.left.is_some(), Action::ReleaseLeft),
-            (held.right.is_some(), Action::ReleaseRight),
-            (held.soft, Action::ReleaseSoftDrop),
-        ] {
-            if is_down {
-                keys.tap(&[release]);
-            }
+    pub(super) fn releasing(player: &Player) -> Self {
+        let mut keys = Self {
+            input: Input::default(),
+            tick: 0,
+        };
+        let held = player.keys();
+        if held.left.is_some() {
+            keys.tap(&[Action::ReleaseLeft]);
+        }
+        if held.right.is_some() {
+            keys.tap(&[Action::ReleaseRight]);
+        }
+        if held.soft {
+            keys.tap(&[Action::ReleaseSoftDrop]);
         }
         keys
     }
 
-    pub(crate) fn press(&mut self, step: Move) -> bool {
+    /// Returns whether the frame had room for it.
+    pub(super) fn press(&mut self, step: Move) -> bool {
         self.tap(match step {
             Move::Left => &[Action::PressLeft, Action::ReleaseLeft],
             Move::Right => &[Action::PressRight, Action::ReleaseRight],
             Move::Turn(Turn::Clockwise) => &[Action::Clockwise],
             Move::Turn(Turn::CounterClockwise) => &[Action::CounterClockwise],
             Move::Turn(Turn::Half) => &[Action::Flip],
-            Move::Sink => &[Action::PressSoftDrop, Action::ReleaseSoftDrop],
+            Move::SonicDrop => &[Action::PressSoftDrop, Action::ReleaseSoftDrop],
         })
     }
 
     /// Drops at this tick of the frame, or after the keys before it.
-    pub(crate) fn hard_drop(&mut self, tick: u32) {
+    pub(super) fn hard_drop(&mut self, tick: u32) {
         self.tick = self.tick.max(tick);
         self.tap(&[Action::HardDrop]);
     }
 
     /// Adds all of these edges, or none if the frame has no room.
-    pub(crate) fn tap(&mut self, actions: &[Action]) -> bool {
+    pub(super) fn tap(&mut self, actions: &[Action]) -> bool {
         if self.input.edges().len() + actions.len() > Input::MAX_EDGES {
             return false;
         }

@@ -2,120 +2,133 @@
 
 use std::collections::VecDeque;
 
-use twinwell_sim::{Action, Placement, Spin, TICKS_PER_FRAME};
+use twinwell_sim::{Action, Placement, TICKS_PER_FRAME};
 
-use crate::{
-    keys::Keys,
-    landing::{Choice, Landing},
-    moves::{Move, Mover},
-};
+use super::keys::Keys;
+use crate::movegen::{Choice, Landing, Move, Mover, PieceState};
 
 /// The slowest that keys follow each other, so that a tuck finishes well within the lock delay.
 const KEY_INTERVAL_TICKS: u32 = 50;
-/// Once gravity has taken the piece down this far, the keys go at once, before the stack is in the way.
+/// Once gravity has taken the piece down this far, the keys go at once, before the stack is in the
+/// way.
 const HURRY_AFTER_FALLEN_ROWS: i8 = 2;
 
-pub(crate) struct Plan {
-    holds: bool,
+pub(super) struct Plan {
+    /// Whether hold is still to be pressed.
+    must_hold: bool,
     target: Landing,
+    /// Those still to be made, after any hold.
     moves: VecDeque<Move>,
     /// Whether the stack is so near that falling a row could already bar the way.
     is_cramped: bool,
-    has_sunk: bool,
-    key_tick: u32,
+    has_sonic_dropped: bool,
+    next_key_tick: u32,
     key_interval_ticks: u32,
 }
 
 impl Plan {
     /// Spreads the keys between `now` and `drop_tick`. `None` if no keys lead there.
-    pub(crate) fn new(
-        Choice {
-            holds,
-            landing: target,
-        }: Choice,
+    pub(super) fn new(
+        choice: Choice,
         piece: Placement,
         mover: &Mover,
         now: u32,
         drop_tick: u32,
     ) -> Option<Self> {
-        let start = if holds {
-            Placement::spawn(target.at.piece)
-        } else {
-            piece
-        };
-        let moves: VecDeque<_> = mover.reach(start).path_to(target)?.into();
-        let keys = moves.len() as u32 + u32::from(holds);
+        let target = choice.landing;
+        let start = start_of_moves(choice.holds, target, piece);
+        let moves = mover.reach(start).path_to(target)?;
+        let key_count = moves.len() as u32 + u32::from(choice.holds);
         let key_interval_ticks =
-            (drop_tick.saturating_sub(now) / (keys + 2)).min(KEY_INTERVAL_TICKS);
-        let key_tick = now + key_interval_ticks;
-        let is_cramped = mover.board.height() as i8 + HURRY_AFTER_FALLEN_ROWS > start.y;
+            (drop_tick.saturating_sub(now) / (key_count + 2)).min(KEY_INTERVAL_TICKS);
         Some(Self {
-            holds,
+            must_hold: choice.holds,
             target,
-            moves,
-            is_cramped,
-            has_sunk: false,
-            key_tick,
+            moves: moves.into(),
+            is_cramped: mover.board.height() as i8 + HURRY_AFTER_FALLEN_ROWS > start.y,
+            has_sonic_dropped: false,
+            next_key_tick: now + key_interval_ticks,
             key_interval_ticks,
         })
     }
 
-    /// Gravity may have moved the piece since the path was found; then another is looked for.
-    pub(crate) fn still_works(&mut self, piece: Placement, mover: &Mover) -> bool {
-        let start = if self.holds {
-            Placement::spawn(self.target.at.piece)
-        } else {
-            piece
+    /// Finds another path if gravity has spoilt this one. Returns whether the target is in reach.
+    pub(super) fn adapt(&mut self, piece: Placement, mover: &Mover) -> bool {
+        let start = start_of_moves(self.must_hold, self.target, piece);
+        if self.landing_from(start, mover) == Some(self.target) {
+            return true;
+        }
+        let Some(path) = mover.reach(start).path_to(self.target) else {
+            return false;
         };
-        // With no moves left, the turn that made the spin is behind it.
-        let spin = if self.moves.is_empty() {
-            self.target.spin
-        } else {
-            Spin::None
-        };
-        let end = self
-            .moves
-            .iter()
-            .try_fold((start, spin), |(at, _), &step| mover.apply(at, step));
-        end.and_then(|end| mover.landing(end)) == Some(self.target)
-            || mover
-                .reach(start)
-                .path_to(self.target)
-                .map(|path| self.moves = path.into())
-                .is_some()
+        self.moves = path.into();
+        true
     }
 
-    /// Presses the keys that are due in the frame from `now`. Returns whether only the drop is left.
-    pub(crate) fn press(
-        &mut self,
-        piece: Placement,
-        now: u32,
-        hurry: bool,
-        keys: &mut Keys,
-    ) -> bool {
-        let fallen_rows = Placement::spawn(piece.piece).y - piece.y;
-        let hurry = hurry || !self.has_sunk && fallen_rows >= HURRY_AFTER_FALLEN_ROWS;
-        while (hurry || self.must_outrun_gravity() || self.key_tick < now + TICKS_PER_FRAME)
-            && self.press_next(keys)
-        {
-            self.key_tick += self.key_interval_ticks;
+    /// Where the remaining moves lead.
+    fn landing_from(&self, start: Placement, mover: &Mover) -> Option<Landing> {
+        let mut state = PieceState::without_spin(start);
+        if self.moves.is_empty() {
+            // The turn that made the spin has been pressed already.
+            state.spin = self.target.spin;
         }
-        !self.holds && self.moves.is_empty()
+        for &step in &self.moves {
+            state = mover.apply(state.at, step)?;
+        }
+        mover.landing(state)
+    }
+
+    /// Presses the keys that are due in the frame that starts at `now`.
+    pub(super) fn press(&mut self, piece: Placement, now: u32, must_hurry: bool, keys: &mut Keys) {
+        let fallen_rows = Placement::spawn(piece.piece).y - piece.y;
+        let is_falling_fast = !self.has_sonic_dropped && fallen_rows >= HURRY_AFTER_FALLEN_ROWS;
+        loop {
+            let is_due = self.next_key_tick < now + TICKS_PER_FRAME;
+            if !(is_due || must_hurry || is_falling_fast || self.must_outrun_gravity()) {
+                return;
+            }
+            if !self.press_next(keys) {
+                return;
+            }
+            self.next_key_tick += self.key_interval_ticks;
+        }
+    }
+
+    pub(super) fn only_the_drop_is_left(&self) -> bool {
+        !self.must_hold && self.moves.is_empty()
     }
 
     fn must_outrun_gravity(&self) -> bool {
-        self.is_cramped && !self.has_sunk && (self.holds || self.moves.front() != Some(&Move::Sink))
+        let drops_next = !self.must_hold && self.moves.front() == Some(&Move::SonicDrop);
+        self.is_cramped && !self.has_sonic_dropped && !drops_next
     }
 
+    /// Returns `false` if no key is left, or the frame has no room for it.
     fn press_next(&mut self, keys: &mut Keys) -> bool {
-        if self.holds {
-            self.holds = !keys.tap(&[Action::Hold]);
-            return !self.holds;
+        if self.must_hold {
+            if !keys.tap(&[Action::Hold]) {
+                return false;
+            }
+            self.must_hold = false;
+            return true;
         }
-        let pressed = self.moves.front().is_some_and(|&step| keys.press(step));
-        if pressed {
-            self.has_sunk |= self.moves.pop_front() == Some(Move::Sink);
+        let Some(&step) = self.moves.front() else {
+            return false;
+        };
+        if !keys.press(step) {
+            return false;
         }
-        pressed
+        self.moves.pop_front();
+        self.has_sonic_dropped |= step == Move::SonicDrop;
+        true
+    }
+}
+
+/// After a hold, the moves start from the spawn.
+fn start_of_moves(holds: bool, target: Landing, piece: Placement) -> Placement {
+    if holds {
+        Placement::spawn(target.at.piece)
+    } else {
+        piece
     }
 }

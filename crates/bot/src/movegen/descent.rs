@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use twinwell_sim::Placement;
 
-use crate::{
+use super::{
     grid::{row_bit, rows_from},
+    kicks::corner,
     lanes::Lanes,
-    shapes::corner,
 };
 
 /// How a piece gets lower before its hard drop.
@@ -22,8 +22,12 @@ pub(crate) enum Descent {
 }
 
 impl Descent {
-    pub(crate) fn by_keys(can_sink: bool) -> Self {
-        if can_sink { Self::Instant } else { Self::Never }
+    pub(crate) fn by_keys(can_sonic_drop: bool) -> Self {
+        if can_sonic_drop {
+            Self::Instant
+        } else {
+            Self::Never
+        }
     }
 
     /// Adds the rows that a piece in these can get down to and move on from.
@@ -32,7 +36,7 @@ impl Descent {
         match self {
             Self::Never => rows,
             Self::Stepwise => rows | fallen(fits, rows),
-            Self::Instant | Self::Forced => rows | fallen(fits, rows) & resting(fits),
+            Self::Instant | Self::Forced => rows | (fallen(fits, rows) & resting(fits)),
         }
     }
 
@@ -47,12 +51,16 @@ impl Descent {
     }
 }
 
-/// The rows that pieces in `rows` pass on their way down.
+/// The rows that pieces in `rows` pass on their way down. `fits` has the rows where the piece fits.
+///
+/// Lower rows are higher bits, so the addition's carry runs down through the free rows and clears
+/// them. It stops at the first row where the piece does not fit.
 #[inline(always)]
 pub(crate) fn fallen<S: Simd, V: Lanes<S>>(fits: V, rows: V) -> V {
     fits & !(fits + rows)
 }
 
+/// The rows where a piece fits, and would not fit one row lower.
 #[inline(always)]
 pub(crate) fn resting<S: Simd, V: Lanes<S>>(fits: V) -> V {
     fits & !(fits >> 1)
@@ -74,13 +82,12 @@ impl<V> Start<V> {
     where
         V: Lanes<S>,
     {
-        let (x, y) = corner(at);
-        let (row, headroom) = (V::all(simd, row_bit(y)), V::all(simd, rows_from(at.y)));
+        let corner = corner(at);
         Self {
             rotation: at.rotation.into(),
-            x: x as usize,
-            row,
-            headroom,
+            x: corner.x as usize,
+            row: V::all(simd, row_bit(corner.y)),
+            headroom: V::all(simd, rows_from(at.y)),
         }
     }
 
@@ -90,7 +97,7 @@ impl<V> Start<V> {
     where
         V: Lanes<S>,
     {
-        (self.row[lane], self.headroom[lane]) =
-            (V::lane(row_bit(corner(at).1)), V::lane(rows_from(at.y)));
+        self.row[lane] = V::lane(row_bit(corner(at).y));
+        self.headroom[lane] = V::lane(rows_from(at.y));
     }
 }

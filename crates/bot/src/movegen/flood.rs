@@ -1,30 +1,29 @@
 //! Every landing that keys can reach, found for all rows of a column, in many boards, at once.
 //!
-//! A mask has a bit for each row that a shape's lowest cell can be in, and a lane for each board.
-
-use std::ops::Range;
+//! It is a flood fill. A mask has a bit for each row that a shape's lowest cell can be in, and a
+//! lane for each board. There is one mask for each rotation and column. Shifts, drops and turns
+//! spread the reached bits from mask to mask, until nothing new is reached.
 
 use fearless_simd::prelude::*;
 
-use crate::{
+use super::{
     descent::{Descent, Start, fallen, resting},
     grid::WIDTH,
     lanes::{Lanes, each_bit},
     shapes::Shapes,
-    turns::try_kicks,
+    turns::{COLUMNS, Columns, MARGIN, try_kicks},
 };
 
-/// No kick moves a shape's left cell further than this.
-pub(crate) const MARGIN: usize = 3;
-/// Masks by the column of the shape's left cell, after a margin.
-pub(crate) type Columns<V> = [V; WIDTH + 2 * MARGIN];
-pub(crate) const COLUMNS: Range<usize> = MARGIN..MARGIN + WIDTH;
+/// The order in which rotations turn. The last two get the turns from both of their neighbours
+/// before they turn themselves, which saves passes.
+const TURNING_ORDER: [usize; 4] = [0, 2, 1, 3];
 
-/// Its masks are by rotation.
+/// Its masks are by rotation. An index such as `rotation & 3` spares a bounds check.
 pub(crate) struct Flood<S, V> {
     simd: S,
     shapes: &'static Shapes,
     descent: Descent,
+    /// Where the shape overlaps nothing.
     fits: [Columns<V>; 4],
     reached: [Columns<V>; 4],
     /// Reached, and already turned from.
@@ -52,13 +51,16 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
     #[inline(always)]
     pub(crate) fn begin(&mut self, columns: &[V; WIDTH], start: &Start<V>, descent: Descent) {
         let zero = V::all(self.simd, 0);
-        let (mut walled, mut stack) = ([!zero; WIDTH + MARGIN], zero);
+        let mut walled = [!zero; WIDTH + MARGIN];
+        let mut stack = zero;
         for (wall, &column) in walled.iter_mut().zip(columns) {
-            (*wall, stack) = (column, stack | column);
+            *wall = column;
+            stack |= column;
         }
         // With nothing level with its box, a piece can drop from every column in every rotation.
         let is_free = (stack & start.headroom).is_zero()
             & V::Mask::splat(self.simd, descent != Descent::Forced);
+        // One bit high above the stack, from which such a piece falls.
         let sky = V::splat(self.simd, V::Element::from(true)).only(is_free);
         self.descent = descent;
         for (rotation, shape) in self.shapes.all.iter().enumerate().take(4) {
@@ -75,7 +77,8 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
                 }
             }
         }
-        let (rotation, x) = (start.rotation % self.shapes.all.len(), start.x);
+        let rotation = start.rotation % self.shapes.all.len();
+        let x = start.x;
         if x < WIDTH {
             let row = start.row.only(!is_free) & self.fits[rotation][MARGIN + x];
             self.reached[rotation][MARGIN + x] |= row;
@@ -96,8 +99,10 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
 
     #[inline(always)]
     fn spread_by(&mut self, descent: Descent, wants_spins: bool) {
-        // Each has a bit for each rotation.
-        let (mut unturned, mut entered) = ((1 << self.shapes.all.len()) - 1, 0);
+        // These are sets of rotations: those that have places not yet turned from, those that a
+        // turn has just led into, and those that may slide further.
+        let mut unturned = (1 << self.shapes.all.len()) - 1;
+        let mut entered = 0;
         let mut sliding = unturned;
         while sliding != 0 {
             for rotation in each_bit(std::mem::take(&mut sliding)) {
@@ -105,9 +110,7 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
             }
         }
         while unturned | entered != 0 && (wants_spins || self.misses_landings()) {
-            // In this order, the last two hear from both of their neighbours before they turn.
-            for step in 0..4 {
-                let rotation = step >> 1 | (step & 1) << 1;
+            for rotation in TURNING_ORDER {
                 if entered >> rotation & 1 == 1 && self.take_in_turns(rotation) {
                     while self.slide(rotation, descent) {}
                     unturned |= 1 << rotation;
@@ -140,7 +143,8 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
         resting(self.fits[rotation][MARGIN + x])
     }
 
-    /// Where turns lead, among rows that do not fit: with a near kick or none, and with a far one.
+    /// The rows that turns have tried: with a near kick or none, and with a far one. Those of them
+    /// where the shape fits are where a turn ends.
     #[inline(always)]
     pub(crate) fn turned_into(&self, rotation: usize, x: usize) -> [V; 2] {
         [
@@ -163,13 +167,16 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
         false
     }
 
-    /// Slides and falls to the right wall, and back. Returns whether that opened a way to the right.
+    /// Shifts and drops towards the right wall, and then towards the left. Returns whether the way
+    /// back opened new places to the right, so that another pass is needed.
     #[inline(always)]
     fn slide(&mut self, rotation: usize, descent: Descent) -> bool {
-        let (fits, reached) = (&self.fits[rotation], &mut self.reached[rotation]);
-        let (mut beside, mut opened) = (V::all(self.simd, 0), V::all(self.simd, 0));
+        let fits = &self.fits[rotation];
+        let reached = &mut self.reached[rotation];
+        let mut beside = V::all(self.simd, 0);
+        let mut opened = V::all(self.simd, 0);
         for x in COLUMNS {
-            reached[x] = descent.settled(fits[x], reached[x] | beside & fits[x]);
+            reached[x] = descent.settled(fits[x], reached[x] | (beside & fits[x]));
             beside = descent.movable(fits[x], reached[x]);
         }
         for x in COLUMNS.rev().skip(1) {
@@ -183,21 +190,24 @@ impl<S: Simd, V: Lanes<S>> Flood<S, V> {
     /// Tries each turn from what is new in a rotation. Returns the rotations that it turned to.
     #[inline(always)]
     fn turn(&mut self, from: usize, descent: Descent, wants_spins: bool) -> u64 {
-        let (mut fresh, mut targets) = ([V::all(self.simd, 0); WIDTH], 0);
+        let mut fresh = [V::all(self.simd, 0); WIDTH];
+        let mut targets = 0;
         for (x, rows) in fresh.iter_mut().enumerate() {
-            let (fits, reached) = (self.fits[from][MARGIN + x], self.reached[from][MARGIN + x]);
+            let fits = self.fits[from][MARGIN + x];
+            let reached = self.reached[from][MARGIN + x];
             *rows = descent.movable(fits, reached) & !self.turned_from[from][x];
             self.turned_from[from][x] = reached;
         }
         for turning in &self.shapes.all[from].turns {
-            let (to, mut unreached) = (turning.to & 3, V::all(self.simd, 0));
+            let to = turning.to & 3;
+            let mut unreached = V::all(self.simd, 0);
             for x in COLUMNS {
                 unreached |= self.fits[to][x] ^ self.reached[to][x];
             }
             if wants_spins || unreached.any() {
                 try_kicks(
                     self.simd,
-                    (from, turning),
+                    turning,
                     &fresh,
                     &self.fits[to],
                     &mut self.turned_into[to],

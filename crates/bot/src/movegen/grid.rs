@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use twinwell_sim::{Board, Placement};
 
-use crate::{
+use super::{
     lanes::{Lanes, Tall},
     shapes::Shape,
 };
@@ -12,7 +12,7 @@ pub(crate) const WIDTH: usize = Board::WIDTH;
 /// The top bit of every column is solid.
 pub(crate) const FLOOR: u32 = 1 << 31;
 
-/// The lowest 31 rows of a board, which is eight more than a piece spawns in, without colours.
+/// The lowest 31 rows of a board, without colours. That leaves eight rows over a new piece.
 ///
 /// Lower rows take higher bits, so that the carry of one addition drops a piece to where it rests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,16 +92,15 @@ pub(crate) fn place<S: Simd>(
     full
 }
 
+/// Removes these rows from each lane's board, and lets what was over them fall.
 #[inline(always)]
 pub(crate) fn remove_rows<S: Simd>(columns: &mut [Tall<S>; WIDTH], mut rows: Tall<S>) {
     while rows.any() {
         let row = rows.top();
-        let (above, below) = (
-            (row - 1).only(!row.is_zero()),
-            !(row + row - 1) | row.is_zero().to_vector(),
-        );
+        let above = (row - 1).only(!row.is_zero());
+        let below = !(row + row - 1) | row.is_zero().to_vector();
         for column in &mut *columns {
-            *column = *column & below | (*column & above) << 1;
+            *column = (*column & below) | ((*column & above) << 1);
         }
         rows ^= row;
     }

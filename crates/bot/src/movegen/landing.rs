@@ -1,6 +1,8 @@
+//! Where a piece ends up.
+
 use twinwell_sim::{Piece, Placement, Spin};
 
-/// Where a piece locks, and with what spin. Two are equal if they cover the same cells that way.
+/// Where a piece locks, and with what spin. Two are equal if they have the same cells and spin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Landing {
     pub(crate) at: Placement,
@@ -8,7 +10,7 @@ pub(crate) struct Landing {
 }
 
 impl Landing {
-    /// Of the rotations that cover these cells, takes the lowest.
+    /// I, S, Z and O can cover the same cells in several rotations. This takes the first of them.
     pub(crate) fn new(at: Placement, spin: Spin) -> Self {
         let at = match (at.piece, at.rotation) {
             (Piece::O, _) => Placement { rotation: 0, ..at },

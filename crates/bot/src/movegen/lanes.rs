@@ -29,7 +29,7 @@ pub(crate) type Tall<S> = i32x8<S>;
 pub(crate) type Low<S> = i16x16<S>;
 
 pub(crate) trait Lanes<S: Simd>: SimdInt<S> {
-    /// As much of a [`Grid`](crate::grid::Grid)'s column as a lane holds.
+    /// As much of a `Grid`'s column as a lane holds.
     fn lane(column: u32) -> Self::Element;
 
     /// Writes the `kept` lanes to the start of `to`, which has room for eight.
@@ -110,12 +110,32 @@ pub(crate) fn any_lane<S: Simd>(mask: impl SimdMask<S>) -> bool {
     }
 }
 
+/// In each lane, the first of `values` if its count is 1, the second if it is 2, and so on.
+#[inline(always)]
+pub(crate) fn by_count<S: Simd, const N: usize>(
+    counts: Tall<S>,
+    values: [i32; N],
+    otherwise: i32,
+) -> Tall<S> {
+    let simd = counts.token();
+    let mut chosen = Tall::splat(simd, otherwise);
+    for (index, &value) in values.iter().enumerate() {
+        chosen = counts
+            .simd_eq(index as i32 + 1)
+            .select(Tall::splat(simd, value), chosen);
+    }
+    chosen
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
+        if bits == 0 {
+            return None;
+        }
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(lowest)
     })
 }

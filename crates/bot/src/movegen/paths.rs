@@ -1,10 +1,8 @@
 //! Where keys can take a piece, and by which keys.
 
-use std::iter::successors;
-
 use twinwell_sim::{Board, Kicks, Placement, Setup, Spin, Turn};
 
-use crate::landing::Landing;
+use super::landing::Landing;
 
 /// One tap of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +10,8 @@ pub(crate) enum Move {
     Left,
     Right,
     Turn(Turn),
-    /// A soft drop all the way down.
-    Sink,
+    /// A soft drop all the way down, which does not lock the piece.
+    SonicDrop,
 }
 
 const MOVES: [Move; 6] = [
@@ -22,12 +20,28 @@ const MOVES: [Move; 6] = [
     Move::Turn(Turn::Half),
     Move::Left,
     Move::Right,
-    Move::Sink,
+    Move::SonicDrop,
 ];
 
-/// A soft drop that takes time would make a tuck depend on the clock, so only an instant one is used.
-pub(crate) fn can_sink(setup: &Setup, seat: usize) -> bool {
+/// A slower soft drop would make a tuck depend on the clock, so bots use only an instant one.
+pub(crate) fn can_sonic_drop(setup: &Setup, seat: usize) -> bool {
     setup.handling[seat].sdf_tenths.is_none()
+}
+
+/// A piece in play, and the spin that its last move made.
+#[derive(Clone, Copy)]
+pub(crate) struct PieceState {
+    pub(crate) at: Placement,
+    pub(crate) spin: Spin,
+}
+
+impl PieceState {
+    pub(crate) fn without_spin(at: Placement) -> Self {
+        Self {
+            at,
+            spin: Spin::None,
+        }
+    }
 }
 
 /// What one seat's keys do on one board.
@@ -35,7 +49,7 @@ pub(crate) fn can_sink(setup: &Setup, seat: usize) -> bool {
 pub(crate) struct Mover<'a> {
     pub(crate) board: &'a Board,
     pub(crate) kicks: Kicks,
-    pub(crate) can_sink: bool,
+    pub(crate) can_sonic_drop: bool,
 }
 
 impl<'a> Mover<'a> {
@@ -43,29 +57,42 @@ impl<'a> Mover<'a> {
         Self {
             board,
             kicks: setup.kicks,
-            can_sink: can_sink(setup, seat),
+            can_sonic_drop: can_sonic_drop(setup, seat),
         }
     }
 
-    /// Where a move leads, and the spin that it makes. `None` if the piece would stay as it is.
-    pub(crate) fn apply(&self, from: Placement, step: Move) -> Option<(Placement, Spin)> {
-        let slid = |to| self.board.drop_distance(to).map(|_| (to, Spin::None));
-        match step {
-            Move::Left => slid(from.moved(-1, 0)),
-            Move::Right => slid(from.moved(1, 0)),
-            Move::Turn(turn) => self.board.turn(from, turn, self.kicks),
-            Move::Sink => slid(self.ghost(from).filter(|&to| self.can_sink && to != from)?),
+    /// Where a move leads. `None` if the piece would stay as it is.
+    pub(crate) fn apply(&self, from: Placement, step: Move) -> Option<PieceState> {
+        let to = match step {
+            Move::Turn(turn) => {
+                let (at, spin) = self.board.turn(from, turn, self.kicks)?;
+                return Some(PieceState { at, spin });
+            }
+            Move::Left => from.moved(-1, 0),
+            Move::Right => from.moved(1, 0),
+            Move::SonicDrop if self.can_sonic_drop => self.ghost(from)?,
+            Move::SonicDrop => return None,
+        };
+        if to == from || !self.fits(to) {
+            return None;
         }
+        Some(PieceState::without_spin(to))
     }
 
-    /// What a hard drop makes of a piece whose last move made this spin.
-    pub(crate) fn landing(&self, (from, spin): (Placement, Spin)) -> Option<Landing> {
-        self.ghost(from)
-            .map(|to| Landing::new(to, if to == from { spin } else { Spin::None }))
+    /// Where a hard drop locks the piece. A spin counts only if the piece does not fall.
+    pub(crate) fn landing(&self, from: PieceState) -> Option<Landing> {
+        let to = self.ghost(from.at)?;
+        let spin = if to == from.at { from.spin } else { Spin::None };
+        Some(Landing::new(to, spin))
+    }
+
+    fn fits(&self, at: Placement) -> bool {
+        self.board.drop_distance(at).is_some()
     }
 
     fn ghost(&self, from: Placement) -> Option<Placement> {
-        Some(from.moved(0, -(self.board.drop_distance(from)? as i8)))
+        let rows = self.board.drop_distance(from)?;
+        Some(from.moved(0, -(rows as i8)))
     }
 
     /// A breadth-first search, so every path is a shortest one.
@@ -74,30 +101,35 @@ impl<'a> Mover<'a> {
             nodes: Vec::with_capacity(128),
             landings: Vec::with_capacity(64),
         };
-        let (mut seen, mut landed) = (PlacementSet::default(), PlacementSet::default());
-        if self.board.drop_distance(start).is_some() {
-            seen.insert(start, Spin::None);
-            reach.nodes.push(Node {
-                state: (start, Spin::None),
-                origin: None,
-            });
+        if !self.fits(start) {
+            return reach;
         }
+        let mut seen = PlacementSet::default();
+        let mut landed = PlacementSet::default();
+        seen.insert(start, Spin::None);
+        reach.nodes.push(Node {
+            state: PieceState::without_spin(start),
+            origin: None,
+        });
+
         let mut index = 0;
         while let Some(&Node { state, .. }) = reach.nodes.get(index) {
-            if let Some(landing) = self
-                .landing(state)
-                .filter(|it| landed.insert(it.at, it.spin))
+            if let Some(landing) = self.landing(state)
+                && landed.insert(landing.at, landing.spin)
             {
-                reach.landings.push((landing, index));
+                reach.landings.push(Found {
+                    landing,
+                    node: index,
+                });
             }
             for step in MOVES {
-                if let Some(to) = self
-                    .apply(state.0, step)
-                    .filter(|to| seen.insert(to.0, to.1))
+                if let Some(next) = self.apply(state.at, step)
+                    && seen.insert(next.at, next.spin)
                 {
+                    let origin = Some(Origin { node: index, step });
                     reach.nodes.push(Node {
-                        state: to,
-                        origin: Some((index, step)),
+                        state: next,
+                        origin,
                     });
                 }
             }
@@ -110,32 +142,43 @@ impl<'a> Mover<'a> {
 /// All that keys can reach from one position.
 pub(crate) struct Reach {
     nodes: Vec<Node>,
-    /// Each resting place, with the node to hard-drop from.
-    landings: Vec<(Landing, usize)>,
+    landings: Vec<Found>,
 }
 
 struct Node {
-    state: (Placement, Spin),
-    /// The node and move that first led here.
-    origin: Option<(usize, Move)>,
+    state: PieceState,
+    /// `None` for the start.
+    origin: Option<Origin>,
+}
+
+/// How a node was first reached.
+#[derive(Clone, Copy)]
+struct Origin {
+    node: usize,
+    step: Move,
+}
+
+struct Found {
+    landing: Landing,
+    /// The node to hard-drop from.
+    node: usize,
 }
 
 impl Reach {
     /// Nearest first.
     pub(crate) fn landings(&self) -> impl Iterator<Item = Landing> {
-        self.landings.iter().map(|&(landing, _)| landing)
+        self.landings.iter().map(|found| found.landing)
     }
 
     /// The moves after which a hard drop lands on `target`.
     pub(crate) fn path_to(&self, target: Landing) -> Option<Vec<Move>> {
-        let &(_, last) = self
-            .landings
-            .iter()
-            .find(|&&(landing, _)| landing == target)?;
-        let steps = successors(self.nodes[last].origin, |&(parent, _)| {
-            self.nodes[parent].origin
-        });
-        let mut path: Vec<_> = steps.map(|(_, step)| step).collect();
+        let found = self.landings.iter().find(|found| found.landing == target)?;
+        let mut node = found.node;
+        let mut path = Vec::new();
+        while let Some(origin) = self.nodes[node].origin {
+            path.push(origin.step);
+            node = origin.node;
+        }
         path.reverse();
         Some(path)
     }
@@ -146,6 +189,7 @@ impl Reach {
 struct PlacementSet([[[u64; Board::WIDTH + 2]; 4]; 3]);
 
 impl PlacementSet {
+    /// Returns whether it is new.
     fn insert(&mut self, at: Placement, spin: Spin) -> bool {
         let rows = &mut self.0[spin as usize][usize::from(at.rotation)][(at.x + 2) as usize];
         let bit = 1 << (at.y + 2);

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, mask32x8, prelude::*};
 use twinwell_sim::{Board, Kicks, Piece, Placement};
 
-use crate::{
+use super::{
     descent::{Descent, Start},
     flood::Flood,
     grid::{self, Grid, WIDTH, rows_from},
@@ -20,7 +20,7 @@ pub fn perft(queue: &[Piece]) -> u64 {
     perft_from(Level::new(), &Board::default(), queue)
 }
 
-pub(crate) fn perft_from(level: Level, board: &Board, queue: &[Piece]) -> u64 {
+pub(super) fn perft_from(level: Level, board: &Board, queue: &[Piece]) -> u64 {
     let Some((&last, earlier)) = queue.split_last() else {
         return 1;
     };
@@ -37,10 +37,11 @@ fn count<S: Simd>(simd: S, grid: Grid, earlier: &[Piece], last: Piece) -> u64 {
         tall: Batch::new(simd, last),
         nodes: 0,
     };
-    layers.first_mut().unwrap_or(&mut leaves.tall).push(
-        &grid.0.map(|it| Tall::all(simd, it)),
-        mask32x8::from_bitmask(simd, 1),
-    );
+    let first_layer = layers.first_mut().unwrap_or(&mut leaves.tall);
+    let first_lane = mask32x8::from_bitmask(simd, 1);
+    first_layer.push(&grid.0.map(|column| Tall::all(simd, column)), first_lane);
+
+    // A layer is expanded whenever it fills up. This empties the ones that are left part full.
     for depth in 0..layers.len() {
         expand(simd, &mut layers[depth..], &mut leaves);
     }
@@ -57,7 +58,8 @@ struct Batch<S: Simd, V: Lanes<S>> {
     flood: Flood<S, V>,
 }
 
-/// Boards that wait for the last piece.
+/// Boards that wait for the last piece. Nearly all the time goes on these, so the low ones are
+/// packed sixteen to a vector.
 struct Leaves<S: Simd> {
     low: Batch<S, Low<S>>,
     tall: Batch<S, Tall<S>>,
@@ -66,7 +68,7 @@ struct Leaves<S: Simd> {
 
 impl<S: Simd, V: Lanes<S>> Batch<S, V> {
     fn new(simd: S, piece: Piece) -> Self {
-        let shapes = &Shapes::table(Kicks::Srs)[piece as usize];
+        let shapes = Shapes::of(piece, Kicks::Srs);
         Self {
             waiting: Default::default(),
             boards: 0,
@@ -132,17 +134,13 @@ fn expand<S: Simd>(simd: S, layers: &mut [Batch<S, Tall<S>>], leaves: &mut Leave
         #[inline(always)]
         || {
             let parents = batch.flood(simd);
-            for (rotation, shape) in batch
-                .shapes
-                .all
-                .iter()
-                .enumerate()
-                .take(batch.shapes.distinct)
-            {
+            let shapes = &batch.shapes.all[..batch.shapes.distinct];
+            for (rotation, shape) in shapes.iter().enumerate() {
                 for x in 0..shape.places {
                     let mut rows = batch.flood.landings(rotation, x);
                     while rows.any() {
-                        let (mut children, row) = (parents, rows.top());
+                        let mut children = parents;
+                        let row = rows.top();
                         let full = grid::place(&mut children, shape, x, row);
                         grid::remove_rows(&mut children, full);
                         pass_on(&children, !row.is_zero(), deeper, leaves);
@@ -154,6 +152,7 @@ fn expand<S: Simd>(simd: S, layers: &mut [Batch<S, Tall<S>>], leaves: &mut Leave
     );
 }
 
+/// Hands the `kept` boards to the next layer, or to the leaves if there is none.
 #[inline(always)]
 fn pass_on<S: Simd>(
     boards: &[Tall<S>; WIDTH],
@@ -161,7 +160,8 @@ fn pass_on<S: Simd>(
     layers: &mut [Batch<S, Tall<S>>],
     leaves: &mut Leaves<S>,
 ) {
-    let (simd, mut stack) = (boards[0].token(), boards[0]);
+    let simd = boards[0].token();
+    let mut stack = boards[0];
     if let Some(next) = layers.first_mut() {
         if next.push(boards, kept) {
             expand(simd, layers, leaves);

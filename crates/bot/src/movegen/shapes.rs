@@ -1,39 +1,19 @@
-//! The pieces and their kicks, measured from each shape's left column and lowest row.
+//! The pieces in each rotation, measured from the left column and lowest row of their cells.
 
-use std::{array, sync::OnceLock};
+use std::sync::OnceLock;
 
-use twinwell_sim::{Kicks, Piece, Placement, Turn};
+use twinwell_sim::{Board, Kicks, Piece, Placement};
 
-use crate::{
-    grid::WIDTH,
-    kicks::{self, TURNS},
-    turns::usual_kicks,
-};
+use super::kicks::{Corner, TURNS, Turning, corner};
 
 /// A piece in one rotation.
 pub(crate) struct Shape {
     pub(crate) cells: [(u8, u8); 4],
     /// How many columns its left cell can be in.
     pub(crate) places: usize,
-    /// Its left column and lowest row within the box that it turns in.
-    pub(crate) corner: (i8, i8),
-    pub(crate) turns: Vec<Turning>,
-}
-
-pub(crate) struct Turning {
-    pub(crate) to: usize,
-    /// In the order that they are tried.
-    pub(crate) kicks: Vec<Kick>,
-    /// Whether they are the [`usual_kicks`].
-    pub(crate) is_usual: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Kick {
-    pub(crate) right: i8,
-    pub(crate) up: i8,
-    /// Whether it makes any spin a full one.
-    pub(crate) is_far: bool,
+    /// Within the box that it turns in.
+    pub(super) corner: Corner,
+    pub(super) turns: Vec<Turning>,
 }
 
 /// One piece's rotations.
@@ -46,18 +26,19 @@ pub(crate) struct Shapes {
 }
 
 impl Shapes {
-    /// By piece.
-    pub(crate) fn table(kicks: Kicks) -> &'static [Self; 7] {
-        static TABLES: [OnceLock<[Shapes; 7]>; 2] = [const { OnceLock::new() }; 2];
-        TABLES[usize::from(kicks == Kicks::Srs)]
-            .get_or_init(|| Piece::ALL.map(|piece| Self::new(piece, kicks)))
+    pub(crate) fn of(piece: Piece, kicks: Kicks) -> &'static Self {
+        static SRS: OnceLock<[Shapes; 7]> = OnceLock::new();
+        static SRS_PLUS: OnceLock<[Shapes; 7]> = OnceLock::new();
+        let table = if kicks == Kicks::Srs { &SRS } else { &SRS_PLUS };
+        &table.get_or_init(|| Piece::ALL.map(|piece| Self::new(piece, kicks)))[piece as usize]
     }
 
     fn new(piece: Piece, kicks: Kicks) -> Self {
-        let (rotations, distinct) = match piece {
-            Piece::O => (1, 1),
-            Piece::I | Piece::S | Piece::Z => (4, 2),
-            _ => (4, 4),
+        let rotations = if piece == Piece::O { 1 } else { 4 };
+        let distinct = match piece {
+            Piece::O => 1,
+            Piece::I | Piece::S | Piece::Z => 2,
+            Piece::T | Piece::J | Piece::L => 4,
         };
         let all = (0..rotations)
             .map(|rotation| Shape::new(piece, rotation, kicks))
@@ -69,13 +50,14 @@ impl Shapes {
         }
     }
 
+    /// The placement whose left column is `x` and whose lowest row is `y`.
     pub(crate) fn placement(&self, rotation: usize, x: usize, y: i8) -> Placement {
-        let (left, bottom) = self.all[rotation].corner;
+        let corner = self.all[rotation].corner;
         Placement {
             piece: self.piece,
             rotation: rotation as u8,
-            x: x as i8 - left,
-            y: y - bottom,
+            x: x as i8 - corner.x,
+            y: y - corner.y,
         }
     }
 }
@@ -88,45 +70,24 @@ impl Shape {
             x: 0,
             y: 0,
         };
-        let (from_x, from_y) = corner(origin);
-        let cells = origin.moved(-from_x, -from_y).cells();
-        let turning = |turn: Turn| {
-            let to = (rotation + turn as u8) % 4;
-            let (to_x, to_y) = corner(Placement {
-                rotation: to,
-                ..origin
-            });
-            let kick = |(dx, dy): (i8, i8)| Kick {
-                right: dx + to_x - from_x,
-                up: dy + to_y - from_y,
-                is_far: turn != Turn::Half && dx.abs() == 1 && dy.abs() == 2,
-            };
-            let offsets = kicks::offsets(piece, rotation, turn, kicks);
-            let (to, kicks) = (to.into(), offsets.into_iter().map(kick).collect::<Vec<_>>());
-            Turning {
-                to,
-                is_usual: kicks == usual_kicks(rotation.into(), to),
-                kicks,
+        let corner = corner(origin);
+        let cells = origin
+            .moved(-corner.x, -corner.y)
+            .cells()
+            .map(|(x, y)| (x as u8, y as u8));
+        let rightmost = cells.iter().fold(0, |right, &(x, _)| right.max(x));
+
+        let mut turns = Vec::new();
+        if piece != Piece::O {
+            for turn in TURNS {
+                turns.extend(Turning::new(origin, turn, kicks));
             }
-        };
-        let turns = TURNS.into_iter().filter(|_| piece != Piece::O).map(turning);
+        }
         Self {
-            cells: array::from_fn(|index| (cells[index].0 as u8, cells[index].1 as u8)),
-            places: WIDTH
-                - cells
-                    .iter()
-                    .fold(0, |right, cell| right.max(cell.0 as usize)),
-            corner: (from_x, from_y),
-            turns: turns.filter(|it| !it.kicks.is_empty()).collect(),
+            cells,
+            places: Board::WIDTH - usize::from(rightmost),
+            corner,
+            turns,
         }
     }
-}
-
-/// The left column and lowest row of a placement's cells.
-pub(crate) fn corner(at: Placement) -> (i8, i8) {
-    at.cells()
-        .into_iter()
-        .fold((i8::MAX, i8::MAX), |low, cell| {
-            (low.0.min(cell.0), low.1.min(cell.1))
-        })
 }

@@ -1,16 +1,55 @@
 //! Which of a T's landings are spins.
 
 use fearless_simd::prelude::*;
-use twinwell_sim::Piece;
+use twinwell_sim::{Piece, Spin};
 
-use crate::{
+use super::{
     flood::Flood,
     grid::WIDTH,
     lanes::{Lanes, Tall},
     shapes::Shapes,
 };
 
-/// Masks like the flood's, by rotation and column.
+/// The rows of one rotation and column in which a landing is a spin.
+#[derive(Clone, Copy)]
+pub(crate) struct Spins<S: Simd> {
+    /// Mini or full.
+    pub(crate) any: Tall<S>,
+    pub(crate) full: Tall<S>,
+}
+
+impl<S: Simd> Spins<S> {
+    #[inline(always)]
+    pub(crate) fn none(simd: S) -> Self {
+        let zero = Tall::all(simd, 0);
+        Self {
+            any: zero,
+            full: zero,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_rows(self, rows: Tall<S>) -> Self {
+        Self {
+            any: self.any & rows,
+            full: self.full & rows,
+        }
+    }
+
+    /// The best spin in a lane.
+    #[inline(always)]
+    pub(crate) fn in_lane(&self, lane: usize) -> Spin {
+        if self.full[lane] != 0 {
+            Spin::Full
+        } else if self.any[lane] != 0 {
+            Spin::Mini
+        } else {
+            Spin::None
+        }
+    }
+}
+
+/// The solid corners of a T's box, in masks like the flood's, by rotation and column.
 pub(crate) struct Corners<S: Simd> {
     /// Resting places with three solid corners.
     tight: [[Tall<S>; WIDTH]; 4],
@@ -30,13 +69,17 @@ impl<S: Simd> Corners<S> {
             return None;
         }
         let zero = Tall::all(columns[0].token(), 0);
-        let (mut tight, mut fronted, mut anywhere) = ([[zero; WIDTH]; 4], [[zero; WIDTH]; 4], zero);
+        let mut tight = [[zero; WIDTH]; 4];
+        let mut fronted = [[zero; WIDTH]; 4];
+        let mut anywhere = zero;
         let mut walled = [!zero; WIDTH + 2];
         walled[1..=WIDTH].copy_from_slice(columns);
         for (rotation, shape) in shapes.all.iter().enumerate() {
-            let (inset, bottom) = (shape.corner.0 as usize, shape.corner.1 as u32);
+            let inset = shape.corner.x as usize;
+            let bottom = shape.corner.y as u32;
             for x in 0..shape.places {
-                let (left, right) = (walled[x + 1 - inset], walled[x + 3 - inset]);
+                let left = walled[x + 1 - inset];
+                let right = walled[x + 3 - inset];
                 // Clockwise from the top left, so rotation r points between corners r and r + 1.
                 let corners @ [a, b, c, d] = [
                     left << (2 - bottom),
@@ -44,8 +87,8 @@ impl<S: Simd> Corners<S> {
                     right >> bottom,
                     left >> bottom,
                 ];
-                tight[rotation][x] =
-                    (a & b & (c | d) | c & d & (a | b)) & flood.resting(rotation, x);
+                let has_three = (a & b & (c | d)) | (c & d & (a | b));
+                tight[rotation][x] = has_three & flood.resting(rotation, x);
                 fronted[rotation][x] = corners[rotation] & corners[(rotation + 1) % 4];
                 anywhere |= tight[rotation][x];
             }
@@ -53,18 +96,13 @@ impl<S: Simd> Corners<S> {
         anywhere.any().then_some(Self { tight, fronted })
     }
 
-    /// The landings that can be a spin of either kind, and those that can be a full one.
     #[inline(always)]
-    pub(crate) fn spins(
-        &self,
-        flood: &Flood<S, Tall<S>>,
-        rotation: usize,
-        x: usize,
-    ) -> [Tall<S>; 2] {
-        let ([near, far], tight) = (flood.turned_into(rotation, x), self.tight[rotation][x]);
-        [
-            tight & (near | far),
-            tight & (far | near & self.fronted[rotation][x]),
-        ]
+    pub(crate) fn spins(&self, flood: &Flood<S, Tall<S>>, rotation: usize, x: usize) -> Spins<S> {
+        let [near, far] = flood.turned_into(rotation, x);
+        let tight = self.tight[rotation][x];
+        Spins {
+            any: tight & (near | far),
+            full: tight & (far | (near & self.fronted[rotation][x])),
+        }
     }
 }

@@ -1,80 +1,54 @@
+//! Holds the flood to a naive search by the simulation's own moves.
+
 use std::collections::HashSet;
 
 use fearless_simd::{Level, Simd};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
-use twinwell_core::{Mulberry32, Simulation};
-use twinwell_sim::{
-    Board, Cell, Game, Happening, Kicks, Mode, Piece, Placement, Setup, Spin, TICKS_PER_FRAME,
-};
+use twinwell_sim::{Board, Kicks, Mode, Piece, Placement, Setup, Spin};
 
-use crate::{
+use super::{
     descent::{Descent, Start},
     flood::Flood,
     grid::{self, Grid, row_of},
-    keys::Keys,
     kicks::TURNS,
-    landing::{Choice, Landing},
-    lanes::{each_bit, with_vectors},
-    moves::{self, Mover},
+    landing::Landing,
+    lanes::{Lanes, Tall, each_bit, with_vectors},
+    paths::{Mover, can_sonic_drop},
     perft::{perft, perft_from},
-    plan::Plan,
     shapes::Shapes,
-    spins::Corners,
+    spins::{Corners, Spins},
 };
-
-/// A stack of scattered cells, which has far more tucks and kicks than a played one.
-fn ragged_setup(seed: u32, most_rows: u32) -> Setup {
-    let (mut rng, mut setup) = (Mulberry32::new(seed), super::setup(Mode::Practice));
-    let (rows, percent) = (rng.below(most_rows + 1), 10 + rng.below(50));
-    for y in 0..rows as usize {
-        let gap = rng.below(10) as usize;
-        for x in (0..Board::WIDTH).filter(|&x| x != gap && rng.below(100) < percent) {
-            setup.board.fill(x, y, Cell::Garbage);
-        }
-    }
-    setup.kicks = [Kicks::SrsPlus, Kicks::Srs][rng.below(2) as usize];
-    setup.handling[0].sdf_tenths = (rng.below(5) == 0).then_some(60);
-    setup
-}
-
-fn flooded(setup: &Setup, start: Placement) -> Vec<Landing> {
-    flooded_with(
-        Level::new(),
-        setup,
-        start,
-        Descent::by_keys(moves::can_sink(setup, 0)),
-    )
-}
+use crate::test_setups::{board, ragged_setup, setup};
 
 fn flooded_with(level: Level, setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
     with_vectors!(level, simd => flooded_on(simd, setup, start, descent))
 }
 
-/// Among other boards, which must make no difference.
+/// Floods the board in one lane, beside another board that must make no difference.
 fn flooded_on<S: Simd>(simd: S, setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
-    let (shapes, mut columns) = (
-        &Shapes::table(setup.kicks)[start.piece as usize],
-        grid::solid(simd),
-    );
+    let shapes = Shapes::of(start.piece, setup.kicks);
     let lane = setup.board.height() % 8;
+    let mut columns = grid::solid(simd);
     Grid::of(&ragged_setup(lane as u32, 9).board).put_in_lane(&mut columns, lane ^ 1);
     Grid::of(&setup.board).put_in_lane(&mut columns, lane);
-    let (mut flood, mut landings) = (Flood::new(simd, shapes), Vec::new());
+
+    let mut flood = Flood::new(simd, shapes);
     flood.begin(&columns, &Start::new(simd, start), descent);
     let corners = Corners::of_t(&columns, shapes, &flood);
     flood.spread(corners.is_some());
-    for (rotation, x) in (0..shapes.distinct).flat_map(|it| (0..Board::WIDTH).map(move |x| (it, x)))
-    {
-        let spins = corners.as_ref().map_or([0; 2], |it| {
-            it.spins(&flood, rotation, x).map(|it| it[lane])
-        });
-        for bit in each_bit(flood.landings(rotation, x)[lane] as u64) {
-            let spin = [Spin::None, Spin::Mini, Spin::Full]
-                [spins.iter().filter(|&it| it >> bit & 1 == 1).count()];
-            landings.push(Landing::new(
-                shapes.placement(rotation, x, row_of(1 << bit)),
-                spin,
-            ));
+
+    let mut landings = Vec::new();
+    for rotation in 0..shapes.distinct {
+        for x in 0..Board::WIDTH {
+            let spins = match &corners {
+                Some(corners) => corners.spins(&flood, rotation, x),
+                None => Spins::none(simd),
+            };
+            for bit in each_bit(flood.landings(rotation, x)[lane] as u64) {
+                let at = shapes.placement(rotation, x, row_of(1 << bit));
+                let spin = spins.in_rows(Tall::all(simd, 1 << bit)).in_lane(lane);
+                landings.push(Landing::new(at, spin));
+            }
         }
     }
     landings
@@ -82,15 +56,17 @@ fn flooded_on<S: Simd>(simd: S, setup: &Setup, start: Placement, descent: Descen
 
 /// One position at a time, by the simulation's own moves.
 fn naive(setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
-    let (board, mut seen, mut landings) = (&setup.board, HashSet::new(), Vec::new());
+    let board = &setup.board;
+    let mut seen = HashSet::new();
+    let mut landings = Vec::new();
     let mut open = vec![(start, Spin::None)];
     while let Some((at, spin)) = open.pop() {
-        let Some(rows) = board
-            .drop_distance(at)
-            .filter(|_| seen.insert((at, spin as u8)))
-        else {
+        let Some(rows) = board.drop_distance(at) else {
             continue;
         };
+        if !seen.insert((at, spin as u8)) {
+            continue;
+        }
         let ghost = at.moved(0, -(rows as i8));
         landings.push(Landing::new(
             ghost,
@@ -112,8 +88,8 @@ fn naive(setup: &Setup, start: Placement, descent: Descent) -> Vec<Landing> {
         open.extend(slid.into_iter().map(|to| (to, Spin::None)));
     }
     // The flood gives each place once, with its best spin.
-    landings.sort_by_key(|it| (footprint(it.at, Spin::None), 2 - it.spin as u8));
-    landings.dedup_by_key(|it| it.at);
+    landings.sort_by_key(|landing| (footprint(landing.at, Spin::None), 2 - landing.spin as u8));
+    landings.dedup_by_key(|landing| landing.at);
     landings
 }
 
@@ -132,16 +108,26 @@ fn naive_perft(setup: &Setup, queue: &[Piece]) -> u64 {
         .sum()
 }
 
-fn footprint(at: Placement, spin: Spin) -> ([(i8, i8); 4], u8) {
-    let mut cells = at.cells();
-    cells.sort_unstable();
-    (cells, spin as u8)
+/// A landing, whatever rotation names it.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Footprint {
+    cells: [(i8, i8); 4],
+    spin: u8,
 }
 
-fn sorted(landings: impl IntoIterator<Item = Landing>) -> Vec<([(i8, i8); 4], u8)> {
+fn footprint(at: Placement, spin: Spin) -> Footprint {
+    let mut cells = at.cells();
+    cells.sort_unstable();
+    Footprint {
+        cells,
+        spin: spin as u8,
+    }
+}
+
+fn sorted(landings: impl IntoIterator<Item = Landing>) -> Vec<Footprint> {
     let mut all: Vec<_> = landings
         .into_iter()
-        .map(|it| footprint(it.at, it.spin))
+        .map(|landing| footprint(landing.at, landing.spin))
         .collect();
     all.sort_unstable();
     all
@@ -165,9 +151,12 @@ proptest! {
     ) {
         let setup = ragged_setup(seed, 26);
         for piece in Piece::ALL {
-            let anywhere = Some(Placement { piece, rotation, x, y });
-            let fitting = anywhere.filter(|&at| setup.board.drop_distance(at).is_some());
-            for start in fitting.into_iter().chain([Placement::spawn(piece)]) {
+            let mut starts = vec![Placement::spawn(piece)];
+            let anywhere = Placement { piece, rotation, x, y };
+            if setup.board.drop_distance(anywhere).is_some() {
+                starts.push(anywhere);
+            }
+            for start in starts {
                 let expected = sorted(naive(&setup, start, descent));
                 for level in [Level::new(), Level::baseline()] {
                     let found = sorted(flooded_with(level, &setup, start, descent));
@@ -184,9 +173,9 @@ fn perft_counts_what_a_naive_search_counts() {
         // Around the height at which boards no longer fit the narrow lanes.
         let mut setup = ragged_setup(seed, 18);
         setup.kicks = Kicks::Srs;
-        let queue = [seed % 7, seed / 7 % 7].map(|it| Piece::ALL[it as usize]);
+        let queue = [seed % 7, seed / 7 % 7].map(|index| Piece::ALL[index as usize]);
         let counts =
-            [Level::new(), Level::baseline()].map(|it| perft_from(it, &setup.board, &queue));
+            [Level::new(), Level::baseline()].map(|level| perft_from(level, &setup.board, &queue));
         assert_eq!(
             counts,
             [naive_perft(&setup, &queue); 2],
@@ -204,70 +193,43 @@ fn perft_gives_the_published_counts() {
 }
 
 #[test]
-fn the_compiled_kicks_are_the_simulations() {
-    let turns = Shapes::table(Kicks::Srs)[Piece::T as usize]
-        .all
-        .iter()
-        .flat_map(|it| &it.turns);
-    assert_eq!(turns.filter(|it| it.is_usual).count(), 8);
+fn five_pieces_use_the_compiled_kicks_for_every_quarter_turn() {
+    for piece in [Piece::T, Piece::S, Piece::Z, Piece::J, Piece::L] {
+        let shapes = &Shapes::of(piece, Kicks::SrsPlus).all;
+        let turns = shapes.iter().flat_map(|shape| &shape.turns);
+        assert_eq!(
+            turns.filter(|turning| turning.is_usual).count(),
+            8,
+            "{piece:?}"
+        );
+    }
 }
 
 #[test]
-fn the_keys_to_each_landing_lock_it_there_with_its_spin() {
-    let mut count_by_spin = [0; 3];
+fn keys_lead_to_every_landing_that_the_flood_finds() {
     for (seed, piece) in (0..1400).zip(Piece::ALL.into_iter().cycle()) {
-        let mut setup = ragged_setup(seed, 19);
-        setup.set_queue(&[piece]).unwrap();
-        for landing in flooded(&setup, Placement::spawn(piece)) {
-            let expected = footprint(landing.at, landing.spin);
-            assert_eq!(play_keys(&setup, landing), expected, "{:?}", setup.board);
-            count_by_spin[landing.spin as usize] += 1;
+        let setup = ragged_setup(seed, 19);
+        let start = Placement::spawn(piece);
+        let reach = Mover::new(&setup.board, &setup, 0).reach(start);
+        let descent = Descent::by_keys(can_sonic_drop(&setup, 0));
+        for landing in flooded_with(Level::new(), &setup, start, descent) {
+            assert!(
+                reach.path_to(landing).is_some(),
+                "{landing:?} on {:?}",
+                setup.board
+            );
         }
     }
-    assert!(
-        count_by_spin.iter().all(|&count| count > 50),
-        "too few tried: {count_by_spin:?}"
-    );
-}
-
-fn play_keys(setup: &Setup, landing: Landing) -> ([(i8, i8); 4], u8) {
-    let (mut game, mover) = (Game::start(setup, 0), Mover::new(&setup.board, setup, 0));
-    let start = Placement::spawn(landing.at.piece);
-    let mut plan = Plan::new(
-        Choice {
-            holds: false,
-            landing,
-        },
-        start,
-        &mover,
-        0,
-        0,
-    )
-    .unwrap();
-    let mut locked = None;
-    while locked.is_none() {
-        let (player, now) = (game.player(0), game.frame() * TICKS_PER_FRAME);
-        let mut keys = Keys::releasing(player);
-        if plan.press(player.piece().unwrap(), now, true, &mut keys) {
-            keys.hard_drop(0);
-        }
-        game.step(setup, &[keys.input], &mut |event| {
-            if let Happening::Locked(lock) = event.what {
-                locked = Some(footprint(lock.placement, lock.spin));
-            }
-        });
-    }
-    locked.unwrap()
 }
 
 #[test]
 fn under_forced_descent_a_piece_cannot_cross_a_wall() {
-    let mut setup = super::setup(Mode::Practice);
-    setup.board = super::board(&[".......#.."; 6]);
+    let mut setup = setup(Mode::Practice);
+    setup.board = board(&[".......#.."; 6]);
     let rightmost = |descent| {
         flooded_with(Level::new(), &setup, Placement::spawn(Piece::O), descent)
             .iter()
-            .map(|it| it.at.x)
+            .map(|landing| landing.at.x)
             .max()
     };
     assert_eq!(

@@ -1,65 +1,36 @@
 //! Tries a turn's kicks from every column.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use crate::{
-    flood::{COLUMNS, Columns, MARGIN},
+use super::{
     grid::WIDTH,
+    kicks::{Kick, Turning, usual_kicks},
     lanes::Lanes,
-    shapes::{Kick, Turning},
 };
 
-/// A quarter turn of a piece with a box of three, as [`Shapes`](crate::shapes::Shapes) measures it.
-/// Known to the compiler, these take less than half the work of any others.
-pub(crate) const fn usual_kicks(from: usize, to: usize) -> [Kick; 5] {
-    let side = if from == 1 || to == 3 { 1 } else { -1 };
-    let rise = if from % 2 == 1 { -1 } else { 1 };
-    let (right, up) = (
-        (to == 1) as i8 - (from == 1) as i8,
-        (to == 0) as i8 - (from == 0) as i8,
-    );
-    [
-        Kick {
-            right,
-            up,
-            is_far: false,
-        },
-        Kick {
-            right: right + side,
-            up,
-            is_far: false,
-        },
-        Kick {
-            right: right + side,
-            up: up + rise,
-            is_far: false,
-        },
-        Kick {
-            right,
-            up: up - 2 * rise,
-            is_far: false,
-        },
-        Kick {
-            right: right + side,
-            up: up - 2 * rise,
-            is_far: true,
-        },
-    ]
-}
+/// No kick moves a shape's left cell further than this.
+pub(super) const MARGIN: usize = 3;
+/// Masks by the column of the shape's left cell. A margin on each side takes the kicks that would
+/// leave the board, so that no index needs a check.
+pub(super) type Columns<V> = [V; WIDTH + 2 * MARGIN];
+/// The indices of [`Columns`] that are on the board.
+pub(super) const COLUMNS: Range<usize> = MARGIN..MARGIN + WIDTH;
 
-/// Each of `rows` tries kicks until one `fits`. All that it tries are added to `tried`, by whether
-/// the kick is far.
+/// From each of `rows`, tries the kicks in order until one `fits`. Every place that it tries is
+/// added to `tried`: to the first mask after a near kick or none, and to the second after a far one.
 #[inline(never)]
-pub(crate) fn try_kicks<S: Simd, V: Lanes<S>>(
+pub(super) fn try_kicks<S: Simd, V: Lanes<S>>(
     simd: S,
-    (from, turning): (usize, &Turning),
+    turning: &Turning,
     rows: &[V; WIDTH],
     fits: &Columns<V>,
     tried: &mut [Columns<V>; 2],
 ) {
     simd.vectorize(
         #[inline(always)]
-        || match (turning.is_usual, from, turning.to) {
+        || match (turning.is_usual, turning.from, turning.to) {
             (true, 0, 1) => try_usual::<S, V, 0, 1>(rows, fits, tried),
             (true, 0, 3) => try_usual::<S, V, 0, 3>(rows, fits, tried),
             (true, 1, 0) => try_usual::<S, V, 1, 0>(rows, fits, tried),
@@ -91,9 +62,9 @@ fn try_usual<S: Simd, V: Lanes<S>, const FROM: usize, const TO: usize>(
     let mut new = [[V::all(rows[0].token(), 0); _]; 2];
     macro_rules! from_columns {
         ($($x:literal)*) => {$(
-            let mut left = rows[$x];
+            let mut unplaced = rows[$x];
             for kick in kicks {
-                try_kick(kick, $x, &mut left, fits, &mut new);
+                try_kick(kick, $x, &mut unplaced, fits, &mut new);
             }
         )*};
     }
@@ -117,6 +88,7 @@ fn try_kick<S: Simd, V: Lanes<S>>(
     fits: &Columns<V>,
     tried: &mut [Columns<V>; 2],
 ) {
+    // The `min` changes nothing, but shows the compiler that the index is in range.
     let x = x + MARGIN
         .wrapping_add_signed(kick.right.into())
         .min(2 * MARGIN);

@@ -1,4 +1,4 @@
-//! Keeps the best lines of one layer of the search, each position once.
+//! Keeps the best nodes of one layer of the search, each position once.
 
 use std::{
     cmp::Reverse,
@@ -7,83 +7,83 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use crate::{landing::Choice, position::Position};
+use super::position::Position;
+use crate::movegen::Choice;
 
 /// The end of one sequence of placements.
 #[derive(Clone, Copy)]
-pub(crate) struct Line {
-    pub(crate) position: Position,
+pub(super) struct Node {
+    pub(super) position: Position,
     /// What its placements have earned.
-    pub(crate) reward: i32,
-    /// That, and what its position promises.
-    pub(crate) score: i32,
-    pub(crate) first: Option<Choice>,
+    pub(super) reward: i32,
+    /// The reward, plus the worth of the position.
+    pub(super) score: i32,
+    /// The sequence's first placement. `None` for the root, which has none yet.
+    pub(super) first: Option<Choice>,
 }
 
 #[derive(Default)]
-pub(crate) struct Beam {
+pub(super) struct Beam {
+    /// How many nodes it keeps.
     width: usize,
     /// All that were ever among the best.
-    lines: Vec<Line>,
+    nodes: Vec<Node>,
     /// Two orders of the same placements often meet in one position.
     index_of: FxHashMap<Position, u32>,
+    /// The `width` best scores, with the worst of them on top.
     best_scores: BinaryHeap<Reverse<i32>>,
 }
 
 impl Beam {
-    pub(crate) fn restart(&mut self, width: usize) {
+    pub(super) fn restart(&mut self, width: usize) {
         self.width = width;
-        self.lines.clear();
+        self.nodes.clear();
         self.index_of.clear();
         self.index_of.reserve(3 * width);
         self.best_scores.clear();
     }
 
-    /// The score that a line must beat to be worth offering.
+    /// The score that a node must beat to be worth offering.
     #[inline]
-    pub(crate) fn bar(&self) -> i32 {
-        let worst = self
-            .best_scores
-            .peek()
-            .filter(|_| self.best_scores.len() == self.width);
-        worst.map_or(i32::MIN, |it| it.0)
+    pub(super) fn cutoff(&self) -> i32 {
+        match self.best_scores.peek() {
+            Some(&Reverse(worst)) if self.best_scores.len() == self.width => worst,
+            _ => i32::MIN,
+        }
     }
 
-    pub(crate) fn offer(&mut self, line: &Line) {
-        match self.index_of.entry(line.position) {
+    pub(super) fn offer(&mut self, node: &Node) {
+        match self.index_of.entry(node.position) {
             Entry::Occupied(index) => {
-                let known = &mut self.lines[*index.get() as usize];
-                if line.score > known.score {
-                    *known = *line;
+                let known = &mut self.nodes[*index.get() as usize];
+                if node.score > known.score {
+                    *known = *node;
                 }
             }
             Entry::Vacant(index) => {
-                index.insert(self.lines.len() as u32);
-                self.lines.push(*line);
+                index.insert(self.nodes.len() as u32);
+                self.nodes.push(*node);
                 if self.best_scores.len() < self.width {
-                    self.best_scores.push(Reverse(line.score));
+                    self.best_scores.push(Reverse(node.score));
                 } else if let Some(mut worst) = self.best_scores.peek_mut() {
-                    worst.0 = worst.0.max(line.score);
+                    worst.0 = worst.0.max(node.score);
                 }
             }
         }
     }
 
     /// Best first. The earlier of equals wins, so the order does not depend on how the sort works.
-    pub(crate) fn ranked(&self) -> impl Iterator<Item = &Line> {
-        let bar = self.bar();
-        let kept = self
-            .lines
-            .iter()
-            .zip(0..)
-            .filter(|(line, _)| line.score >= bar);
-        let mut ranks: Vec<i64> = kept
-            .map(|(line, index)| -i64::from(line.score) << 32 | index)
-            .collect();
-        ranks.sort_unstable();
-        ranks
-            .into_iter()
-            .take(self.width)
-            .map(|rank| &self.lines[rank as u32 as usize])
+    pub(super) fn ranked(&self) -> impl Iterator<Item = &Node> {
+        // A key is the negated score above the node's index, since single words sort fastest.
+        let cutoff = self.cutoff();
+        let mut keys = Vec::with_capacity(self.width);
+        for (index, node) in self.nodes.iter().enumerate() {
+            if node.score >= cutoff {
+                keys.push(-i64::from(node.score) << 32 | index as i64);
+            }
+        }
+        keys.sort_unstable();
+        keys.truncate(self.width);
+        keys.into_iter().map(|key| &self.nodes[key as u32 as usize])
     }
 }

@@ -1,8 +1,10 @@
 //! The four-feature search: try every placement, score the board, take the best.
 
+use std::cmp::Reverse;
+
 use twinwell_sim::{Board, Piece, Placement};
 
-use crate::{landing::Choice, view::View};
+use crate::{movegen::Choice, view::View};
 
 // In thousandths, so that every machine plays alike. The weights are those that Yiyuan Lee's
 // genetic search found for these features.
@@ -13,16 +15,9 @@ const BUMPINESS: i32 = -184;
 
 /// The best resting place for the piece in play or, if hold is allowed, the one that it would bring.
 pub(crate) fn choose(view: &View) -> Option<Choice> {
-    let mut best = None;
-    for (start, holds) in view.starts() {
-        for landing in view.mover().reach(start).landings() {
-            let score = score(view.board, landing.at);
-            if best.is_none_or(|(best_score, _)| score > best_score) {
-                best = Some((score, Choice { holds, landing }));
-            }
-        }
-    }
-    best.map(|(_, choice)| choice)
+    // Of equal scores, `min_by_key` takes the first, which needs the fewest keys.
+    let choices = view.choices().into_iter();
+    choices.min_by_key(|choice| Reverse(score(view.board, choice.landing.at)))
 }
 
 fn score(mut board: Board, landing: Placement) -> i32 {
@@ -44,8 +39,6 @@ fn score(mut board: Board, landing: Placement) -> i32 {
         .windows(2)
         .map(|pair| (pair[0] - pair[1]).abs())
         .sum();
-    AGGREGATE_HEIGHT * aggregate_height
-        + LINES * lines
-        + HOLES * (aggregate_height - cells as i32)
-        + BUMPINESS * bumpiness
+    let holes = aggregate_height - cells as i32;
+    AGGREGATE_HEIGHT * aggregate_height + LINES * lines + HOLES * holes + BUMPINESS * bumpiness
 }

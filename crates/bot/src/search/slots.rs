@@ -1,33 +1,37 @@
-//! Slots that wait for a T-spin. Their roofs are no flaw, so a stack is judged as it will be after.
+//! Slots that wait for a T-spin.
+//!
+//! A slot has a roof, so it looks like a hole. To avoid that penalty, a T is played into the slot
+//! before the stack is judged.
 
 use fearless_simd::prelude::*;
 
-use crate::{
-    Weights,
+use super::weights::Weights;
+use crate::movegen::{
     grid::{self, WIDTH},
-    lanes::{Lanes, Tall, any_lane},
+    lanes::{Lanes, Tall, any_lane, by_count},
 };
 
 /// Scores each lane's best slot, and plays a T into it if that clears rows. Then does so again.
 #[inline(always)]
-pub(crate) fn spin_into_slots<S: Simd>(
+pub(super) fn spin_into_slots<S: Simd>(
     columns: &mut [Tall<S>; WIDTH],
     coming_ts: Tall<S>,
     weights: &Weights,
 ) -> Tall<S> {
     let simd = coming_ts.token();
-    let (mut score, mut is_looking) = (Tall::all(simd, 0), !Tall::all(simd, 1).is_zero());
+    let mut score = Tall::all(simd, 0);
+    // Every lane looks for a first slot, and those that clear with it look for a second.
+    let mut is_looking = score.is_zero();
     for earlier_slots in 0..2 {
         let Some(slot) = best_slot(columns) else {
             break;
         };
         let lines = slot.full_rows.count_ones();
-        let mut worth = Tall::splat(simd, weights.bare_slot);
-        for (count, weight) in [(1, weights.single_slot), (2, weights.double_slot)] {
-            worth = lines
-                .simd_eq(count)
-                .select(Tall::splat(simd, weight), worth);
-        }
+        let mut worth = by_count(
+            lines,
+            [weights.single_slot, weights.double_slot],
+            weights.bare_slot,
+        );
         let clears = is_looking & !lines.is_zero();
         worth +=
             Tall::splat(simd, weights.slot_with_t).only(clears & coming_ts.simd_gt(earlier_slots));
@@ -36,7 +40,8 @@ pub(crate) fn spin_into_slots<S: Simd>(
         if !any_lane(clears) {
             break;
         }
-        let (stem, bar) = (slot.row.only(clears), slot.row.only(clears) >> 1);
+        let stem = slot.row.only(clears);
+        let bar = slot.row.only(clears) >> 1;
         for (x, column) in columns.iter_mut().enumerate() {
             let distance = (slot.x - x as i32).abs();
             *column |= stem.only(distance.is_zero()) | bar.only(distance.simd_lt(2));
@@ -58,14 +63,18 @@ struct Slot<S: Simd> {
 /// The slot that clears the most rows, if any lane has one.
 #[inline(always)]
 fn best_slot<S: Simd>(columns: &[Tall<S>; WIDTH]) -> Option<Slot<S>> {
-    let (simd, mut best) = (columns[0].token(), None);
+    let simd = columns[0].token();
+    let mut best = None;
     let zero = Tall::all(simd, 0);
-    let (mut tops, mut notches) = ([zero; WIDTH], [zero; WIDTH]);
+    let mut tops = [zero; WIDTH];
+    // Filled squares with an empty one over them, and a filled one over that.
+    let mut notches = [zero; WIDTH];
     for (x, &column) in columns.iter().enumerate() {
-        (tops[x], notches[x]) = (column.top(), column & !(column << 1) & column << 2);
+        tops[x] = column.top();
+        notches[x] = column & !(column << 1) & column << 2;
     }
     for x in 1..WIDTH - 1 {
-        let roofed = tops[x - 1] & notches[x + 1] | tops[x + 1] & notches[x - 1];
+        let roofed = (tops[x - 1] & notches[x + 1]) | (tops[x + 1] & notches[x - 1]);
         let row = roofed & !columns[x].filled_down();
         if !row.any() {
             continue;

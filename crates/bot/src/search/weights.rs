@@ -5,7 +5,7 @@ macro_rules! weights {
         /// Scores for one of each feature. Only their ratios matter.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Weights {
-            $($(#[$doc])* pub(crate) $name: i32,)*
+            $($(#[$doc])* pub(super) $name: i32,)*
         }
 
         impl Weights {
@@ -26,7 +26,7 @@ macro_rules! weights {
 weights! {
     /// A line of attack, cancelled or sent.
     attack: 236, -100;
-    /// That again, for each placement of the plan that it comes before.
+    /// A line of attack, once more for each later placement of the plan. Sooner is better.
     early_attack: 2, 0;
     /// A line of waiting garbage cancelled, on top of that.
     cancelled_line: 49, 0;
@@ -58,7 +58,7 @@ weights! {
     height: 5, -30;
     high_squared: -12, -2;
     perilous_squared: -24, -10;
-    /// The 128ths of those three that count for each position along the way.
+    /// How much of those three, in 128ths, is also charged for each position on the way.
     passing_danger: 7, 0;
     /// A run of empty squares under a filled one.
     cavity: -255, -300;
@@ -72,13 +72,14 @@ weights! {
     digging_row: -22, -10;
     /// Each row, up to four, that only the lowest column keeps from clearing.
     ready_row: 42, -40;
+    /// The lowest column is at a wall. The next two are for one and two columns further in.
     well_at_wall: -72, 0;
     well_near_wall: 16, 0;
     well_off_centre: 8, 0;
     /// Each row of difference between neighbouring columns.
     step: -19, -30;
     step_squared: -6, -4;
-    /// Each row of a second well.
+    /// Each row of a second deep gap.
     pit_row: -7, -40;
     /// A filled square beside an empty one.
     side_edge: -37, -20;

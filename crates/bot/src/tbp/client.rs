@@ -1,23 +1,27 @@
 //! Another program in one of our seats.
+//!
+//! The conversation is `info`, `rules`, `ready`, and then for each piece: `start` or `new_piece`,
+//! some time to think, `suggest`, `suggestion` and `play`.
 
 use std::{
-    fmt, thread,
+    thread,
     time::{Duration, Instant},
 };
 
-use twinwell_sim::Piece;
-
 use super::{
+    command::BotCommand,
+    fault::Fault,
     lines,
     message::{FromBot, Move, Randomizer, ToBot},
     process::Process,
-    table::Table,
+    state::GameState,
     usage,
 };
 use crate::{
-    Effort, classic,
-    landing::{Choice, Landing},
-    view::View,
+    Effort,
+    movegen::{Choice, Landing},
+    search::classic,
+    view::{PieceId, Question, View},
 };
 
 /// A bot that has only just started may have no move yet, so it is asked again for this long.
@@ -43,105 +47,101 @@ impl Default for Allowance {
     }
 }
 
-/// Why an outside bot has forfeited. It reads on from the bot's name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    CannotStart(String),
-    /// It crashed, hung or talked nonsense.
-    Broke(String),
-    HasNoMove,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::CannotStart(cause) => write!(out, "cannot be started: {cause}"),
-            Self::Broke(how) => write!(out, "forfeits: it {how}"),
-            Self::HasNoMove => write!(out, "forfeits: it has no move to suggest"),
-        }
-    }
-}
-
-impl From<String> for Fault {
-    fn from(how: String) -> Self {
-        Self::Broke(how)
-    }
-}
-
-/// One piece's decision.
-pub(crate) struct Question<'a> {
-    pub(crate) view: &'a View,
-    /// Differs from one piece to the next.
-    pub(crate) turn: (u32, u32),
-    /// How many pieces the round's bags have dealt, previews included, if a player could know.
-    pub(crate) dealt: Option<u32>,
-}
-
+/// Whether the game's clock runs on while a bot thinks.
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Launched,
-    ToldRules,
-    Idle,
-    Thinking,
-    Asked,
+pub(crate) enum Timing {
+    Live,
+    /// The game waits for each move, and an outside bot is paused between moves.
+    GameWaits,
 }
 
-pub(crate) struct Outsider {
+#[derive(Clone, Copy)]
+enum Stage {
+    AwaitingInfo,
+    AwaitingReady,
+    /// It has not been told of the piece in play.
+    Idle,
+    Thinking {
+        request: Request,
+        /// Its processor time when it began, if that is what counts.
+        time_at_start: Option<Duration>,
+    },
+    AwaitingSuggestion(Request),
+    /// It was stopped after `suggest`, so its answer is of no use.
+    AwaitingStaleSuggestion,
+}
+
+/// The move that is wanted.
+#[derive(Clone, Copy)]
+struct Request {
+    piece_id: PieceId,
+    first_empty_answer: Option<Instant>,
+}
+
+/// What one step of the conversation came to.
+enum Step {
+    Enter(Stage),
+    /// Nothing more can happen in this frame.
+    Wait,
+    Answered(Option<Choice>),
+}
+
+pub(crate) struct Client {
     process: Process,
     pub(crate) allowance: Allowance,
-    /// Whether the game's clock runs on. Otherwise the game waits, and pauses the bot between moves.
-    is_live: bool,
+    timing: Timing,
     stage: Stage,
-    /// When the stage began, and the bot's processor time by then.
-    since: (Instant, Option<Duration>),
-    /// What it is thinking about, unless it has been stopped.
-    turn: Option<(u32, u32)>,
-    first_empty_answer: Option<Instant>,
-    table: Option<Table>,
+    stage_began: Instant,
+    /// The game as the bot believes it to be. `None` before `start`, and after `stop`.
+    believed: Option<GameState>,
+    /// The processor time that it took to get ready, which is not counted as thinking.
     startup_time: Duration,
     effort: Effort,
 }
 
-impl Outsider {
-    pub(crate) fn start(command: &str, is_live: bool) -> Result<Self, Fault> {
-        let words = super::words(command).map_err(|why| Fault::CannotStart(why.into()))?;
-        let grace = Duration::from_millis(if is_live { 5 } else { 200 });
-        let process = Process::start(&words, grace)
-            .map_err(|error| Fault::CannotStart(format!("{}: {error}", words[0])))?;
+impl Client {
+    pub(crate) fn start(command: &str, timing: Timing) -> Result<Self, Fault> {
+        let command = BotCommand::parse(command).map_err(|why| Fault::CannotStart(why.into()))?;
+        let time_to_quit = match timing {
+            Timing::Live => Duration::from_millis(5),
+            Timing::GameWaits => Duration::from_millis(200),
+        };
+        let process = Process::start(&command, time_to_quit)
+            .map_err(|error| Fault::CannotStart(format!("{}: {error}", command.program)))?;
         Ok(Self {
             process,
             allowance: Allowance::default(),
-            is_live,
-            stage: Stage::Launched,
-            since: (Instant::now(), None),
-            turn: None,
-            first_empty_answer: None,
-            table: None,
+            timing,
+            stage: Stage::AwaitingInfo,
+            stage_began: Instant::now(),
+            believed: None,
             startup_time: Duration::ZERO,
             effort: Effort::default(),
         })
     }
 
     pub(crate) fn effort(&self) -> Effort {
-        let id = self.process.id();
-        let time = usage::process_time(id).map(|it| it.saturating_sub(self.startup_time));
         Effort {
-            process_time: time,
-            peak_memory_kb: usage::peak_memory_kb(id),
+            process_time: self
+                .process_time()
+                .map(|time| time.saturating_sub(self.startup_time)),
+            peak_memory_kb: usage::peak_memory_kb(self.process.id()),
             ..self.effort
         }
     }
 
     /// Ends its search, which might otherwise fill the memory while nobody plays.
     pub(crate) fn rest(&mut self) {
-        if self.table.take().is_some() {
-            // If it has stopped reading, the next question finds that out.
-            let _ = self.process.send(&ToBot::Stop);
-            self.turn = None;
-            if self.stage == Stage::Thinking {
-                self.stage = Stage::Idle;
-            }
+        if self.believed.take().is_none() {
+            return;
         }
+        // If it has stopped reading, the next question finds that out.
+        let _ = self.process.send(&ToBot::Stop);
+        self.stage = match self.stage {
+            Stage::Thinking { .. } => Stage::Idle,
+            Stage::AwaitingSuggestion(_) => Stage::AwaitingStaleSuggestion,
+            other => other,
+        };
     }
 
     /// What to play when the bot's own move is out of the keys' reach.
@@ -152,200 +152,241 @@ impl Outsider {
 
     /// In live play it never waits, and gives `None` until the answer is there.
     pub(crate) fn choose(&mut self, question: &Question) -> Result<Option<Choice>, Fault> {
-        if !self.is_live {
-            self.process.set_paused(false);
+        if self.timing == Timing::GameWaits {
+            self.process.resume();
         }
         let answer = self.converse(question);
-        match answer {
-            Err(_) => self.process.kill(),
-            Ok(_) if !self.is_live => self.process.set_paused(true),
-            Ok(_) => {}
+        if answer.is_err() {
+            self.process.kill();
+        } else if self.timing == Timing::GameWaits {
+            self.process.pause();
         }
         answer
     }
 
     fn converse(&mut self, question: &Question) -> Result<Option<Choice>, Fault> {
         loop {
-            let next = match self.stage {
-                Stage::Idle => {
-                    self.describe(question)?;
-                    (self.turn, self.first_empty_answer) = (Some(question.turn), None);
-                    Stage::Thinking
+            match self.step(question)? {
+                Step::Enter(stage) => {
+                    self.stage = stage;
+                    self.stage_began = Instant::now();
                 }
-                Stage::Thinking if self.has_thought() => {
-                    self.process.send(&ToBot::Suggest)?;
-                    Stage::Asked
+                Step::Wait => return Ok(None),
+                Step::Answered(choice) => {
+                    self.stage = Stage::Idle;
+                    return Ok(choice);
                 }
-                Stage::Thinking => return Ok(None),
-                awaiting => match (awaiting, self.receive()?) {
-                    (_, None) => return Ok(None),
-                    (Stage::Launched, Some(FromBot::Info { .. })) => {
-                        let randomizer = if question.dealt.is_some() {
-                            "seven_bag"
-                        } else {
-                            "unknown"
-                        };
-                        self.process.send(&ToBot::Rules { randomizer })?;
-                        Stage::ToldRules
-                    }
-                    (Stage::ToldRules, Some(FromBot::Ready)) => {
-                        self.startup_time =
-                            usage::process_time(self.process.id()).unwrap_or_default();
-                        Stage::Idle
-                    }
-                    // The piece locked by itself, or the game was paused, in the meantime.
-                    (Stage::Asked, Some(FromBot::Suggestion { .. }))
-                        if self.turn != Some(question.turn) =>
-                    {
-                        Stage::Idle
-                    }
-                    (Stage::Asked, Some(FromBot::Suggestion { moves, .. })) if moves.is_empty() => {
-                        if self
-                            .first_empty_answer
-                            .get_or_insert_with(Instant::now)
-                            .elapsed()
-                            > ASK_AGAIN
-                        {
-                            return Err(Fault::HasNoMove);
-                        }
-                        Stage::Thinking
-                    }
-                    (Stage::Asked, Some(FromBot::Suggestion { moves, move_info })) => {
-                        let nodes = move_info["nodes"].as_u64().unwrap_or(0);
-                        self.effort.nodes = self.effort.nodes.saturating_add(nodes);
-                        self.stage = Stage::Idle;
-                        return self.take(&moves, question.view);
-                    }
-                    (_, Some(FromBot::Error { reason })) => {
-                        return Err(format!(
-                            "reported an error: {}",
-                            lines::excerpt(reason.as_bytes())
-                        )
-                        .into());
-                    }
-                    _ => {
-                        return Err(
-                            format!("sent another message where {} was due", self.due()).into()
-                        );
-                    }
-                },
-            };
-            let time = (next == Stage::Thinking && !self.is_live)
-                .then(|| usage::process_time(self.process.id()));
-            (self.stage, self.since) = (next, (Instant::now(), time.flatten()));
-        }
-    }
-
-    fn due(&self) -> &'static str {
-        match self.stage {
-            Stage::Launched => "`info`",
-            Stage::ToldRules => "`ready`",
-            _ => "`suggestion`",
-        }
-    }
-
-    fn receive(&mut self) -> Result<Option<FromBot>, String> {
-        let left = self
-            .allowance
-            .patience
-            .saturating_sub(self.since.0.elapsed());
-        let wait = if self.is_live { Duration::ZERO } else { left };
-        match self.process.receive(wait)? {
-            None if wait == left => Err(format!(
-                "sent no {} within {:?}",
-                self.due(),
-                self.allowance.patience
-            )),
-            message => Ok(message),
-        }
-    }
-
-    /// A busy machine stretches the time of a bot that is still at work, up to its patience.
-    fn has_thought(&self) -> bool {
-        let ((began, time_then), Allowance { think, patience }) = (self.since, self.allowance);
-        let id = self.process.id();
-        let is_owed = |then| usage::process_time(id).is_some_and(|now| now < then + think);
-        while began.elapsed() < think
-            || began.elapsed() < think + patience
-                && time_then.is_some_and(is_owed)
-                && usage::is_busy(id)
-        {
-            if self.is_live {
-                return false;
             }
-            thread::sleep(POLL_INTERVAL.max(think.saturating_sub(began.elapsed())));
+        }
+    }
+
+    fn step(&mut self, question: &Question) -> Result<Step, Fault> {
+        match self.stage {
+            Stage::Idle => {
+                self.describe(question)?;
+                Ok(self.start_thinking(Request {
+                    piece_id: question.piece_id,
+                    first_empty_answer: None,
+                }))
+            }
+            Stage::Thinking {
+                request,
+                time_at_start,
+            } => {
+                if !self.wait_for_thinking(time_at_start) {
+                    return Ok(Step::Wait);
+                }
+                self.process.send(&ToBot::Suggest)?;
+                Ok(Step::Enter(Stage::AwaitingSuggestion(request)))
+            }
+            _ => match self.receive()? {
+                Some(message) => self.on_message(message, question),
+                None => Ok(Step::Wait),
+            },
+        }
+    }
+
+    fn on_message(&mut self, message: FromBot, question: &Question) -> Result<Step, Fault> {
+        match (self.stage, message) {
+            (Stage::AwaitingInfo, FromBot::Info { .. }) => {
+                let randomizer = if question.dealt.is_some() {
+                    "seven_bag"
+                } else {
+                    "unknown"
+                };
+                self.process.send(&ToBot::Rules { randomizer })?;
+                Ok(Step::Enter(Stage::AwaitingReady))
+            }
+            (Stage::AwaitingReady, FromBot::Ready) => {
+                self.startup_time = self.process_time().unwrap_or_default();
+                Ok(Step::Enter(Stage::Idle))
+            }
+            (Stage::AwaitingSuggestion(request), FromBot::Suggestion { moves, move_info })
+                if request.piece_id == question.piece_id =>
+            {
+                if moves.is_empty() {
+                    return self.ask_again(request);
+                }
+                let nodes = move_info["nodes"].as_u64().unwrap_or(0);
+                self.effort.nodes = self.effort.nodes.saturating_add(nodes);
+                self.play_one_of(&moves, &question.view).map(Step::Answered)
+            }
+            // The piece has locked by itself, or the game was paused, in the meantime.
+            (
+                Stage::AwaitingSuggestion(_) | Stage::AwaitingStaleSuggestion,
+                FromBot::Suggestion { .. },
+            ) => Ok(Step::Enter(Stage::Idle)),
+            (_, FromBot::Error { reason }) => {
+                let reason = lines::excerpt(reason.as_bytes());
+                Err(Fault::Broke(format!("reported an error: {reason}")))
+            }
+            _ => Err(Fault::Broke(format!(
+                "sent another message where {} was due",
+                self.due()
+            ))),
+        }
+    }
+
+    fn ask_again(&self, mut request: Request) -> Result<Step, Fault> {
+        let first = request.first_empty_answer.get_or_insert_with(Instant::now);
+        if first.elapsed() > ASK_AGAIN {
+            return Err(Fault::HasNoMove);
+        }
+        Ok(self.start_thinking(request))
+    }
+
+    fn start_thinking(&self, request: Request) -> Step {
+        let time_at_start = match self.timing {
+            Timing::Live => None,
+            Timing::GameWaits => self.process_time(),
+        };
+        Step::Enter(Stage::Thinking {
+            request,
+            time_at_start,
+        })
+    }
+
+    /// Returns whether its time to think is over. Unless play is live, it waits until then.
+    fn wait_for_thinking(&self, time_at_start: Option<Duration>) -> bool {
+        let Allowance { think, patience } = self.allowance;
+        if self.timing == Timing::Live {
+            return self.stage_began.elapsed() >= think;
+        }
+        thread::sleep(think.saturating_sub(self.stage_began.elapsed()));
+
+        // On a busy machine it has had less processor time than that. It gets the rest, as long as
+        // it still has work to do.
+        if let Some(start) = time_at_start {
+            while self.process_time().is_some_and(|time| time < start + think)
+                && usage::is_busy(self.process.id())
+                && self.stage_began.elapsed() < think + patience
+            {
+                thread::sleep(POLL_INTERVAL);
+            }
         }
         true
     }
 
+    fn process_time(&self) -> Option<Duration> {
+        usage::process_time(self.process.id())
+    }
+
+    fn due(&self) -> &'static str {
+        match self.stage {
+            Stage::AwaitingInfo => "`info`",
+            Stage::AwaitingReady => "`ready`",
+            _ => "`suggestion`",
+        }
+    }
+
+    fn receive(&mut self) -> Result<Option<FromBot>, Fault> {
+        let patience = self.allowance.patience;
+        let time_left = patience.saturating_sub(self.stage_began.elapsed());
+        let wait = match self.timing {
+            Timing::Live => Duration::ZERO,
+            Timing::GameWaits => time_left,
+        };
+        let message = self.process.receive(wait)?;
+        if message.is_none() && wait == time_left {
+            return Err(Fault::Broke(format!(
+                "sent no {} within {patience:?}",
+                self.due()
+            )));
+        }
+        Ok(message)
+    }
+
     /// Lets the bot keep its search if the game went as it expected, and else starts it again.
-    fn describe(&mut self, question: &Question) -> Result<(), String> {
-        let told = self.table.replace(Table::of(question.view));
-        if let Some(pieces) = told
-            .as_ref()
-            .and_then(|told| told.new_pieces(question.view))
-        {
-            return pieces
-                .iter()
-                .try_for_each(|&piece| self.process.send(&ToBot::NewPiece { piece }));
-        } else if told.is_some() {
+    fn describe(&mut self, question: &Question) -> Result<(), Fault> {
+        let actual = GameState::of(&question.view);
+        if let Some(believed) = self.believed.take() {
+            if let Some(pieces) = believed.pieces_added_in(&actual) {
+                for &piece in pieces {
+                    self.process.send(&ToBot::NewPiece { piece })?;
+                }
+                self.believed = Some(actual);
+                return Ok(());
+            }
             self.process.send(&ToBot::Stop)?;
         }
-        let randomizer = question.dealt.map_or(Randomizer::Unknown, |dealt| {
-            let gone = question
-                .view
-                .queue
-                .iter()
-                .rev()
-                .take(dealt as usize % Piece::ALL.len());
-            let bag_state = Piece::ALL
-                .into_iter()
-                .filter(|piece| gone.clone().all(|it| it != piece));
-            Randomizer::SevenBag {
-                bag_state: bag_state.collect(),
-            }
-        });
+
+        let randomizer = match question.dealt {
+            Some(dealt) => Randomizer::seven_bag(&question.view.queue, dealt),
+            None => Randomizer::Unknown,
+        };
         self.process
-            .send(&ToBot::Start(Table::of(question.view).to_start(randomizer)))
+            .send(&ToBot::Start(actual.to_start(randomizer)))?;
+        self.believed = Some(actual);
+        Ok(())
     }
 
     /// Takes the first move that keys can make, with the spin that it asks for if they can.
-    fn take(&mut self, moves: &[Move], view: &View) -> Result<Option<Choice>, Fault> {
-        let mut choices = Vec::new();
-        for (start, holds) in view
-            .starts()
-            .filter(|&(at, holds)| !holds || at.piece != view.piece.piece)
-        {
-            choices.extend(
-                view.mover()
-                    .reach(start)
-                    .landings()
-                    .map(|landing| Choice { holds, landing }),
-            );
+    fn play_one_of(&mut self, moves: &[Move], view: &View) -> Result<Option<Choice>, Fault> {
+        let moves = &moves[..moves.len().min(MOST_MOVES_TRIED)];
+        let mut choices = view.choices();
+        // The protocol cannot say that a piece is held for one of its own kind.
+        choices.retain(|choice| !choice.holds || choice.landing.at.piece != view.piece.piece);
+
+        for &suggested in moves {
+            let wish = Landing::from(suggested);
+            let same_cells = choices.iter().filter(|choice| choice.landing.at == wish.at);
+            if let Some(&choice) = same_cells.min_by_key(|choice| choice.landing.spin != wish.spin)
+            {
+                self.confirm(suggested)?;
+                return Ok(Some(choice));
+            }
         }
-        let mut wishes = moves
+
+        // The protocol leaves the spawn and the soft drop open, so an honest bot may suggest a
+        // resting place that our keys cannot reach.
+        if moves
             .iter()
-            .take(MOST_MOVES_TRIED)
-            .map(|&it| Landing::from(it));
-        let choice = wishes.clone().find_map(|wish| {
-            let there = choices.iter().filter(|it| it.landing.at == wish.at);
-            there.min_by_key(|it| it.landing.spin != wish.spin).copied()
-        });
-        // The protocol leaves the spawn and the soft drop open, so a bot may honestly assume others.
-        let is_in_hand = |piece| view.starts().any(|(at, _)| at.piece == piece);
-        if let (Some(choice), Some(table)) = (choice, &mut self.table) {
-            table.play(choice.landing)?;
-            self.process.send(&ToBot::Play {
-                r#move: choice.landing.into(),
-            })?;
-            Ok(Some(choice))
-        } else if wishes
-            .any(|it| is_in_hand(it.at.piece) && view.board.drop_distance(it.at) == Some(0))
+            .any(|&suggested| is_resting_place(suggested, view))
         {
-            Ok(self.substitute(view))
-        } else {
-            let first = lines::excerpt(&lines::encode(&moves[0]));
-            Err(format!("suggested only impossible moves, such as {first}").into())
+            return Ok(self.substitute(view));
         }
+        let first = lines::excerpt(&lines::encode(&moves[0]));
+        Err(Fault::Broke(format!(
+            "suggested only impossible moves, such as {first}"
+        )))
     }
+
+    /// Sends the bot its own move back. The same cells have several names, and a bot may look the
+    /// move up in its search by the one that it gave.
+    fn confirm(&mut self, played: Move) -> Result<(), Fault> {
+        let believed = self
+            .believed
+            .as_mut()
+            .expect("a bot that was asked has been started");
+        believed
+            .play(played.into())
+            .map_err(|what| Fault::Broke(format!("sent {what}")))?;
+        self.process.send(&ToBot::Play { r#move: played })
+    }
+}
+
+fn is_resting_place(suggested: Move, view: &View) -> bool {
+    let at = Landing::from(suggested).at;
+    let is_in_hand = at.piece == view.piece.piece || Some(at.piece) == view.piece_after_hold();
+    is_in_hand && view.board.drop_distance(at) == Some(0)
 }

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use serde::{Serialize, de::DeserializeOwned};
+use twinwell_text::printable;
 
 pub(super) const MAX_LINE_BYTES: usize = 256 * 1024;
 const EXCERPT_CHARS: usize = 200;
@@ -21,14 +22,17 @@ pub(super) fn read<M: DeserializeOwned>(from: &mut impl BufRead) -> Result<Optio
         let line = read_line(from).map_err(|error| format!("something unreadable ({error})"))?;
         if line.is_empty() {
             return Ok(None);
-        } else if line.len() > MAX_LINE_BYTES {
-            return Err(format!("a line of more than {MAX_LINE_BYTES} bytes"));
-        } else if !line.trim_ascii().is_empty() {
-            return serde_json::from_slice(&line).map(Some).map_err(|error| {
-                let (line, error) = (excerpt(&line), excerpt(error.to_string().as_bytes()));
-                format!("`{line}`, which is no TBP message ({error})")
-            });
         }
+        if line.len() > MAX_LINE_BYTES {
+            return Err(format!("a line of more than {MAX_LINE_BYTES} bytes"));
+        }
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        return serde_json::from_slice(&line).map(Some).map_err(|error| {
+            let cause = excerpt(error.to_string().as_bytes());
+            format!("`{}`, which is no TBP message ({cause})", excerpt(&line))
+        });
     }
 }
 
@@ -40,14 +44,9 @@ pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
 
 /// The start of another program's text, with nothing that a terminal would obey.
 pub(super) fn excerpt(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text.trim_ascii());
-    let mut letters = text
-        .chars()
-        .map(|it| if it.is_control() { '\u{fffd}' } else { it });
-    let start: String = letters.by_ref().take(EXCERPT_CHARS).collect();
-    if letters.next().is_some() {
-        start + "..."
-    } else {
-        start
+    let text = printable(&String::from_utf8_lossy(text.trim_ascii()));
+    match text.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text,
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use twinwell_sim::{Piece, Placement, Spin};
 
-use crate::landing::Landing;
+use crate::movegen::Landing;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -74,6 +74,17 @@ pub(super) enum Randomizer {
     Unknown,
 }
 
+impl Randomizer {
+    /// The state of the bag after `dealt` pieces, the last of which are in `queue`.
+    pub(super) fn seven_bag(queue: &[Piece], dealt: u32) -> Self {
+        let dealt_from_this_bag = dealt as usize % Piece::ALL.len();
+        let gone = &queue[queue.len().saturating_sub(dealt_from_this_bag)..];
+        let mut bag_state = Piece::ALL.to_vec();
+        bag_state.retain(|piece| !gone.contains(piece));
+        Self::SevenBag { bag_state }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Move {
     location: Location,
@@ -118,18 +129,16 @@ fn centre(piece: Piece, rotation: u8) -> (i8, i8) {
 
 impl From<Move> for Landing {
     fn from(Move { location, spin }: Move) -> Self {
-        let (piece, rotation) = (location.r#type, location.orientation as u8);
+        let piece = location.r#type;
+        let rotation = location.orientation as u8;
         let (dx, dy) = centre(piece, rotation);
-        Self::new(
-            Placement {
-                piece,
-                rotation,
-                x: location.x,
-                y: location.y,
-            }
-            .moved(-dx, -dy),
-            spin,
-        )
+        let at = Placement {
+            piece,
+            rotation,
+            x: location.x,
+            y: location.y,
+        };
+        Self::new(at.moved(-dx, -dy), spin)
     }
 }
 

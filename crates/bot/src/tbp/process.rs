@@ -8,7 +8,12 @@ use std::{
     time::Duration,
 };
 
+#[cfg(unix)]
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use super::{
+    command::BotCommand,
+    fault::Fault,
     lines,
     message::{FromBot, ToBot},
 };
@@ -16,55 +21,59 @@ use super::{
 /// Beyond this many unread messages in either direction, the sender waits or fails.
 const QUEUED_MESSAGES: usize = 64;
 /// How long a bot that has closed its output may take to close its standard error too.
-const LAST_WORDS: Duration = Duration::from_millis(200);
+const STDERR_WAIT: Duration = Duration::from_millis(200);
 
-enum Heard {
+/// What came from the bot's standard output.
+enum Output {
     Message(FromBot),
+    /// What it sent instead of a message.
     Nonsense(String),
-    /// With the last thing that it wrote to standard error.
-    End(String),
+    Closed {
+        last_error_line: String,
+    },
 }
 
 pub(super) struct Process {
     child: Child,
     to_bot: SyncSender<Vec<u8>>,
-    from_bot: Receiver<Heard>,
+    from_bot: Receiver<Output>,
     /// How long it may take to obey `quit`.
-    grace: Duration,
+    time_to_quit: Duration,
     is_killed: bool,
 }
 
 impl Process {
-    pub(super) fn start(words: &[String], grace: Duration) -> io::Result<Self> {
-        let mut command = Command::new(&words[0]);
+    pub(super) fn start(bot: &BotCommand, time_to_quit: Duration) -> io::Result<Self> {
+        let mut command = Command::new(&bot.program);
         command
-            .args(&words[1..])
+            .args(&bot.arguments)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        // In a group of its own, it hears no Ctrl-C, and what it starts is paused and ended with it.
+        // In a process group of its own it gets no Ctrl-C, and its children pause and end with it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+
         let mut child = command.spawn()?;
-        let (Some(mut input), Some(output), Some(errors)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped")
-        };
-        let (to_bot, unwritten) = mpsc::sync_channel::<Vec<u8>>(QUEUED_MESSAGES);
-        let (heard, from_bot) = mpsc::sync_channel(QUEUED_MESSAGES);
-        let (said, last_words) = mpsc::channel();
+        let stdin = child.stdin.take().expect("it is piped");
+        let stdout = child.stdout.take().expect("it is piped");
+        let stderr = child.stderr.take().expect("it is piped");
+        let (to_bot, unwritten) = mpsc::sync_channel(QUEUED_MESSAGES);
+        let (output_sender, from_bot) = mpsc::sync_channel(QUEUED_MESSAGES);
+        let (error_sender, last_error_line) = mpsc::channel();
+
+        // From here on, a failure drops `process`, which ends the child.
         let process = Self {
             child,
             to_bot,
             from_bot,
-            grace,
+            time_to_quit,
             is_killed: false,
         };
-        let named = || thread::Builder::new().name("outside bot".into());
-        named().spawn(move || unwritten.iter().try_for_each(|line| input.write_all(&line)))?;
-        named().spawn(move || said.send(last_line(errors)))?;
-        named().spawn(move || listen(output, &heard, &last_words))?;
+        let new_thread = || thread::Builder::new().name("outside bot".into());
+        new_thread().spawn(move || write_lines(stdin, unwritten))?;
+        new_thread().spawn(move || error_sender.send(last_line(stderr)))?;
+        new_thread().spawn(move || read_messages(stdout, &output_sender, &last_error_line))?;
         Ok(process)
     }
 
@@ -72,62 +81,63 @@ impl Process {
         self.child.id()
     }
 
-    /// A bot that has gone is no error here: its output tells why.
-    pub(super) fn send(&self, message: &ToBot) -> Result<(), String> {
+    /// A bot that has gone is no error here, since [`receive`](Self::receive) can tell why.
+    pub(super) fn send(&self, message: &ToBot) -> Result<(), Fault> {
         match self.to_bot.try_send(lines::encode(message)) {
-            Err(TrySendError::Full(_)) => Err("stopped reading its input".into()),
-            _ => Ok(()),
+            Ok(()) | Err(TrySendError::Disconnected(_)) => Ok(()),
+            Err(TrySendError::Full(_)) => Err(Fault::Broke("stopped reading its input".into())),
         }
     }
 
     /// The next message of a known type, if one comes in this time.
-    pub(super) fn receive(&mut self, wait: Duration) -> Result<Option<FromBot>, String> {
-        match self.from_bot.recv_timeout(wait) {
-            Ok(Heard::Message(message)) => Ok(Some(message)),
-            Ok(Heard::Nonsense(what)) => Err(format!("sent {what}")),
-            Ok(Heard::End(last_words)) => {
-                self.kill();
-                let status = self
-                    .child
-                    .wait()
-                    .map_or_else(|it| it.to_string(), |it| it.to_string());
-                let saying = if last_words.is_empty() {
-                    ""
-                } else {
-                    ", saying: "
-                };
-                Err(format!("ended ({status}){saying}{last_words}"))
-            }
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err("ended".into()),
+    pub(super) fn receive(&mut self, wait: Duration) -> Result<Option<FromBot>, Fault> {
+        let how = match self.from_bot.recv_timeout(wait) {
+            Ok(Output::Message(message)) => return Ok(Some(message)),
+            Err(RecvTimeoutError::Timeout) => return Ok(None),
+            Ok(Output::Nonsense(what)) => format!("sent {what}"),
+            Ok(Output::Closed { last_error_line }) => self.describe_end(&last_error_line),
+            Err(RecvTimeoutError::Disconnected) => "ended".into(),
+        };
+        Err(Fault::Broke(how))
+    }
+
+    fn describe_end(&mut self, last_error_line: &str) -> String {
+        self.kill();
+        let status = match self.child.wait() {
+            Ok(status) => status.to_string(),
+            Err(error) => error.to_string(),
+        };
+        if last_error_line.is_empty() {
+            format!("ended ({status})")
+        } else {
+            format!("ended ({status}), saying: {last_error_line}")
         }
     }
 
     /// Only Unix can pause a process; elsewhere it thinks on.
-    pub(super) fn set_paused(&self, _is_paused: bool) {
+    pub(super) fn pause(&self) {
         #[cfg(unix)]
-        self.signal(if _is_paused {
-            rustix::process::Signal::STOP
-        } else {
-            rustix::process::Signal::CONT
-        });
+        self.signal(Signal::STOP);
+    }
+
+    pub(super) fn resume(&self) {
+        #[cfg(unix)]
+        self.signal(Signal::CONT);
     }
 
     pub(super) fn kill(&mut self) {
         #[cfg(unix)]
-        self.signal(rustix::process::Signal::KILL);
+        self.signal(Signal::KILL);
+        // This fails only if it has ended already.
         let _ = self.child.kill();
         self.is_killed = true;
     }
 
-    /// Once it is killed and waited for, its number may be another's.
     #[cfg(unix)]
-    fn signal(&self, signal: rustix::process::Signal) {
+    fn signal(&self, signal: Signal) {
+        // Once it has been killed and waited for, its id may belong to another process.
         if !self.is_killed {
-            let _ = rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&self.child),
-                signal,
-            );
+            let _ = kill_process_group(Pid::from_child(&self.child), signal);
         }
     }
 }
@@ -135,39 +145,52 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !self.is_killed {
-            self.set_paused(false);
-            let _ = (
-                self.send(&ToBot::Quit),
-                self.from_bot.recv_timeout(self.grace),
-            );
+            self.resume();
+            // Whether or not it obeys, it is killed next.
+            let _ = self.send(&ToBot::Quit);
+            let _ = self.from_bot.recv_timeout(self.time_to_quit);
             self.kill();
         }
         let _ = self.child.wait();
     }
 }
 
-fn listen(output: impl Read, heard: &SyncSender<Heard>, last_words: &Receiver<String>) {
-    let mut output = BufReader::new(output);
-    let end = loop {
-        match lines::read(&mut output) {
-            Ok(Some(FromBot::Unknown)) => {}
-            Ok(Some(message)) => {
-                if heard.send(Heard::Message(message)).is_err() {
-                    return;
-                }
-            }
-            Ok(None) => break Heard::End(last_words.recv_timeout(LAST_WORDS).unwrap_or_default()),
-            Err(what) => break Heard::Nonsense(what),
-        }
-    };
-    let _ = heard.send(end);
+fn write_lines(mut stdin: impl Write, lines: Receiver<Vec<u8>>) -> io::Result<()> {
+    for line in lines {
+        stdin.write_all(&line)?;
+    }
+    Ok(())
 }
 
-fn last_line(errors: impl Read) -> String {
-    let (mut errors, mut last) = (BufReader::new(errors), Vec::new());
-    while let Some(line) = lines::read_line(&mut errors)
-        .ok()
-        .filter(|line| !line.is_empty())
+fn read_messages(
+    stdout: impl Read,
+    sender: &SyncSender<Output>,
+    last_error_line: &Receiver<String>,
+) {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let output = match lines::read(&mut stdout) {
+            Ok(Some(FromBot::Unknown)) => continue,
+            Ok(Some(message)) => Output::Message(message),
+            Ok(None) => Output::Closed {
+                last_error_line: last_error_line
+                    .recv_timeout(STDERR_WAIT)
+                    .unwrap_or_default(),
+            },
+            Err(what) => Output::Nonsense(what),
+        };
+        let is_last = !matches!(output, Output::Message(_));
+        if sender.send(output).is_err() || is_last {
+            return;
+        }
+    }
+}
+
+fn last_line(stderr: impl Read) -> String {
+    let mut stderr = BufReader::new(stderr);
+    let mut last = Vec::new();
+    while let Ok(line) = lines::read_line(&mut stderr)
+        && !line.is_empty()
     {
         // A Rust program's panic ends with advice, after the cause.
         if !line.trim_ascii().is_empty() && !line.starts_with(b"note: run with") {

@@ -11,9 +11,12 @@ use twinwell_core::Mulberry32;
 use super::{
     lines,
     message::{FromBot, ToBot},
-    table::Table,
+    state::GameState,
 };
-use crate::{Bot, classic, search::Search};
+use crate::{
+    Bot,
+    search::{Search, classic},
+};
 
 #[derive(Debug)]
 pub enum ServeError {
@@ -39,31 +42,31 @@ impl From<String> for ServeError {
 
 /// Plays a built-in bot until `quit` or the end of the input. It thinks only when asked for a move.
 pub fn serve(bot: Bot, mut input: impl BufRead, mut output: impl Write) -> Result<(), ServeError> {
-    let mut send = |message: FromBot| {
-        let written = output.write_all(&lines::encode(&message));
-        written
-            .and_then(|()| output.flush())
-            .map_err(ServeError::CannotWrite)
-    };
-    let (name, version) = (format!("Twinwell {bot}"), env!("CARGO_PKG_VERSION"));
-    send(FromBot::Info {
-        name,
-        version,
+    let info = FromBot::Info {
+        name: format!("Twinwell {bot}"),
+        version: env!("CARGO_PKG_VERSION"),
         author: "Twinwell",
         features: [],
-    })?;
-    let (mut table, mut rng) = (None, Mulberry32::new(0));
+    };
+    send(&info, &mut output)?;
+
+    let mut game = None;
+    let mut rng = Mulberry32::new(0);
     while let Some(message) = lines::read(&mut input)? {
-        match (message, &mut table) {
+        match (message, &mut game) {
             (ToBot::Quit, _) => break,
-            (ToBot::Rules { .. }, _) => send(FromBot::Ready)?,
-            (ToBot::Start(start), _) => table = Some(Table::from_start(start)?),
-            (ToBot::Stop, _) => table = None,
-            (ToBot::Suggest, Some(table)) => send(suggestion(bot.clone(), table, rng.next_u32()))?,
-            (ToBot::Play { r#move }, Some(table)) => table.play(r#move.into())?,
-            (ToBot::NewPiece { piece }, Some(table)) => table.deal(piece)?,
+            (ToBot::Rules { .. }, _) => send(&FromBot::Ready, &mut output)?,
+            (ToBot::Start(start), _) => game = Some(GameState::from_start(start)?),
+            (ToBot::Stop, _) => game = None,
+            (ToBot::Suggest, Some(game)) => {
+                send(&suggestion(&bot, game, rng.next_u32()), &mut output)?
+            }
+            (ToBot::Play { r#move }, Some(game)) => game.play(r#move.into())?,
+            (ToBot::NewPiece { piece }, Some(game)) => game.deal(piece)?,
             (ToBot::Suggest | ToBot::Play { .. }, None) => {
-                return Err(String::from("`suggest` or `play` before `start`").into());
+                return Err(ServeError::Nonsense(
+                    "`suggest` or `play` before `start`".into(),
+                ));
             }
             (ToBot::NewPiece { .. } | ToBot::Unknown, _) => {}
         }
@@ -71,19 +74,26 @@ pub fn serve(bot: Bot, mut input: impl BufRead, mut output: impl Write) -> Resul
     Ok(())
 }
 
-fn suggestion(bot: Bot, table: &Table, seed: u32) -> FromBot {
-    let (choice, nodes) = match (table.view(), bot.style()) {
-        (None, _) => (None, 0),
-        (Some(view), None) => (classic::choose(&view), 0),
-        (Some(view), Some(style)) => {
-            let mut search = Search::new(view, style, seed);
-            search.advance(u32::MAX);
-            (search.best(), search.spent_nodes())
-        }
-    };
-    let moves = choice.map(|it| it.landing.into()).into_iter().collect();
+fn send(message: &FromBot, output: &mut impl Write) -> Result<(), ServeError> {
+    output
+        .write_all(&lines::encode(message))
+        .map_err(ServeError::CannotWrite)?;
+    output.flush().map_err(ServeError::CannotWrite)
+}
+
+fn suggestion(bot: &Bot, game: &GameState, seed: u32) -> FromBot {
+    let mut nodes = 0;
+    let choice = game.view().and_then(|view| {
+        let Some(style) = bot.style() else {
+            return classic::choose(&view);
+        };
+        let mut search = Search::new(view, style, seed);
+        search.advance(u32::MAX);
+        nodes = search.spent_nodes();
+        search.best()
+    });
     FromBot::Suggestion {
-        moves,
+        moves: choice.iter().map(|choice| choice.landing.into()).collect(),
         move_info: json!({ "nodes": nodes }),
     }
 }

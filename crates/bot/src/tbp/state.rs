@@ -2,39 +2,34 @@
 
 use std::array;
 
-use twinwell_sim::{Board, Cell, Kicks, Piece, Placement, Spin};
+use twinwell_sim::{AttackTable, Board, Cell, Clear, Kicks, Piece, Placement};
 
 use super::message::{Randomizer, Start};
 use crate::{
-    landing::Landing,
-    view::{Meter, View},
+    movegen::Landing,
+    view::{GarbageMeter, View},
 };
 
 const MAX_QUEUE_PIECES: usize = 4096;
 
-pub(super) struct Table {
+/// Its errors describe what was sent, and read on from "sent".
+pub(super) struct GameState {
     board: Board,
+    /// The piece in play, then the previews.
     queue: Vec<Piece>,
     hold: Option<Piece>,
     combo: u8,
     back_to_back: bool,
 }
 
-impl Table {
+impl GameState {
     pub(super) fn of(view: &View) -> Self {
-        let View {
-            board,
-            hold,
-            combo,
-            back_to_back,
-            ..
-        } = *view;
         Self {
-            board,
+            board: view.board,
             queue: view.queue.clone(),
-            hold,
-            combo,
-            back_to_back,
+            hold: view.hold,
+            combo: view.combo,
+            back_to_back: view.back_to_back,
         }
     }
 
@@ -42,7 +37,7 @@ impl Table {
         if start.board.len() > Board::HEIGHT {
             return Err(format!("a board of more than {} rows", Board::HEIGHT));
         }
-        let mut table = Self {
+        let mut state = Self {
             board: Board::default(),
             queue: Vec::new(),
             hold: start.hold,
@@ -50,15 +45,16 @@ impl Table {
             back_to_back: start.back_to_back,
         };
         for (y, row) in start.board.iter().enumerate() {
-            for x in (0..Board::WIDTH).filter(|&x| row[x].is_some()) {
-                table.board.fill(x, y, Cell::Garbage);
+            for (x, cell) in row.iter().enumerate() {
+                if cell.is_some() {
+                    state.board.fill(x, y, Cell::Garbage);
+                }
             }
         }
-        start
-            .queue
-            .into_iter()
-            .try_for_each(|piece| table.deal(piece))?;
-        Ok(table)
+        for piece in start.queue {
+            state.deal(piece)?;
+        }
+        Ok(state)
     }
 
     pub(super) fn to_start(&self, randomizer: Randomizer) -> Start {
@@ -73,7 +69,7 @@ impl Table {
         }
     }
 
-    /// `None` while there is no piece to play.
+    /// `None` while there is no piece to play. The protocol tells nothing of garbage or time.
     pub(super) fn view(&self) -> Option<View> {
         Some(View {
             board: self.board,
@@ -84,18 +80,23 @@ impl Table {
             combo: self.combo,
             back_to_back: self.back_to_back,
             kicks: Kicks::Srs,
-            can_sink: true,
-            is_heavy: false,
-            meter: Meter::default(),
+            attack_table: AttackTable::EARLY,
+            can_sonic_drop: true,
+            has_high_gravity: false,
+            garbage: GarbageMeter::default(),
         })
     }
 
-    /// The pieces that `view` adds to the queue, if it differs in nothing else.
-    pub(super) fn new_pieces<'a>(&self, view: &'a View) -> Option<&'a [Piece]> {
-        let is_same = self.board.columns() == view.board.columns()
-            && (self.hold, self.combo, self.back_to_back)
-                == (view.hold, view.combo, view.back_to_back);
-        view.queue.strip_prefix(&self.queue[..]).filter(|_| is_same)
+    /// The pieces that `later` adds to the queue, if it differs in nothing else.
+    pub(super) fn pieces_added_in<'a>(&self, later: &'a Self) -> Option<&'a [Piece]> {
+        let is_same_game = self.board.columns() == later.board.columns()
+            && self.hold == later.hold
+            && self.combo == later.combo
+            && self.back_to_back == later.back_to_back;
+        if !is_same_game {
+            return None;
+        }
+        later.queue.strip_prefix(self.queue.as_slice())
     }
 
     pub(super) fn deal(&mut self, piece: Piece) -> Result<(), String> {
@@ -106,30 +107,41 @@ impl Table {
         Ok(())
     }
 
-    pub(super) fn play(&mut self, Landing { at, spin }: Landing) -> Result<(), String> {
-        let current = self.queue.first().copied();
-        let holds = current != Some(at.piece);
-        if holds
-            && (current.is_none() || self.hold.or(self.queue.get(1).copied()) != Some(at.piece))
-        {
-            return Err(format!(
-                "a move for {}, which is neither in play nor in hold",
-                at.piece.letter()
-            ));
-        } else if self.board.drop_distance(at).is_none() {
+    pub(super) fn play(&mut self, landing: Landing) -> Result<(), String> {
+        self.take_piece(landing.at.piece)?;
+        if self.board.drop_distance(landing.at).is_none() {
             return Err("a move that overlaps the stack or a wall".into());
         }
-        self.queue
-            .drain(..1 + usize::from(holds && self.hold.is_none()));
-        self.hold = if holds { current } else { self.hold };
-        let lines = self.board.place(at).count_ones();
-        self.combo = if lines == 0 {
-            0
+        let lines = self.board.place(landing.at).count_ones();
+        if lines == 0 {
+            self.combo = 0;
         } else {
-            self.combo.saturating_add(1)
-        };
-        if lines > 0 {
-            self.back_to_back = lines == 4 || spin != Spin::None;
+            self.combo = self.combo.saturating_add(1);
+            self.back_to_back = Clear::is_difficult(lines, landing.spin);
+        }
+        Ok(())
+    }
+
+    /// A move for any piece but the one in play means that hold was used.
+    fn take_piece(&mut self, piece: Piece) -> Result<(), String> {
+        match (self.queue.as_slice(), self.hold) {
+            (&[current, ..], _) if current == piece => {
+                self.queue.remove(0);
+            }
+            (&[current, ..], Some(held)) if held == piece => {
+                self.hold = Some(current);
+                self.queue.remove(0);
+            }
+            (&[current, next, ..], None) if next == piece => {
+                self.hold = Some(current);
+                self.queue.drain(..2);
+            }
+            _ => {
+                let letter = piece.letter();
+                return Err(format!(
+                    "a move for {letter}, which is neither in play nor in hold"
+                ));
+            }
         }
         Ok(())
     }
