@@ -16,7 +16,8 @@ use twinwell_play::Replay;
 #[ignore = "needs Linux network namespaces"]
 fn two_players_and_two_spectators_meet_with_one_of_two_relays_dead() {
     in_own_network(|| {
-        let (home, relay) = (Home::new(), NostrRelay::start());
+        let home = Home::new();
+        let relay = NostrRelay::start();
         let relays = format!("--relay {DEAD_NOSTR_RELAY} --relay {}", relay.address);
         home.write(
             "settings.toml",

@@ -36,7 +36,7 @@ impl Window {
             _server: server,
         };
         window.id = wait_for("the window", || {
-            Some(window.xdotool("search --name Twinwell.-")).filter(|it| !it.is_empty())
+            Some(window.xdotool("search --name Twinwell.-")).filter(|id| !id.is_empty())
         });
         window.xdotool(&format!("windowfocus --sync {}", window.id));
         window
@@ -82,7 +82,7 @@ fn saved_replays(home: &Home) -> Vec<Replay> {
     home.run("verify replays").succeeded();
     std::fs::read_dir(home.path("replays"))
         .unwrap()
-        .map(|it| Replay::open(it.unwrap().path()).unwrap())
+        .map(|entry| Replay::open(entry.unwrap().path()).unwrap())
         .collect()
 }
 
@@ -127,7 +127,8 @@ fn real_keys_play_an_online_duel_against_a_headless_cpu() {
 #[ignore = "needs Xvfb, xdotool, a graphics adapter and Linux network namespaces"]
 fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
     in_own_network(|| {
-        let (home, source) = (Home::new(), Replay::open(golden("duel")).unwrap());
+        let home = Home::new();
+        let source = Replay::open(golden("duel")).unwrap();
         let window = Window::open(&home, "watch @duel");
         window.go("space", "Replay, paused");
         // Half way along the timeline, then the "Round ›" button, then a piece and some frames by key.
@@ -155,10 +156,8 @@ fn real_keys_and_clicks_seek_step_and_take_over_from_exactly_that_state() {
         let [taken] = &saved_replays(&home)[..] else {
             panic!("one takeover should be saved")
         };
-        assert_eq!(
-            (taken.header().origin, state_at(taken, frame)),
-            (Origin::Takeover, state_at(&source, frame))
-        );
+        assert_eq!(taken.header().origin, Origin::Takeover);
+        assert_eq!(state_at(taken, frame), state_at(&source, frame));
         let kept = presses(&source.branch(frame, Origin::Takeover), 0);
         assert_eq!(
             presses(taken, 0),
@@ -202,15 +201,13 @@ fn from_the_title_through_rebinding_a_sprint_its_replay_and_a_cpu_duel() {
         let [sprint, duel] = [Mode::Sprint, Mode::Duel].map(|mode| {
             replays
                 .iter()
-                .find(|it| it.header().setup.mode == mode)
+                .find(|replay| replay.header().setup.mode == mode)
                 .unwrap()
         });
         let [played, guided] = [sprint, &guide].map(|replay| *replay.verify().unwrap().player(0));
         assert!(played.finish_tick().is_some() && played.board() == guided.board());
-        assert_eq!(
-            (duel.ending(), presses(duel, 0)),
-            (Some(Ending::Forfeit(0)), vec![Key::Hard; 3])
-        );
+        assert_eq!(duel.ending(), Some(Ending::Forfeit(0)));
+        assert_eq!(presses(duel, 0), vec![Key::Hard; 3]);
     });
 }
 

@@ -28,10 +28,8 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn start(graphics: &str) -> Self {
-        let (home, program) = (
-            Home::new(),
-            std::env::var("CHROMIUM").unwrap_or("chromium".into()),
-        );
+        let home = Home::new();
+        let program = std::env::var("CHROMIUM").unwrap_or("chromium".into());
         let process = home.spawn(&mut home.command(program, &format!("{graphics} {USUAL}")));
         let line = process.wait_for_line("DevTools listening on");
         let (socket, _) = tungstenite::connect(line.rsplit(' ').next().unwrap()).unwrap();
@@ -40,7 +38,8 @@ impl Chromium {
                 .set_read_timeout(Some(Duration::from_secs(240)))
                 .unwrap();
         }
-        let (socket, (events, tab, session)) = (socket.into(), Default::default());
+        let socket = socket.into();
+        let (events, tab, session) = Default::default();
         let mut browser = Self {
             home,
             socket,
@@ -88,8 +87,8 @@ impl Chromium {
         let events = self.events.borrow();
         events
             .iter()
-            .filter(|it| it["method"] == method)
-            .map(|it| it["params"].clone())
+            .filter(|event| event["method"] == method)
+            .map(|event| event["params"].clone())
             .collect()
     }
 
@@ -152,9 +151,9 @@ impl Chromium {
         let letter = code.strip_prefix("Key").map(str::to_lowercase);
         let key = letter.unwrap_or(code.replace("Space", " "));
         let mut event = json!({ "type": kind, "code": code, "key": key });
-        seconds
-            .into_iter()
-            .for_each(|seconds| event["timestamp"] = seconds.into());
+        if let Some(seconds) = seconds {
+            event["timestamp"] = seconds.into();
+        }
         self.call("Input.dispatchKeyEvent", event);
     }
 
@@ -218,15 +217,15 @@ impl Drop for Chromium {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let events = self.events.borrow();
-            let is_news = |it: &&Value| {
-                ["Runtime.consoleAPICalled", "Runtime.exceptionThrown"]
-                    .iter()
-                    .any(|name| it["method"] == *name)
-            };
-            events
-                .iter()
-                .filter(is_news)
-                .for_each(|event| eprintln!("--- the page said: {:.900}", event.to_string()));
+            for event in events.iter() {
+                let method = event["method"].as_str();
+                if matches!(
+                    method,
+                    Some("Runtime.consoleAPICalled" | "Runtime.exceptionThrown")
+                ) {
+                    eprintln!("--- the page said: {:.900}", event.to_string());
+                }
+            }
         } else {
             assert_eq!(self.events("Runtime.exceptionThrown"), [Value::Null; 0]);
         }

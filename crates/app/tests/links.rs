@@ -138,7 +138,7 @@ fn in_a_browser_a_replay_is_downloaded_and_picked_again() {
         name: download.name.clone(),
         bytes: download.bytes.clone(),
     });
-    assert_eq!(player.app.title(), viewer("", None).app.title());
+    assert_eq!(player.app.title(), "Replay");
 }
 
 #[test]

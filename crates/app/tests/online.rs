@@ -104,6 +104,9 @@ fn a_spectator_who_leaves_saves_a_replay_with_an_ending() {
     }
     wait(&mut players, 5000);
     assert_eq!(titles(&players), ["Playing", "Playing", "Spectating"]);
+    // A match in which no piece has locked is not worth saving.
+    players[0].drop_pieces(1);
+    wait(&mut players, 1000);
 
     players[2].menu_key(Key::Escape);
     assert!(players[2].app.is_at_title());

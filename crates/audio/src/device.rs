@@ -24,30 +24,34 @@ const PERIOD_MILLIS: u32 = if cfg!(any(windows, target_os = "macos")) {
 
 /// Keeps the device open until it is dropped.
 pub(crate) struct Output {
-    _hang_up: mpsc::Sender<()>,
+    /// Nothing is sent. Dropping it wakes the thread, which then closes the device.
+    _keep_open: mpsc::Sender<()>,
 }
 
 impl Output {
     /// A thread of its own opens and closes the device, since a stuck sound server can hold up
     /// either for a long time.
     pub(crate) fn open(feed: Receiver) -> Option<Self> {
-        let (hang_up, hung_up) = mpsc::channel();
-        let spawned =
-            thread::Builder::new()
-                .name("sound".into())
-                .spawn(move || match start(feed) {
-                    Ok(_device) => {
-                        tracing::debug!("sound is on");
-                        let _ = hung_up.recv();
-                    }
-                    Err(error) => {
-                        tracing::debug!("no sound device, so playing in silence: {error}")
-                    }
-                });
-        spawned
-            .inspect_err(|error| tracing::debug!("no thread for sound: {error}"))
-            .ok()?;
-        Some(Self { _hang_up: hang_up })
+        let (keep_open, closed) = mpsc::channel();
+        let builder = thread::Builder::new().name("sound".into());
+        if let Err(error) = builder.spawn(move || play_until(&closed, feed)) {
+            tracing::debug!("no thread for sound: {error}");
+            return None;
+        }
+        Some(Self {
+            _keep_open: keep_open,
+        })
+    }
+}
+
+fn play_until(closed: &mpsc::Receiver<()>, feed: Receiver) {
+    match start(feed) {
+        Ok(_device) => {
+            tracing::debug!("sound is on");
+            // This returns, with an error, when the `Output` is dropped.
+            let _ = closed.recv();
+        }
+        Err(error) => tracing::debug!("no sound device, so playing in silence: {error}"),
     }
 }
 
@@ -69,12 +73,14 @@ fn start(mut feed: Receiver) -> MaResult<Device<f32>> {
     Ok(device)
 }
 
-/// In order of preference. Left to itself, miniaudio would end on a device that plays to nowhere.
+/// In order of preference. miniaudio's own list ends with a null device, which would waste work.
 fn backends() -> Vec<Backend> {
     let mut backends = vec![Backend::Wasapi, Backend::CoreAudio, Backend::PulseAudio];
-    // Whoever names a server wants the sound there, or nowhere.
+    // If the user has named a server, sound must not go anywhere else.
     if env::var_os("PULSE_SERVER").is_none() {
-        backends.extend(has_sound_card().then_some(Backend::Alsa));
+        if has_sound_card() {
+            backends.push(Backend::Alsa);
+        }
         backends.extend([Backend::Sndio, Backend::Oss]);
     }
     backends
@@ -82,15 +88,14 @@ fn backends() -> Vec<Backend> {
 
 /// Without a card, ALSA's library fills stderr with complaints before it fails.
 fn has_sound_card() -> bool {
-    fs::read_dir("/dev/snd")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .any(|entry| {
-            let is_control = entry
-                .file_name()
-                .as_encoded_bytes()
-                .starts_with(b"controlC");
-            is_control && fs::File::open(entry.path()).is_ok()
-        })
+    let Ok(entries) = fs::read_dir("/dev/snd") else {
+        return false;
+    };
+    entries.flatten().any(|entry| {
+        let is_control = entry
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(b"controlC");
+        is_control && fs::File::open(entry.path()).is_ok()
+    })
 }

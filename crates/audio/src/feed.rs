@@ -8,13 +8,13 @@ use std::sync::{
 use crate::{
     effects::Cue,
     mixer::{Mixer, Volumes},
-    music::Scene,
+    music::Section,
     synth::Stereo,
 };
 
 const MAX_WAITING_CUES: usize = 64;
 
-// A scene as one byte. The bytes between these are levels.
+// A section as one byte. The bytes between these are levels.
 const NO_MUSIC: u8 = 0;
 const COUNTDOWN: u8 = 254;
 const MENU: u8 = 255;
@@ -24,7 +24,7 @@ const MENU: u8 = 255;
 struct Settings {
     effects_volume_bits: AtomicU32,
     music_volume_bits: AtomicU32,
-    scene: AtomicU8,
+    section: AtomicU8,
 }
 
 pub(crate) fn open() -> (Sender, Receiver) {
@@ -50,7 +50,7 @@ pub(crate) struct Sender {
 
 impl Sender {
     pub(crate) fn play(&mut self, cue: Cue) {
-        // The queue is full only if nothing plays it, or in a din where one more goes unheard.
+        // The queue is full only if there is no device, or so much sounds that one more is lost in it.
         let _ = self.cues.push(cue);
     }
 
@@ -63,14 +63,14 @@ impl Sender {
             .store(volumes.music.to_bits(), Relaxed);
     }
 
-    pub(crate) fn set_scene(&self, scene: Option<Scene>) {
-        let byte = match scene {
+    pub(crate) fn set_section(&self, section: Option<Section>) {
+        let byte = match section {
             None => NO_MUSIC,
-            Some(Scene::Countdown) => COUNTDOWN,
-            Some(Scene::Menu) => MENU,
-            Some(Scene::Play(level)) => level,
+            Some(Section::Countdown) => COUNTDOWN,
+            Some(Section::Menu) => MENU,
+            Some(Section::Play(level)) => level,
         };
-        self.settings.scene.store(byte, Relaxed);
+        self.settings.section.store(byte, Relaxed);
     }
 }
 
@@ -78,6 +78,7 @@ impl Sender {
 pub(crate) struct Receiver {
     cues: rtrb::Consumer<Cue>,
     settings: Arc<Settings>,
+    /// Whether it has yet to fill its first buffer.
     is_new: bool,
 }
 
@@ -88,17 +89,23 @@ impl Receiver {
             effects: f32::from_bits(self.settings.effects_volume_bits.load(Relaxed)),
             music: f32::from_bits(self.settings.music_volume_bits.load(Relaxed)),
         };
-        mixer.set_scene(match self.settings.scene.load(Relaxed) {
+        mixer.set_section(match self.settings.section.load(Relaxed) {
             NO_MUSIC => None,
-            COUNTDOWN => Some(Scene::Countdown),
-            MENU => Some(Scene::Menu),
-            level => Some(Scene::Play(level)),
+            COUNTDOWN => Some(Section::Countdown),
+            MENU => Some(Section::Menu),
+            level => Some(Section::Play(level)),
         });
         // What piled up while the device opened would all sound at once, so only the last plays.
-        let is_backlog = std::mem::take(&mut self.is_new);
-        for behind in (0..self.cues.slots()).rev() {
+        let waiting = self.cues.slots();
+        let stale = if self.is_new {
+            waiting.saturating_sub(1)
+        } else {
+            0
+        };
+        self.is_new = false;
+        for index in 0..waiting {
             if let Ok(cue) = self.cues.pop()
-                && (!is_backlog || behind == 0)
+                && index >= stale
             {
                 mixer.play(cue);
             }

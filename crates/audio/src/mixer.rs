@@ -1,7 +1,9 @@
+//! Mixes the effects and the music, adds the reverb, and limits the result.
+
 use crate::{
     Sound,
     effects::{Cue, Effect, Effects},
-    music::{Scene, Sequencer},
+    music::{Section, Sequencer},
     synth::{BLOCK_SAMPLES, BLOCK_SECONDS, Block, Bus, Limiter, Reverb, Stereo},
 };
 
@@ -9,7 +11,7 @@ use crate::{
 const MUSIC_GAIN: f32 = 0.6;
 /// A volume takes this long to cross its whole range.
 const SLIDE_SECONDS: f32 = 0.05;
-/// The music makes way for a win or a loss, whose chords are not its own.
+/// The music is turned down this long for a win or a loss, whose chords would clash with it.
 const FANFARE_SECONDS: f32 = 2.0;
 
 /// From 0 to 1.
@@ -26,7 +28,7 @@ impl Volumes {
     };
 }
 
-/// The whole synthesiser: cues and a scene in, samples out. Only `new` allocates.
+/// The whole synthesiser: cues and a section in, samples out. Only `new` allocates.
 pub(crate) struct Mixer {
     pub(crate) volumes: Volumes,
     /// Follows `volumes`, from the first block on.
@@ -62,15 +64,16 @@ impl Mixer {
         self.effects.play(cue);
     }
 
-    pub(crate) fn set_scene(&mut self, scene: Option<Scene>) {
-        self.sequencer.wanted = scene;
+    pub(crate) fn set_section(&mut self, section: Option<Section>) {
+        self.sequencer.wanted = section;
     }
 
     /// Fills a buffer of any length with the samples that come next.
     pub(crate) fn render(&mut self, out: &mut [Stereo]) {
         for sample in out {
             if self.used_samples == BLOCK_SAMPLES {
-                (self.block, self.used_samples) = (self.next_block(), 0);
+                self.block = self.next_block();
+                self.used_samples = 0;
             }
             *sample = self.block[self.used_samples];
             self.used_samples += 1;
@@ -80,7 +83,7 @@ impl Mixer {
     fn next_block(&mut self) -> Block {
         let Volumes { effects, music } = self.slide_volumes();
         let mut bus = Bus::default();
-        // Squared, the middle of a slider sounds about half as loud.
+        // Volumes are squared, so that the middle of a slider sounds about half as loud.
         self.effects.mix(effects * effects, &mut bus);
         self.sequencer.mix(music * music * MUSIC_GAIN, &mut bus);
         self.reverb.mix(&mut bus);

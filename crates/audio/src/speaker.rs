@@ -1,3 +1,5 @@
+//! What a live game plays its sound through.
+
 use twinwell_sim::Event;
 
 use crate::{
@@ -17,7 +19,7 @@ pub struct Speaker {
     _output: Option<crate::device::Output>,
 }
 
-/// The far end of a [`Speaker`].
+/// Gives a [`Speaker`]'s samples to a caller that has its own device, as a browser has.
 pub struct Tap {
     feed: Receiver,
     mixer: Mixer,
@@ -46,13 +48,8 @@ impl Speaker {
     /// A speaker whose samples the caller takes to a device.
     pub fn with_tap() -> (Self, Tap) {
         let (speaker, feed) = Self::unplugged();
-        (
-            speaker,
-            Tap {
-                feed,
-                mixer: Mixer::new(),
-            },
-        )
+        let mixer = Mixer::new();
+        (speaker, Tap { feed, mixer })
     }
 
     /// A speaker that touches no device.
@@ -73,7 +70,7 @@ impl Speaker {
 
     /// Sets both volumes, from 0 to 1, as sliders show them.
     pub fn set_volumes(&mut self, effects: f32, music: f32) {
-        let tame = |volume: f32| {
+        let in_range = |volume: f32| {
             if volume.is_nan() {
                 0.0
             } else {
@@ -81,8 +78,8 @@ impl Speaker {
             }
         };
         self.feed.set_volumes(Volumes {
-            effects: tame(effects),
-            music: tame(music),
+            effects: in_range(effects),
+            music: in_range(music),
         });
     }
 
@@ -102,7 +99,9 @@ impl Speaker {
 
     /// Steers the music; call it every frame. `None` fades it out.
     pub fn set_music(&mut self, mood: Option<Mood>) {
-        self.is_duel = mood.map_or(self.is_duel, |mood| mood.is_duel);
-        self.feed.set_scene(mood.map(|mood| mood.scene));
+        if let Some(mood) = mood {
+            self.is_duel = mood.is_duel;
+        }
+        self.feed.set_section(mood.map(|mood| mood.section));
     }
 }

@@ -1,3 +1,5 @@
+//! Renders a replay's sound to a WAV file.
+
 use std::{
     io::{self, Write},
     ops::Range,
@@ -53,17 +55,23 @@ pub fn write_wav(
                 mixer.play(cue);
             }
         });
-        if let Some((_, sound)) = fanfare.filter(|&(at, _)| at == frame) {
-            mixer.play(Cue::centred(Effect::Sound(sound)));
+        if let Some(fanfare) = &fanfare
+            && fanfare.frame == frame
+        {
+            mixer.play(Cue::centred(Effect::Sound(fanfare.sound)));
         }
-        let is_playing = frame < replay.frames() && !game.is_over();
-        mixer.set_scene(is_playing.then(|| Mood::of(setup, &game, None).scene));
+        if frame < replay.frames() && !game.is_over() {
+            mixer.set_section(Some(Mood::of(setup, &game, None).section));
+        } else {
+            mixer.set_section(None);
+        }
         mixer.render(&mut samples);
         if frame + 1 == frames.end {
             fade_out(&mut samples);
         }
         for side in samples.as_flattened() {
-            out.write_all(&((side * f32::from(i16::MAX)).round() as i16).to_le_bytes())?;
+            let value = (side * f32::from(i16::MAX)).round() as i16;
+            out.write_all(&value.to_le_bytes())?;
         }
         progress(frame + 1 - frames.start);
     }
@@ -81,8 +89,14 @@ fn play(replay: &Replay<Game>, frames: Range<u32>, game: &mut Game, events: &mut
     }
 }
 
-/// The frame on which the game's ending sounds, if it ends in this range.
-fn fanfare(replay: &Replay<Game>, frames: Range<u32>, mut game: Game) -> Option<(u32, Sound)> {
+/// The sound of a game's ending.
+struct Fanfare {
+    frame: u32,
+    sound: Sound,
+}
+
+/// `None` unless the game ends in this range.
+fn fanfare(replay: &Replay<Game>, frames: Range<u32>, mut game: Game) -> Option<Fanfare> {
     if game.is_over() {
         return None;
     }
@@ -94,7 +108,8 @@ fn fanfare(replay: &Replay<Game>, frames: Range<u32>, mut game: Game) -> Option<
         Sound::Win
     };
     let latest = frames.end.saturating_sub(FANFARE_FRAMES).max(frames.start);
-    Some(((game.frame() - 1).min(latest), sound))
+    let frame = (game.frame() - 1).min(latest);
+    Some(Fanfare { frame, sound })
 }
 
 /// A file that stopped in mid-wave would end on a click.
@@ -114,7 +129,10 @@ fn header(frames: u32) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, problem));
     }
     let data_bytes = frames * FRAME_BYTES;
-    let (format_bytes, pcm, channels, bits) = (16_u32, 1_u16, 2_u16, 16_u16);
+    let format_bytes = 16_u32;
+    let pcm = 1_u16;
+    let channels = 2_u16;
+    let bits = 16_u16;
     let fields: [&[u8]; _] = [
         b"RIFF",
         &(COUNTED_HEADER_BYTES + data_bytes).to_le_bytes(),

@@ -85,7 +85,10 @@ fn no_device_means_silence() {
     if env::var_os(IS_CHILD).is_some() {
         let mut speaker = open_speaker();
         speaker.set_music(Some(Mood::menu()));
-        return (0..1000).for_each(|_| speaker.play(Sound::Win));
+        for _ in 0..1000 {
+            speaker.play(Sound::Win);
+        }
+        return;
     }
     let home = tempfile::tempdir().unwrap();
     let output = child("no_device_means_silence", home.path())
@@ -112,7 +115,8 @@ fn sound_reaches_a_pulseaudio_null_sink() {
     }
     let folder = tempfile::tempdir().unwrap();
     let home = folder.path();
-    let (socket, recording) = (home.join("socket"), home.join("recording"));
+    let socket = home.join("socket");
+    let recording = home.join("recording");
     let spawn = |command: &mut Command| Running(command.spawn().expect("it is installed"));
     let _server = spawn(
         confined("pulseaudio", home)
@@ -158,7 +162,7 @@ fn sound_reaches_a_pulseaudio_null_sink() {
             .as_chunks()
             .0
             .iter()
-            .map(|&it| i16::from_le_bytes(it))
+            .map(|&pair| i16::from_le_bytes(pair))
             .collect();
         values.chunks_exact(960).any(|stretch| {
             let crossings = stretch

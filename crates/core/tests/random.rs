@@ -10,7 +10,9 @@ fn draws_match_the_javascript_generator() {
     assert_eq!(vectors.len(), 5);
     for vector in vectors {
         let fresh = Mulberry32::new(vector["seed"].as_u64().unwrap() as u32);
-        let (mut draws, mut integers, mut floats) = (fresh, fresh, fresh);
+        let mut draws = fresh;
+        let mut integers = fresh;
+        let mut floats = fresh;
         for index in 0..10 {
             assert_eq!(vector["draws"][index], draws.next_u32());
             assert_eq!(vector["numbers"][index], integers.below(100));
@@ -25,7 +27,8 @@ proptest! {
 
     #[test]
     fn a_jump_equals_that_many_draws(seed: u32, draws in 0u64..500, periods in 0u64..4) {
-        let (mut walked, mut jumped) = (Mulberry32::new(seed), Mulberry32::new(seed));
+        let mut walked = Mulberry32::new(seed);
+let mut jumped = Mulberry32::new(seed);
         for _ in 0..draws {
             walked.next_u32();
         }

@@ -11,7 +11,7 @@ use std::{
 
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_netplay::{Channel, Incoming, PeerId, Room, Stats, Transport};
+use twinwell_netplay::{Channel, Incoming, PeerId, Room, Session, Stats, Transport};
 use twinwell_play::{Entrant, Header, Holes, LocalMatch, Seat};
 use twinwell_sim::Game;
 use twinwell_storage::Destination;
@@ -20,6 +20,7 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / Game::FRAMES_PER_SE
 const DUELS: u32 = 20;
 const DUEL_FRAMES: u32 = 3600;
 
+/// Events, each with the time when it is due.
 type Inbox = Rc<RefCell<VecDeque<(Duration, Incoming)>>>;
 
 struct Wire {
@@ -34,14 +35,12 @@ impl Wire {
     fn pair(last_sent: &Rc<Cell<Instant>>) -> [Self; 2] {
         let inboxes = [1, 0].map(|other| {
             let peer = PeerId(other);
-            let news = [
-                Incoming::Found {
-                    peer,
-                    earlier: other == 0,
-                },
-                Incoming::Connected(peer),
-            ];
-            Inbox::new(RefCell::new(news.map(|it| (Duration::ZERO, it)).into()))
+            let found = Incoming::Found {
+                peer,
+                earlier: other == 0,
+            };
+            let waiting = [found, Incoming::Connected(peer)].map(|event| (Duration::ZERO, event));
+            Inbox::new(RefCell::new(waiting.into()))
         });
         [0, 1].map(|own| Self {
             own: PeerId(own as u64),
@@ -59,7 +58,7 @@ impl Transport for Wire {
         self.inbox
             .borrow_mut()
             .pop_front_if(|(due, _)| *due <= now)
-            .map(|(_, news)| news)
+            .map(|(_, event)| event)
     }
 
     fn send(&mut self, _: PeerId, channel: Channel, bytes: Vec<u8>) {
@@ -73,39 +72,53 @@ impl Transport for Wire {
     fn disconnect(&mut self, _: PeerId) {}
 }
 
+/// The times of the updates that rolled back equally far.
+#[derive(Default)]
+struct Samples {
+    frames: Vec<Duration>,
+    updates: Vec<Duration>,
+}
+
 fn main() {
-    let mut by_depth = BTreeMap::<u32, Vec<[Duration; 2]>>::new();
+    let mut by_depth = BTreeMap::new();
     for seed in 0..DUELS {
-        duel(seed, &mut |depth, times| {
-            by_depth.entry(depth).or_default().push(times)
-        });
+        duel(seed, &mut by_depth);
     }
-    let ends = [by_depth.first_key_value(), by_depth.last_key_value()];
-    let [plain, deepest] = ends.map(Option::unwrap).map(|(depth, samples)| {
-        let [frame, update] = [0, 1].map(|part| {
-            let mut times: Vec<_> = samples.iter().map(|times| times[part]).collect();
-            *times.select_nth_unstable(samples.len() / 2).1
-        });
-        let count = samples.len();
-        println!("{depth:>2} frames back: a frame {frame:.1?}, an update {update:.1?} (median of {count})");
-        frame
-    });
+    let (depth, samples) = by_depth.pop_first().unwrap();
+    let shallowest = report(depth, samples);
+    let (depth, samples) = by_depth.pop_last().unwrap();
+    let deepest = report(depth, samples);
     println!(
         "the deepest rollback adds {:.1?}",
-        deepest.saturating_sub(plain)
+        deepest.saturating_sub(shallowest)
     );
 }
 
-/// Calls `note` with the rollback's depth and both times, for each update that plays one new frame.
-fn duel(seed: u32, note: &mut dyn FnMut(u32, [Duration; 2])) {
-    let (name, handling) = ("classic".into(), Cpu::handling());
-    let profile = Entrant {
-        name,
-        handling,
+/// Returns the median frame.
+fn report(depth: u32, samples: Samples) -> Duration {
+    let count = samples.frames.len();
+    let frame = median(samples.frames);
+    let update = median(samples.updates);
+    println!(
+        "{depth:>2} frames back: a frame {frame:.1?}, an update {update:.1?} (median of {count})"
+    );
+    frame
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+/// Times each update that plays exactly one new frame.
+fn duel(seed: u32, by_depth: &mut BTreeMap<u32, Samples>) {
+    let entrant = Entrant {
+        name: "classic".into(),
+        handling: Cpu::handling(),
         first_to: 99,
         seed: Some(seed),
-    }
-    .profile(Duration::ZERO);
+    };
+    let profile = entrant.profile(Duration::ZERO);
     let setup = Game::agree(&[profile.setup.clone(), profile.setup.clone()]).unwrap();
     // The bots play beforehand, so that their thinking is not timed.
     let seats = [0, 1]
@@ -118,21 +131,30 @@ fn duel(seed: u32, note: &mut dyn FnMut(u32, [Duration; 2])) {
 
     let last_sent = Rc::new(Cell::new(Instant::now()));
     let mut rooms = Wire::pair(&last_sent).map(|wire| Room::join(wire, &profile).unwrap());
-    rooms.iter_mut().for_each(|room| room.set_ready(true));
-    let stats = |room: &Room<Game>| room.session().map(|it| it.stats()).unwrap_or_default();
+    for room in &mut rooms {
+        room.set_ready(true);
+    }
+    let stats = |room: &Room<Game>| room.session().map(Session::stats).unwrap_or_default();
     for now in (0..DUEL_FRAMES).map(|frame| FRAME * frame) {
         for room in &mut rooms {
-            let (before, started) = (stats(room), Instant::now());
-            let (mut frames, mut asked) = (0, started);
+            let before = stats(room);
+            let started = Instant::now();
+            let mut frames = 0;
+            let mut asked = started;
             let updated = room.update(now, |turn| {
                 let input = game.replay().input(turn.seat, turn.state.frame());
-                (frames, asked) = (frames + 1, Instant::now());
+                frames += 1;
+                asked = Instant::now();
                 input
             });
-            let times = [last_sent.get() - asked, started.elapsed()];
+            let update_time = started.elapsed();
             updated.unwrap();
-            if let (1, Some(depth)) = (frames, depth(before, stats(room))) {
-                note(depth, times);
+            if frames == 1
+                && let Some(depth) = depth(before, stats(room))
+            {
+                let samples = by_depth.entry(depth).or_default();
+                samples.frames.push(last_sent.get() - asked);
+                samples.updates.push(update_time);
             }
         }
     }

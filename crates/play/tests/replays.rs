@@ -52,8 +52,10 @@ fn each_round_cut_out_plays_exactly_as_it_did() {
 fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_did() {
     let mut garbage_received = 0;
     for seed in 0..12 {
-        let (replay, seat) = (stormy_duel(seed), seed as usize % 2);
-        let (whole, frame) = (states(&replay), 3 * seed);
+        let replay = stormy_duel(seed);
+        let seat = seed as usize % 2;
+        let whole = states(&replay);
+        let frame = 3 * seed;
         let take_over = |opponent| {
             LocalMatch::take_over(&replay, frame, seat, opponent, Destination::Nowhere).unwrap()
         };
@@ -68,7 +70,8 @@ fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_
 
         let mut game = take_over(Opponent::Recording);
         game.play_until(u32::MAX);
-        let (taken, other) = (game.replay(), 1 - seat);
+        let taken = game.replay();
+        let other = 1 - seat;
         for (played, recorded) in states(taken)
             .iter()
             .zip(&whole)
@@ -118,18 +121,15 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
 fn a_quiz_deals_its_pieces_and_a_damaged_fumen_is_refused_without_a_panic() {
     let mut quiz = ::fumen::Fumen::default();
     let page = quiz.add_page();
-    (page.comment, page.field[0][2]) = (Some("#Q=[](T)SZI".into()), ::fumen::CellColor::Grey);
+    page.comment = Some("#Q=[](T)SZI".into());
+    page.field[0][2] = ::fumen::CellColor::Grey;
     let code = quiz.encode();
     let setup = fumen::to_setup(&code).unwrap();
-    assert_eq!(
-        (setup.queue(), &*setup.board.to_string()),
-        (
-            &[Piece::T, Piece::S, Piece::Z, Piece::I][..],
-            "..G.......\n"
-        )
-    );
+    assert_eq!(setup.queue(), &[Piece::T, Piece::S, Piece::Z, Piece::I][..]);
+    assert_eq!(&*setup.board.to_string(), "..G.......\n");
 
-    let (mut rng, mut refused) = (Mulberry32::new(1), 0);
+    let mut rng = Mulberry32::new(1);
+    let mut refused = 0;
     for _ in 0..3000 {
         let mut bytes = code.clone().into_bytes();
         let at = 5 + rng.below(bytes.len() as u32 - 5) as usize;
@@ -147,10 +147,8 @@ fn a_folder_that_cannot_be_written_warns_and_the_game_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let blocked = folder.path().join("a file");
     std::fs::write(&blocked, "").unwrap();
-    let (header, seats) = (
-        Header::new(Setup::new(Mode::Practice), 1),
-        vec![Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1))],
-    );
+    let header = Header::new(Setup::new(Mode::Practice), 1);
+    let seats = vec![Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1))];
     let mut game = LocalMatch::new(
         header,
         seats,
@@ -161,7 +159,9 @@ fn a_folder_that_cannot_be_written_warns_and_the_game_goes_on() {
         ),
     )
     .unwrap();
-    (0..=30).for_each(|step| game.update(Duration::from_millis(100 * step), &mut |_| {}));
+    for step in 0..=30 {
+        game.update(Duration::from_millis(100 * step), &mut |_| {});
+    }
     assert_eq!(game.replay().frames(), 180);
     assert!(game.saver.take_warnings()[0].starts_with("cannot save the replay in"));
 }
@@ -199,7 +199,8 @@ fn mangled_scripts_never_panic() {
         .match_indices(|letter: char| letter.is_ascii_digit())
         .map(|(at, _)| at)
         .collect();
-    let (mut rng, mut played) = (Mulberry32::new(1), 0);
+    let mut rng = Mulberry32::new(1);
+    let mut played = 0;
     for _ in 0..3000 {
         let mut text = original.clone().into_bytes();
         let at = if rng.below(3) > 0 {

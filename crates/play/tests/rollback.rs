@@ -16,10 +16,13 @@ use twinwell_sim::{Event, Game, Input, Setup};
 /// How many frames would show a player another well than the true one, if the opponent's last
 /// `window` inputs were guessed wrongly.
 fn rewritten_frames(replay: &Replay, window: usize, rng: &mut Mulberry32) -> usize {
-    let (truth, setup) = (states(replay), &replay.header().setup);
+    let truth = states(replay);
+    let setup = &replay.header().setup;
     let is_rewritten = |&frames: &usize| {
-        let (local, known) = (rng.below(2) as usize, frames.saturating_sub(window));
-        let (mut guess, guesses_nothing) = (truth[known], rng.below(2) == 0);
+        let local = rng.below(2) as usize;
+        let known = frames.saturating_sub(window);
+        let mut guess = truth[known];
+        let guesses_nothing = rng.below(2) == 0;
         for frame in known..frames {
             let mut inputs = [if guesses_nothing {
                 Input::default()
@@ -48,7 +51,10 @@ fn rewritten_frames(replay: &Replay, window: usize, rng: &mut Mulberry32) -> usi
 
 #[test]
 fn wrong_predictions_inside_the_window_never_change_your_own_well() {
-    let (mut rng, mut rounds, mut attacks, mut past_the_window) = (Mulberry32::new(1), 0, 0, 0);
+    let mut rng = Mulberry32::new(1);
+    let mut rounds = 0;
+    let mut attacks = 0;
+    let mut past_the_window = 0;
     for seed in 0..25 {
         let replay = stormy_duel(seed);
         assert_eq!(
@@ -107,20 +113,22 @@ impl ggrs::Config for Config {
 #[test]
 fn ggrs_sync_test_passes_at_the_full_window() {
     for seed in 0..3 {
-        let (replay, window) = (stormy_duel(seed), Game::WINDOW_FRAMES as usize);
+        let replay = stormy_duel(seed);
+        let window = Game::WINDOW_FRAMES as usize;
         // ggrs wants the distance to be below its window.
         let builder = SessionBuilder::<Config>::new().with_max_prediction_window(window + 1);
         let mut session = builder
             .with_check_distance(window)
             .start_synctest_session()
             .unwrap();
-        let (mut game, mut loads) = (replay.header().start(), 0);
+        let mut game = replay.header().start();
+        let mut loads = 0;
         for frame in 0..replay.frames() {
-            (0..2).for_each(|seat| {
+            for seat in 0..2 {
                 session
                     .add_local_input(seat, replay.input(seat, frame))
                     .unwrap()
-            });
+            }
             for request in session.advance_frame().unwrap() {
                 match request {
                     GgrsRequest::SaveGameState { cell, frame } => {
@@ -191,13 +199,12 @@ fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
     let mut setup = entrant.profile(Duration::ZERO).setup;
     setup.handling[1] = Cpu::handling();
     let mut conditions = Conditions::default();
-    (conditions.delay, conditions.loss) = (Duration::from_millis(500), 0.1);
+    conditions.delay = Duration::from_millis(500);
+    conditions.loss = 0.1;
     let mut trial = soak::Trial::<Windowed<WINDOW>>::new(setup, 3, &conditions);
     trial.frame_limit = 900;
-    let (mut holes, mut seats) = (
-        Holes::Seeded(Mulberry32::new(1)),
-        [1, 2].map(|seed| Seat::Cpu(Cpu::new(Bot::Medium, 10.0, seed))),
-    );
+    let mut holes = Holes::Seeded(Mulberry32::new(1));
+    let mut seats = [1, 2].map(|seed| Seat::Cpu(Cpu::new(Bot::Medium, 10.0, seed)));
     let outcomes = trial.play(|turn| {
         seats[turn.seat].input(turn.setup, &turn.state.0, turn.seat, &turn.span, &mut holes)
     });

@@ -14,7 +14,8 @@ fn random_seeks_equal_straight_playback() {
     while straight.step(&replay, &mut |()| {}).is_some() {
         states.push(straight.state().clone());
     }
-    let (mut playhead, mut rng) = (Playhead::new(&replay), Mulberry32::new(5));
+    let mut playhead = Playhead::new(&replay);
+    let mut rng = Mulberry32::new(5);
     for _ in 0..300 {
         let near_a_snapshot = (1024 * rng.below(5)).saturating_add_signed(rng.between(-1, 1));
         let frame = if rng.below(3) == 0 {
@@ -65,10 +66,8 @@ fn an_ending_that_cannot_be_is_recorded_as_an_interruption() {
         let mut replay = Replay::<Walk>::new(Header::new(Fault::None, 1)).unwrap();
         replay.finish(ending, &replay.header().start());
         let saved = Replay::<Walk>::from_bytes(&replay.to_bytes().unwrap()).unwrap();
-        assert_eq!(
-            (saved.ending(), saved.verify().err()),
-            (Some(Ending::Interrupted), None)
-        );
+        assert_eq!(saved.ending(), Some(Ending::Interrupted));
+        assert_eq!(saved.verify().err(), None);
     }
 }
 
@@ -77,9 +76,7 @@ fn a_game_is_never_stepped_past_its_end() {
     let replay = record(1, 100_010);
     let mut playhead = Playhead::new(&replay);
     playhead.seek(&replay, u32::MAX);
-    assert_eq!(
-        (playhead.frame(), playhead.state().frame),
-        (100_010, 100_000)
-    );
+    assert_eq!(playhead.frame(), 100_010);
+    assert_eq!(playhead.state().frame, 100_000);
     assert_eq!(replay.verify(), Err(Failure::EndsEarly(100_000)));
 }

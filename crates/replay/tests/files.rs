@@ -17,7 +17,8 @@ fn refusal(bytes: &[u8]) -> String {
 
 /// A second reader and writer of the outer layer, from `docs/replay-format.md`.
 fn records(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
-    let (mut rest, mut records) = (&file[5..], Vec::new());
+    let mut rest = &file[5..];
+    let mut records = Vec::new();
     while let [tag, low, middle, high, _, after @ ..] = rest {
         let length = u32::from_le_bytes([*low, *middle, *high, 0]) as usize;
         records.push((*tag, after[..length].to_vec()));
@@ -27,7 +28,8 @@ fn records(file: &[u8]) -> Vec<(u8, Vec<u8>)> {
 }
 
 fn file_of(records: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let (mut file, mut crc) = (b"\x89TWR\x01".to_vec(), crc32fast::Hasher::new());
+    let mut file = b"\x89TWR\x01".to_vec();
+    let mut crc = crc32fast::Hasher::new();
     for (tag, payload) in records {
         let [low, middle, high, _] = (payload.len() as u32).to_le_bytes();
         let record = [
@@ -89,7 +91,8 @@ fn a_cut_anywhere_gives_a_prefix_or_a_clear_error_and_never_verifies() {
     }
     assert_eq!(Vec::from_iter(prefixes), [0, 60, 120, 200]);
     for length in journal.len() / 2..=journal.len() {
-        let (cut, zeroed) = (&journal[..length], [&journal[..length], &[0; 500]].concat());
+        let cut = &journal[..length];
+        let zeroed = [&journal[..length], &[0; 500]].concat();
         assert!(
             read(&zeroed).unwrap().frames() >= read(cut).unwrap().frames(),
             "{length}"
@@ -111,8 +114,9 @@ fn every_flipped_bit_is_refused() {
 #[test]
 fn forged_records_with_good_crcs_never_panic_and_never_pass_as_another_game() {
     let (replay, last) = record_with(Fault::None, 4, 300, |_| {});
-    let (original, mut rng, mut opened) =
-        (records(&replay.to_bytes().unwrap()), Mulberry32::new(4), 0);
+    let original = records(&replay.to_bytes().unwrap());
+    let mut rng = Mulberry32::new(4);
+    let mut opened = 0;
     for _ in 0..6000 {
         let mut forged = original.clone();
         for _ in 0..=rng.below(2) {
@@ -207,7 +211,8 @@ fn limits_are_refused_before_anything_is_unpacked() {
 
 #[test]
 fn automatic_saves_never_overwrite_and_finishing_compacts() {
-    let (folder, replay) = (tempfile::tempdir().unwrap(), record(1, 500));
+    let folder = tempfile::tempdir().unwrap();
+    let replay = record(1, 500);
     let save = || {
         Journal::create_in(folder.path(), "game", &replay)
             .unwrap()
@@ -261,7 +266,8 @@ fn a_link_opens_however_it_was_pasted() {
 
 #[test]
 fn a_cut_or_mistyped_link_never_verifies() {
-    let (link, mut rng) = (record(1, 300).to_link("x:").unwrap(), Mulberry32::new(1));
+    let link = record(1, 300).to_link("x:").unwrap();
+    let mut rng = Mulberry32::new(1);
     for length in 0..link.len() - 4 {
         let mut mistyped = link.clone();
         let typo = ["é", "%", "A", "b", ""][rng.below(5) as usize];
@@ -289,10 +295,8 @@ fn a_cut_or_mistyped_link_never_verifies() {
 #[test]
 fn a_link_can_point_at_a_frame_and_unknown_parts_are_ignored() {
     let replay = record(1, 300);
-    let (plain, link) = (
-        replay.to_link("x:?f=9").unwrap(),
-        replay.to_link_at("x:", 120).unwrap(),
-    );
+    let plain = replay.to_link("x:?f=9").unwrap();
+    let link = replay.to_link_at("x:", 120).unwrap();
     let (start, last_digit) = link.split_at(link.len() - 1);
     for (pasted, frame) in [
         (link.clone(), Some(120)),

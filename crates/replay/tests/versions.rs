@@ -78,7 +78,10 @@ mod second {
         const VERSION: u32 = 2;
 
         fn upgrade<'de>(version: u32, stored: impl Deserializer<'de>) -> Option<Course> {
-            let goal = u8::deserialize(stored).ok().filter(|_| version == 1)?;
+            if version != 1 {
+                return None;
+            }
+            let goal = u8::deserialize(stored).ok()?;
             Some(Course {
                 rules: 1,
                 goal: goal.into(),
@@ -146,19 +149,14 @@ fn an_old_replay_verifies_under_new_rules_and_again_once_saved_by_them() {
         },
         &[Move::Step, Move::Step, Move::Rest],
     );
-    assert_eq!(
-        (old.frames(), new.frames()),
-        (377, 251),
-        "the rules should really differ"
-    );
+    assert_eq!(old.frames(), 377, "the rules should really differ");
+    assert_eq!(new.frames(), 251, "the rules should really differ");
 
     let upgraded = Replay::<Race>::from_bytes(&old.to_bytes().unwrap()).unwrap();
     let saved_again = Replay::<Race>::from_link(&upgraded.to_link("").unwrap()).unwrap();
     for replay in [upgraded, saved_again] {
-        assert_eq!(
-            (replay.frames(), replay.verify_with_rollback().err()),
-            (377, None)
-        );
+        assert_eq!(replay.frames(), 377);
+        assert_eq!(replay.verify_with_rollback().err(), None);
     }
 }
 

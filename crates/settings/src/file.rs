@@ -151,10 +151,8 @@ mod tests {
         );
         let (before, problem) = file.load();
         assert_eq!(problem, None);
-        assert_eq!(
-            (before.handling().das_ticks, before.handling().sdf_tenths),
-            (72, None)
-        );
+        assert_eq!(before.handling().das_ticks, 72);
+        assert_eq!(before.handling().sdf_tenths, None);
         assert_eq!(
             before.keys[&Control::Play(Key::Hard)],
             [Button::Key(winit::keyboard::KeyCode::ArrowUp)]

@@ -59,7 +59,8 @@ impl Simulation for Scramble {
             velocity: [0.0; 2],
             coins: 0,
         };
-        let (pucks, coin) = ([0, 1, 2].map(puck), anywhere(&mut rng));
+        let pucks = [0, 1, 2].map(puck);
+        let coin = anywhere(&mut rng);
         let frames_left = u32::from(rules.seconds) * Self::FRAMES_PER_SECOND;
         Self {
             frames_left,
@@ -75,8 +76,8 @@ impl Simulation for Scramble {
             puck.skid(*buttons, &self.pegs);
             if distance(puck.position, self.coin) < REACH {
                 puck.coins += 1;
-                self.pegs
-                    .push(std::mem::replace(&mut self.coin, anywhere(&mut self.rng)));
+                self.pegs.push(self.coin);
+                self.coin = anywhere(&mut self.rng);
             }
         }
         self.frames_left -= 1;
@@ -125,23 +126,25 @@ fn anywhere(rng: &mut Mulberry32) -> [f32; 2] {
 
 /// `+ - * /` and `sqrt` give the same bits on every machine. `hypot`, `sin` and `powf` do not.
 fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
-    let (x, y) = (a[0] - b[0], a[1] - b[1]);
+    let x = a[0] - b[0];
+    let y = a[1] - b[1];
     (x * x + y * y).sqrt()
 }
 
 impl fmt::Display for Scramble {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut rows = [['.'; RINK[0] as usize]; RINK[1] as usize];
-        let pegs = self
-            .pegs
-            .iter()
-            .map(|&peg| (peg, 'o'))
-            .chain([(self.coin, '$')]);
-        for ([x, y], letter) in pegs.chain(self.pucks.iter().map(|puck| puck.position).zip('A'..)) {
-            rows[y as usize][x as usize] = letter;
+        let mut draw = |[x, y]: [f32; 2], letter| rows[y as usize][x as usize] = letter;
+        for &peg in &self.pegs {
+            draw(peg, 'o');
         }
-        rows.iter()
-            .try_for_each(|row| writeln!(out, "{}", String::from_iter(row)))?;
+        draw(self.coin, '$');
+        for (puck, letter) in self.pucks.iter().zip('A'..) {
+            draw(puck.position, letter);
+        }
+        for row in rows {
+            writeln!(out, "{}", String::from_iter(row))?;
+        }
         write!(
             out,
             "coins: {:?}",

@@ -18,7 +18,7 @@ const USAGE: &str = "usage: scramble record SEED FILE | show FILE FRAME | online
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os()
         .skip(1)
-        .map(|it| it.to_string_lossy().into_owned())
+        .map(|word| word.to_string_lossy().into_owned())
         .collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["record", seed, file] => record(seed, file),
@@ -29,11 +29,16 @@ fn main() -> ExitCode {
         }
         _ => Err(USAGE.into()),
     };
-    result
-        .map(|last| println!("{last}"))
-        .inspect_err(|error| eprintln!("{error}"))
-        .map_or(2, |()| 0)
-        .into()
+    match result {
+        Ok(last_state) => {
+            println!("{last_state}");
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(2)
+        }
+    }
 }
 
 fn record(seed: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
@@ -58,14 +63,14 @@ fn show(file: &str, frame: &str) -> Result<Scramble, Box<dyn Error>> {
 
 fn online(relay: &str, code: &str, file: &str) -> Result<Scramble, Box<dyn Error>> {
     let transport = WebRtc::join(&Address::room(&[relay], code)?)?;
-    let (mut room, clock) = (
-        Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?,
-        Instant::now(),
-    );
+    let mut room = Room::<Scramble>::join(transport, &Profile::new("CPU", RULES))?;
+    let clock = Instant::now();
     room.set_ready(true);
     loop {
         room.update(clock.elapsed(), |turn| turn.state.chase(turn.seat))?;
-        if let Some(session) = room.session().filter(|_| room.can_leave()) {
+        if room.can_leave()
+            && let Some(session) = room.session()
+        {
             session.replay().save(file)?;
             return Ok(session.state().clone());
         }

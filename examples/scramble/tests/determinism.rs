@@ -13,16 +13,17 @@ fn golden_replays_verify() {
 #[test]
 fn three_players_agree_over_a_bad_network() {
     let mut conditions = Conditions::default();
-    (conditions.delay, conditions.jitter) = (Duration::from_millis(120), Duration::from_millis(40));
-    (conditions.loss, conditions.duplication) = (0.2, 0.1);
+    conditions.delay = Duration::from_millis(120);
+    conditions.jitter = Duration::from_millis(40);
+    conditions.loss = 0.2;
+    conditions.duplication = 0.1;
     for seed in 0..4 {
         let trial = soak::Trial::<Scramble>::new(Rules { seconds: 10 }, seed, &conditions);
         let outcomes = trial.play(|turn| turn.state.chase(turn.seat)).unwrap();
         assert_eq!(soak::fault(&outcomes), None, "seed {seed}");
-        assert!(
-            outcomes
-                .iter()
-                .all(|it| it.replay.frames() == 500 && it.stats.rollbacks > 0)
-        );
+        for outcome in outcomes {
+            assert_eq!(outcome.replay.frames(), 500);
+            assert!(outcome.stats.rollbacks > 0);
+        }
     }
 }

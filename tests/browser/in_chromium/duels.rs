@@ -51,7 +51,8 @@ fn saved_with_those_keys(browser: &Chromium, seat: usize) -> Vec<u8> {
 }
 
 fn against_native(link: &str, browser_is_first: bool) {
-    let (home, browser) = (Home::new(), browser("online.first_to = 1"));
+    let home = Home::new();
+    let browser = browser("online.first_to = 1");
     let start_native = || {
         let words = format!(
             "duel {link} --headless --bot classic --first-to 1 --json --out cpu.twr --name {HOSTILE_NAME}"
@@ -61,12 +62,20 @@ fn against_native(link: &str, browser_is_first: bool) {
         native
     };
     // The creator is whoever the others find in the room, so each gets time to settle there.
-    let early = (!browser_is_first)
-        .then(start_native)
-        .inspect(|_| sleep(Duration::from_secs(3)));
-    browser.open(link);
-    browser.says("Lobby. Here:");
-    let native = early.unwrap_or_else(|| (sleep(Duration::from_secs(3)), start_native()).1);
+    let enter_by_browser = || {
+        browser.open(link);
+        browser.says("Lobby. Here:");
+    };
+    let native;
+    if browser_is_first {
+        enter_by_browser();
+        sleep(Duration::from_secs(3));
+        native = start_native();
+    } else {
+        native = start_native();
+        sleep(Duration::from_secs(3));
+        enter_by_browser();
+    }
     browser.says(HOSTILE_NAME);
     assert_eq!(
         browser.eval("document.scripts.length"),
@@ -77,24 +86,18 @@ fn against_native(link: &str, browser_is_first: bool) {
     browser.keys("Enter");
     play_and_lose(&browser);
 
-    let (result, seat) = (
-        native.end().succeeded().json(),
-        usize::from(!browser_is_first),
-    );
-    assert_eq!(
-        (&result["winner"], &result["net"]["desyncs"]),
-        (&(1 - seat).into(), &0.into())
-    );
+    let result = native.end().succeeded().json();
+    let seat = usize::from(!browser_is_first);
+    assert_eq!(result["winner"], 1 - seat);
+    assert_eq!(result["net"]["desyncs"], 0);
     assert_eq!(saved_with_those_keys(&browser, seat), home.read("cpu.twr"));
     assert!(browser.events("Page.javascriptDialogOpening").is_empty());
 }
 
 fn between_browsers(link: &str) {
-    let (first, second, watcher) = (
-        browser("online.first_to = 1"),
-        Chromium::start(WEBGL),
-        Chromium::start(WEBGL),
-    );
+    let first = browser("online.first_to = 1");
+    let second = Chromium::start(WEBGL);
+    let watcher = Chromium::start(WEBGL);
     for (browser, link, here) in [
         (&first, link.into(), "Player"),
         (&second, link.into(), "Player and Player"),
@@ -103,9 +106,9 @@ fn between_browsers(link: &str) {
         browser.open(&link);
         browser.says(&format!("Here: {here}"));
     }
-    [&first, &second]
-        .iter()
-        .for_each(|player| player.keys("Enter"));
+    for player in [&first, &second] {
+        player.keys("Enter");
+    }
     first.says("Playing");
     first.keys("ArrowRight Space");
     play_and_lose(&second);
@@ -143,7 +146,8 @@ fn every_pairing_finishes_a_duel_through_our_relay() {
 #[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
 fn every_pairing_finishes_a_duel_through_nostr_with_a_relay_dead() {
     in_own_network(|| {
-        let (home, relay) = (Home::new(), NostrRelay::start());
+        let home = Home::new();
+        let relay = NostrRelay::start();
         let (_server, page) = static_host(&home, LAN);
         let relays = format!("relay={DEAD_NOSTR_RELAY}&relay={}", relay.address);
         in_every_pairing(|code| format!("{page}#room={code}&{relays}&ice=none"));
@@ -154,7 +158,8 @@ fn every_pairing_finishes_a_duel_through_nostr_with_a_relay_dead() {
 #[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
 fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match() {
     in_own_network(|| {
-        let (home, browser) = (Home::new(), Chromium::start(WEBGL));
+        let home = Home::new();
+        let browser = Chromium::start(WEBGL);
         // So slow that it sends no garbage meanwhile.
         let words =
             "host --headless --bot classic --pps 0.2 --first-to 1 --json --out host.twr --web";
@@ -188,7 +193,8 @@ fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match
 #[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
 fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
     in_own_network(|| {
-        let (home, browser) = (Home::new(), Chromium::start(WEBGL));
+        let home = Home::new();
+        let browser = Chromium::start(WEBGL);
         let (_relay, page) = relay_host(&home);
         browser.prepare(
             "addEventListener('copy', () => window.copied = document.activeElement.value)",

@@ -42,8 +42,8 @@ fn golden_replays_give_the_same_results_as_natively() {
         browser.says("Menu");
         let files = fs::read_dir(Path::new(&golden("")).parent().unwrap()).unwrap();
         let paths = files
-            .map(|it| it.unwrap().path())
-            .filter(|it| it.extension().unwrap() == "twr");
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.extension().unwrap() == "twr");
         let paths: Vec<_> = paths.collect();
         assert!(paths.len() > 5);
         for path in paths {
@@ -90,7 +90,7 @@ fn a_native_link_opens_at_its_frame_and_looks_the_same_in_webgl_and_webgpu() {
             // A canvas gives only the kind of context that it already has.
             assert_eq!(browser.eval(&format!("!!game.getContext('{kind}')")), true);
             wait_for("a picture", || {
-                Some(pixels(&browser.screenshot(kind))).filter(|it| bright(it) > 20_000)
+                Some(pixels(&browser.screenshot(kind))).filter(|pixels| bright(pixels) > 20_000)
             })
         });
         let different = webgl
@@ -157,10 +157,8 @@ fn a_seed_link_plays_with_keys_at_their_own_times_and_a_gamepad_and_sound() {
         browser.says("Menu");
 
         let replay = last_saved(browser);
-        assert_eq!(
-            (replay.header().seed, replay.header().setup.mode),
-            (42, Mode::Ultra)
-        );
+        assert_eq!(replay.header().seed, 42);
+        assert_eq!(replay.header().setup.mode, Mode::Ultra);
         assert_eq!(
             presses(&replay, 0),
             [Key::Left, Key::Hold, Key::Soft, Key::Hard]
@@ -288,7 +286,8 @@ fn a_lost_drawing_context_is_replaced() {
 #[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
 fn a_browser_that_cannot_draw_says_so() {
     in_own_network(|| {
-        let (home, browser) = (Home::new(), Chromium::start("--disable-3d-apis"));
+        let home = Home::new();
+        let browser = Chromium::start("--disable-3d-apis");
         let (_server, page) = static_host(&home, LAN);
         browser.resize(1280, 720);
         browser.open(&page);

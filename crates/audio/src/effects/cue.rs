@@ -1,3 +1,5 @@
+//! Which effect an event calls for, and where the listener hears it.
+
 use twinwell_sim::{Event, Happening, Spin};
 
 const OPPONENT_GAIN: f32 = 0.4;

@@ -9,7 +9,7 @@ pub use cue::Sound;
 pub(crate) use cue::{Cue, Effect};
 use twinwell_core::Mulberry32;
 
-use crate::synth::{BLOCK_SECONDS, Bus, Note, Voices, noise};
+use crate::synth::{BLOCK_SECONDS, Bus, Voices, noise};
 
 /// Ticks any closer than this would fuse into a buzz, as when a held key repeats every frame.
 const TICK_GAP_SECONDS: f32 = 0.03;
@@ -30,7 +30,8 @@ impl Effects {
         }
     }
 
-    pub(crate) fn play(&mut self, Cue { effect, gain, pan }: Cue) {
+    pub(crate) fn play(&mut self, cue: Cue) {
+        let Cue { effect, gain, pan } = cue;
         if effect == Effect::Shift {
             let since_seconds = &mut self.since_shift_seconds[usize::from(pan > 0.0)];
             if *since_seconds < TICK_GAP_SECONDS {
@@ -46,15 +47,9 @@ impl Effects {
         let spread = if is_routine { 1.0 } else { 0.0 };
         let semitones = 0.3 * spread * noise(&mut self.rng);
         let gain = gain * (1.0 + 0.12 * spread * noise(&mut self.rng));
-        recipes::play(effect, &mut |note| {
-            self.voices.play(
-                Note {
-                    key: note.key + semitones,
-                    ..note
-                }
-                .gain(gain)
-                .pan(pan),
-            );
+        recipes::play(effect, &mut |mut note| {
+            note.key += semitones;
+            self.voices.play(note.gain(gain).pan(pan));
         });
     }
 

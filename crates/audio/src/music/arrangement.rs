@@ -1,7 +1,7 @@
 //! Who plays what, at each level.
 
 use super::{
-    Scene,
+    Section,
     score::{self, BAR_STEPS, Chord},
 };
 use crate::synth::{
@@ -54,30 +54,31 @@ static LEAD: Patch = Patch::new(Saw, 0.09, 0.04)
     .reverb(0.35);
 static CHIME: Patch = Patch::new(Bell, 0.085, 0.35).attack(0.003).reverb(0.6);
 
-pub(super) fn beats_per_minute(scene: Scene) -> f32 {
-    match scene {
-        Scene::Menu | Scene::Countdown => 88.0,
-        Scene::Play(level) => 108.0 + 4.0 * f32::from(level),
+pub(super) fn beats_per_minute(section: Section) -> f32 {
+    match section {
+        Section::Menu | Section::Countdown => 88.0,
+        Section::Play(level) => 108.0 + 4.0 * f32::from(level),
     }
 }
 
 /// One sixteenth note of the song.
 pub(super) struct Step {
     pub(super) bar: u32,
+    /// From 0 to 15.
     pub(super) in_bar: u32,
     pub(super) seconds: f32,
 }
 
 impl Step {
-    pub(super) fn play(&self, scene: Scene, drums: &mut Voices, tones: &mut Voices) {
-        match scene {
-            Scene::Menu => {
+    pub(super) fn play(&self, section: Section, drums: &mut Voices, tones: &mut Voices) {
+        match section {
+            Section::Menu => {
                 self.pad(0.8, tones);
                 self.menu(tones);
             }
             // It holds the last chord, so the round begins on the resolution.
-            Scene::Countdown => Self { bar: 3, ..*self }.pad(0.7, tones),
-            Scene::Play(level) => {
+            Section::Countdown => Self { bar: 3, ..*self }.pad(0.7, tones),
+            Section::Play(level) => {
                 let brightness = 0.85 + 0.05 * f32::from(level);
                 self.drums(level, drums);
                 self.pad(brightness, tones);
@@ -96,6 +97,7 @@ impl Step {
         &score::PROGRESSION[self.bar as usize % score::PROGRESSION.len()]
     }
 
+    /// The key that the melody begins on this step, if any, and how many steps it lasts.
     fn melody(&self) -> Option<(i32, u32)> {
         let bar = score::MELODY.get(self.bar as usize)?;
         score::starting(bar, self.in_bar).filter(|&(key, _)| key != score::REST)
@@ -165,14 +167,12 @@ impl Step {
         } else {
             0
         };
-        PLUCK
-            .at(key + lift)
-            .gain(accent)
-            .pan(if position.is_multiple_of(2) {
-                -0.5
-            } else {
-                0.5
-            })
+        let side = if position.is_multiple_of(2) {
+            -0.5
+        } else {
+            0.5
+        };
+        PLUCK.at(key + lift).gain(accent).pan(side)
     }
 
     fn lead(&self, level: u8, tones: &mut Voices) {

@@ -6,5 +6,5 @@ pub(crate) mod score;
 mod sequencer;
 
 pub use mood::Mood;
-pub(crate) use mood::Scene;
+pub(crate) use mood::Section;
 pub(crate) use sequencer::Sequencer;

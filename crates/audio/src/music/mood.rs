@@ -1,3 +1,5 @@
+//! How intense the music should be, from the state of the game.
+
 use twinwell_core::Simulation;
 use twinwell_sim::{Game, Mode, Player, Setup};
 
@@ -13,12 +15,13 @@ const SAFE_ROWS: u32 = 10;
 /// What the music should express.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mood {
-    pub(crate) scene: Scene,
+    pub(crate) section: Section,
     pub(crate) is_duel: bool,
 }
 
+/// Which part of the soundtrack plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scene {
+pub(crate) enum Section {
     Menu,
     Countdown,
     /// A game, at a level from 1 to `TOP_LEVEL`.
@@ -29,20 +32,20 @@ impl Mood {
     /// The calm of the menus.
     pub fn menu() -> Self {
         Self {
-            scene: Scene::Menu,
+            section: Section::Menu,
             is_duel: false,
         }
     }
 
     /// The mood of a game, for the user in this seat. With no seat, either well's danger counts.
     pub fn of(setup: &Setup, game: &Game, listener: Option<usize>) -> Self {
-        let scene = if game.countdown_frames() > 0 {
-            Scene::Countdown
+        let section = if game.countdown_frames() > 0 {
+            Section::Countdown
         } else {
-            Scene::Play(level(setup, game, listener).min(TOP_LEVEL.into()) as u8)
+            Section::Play(level(setup, game, listener).min(TOP_LEVEL.into()) as u8)
         };
         Self {
-            scene,
+            section,
             is_duel: setup.mode == Mode::Duel,
         }
     }

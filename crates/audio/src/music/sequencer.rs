@@ -1,5 +1,7 @@
+//! Steps through the song.
+
 use super::{
-    Scene,
+    Section,
     arrangement::{Step, beats_per_minute},
     score::{BAR_STEPS, SONG_BARS},
 };
@@ -13,10 +15,10 @@ const GLIDE_BPM: f32 = 0.5;
 const PUMP_DEPTH: f32 = 0.4;
 const PUMP_SECONDS: f32 = 0.09;
 
-/// Keeps time, and follows the wanted scene in ways that make musical sense.
+/// Keeps time. It follows the wanted section by fading, and by changing level on bar lines.
 pub(crate) struct Sequencer {
-    pub(crate) wanted: Option<Scene>,
-    playing: Option<Scene>,
+    pub(crate) wanted: Option<Section>,
+    playing: Option<Section>,
     fade: f32,
     tempo_bpm: f32,
     next_step: u32,
@@ -43,10 +45,10 @@ impl Sequencer {
 
     /// Adds the next block to the bus.
     pub(crate) fn mix(&mut self, gain: f32, bus: &mut Bus) {
-        self.follow_scene();
-        if let Some(scene) = self.playing {
+        self.follow_section();
+        if let Some(section) = self.playing {
             if self.until_step_seconds <= 0.0 {
-                self.step(scene);
+                self.step(section);
             }
             self.until_step_seconds -= BLOCK_SECONDS;
         }
@@ -57,7 +59,7 @@ impl Sequencer {
         self.tones.mix(gain * pump, bus);
     }
 
-    fn follow_scene(&mut self) {
+    fn follow_section(&mut self) {
         let Some(wanted) = self.wanted else {
             self.fade = (self.fade - BLOCK_SECONDS / FADE_OUT_SECONDS).max(0.0);
             if self.fade == 0.0 && self.playing.take().is_some() {
@@ -66,34 +68,40 @@ impl Sequencer {
             return;
         };
         self.fade = (self.fade + BLOCK_SECONDS / FADE_IN_SECONDS).min(1.0);
-        let is_same_scene = |playing| match (playing, wanted) {
-            (Scene::Play(_), Scene::Play(_)) => true,
+        let is_same_section = |playing| match (playing, wanted) {
+            (Section::Play(_), Section::Play(_)) => true,
             _ => playing == wanted,
         };
-        // A new scene starts the song over, so the first kick lands on the countdown's last beep.
-        if !self.playing.is_some_and(is_same_scene) {
+        // A new section starts the song over, so the first kick lands on the countdown's last beep.
+        if !self.playing.is_some_and(is_same_section) {
             self.tones.release();
-            (self.playing, self.tempo_bpm) = (Some(wanted), beats_per_minute(wanted));
-            (self.next_step, self.until_step_seconds) = (0, 0.0);
+            self.playing = Some(wanted);
+            self.tempo_bpm = beats_per_minute(wanted);
+            self.next_step = 0;
+            self.until_step_seconds = 0.0;
         }
     }
 
-    fn step(&mut self, mut scene: Scene) {
-        let (bar, in_bar) = (self.next_step / BAR_STEPS, self.next_step % BAR_STEPS);
+    fn step(&mut self, mut section: Section) {
+        let bar = self.next_step / BAR_STEPS;
+        let in_bar = self.next_step % BAR_STEPS;
         // Parts come and go on bar lines. Danger flickers with every clear, so the level sinks slowly.
-        if let (0, Scene::Play(level), Some(Scene::Play(wanted))) = (in_bar, scene, self.wanted) {
-            scene = Scene::Play(wanted.max(level - 1));
-            self.playing = Some(scene);
+        if in_bar == 0
+            && let Section::Play(level) = section
+            && let Some(Section::Play(wanted)) = self.wanted
+        {
+            section = Section::Play(wanted.max(level - 1));
+            self.playing = Some(section);
         }
-        self.tempo_bpm += (beats_per_minute(scene) - self.tempo_bpm).clamp(-GLIDE_BPM, GLIDE_BPM);
+        self.tempo_bpm += (beats_per_minute(section) - self.tempo_bpm).clamp(-GLIDE_BPM, GLIDE_BPM);
         let seconds = 60.0 / self.tempo_bpm / 4.0;
-        Step {
+        let step = Step {
             bar,
             in_bar,
             seconds,
-        }
-        .play(scene, &mut self.drums, &mut self.tones);
-        if matches!(scene, Scene::Play(_)) && in_bar.is_multiple_of(4) {
+        };
+        step.play(section, &mut self.drums, &mut self.tones);
+        if matches!(section, Section::Play(_)) && in_bar.is_multiple_of(4) {
             self.since_kick_seconds = 0.0;
         }
         self.next_step = (self.next_step + 1) % (SONG_BARS * BAR_STEPS);

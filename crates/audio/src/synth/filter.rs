@@ -1,3 +1,5 @@
+//! The filter that shapes each note's tone.
+
 use std::f32::consts::PI;
 
 use super::SAMPLE_SECONDS;
@@ -31,7 +33,8 @@ impl Filter {
     pub(super) fn next(&mut self, pass: Pass, input: f32) -> f32 {
         let band = self.scale * (self.band + self.slope * (input - self.low));
         let low = self.low + self.slope * band;
-        (self.band, self.low) = (2.0 * band - self.band, 2.0 * low - self.low);
+        self.band = 2.0 * band - self.band;
+        self.low = 2.0 * low - self.low;
         match pass {
             Pass::Low => low,
             Pass::Band => band,

@@ -1,3 +1,5 @@
+//! Keeps the mix from clipping.
+
 use super::{BLOCK_SECONDS, Block, ramp};
 
 /// About -1 dB, which leaves room for the peaks that resampling and AAC add.

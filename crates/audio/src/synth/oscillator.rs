@@ -1,3 +1,5 @@
+//! The raw waves.
+
 use std::f32::consts::TAU;
 
 use twinwell_core::Mulberry32;

@@ -1,3 +1,5 @@
+//! Instruments, and the notes that are played on them.
+
 use super::{Pass, Wave};
 
 /// An instrument. Its decays and sweeps are exponential, and their times are time constants.

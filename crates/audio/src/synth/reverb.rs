@@ -1,3 +1,5 @@
+//! The sound of a room.
+
 use fft_convolver::FFTConvolver;
 use twinwell_core::Mulberry32;
 
@@ -9,7 +11,7 @@ const CHUNK_SAMPLES: usize = 1024;
 const IMPULSE_SAMPLES: usize = 70 * CHUNK_SAMPLES;
 const _: () = assert!(CHUNK_SAMPLES.is_multiple_of(BLOCK_SAMPLES));
 
-/// Convolves with decaying random numbers: other ones for each ear, which makes the room wide.
+/// Convolves the sound with decaying noise. Each ear has its own noise, which makes the room wide.
 pub(crate) struct Reverb {
     convolvers: [FFTConvolver<f32>; 2],
     sent: [f32; CHUNK_SAMPLES],
@@ -55,7 +57,8 @@ impl Reverb {
 /// It darkens as it fades, as a real room does, and has no bass to muddy the mix.
 fn impulse(seed: u32) -> Vec<f32> {
     let mut rng = Mulberry32::new(seed);
-    let (mut darken, mut thin) = (Filter::default(), Filter::default());
+    let mut darken = Filter::default();
+    let mut thin = Filter::default();
     thin.tune(220.0);
     let mut samples: Vec<f32> = (0..IMPULSE_SAMPLES)
         .map(|at| {
@@ -65,12 +68,10 @@ fn impulse(seed: u32) -> Vec<f32> {
         })
         .collect();
     // Its energy lies in a quarter of the spectrum, where this leaves a gain of about 1.
-    let scale = 0.5
-        / samples
-            .iter()
-            .map(|sample| sample * sample)
-            .sum::<f32>()
-            .sqrt();
-    samples.iter_mut().for_each(|sample| *sample *= scale);
+    let energy: f32 = samples.iter().map(|sample| sample * sample).sum();
+    let scale = 0.5 / energy.sqrt();
+    for sample in &mut samples {
+        *sample *= scale;
+    }
     samples
 }

@@ -1,3 +1,5 @@
+//! Turns notes into samples.
+
 use std::f32::consts::{FRAC_PI_4, SQRT_2, TAU};
 
 use twinwell_core::Mulberry32;
@@ -52,8 +54,8 @@ impl Voices {
 
     /// Adds the next block to the bus.
     pub(crate) fn mix(&mut self, gain: f32, bus: &mut Bus) {
-        let gains = [self.gain, gain];
-        self.playing.retain_mut(|voice| voice.mix(gains, bus));
+        self.playing
+            .retain_mut(|voice| voice.mix(self.gain, gain, bus));
         self.gain = gain;
     }
 }
@@ -70,41 +72,33 @@ struct Voice {
 }
 
 impl Voice {
-    /// Returns whether there is more to come.
-    fn mix(&mut self, [from_gain, to_gain]: [f32; 2], bus: &mut Bus) -> bool {
+    /// Adds a block to the bus, with a gain that slides. Returns whether there is more to come.
+    fn mix(&mut self, from_gain: f32, to_gain: f32, bus: &mut Bus) -> bool {
         self.age_seconds += BLOCK_SECONDS;
         if self.age_seconds <= 0.0 {
             return true;
         }
-        let (
-            Note {
-                patch,
-                gain,
-                pan,
-                brightness,
-                ..
-            },
-            age,
-        ) = (self.note, self.age_seconds);
+        let Note {
+            patch,
+            gain,
+            pan,
+            brightness,
+            ..
+        } = self.note;
+        let age = self.age_seconds;
         let from_level = self.level;
         self.advance_envelope();
         let levels = ramp(from_level * from_gain, self.level * to_gain);
 
-        // Vibrato comes in late, as a singer's does, so short notes stay true.
-        let vibrato = (TAU * VIBRATO_HZ * age).sin() * (4.0 * age - 0.6).clamp(0.0, 1.0);
-        let key = self.note.key
-            + patch.bend_semitones * (-age / patch.bend_seconds).exp()
-            + patch.vibrato_semitones * vibrato;
+        let key = self.bent_key();
         let sides: &[f32] = if patch.detune_semitones > 0.0 {
             &[-1.0, 1.0]
         } else {
             &[0.0]
         };
-        for ((side, oscillator), filter) in sides
-            .iter()
-            .zip(&mut self.oscillators)
-            .zip(&mut self.filters)
-        {
+        for (index, side) in sides.iter().enumerate() {
+            let oscillator = &mut self.oscillators[index];
+            let filter = &mut self.filters[index];
             let hz = 440.0 * ((key + side * patch.detune_semitones - 69.0) / 12.0).exp2();
             let angle = ((pan + 0.6 * side).clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4;
             let (right, left) = angle.sin_cos();
@@ -115,9 +109,10 @@ impl Voice {
             }
             for ((dry, send), level) in bus.dry.iter_mut().zip(&mut bus.send).zip(levels) {
                 let raw = oscillator.next(patch.wave, hz * SAMPLE_SECONDS, strike);
-                let filtered = patch
-                    .sweep
-                    .map_or(raw, |sweep| filter.next(sweep.pass, raw));
+                let filtered = match patch.sweep {
+                    Some(sweep) => filter.next(sweep.pass, raw),
+                    None => raw,
+                };
                 let sample = filtered * level * gain * patch.gain;
                 dry[0] += sample * left * SQRT_2;
                 dry[1] += sample * right * SQRT_2;
@@ -125,6 +120,17 @@ impl Voice {
             }
         }
         self.envelope > INAUDIBLE_LEVEL
+    }
+
+    /// The note's key, with its bend and vibrato.
+    fn bent_key(&self) -> f32 {
+        let patch = self.note.patch;
+        let age = self.age_seconds;
+        // Vibrato fades in late, so that short notes stay in tune.
+        let vibrato = (TAU * VIBRATO_HZ * age).sin() * (4.0 * age - 0.6).clamp(0.0, 1.0);
+        self.note.key
+            + patch.bend_semitones * (-age / patch.bend_seconds).exp()
+            + patch.vibrato_semitones * vibrato
     }
 
     fn advance_envelope(&mut self) {

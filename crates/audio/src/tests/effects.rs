@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     Sound,
     effects::{Clear, Cue, Effect},
-    music::Scene,
+    music::Section,
 };
 
 fn clearing(clear: Clear) -> Effect {
@@ -127,10 +127,12 @@ fn combos_rise_in_pitch() {
 #[test]
 fn nothing_clips_even_when_everything_sounds_at_once() {
     let mut mixer = Mixer::new();
-    mixer.set_scene(Some(Scene::Play(15)));
+    mixer.set_section(Some(Section::Play(15)));
     let mut loudest = 0.0_f32;
     for effect in every_effect() {
-        (0..8).for_each(|_| mixer.play(Cue::centred(effect)));
+        for _ in 0..8 {
+            mixer.play(Cue::centred(effect));
+        }
         loudest = loudest.max(peak(&record(&mut mixer, 0.1)));
     }
     assert!((0.85..0.9).contains(&loudest), "the peak is {loudest}");

@@ -4,10 +4,11 @@ use twinwell_core::Simulation;
 use twinwell_sim::{Action, Edge, Game, Input, Mode, Setup};
 
 use super::*;
-use crate::{Mood, Sound, Speaker, effects::Cue, feed, music::Scene};
+use crate::{Mood, Sound, Speaker, effects::Cue, feed, music::Section};
 
 fn listen(seconds: f32, act: impl FnOnce(&mut Speaker)) -> Vec<Stereo> {
-    let ((mut speaker, mut feed), mut mixer) = (Speaker::unplugged(), Mixer::new());
+    let (mut speaker, mut feed) = Speaker::unplugged();
+    let mut mixer = Mixer::new();
     feed.fill(&mut mixer, &mut []);
     act(&mut speaker);
     let mut sound = vec![Stereo::default(); samples(seconds)];
@@ -18,7 +19,8 @@ fn listen(seconds: f32, act: impl FnOnce(&mut Speaker)) -> Vec<Stereo> {
 /// The peaks at the left and the right, when one seat presses one key.
 fn hear(mode: Mode, seat: usize, action: Action, listener: Option<usize>) -> [f32; 2] {
     let setup = Setup::new(mode);
-    let (mut game, mut inputs) = (Game::start(&setup, 1), [Input::default(); 2]);
+    let mut game = Game::start(&setup, 1);
+    let mut inputs = [Input::default(); 2];
     inputs[seat].push(Edge::new(0, action));
     let sound = listen(0.1, |speaker| {
         speaker.set_volumes(1.0, 0.0);
@@ -64,11 +66,15 @@ fn the_volumes_are_separate() {
         listen(0.3, |speaker| {
             speaker.set_volumes(effects, music);
             speaker.set_music(mood);
-            sound.into_iter().for_each(|sound| speaker.play(sound));
+            if let Some(sound) = sound {
+                speaker.play(sound);
+            }
         })
     };
-    let (sound, mood) = (Some(Sound::MenuConfirm), Some(Mood::menu()));
-    let (effect, music) = (heard(1.0, 1.0, sound, None), heard(1.0, 1.0, None, mood));
+    let sound = Some(Sound::MenuConfirm);
+    let mood = Some(Mood::menu());
+    let effect = heard(1.0, 1.0, sound, None);
+    let music = heard(1.0, 1.0, None, mood);
     assert!(peak(&effect) > 0.05 && peak(&music) > 0.05);
     assert!(heard(1.0, 0.0, sound, mood) == effect && heard(0.0, 1.0, sound, mood) == music);
     assert!(heard(7.0, f32::NAN, sound, mood) == effect);
@@ -78,7 +84,9 @@ fn the_volumes_are_separate() {
 #[test]
 fn a_late_device_gets_the_settings_and_one_sound_of_its_backlog() {
     let (mut speaker, mut feed) = Speaker::unplugged();
-    (0..1000).for_each(|_| speaker.play(Sound::MenuBack));
+    for _ in 0..1000 {
+        speaker.play(Sound::MenuBack);
+    }
     speaker.set_music(Some(Mood::menu()));
     let mut sound = vec![Stereo::default(); samples(0.1)];
     feed.fill(&mut Mixer::new(), &mut sound);
@@ -91,28 +99,28 @@ fn a_late_device_gets_the_settings_and_one_sound_of_its_backlog() {
 
 #[test]
 fn the_callback_never_allocates() {
-    let ((mut sender, mut feed), mut mixer) = (feed::open(), Mixer::new());
-    let (effects, mut out) = (
-        super::effects::every_effect(),
-        vec![Stereo::default(); 4000],
-    );
-    let scenes = [
-        Some(Scene::Menu),
-        Some(Scene::Countdown),
+    let (mut sender, mut feed) = feed::open();
+    let mut mixer = Mixer::new();
+    let effects = super::effects::every_effect();
+    let mut out = vec![Stereo::default(); 4000];
+    let sections = [
+        Some(Section::Menu),
+        Some(Section::Countdown),
         None,
-        Some(Scene::Play(15)),
+        Some(Section::Play(15)),
     ];
     let counted = allocation_counter::measure(|| {
-        for scene in scenes {
-            sender.set_scene(scene);
+        for section in sections {
+            sender.set_section(section);
             for length in [1, 333, 4000].into_iter().cycle().take(24) {
-                effects
-                    .iter()
-                    .for_each(|&effect| sender.play(Cue::centred(effect)));
+                for &effect in &effects {
+                    sender.play(Cue::centred(effect));
+                }
                 feed.fill(&mut mixer, &mut out[..length]);
             }
         }
     });
-    assert_eq!((counted.count_total, counted.count_current), (0, 0));
+    assert_eq!(counted.count_total, 0);
+    assert_eq!(counted.count_current, 0);
     assert!(peak(&out) > 0.1);
 }

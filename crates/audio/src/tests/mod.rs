@@ -32,11 +32,13 @@ fn peak(sound: &[Stereo]) -> f32 {
 
 /// The amplitude at one frequency, through a Hann window.
 fn amplitude(sound: &[Stereo], hz: f32) -> f32 {
-    let (mut real, mut imaginary) = (0.0, 0.0);
+    let mut real = 0.0;
+    let mut imaginary = 0.0;
     for (at, [left, right]) in sound.iter().enumerate() {
         let windowed = (left + right) * (1.0 - (TAU * at as f32 / sound.len() as f32).cos());
         let (sin, cos) = (TAU * hz * at as f32 * SAMPLE_SECONDS).sin_cos();
-        (real, imaginary) = (real + windowed * cos, imaginary + windowed * sin);
+        real += windowed * cos;
+        imaginary += windowed * sin;
     }
     f32::hypot(real, imaginary) / sound.len() as f32
 }

@@ -3,11 +3,11 @@ use twinwell_core::Simulation;
 use twinwell_sim::{Cell, Game, Mode, Setup};
 
 use super::*;
-use crate::{Mood, music::Scene};
+use crate::{Mood, music::Section};
 
 fn playing(level: u8) -> Mixer {
     let mut mixer = Mixer::new();
-    mixer.set_scene(Some(Scene::Play(level)));
+    mixer.set_section(Some(Section::Play(level)));
     mixer
 }
 
@@ -47,7 +47,7 @@ fn the_tempo_climbs_with_the_level() {
 fn a_new_level_is_followed_without_starting_over() {
     let mut mixer = playing(1);
     record(&mut mixer, 0.25);
-    mixer.set_scene(Some(Scene::Play(4)));
+    mixer.set_section(Some(Section::Play(4)));
     assert!(record(&mut mixer, 1.0) == record(&mut playing(1), 1.25)[samples(0.25)..]);
     record(&mut mixer, 4.5);
     let measured = measure_bpm(&record(&mut mixer, 4.0));
@@ -81,7 +81,8 @@ fn each_part_enters_at_its_level() {
 
 #[test]
 fn the_bass_walks_a_four_bar_progression() {
-    let (mut mixer, roots) = (playing(1), [38, 34, 31, 33]);
+    let mut mixer = playing(1);
+    let roots = [38, 34, 31, 33];
     for root in roots.repeat(2) {
         let bar = record(&mut mixer, 240.0 / 112.0);
         // Its last note is the root's octave, well clear of the kick.
@@ -97,10 +98,10 @@ fn the_bass_walks_a_four_bar_progression() {
 }
 
 #[test]
-fn no_scene_fades_out_to_silence() {
+fn no_section_fades_out_to_silence() {
     let mut mixer = playing(8);
     record(&mut mixer, 1.0);
-    mixer.set_scene(None);
+    mixer.set_section(None);
     record(&mut mixer, 0.1);
     assert!(peak(&record(&mut mixer, 0.1)) > 0.05, "it stopped dead");
     record(&mut mixer, 2.0);
@@ -110,26 +111,27 @@ fn no_scene_fades_out_to_silence() {
 #[test]
 fn a_marathon_plays_at_its_level() {
     let setup = Setup::new(Mode::Marathon);
-    let (mut game, mut cpu) = (Game::start(&setup, 1), Cpu::new(Bot::Classic, 20.0, 1));
+    let mut game = Game::start(&setup, 1);
+    let mut cpu = Cpu::new(Bot::Classic, 20.0, 1);
     while game.player(0).stats().lines < 20 && !game.is_over() {
         game.step(&setup, &[cpu.input(&setup, &game, 0)], &mut |_| {});
     }
-    assert_eq!(Mood::of(&setup, &game, Some(0)).scene, Scene::Play(3));
+    assert_eq!(Mood::of(&setup, &game, Some(0)).section, Section::Play(3));
 }
 
 #[test]
 fn a_duel_climbs_with_time_and_with_the_listeners_danger() {
     let mut setup = Setup::new(Mode::Duel);
     let mut game = Game::start(&setup, 1);
-    assert_eq!(Mood::of(&setup, &game, Some(0)).scene, Scene::Play(4));
+    assert_eq!(Mood::of(&setup, &game, Some(0)).section, Section::Play(4));
     for _ in 0..30 * 60 {
         game.step(&setup, &[], &mut |_| {});
     }
-    assert_eq!(Mood::of(&setup, &game, Some(0)).scene, Scene::Play(6));
+    assert_eq!(Mood::of(&setup, &game, Some(0)).section, Section::Play(6));
 
     setup.board.fill(0, 15, Cell::Garbage);
     assert_eq!(
-        Mood::of(&setup, &Game::start(&setup, 1), Some(0)).scene,
-        Scene::Play(7)
+        Mood::of(&setup, &Game::start(&setup, 1), Some(0)).section,
+        Section::Play(7)
     );
 }

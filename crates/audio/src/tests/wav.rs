@@ -56,16 +56,16 @@ fn it_is_16_bit_stereo_and_exactly_as_long_as_its_frames() {
         replay.frames() - 5..replay.frames() + 5,
         u32::MAX - 1..u32::MAX,
     ] {
-        let (mut bytes, mut told) = (Vec::new(), Vec::new());
+        let mut bytes = Vec::new();
+        let mut told = Vec::new();
         write_wav(&replay, frames.clone(), &mut bytes, &mut |done| {
             told.push(done)
         })
         .unwrap();
         let spec = hound::WavReader::new(&bytes[..]).unwrap().spec();
-        assert_eq!(
-            (spec.channels, spec.bits_per_sample, spec.sample_rate),
-            (2, 16, 48_000)
-        );
+        assert_eq!(spec.channels, 2);
+        assert_eq!(spec.bits_per_sample, 16);
+        assert_eq!(spec.sample_rate, 48_000);
         assert_eq!(decode(&bytes).len(), frames.len() * FRAME_VALUES);
         assert_eq!(bytes.len(), 44 + 2 * frames.len() * FRAME_VALUES);
         assert!(told.into_iter().eq(1..=frames.len() as u32));
@@ -82,7 +82,8 @@ fn it_is_the_same_each_time() {
 
 #[test]
 fn a_win_rings_out_in_major_and_a_loss_in_minor() {
-    let (f_sharp, f) = (66, 53);
+    let f_sharp = 66;
+    let f = 53;
     for (mode, third, other) in [
         (Mode::Duel, f_sharp, f + 12),
         (Mode::Marathon, f, f_sharp - 12),

@@ -194,14 +194,11 @@ mod tests {
 
     #[test]
     fn a_code_means_the_same_in_a_url_however_much_of_it_is_escaped() {
-        let mut rng = Mulberry32::new(1);
         let mut all_codes = String::new();
-        for _ in 0..50 {
+        // One cell, in each place, brings out every letter of the code's alphabet.
+        for cell in 0..230 {
             let mut fumen = Fumen::default();
-            let page = fumen.add_page();
-            for _ in 0..20 {
-                page.field[rng.below(23) as usize][rng.below(9) as usize] = CellColor::T;
-            }
+            fumen.add_page().field[cell / 10][cell % 10] = CellColor::T;
             let code = fumen.encode();
 
             let escaped = utf8_percent_encode(&code, NON_ALPHANUMERIC).to_string();

@@ -32,15 +32,15 @@ pub(super) struct Agreement<G: Simulation> {
     seat: usize,
     share: Bytes32,
     deadline: Deadline,
-    step: Step,
+    awaiting: Awaiting,
 }
 
-enum Step {
+enum Awaiting {
     /// The creator can reach every guest, but we may still be connecting to another.
-    AwaitingConnections,
-    AwaitingCommitments,
+    Connections,
+    Commitments,
     /// With each seat's commitment as it was when our share left. A later one could choose the seed.
-    AwaitingShares(Vec<Bytes32>),
+    Shares(Vec<Bytes32>),
 }
 
 impl<G: Simulation> Agreement<G> {
@@ -52,7 +52,7 @@ impl<G: Simulation> Agreement<G> {
             seat,
             share: random_bytes(),
             deadline: Timer::Agreement.start(now),
-            step: Step::AwaitingConnections,
+            awaiting: Awaiting::Connections,
         })
     }
 
@@ -66,7 +66,7 @@ impl<G: Simulation> Agreement<G> {
 
     /// Once our share has left, a player could cancel because it dislikes the seed.
     pub(super) fn can_be_cancelled(&self) -> bool {
-        !matches!(self.step, Step::AwaitingShares(_))
+        !matches!(self.awaiting, Awaiting::Shares(_))
     }
 
     /// Takes each step that the peers' messages allow. The last gives the match.
@@ -86,12 +86,12 @@ impl<G: Simulation> Agreement<G> {
         let match_id = self.start.match_id;
         let hash = self.commitment(self.seat, &self.share);
 
-        if let Step::AwaitingConnections = self.step {
+        if let Awaiting::Connections = self.awaiting {
             debug!(match_id, "committing to our share of the seed");
             tell_each(peers, &opponents, &Message::Commit { match_id, hash });
-            self.step = Step::AwaitingCommitments;
+            self.awaiting = Awaiting::Commitments;
         }
-        if let Step::AwaitingCommitments = self.step
+        if let Awaiting::Commitments = self.awaiting
             && let Some(commitments) =
                 self.collect(peers, &opponents, hash, |player| player.commitment)
         {
@@ -104,9 +104,9 @@ impl<G: Simulation> Agreement<G> {
                     share: self.share,
                 },
             );
-            self.step = Step::AwaitingShares(commitments);
+            self.awaiting = Awaiting::Shares(commitments);
         }
-        if let Step::AwaitingShares(commitments) = &self.step
+        if let Awaiting::Shares(commitments) = &self.awaiting
             && let Some(shares) = self.collect(peers, &opponents, self.share, |player| player.share)
         {
             let mut header = self.header.clone();

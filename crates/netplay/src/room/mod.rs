@@ -55,7 +55,7 @@ enum Role<G: Simulation> {
 }
 
 enum State {
-    Open(Peers),
+    Open(Box<Peers>),
     /// We have left the room because of this. Our last match can still be read.
     Failed(Error),
 }
@@ -93,7 +93,7 @@ impl<G: Simulation> Room<G> {
         let peers = Peers::new(transport, Greeting::new::<G>(token, is_player));
         Self {
             role,
-            state: State::Open(peers),
+            state: State::Open(Box::new(peers)),
             now: Duration::ZERO,
         }
     }

@@ -170,7 +170,8 @@ fn a_late_input_is_rolled_back_and_reported_once() {
     assert_ne!(pair.a.session.state(), pair.b.session.state());
 
     pair.b.is_held = false;
-    pair.run(3);
+    pair.run(120);
+    pair.assert_same_replay(Ending::Finished);
     assert_eq!(pair.a.session.state(), pair.b.session.state());
     assert_eq!(pair.a.session.stats().rollbacks, 1);
     assert_eq!(pair.a.session.stats().deepest_rollback, 5);

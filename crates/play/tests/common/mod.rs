@@ -24,17 +24,21 @@ pub fn mash(rng: &mut Mulberry32) -> Input {
     input
 }
 
-/// Fast CPUs that open with a volley of attacks and now and then lose their heads, so that a short
+/// Fast CPUs that open with several attacks and now and then press random keys, so that a short
 /// duel has garbage, cancelling, held keys and several rounds.
 pub fn stormy_duel(seed: u32) -> Replay {
-    let (mut rng, mut setup) = (Mulberry32::new(seed), Setup::new(Mode::Duel));
-    (setup.first_to, setup.countdown_frames, setup.handling) =
-        (3, rng.below(3) as u16 * 10, [Cpu::handling(); 2]);
+    let mut rng = Mulberry32::new(seed);
+    let mut setup = Setup::new(Mode::Duel);
+    setup.first_to = 3;
+    setup.countdown_frames = rng.below(3) as u16 * 10;
+    setup.handling = [Cpu::handling(); 2];
     setup
         .set_queue(&vec![Piece::I; 2 + rng.below(5) as usize])
         .unwrap();
     for y in 0..8 + rng.below(9) as usize {
-        (0..9).for_each(|x| setup.board.fill(x, y, Cell::Garbage));
+        for x in 0..9 {
+            setup.board.fill(x, y, Cell::Garbage);
+        }
     }
     let mut seats = [(); 2].map(|()| {
         Seat::Cpu(Cpu::new(
@@ -43,27 +47,21 @@ pub fn stormy_duel(seed: u32) -> Replay {
             rng.next_u32(),
         ))
     });
-    let (mut replay, mut holes) = (
-        Replay::new(Header::new(setup, seed)).unwrap(),
-        Holes::Seeded(rng),
-    );
-    let (mut game, mut wild_until) = (replay.header().start(), [0; 2]);
+    let mut replay = Replay::new(Header::new(setup, seed)).unwrap();
+    let mut holes = Holes::Seeded(rng);
+    let mut game = replay.header().start();
+    let mut wild_until = [0; 2];
     while !game.is_over() && game.frame() < 2500 {
         let setup = &replay.header().setup;
         let inputs = [0, 1].map(|seat| {
             if rng.below(250) == 0 {
                 wild_until[seat] = game.frame() + rng.below(120);
             }
-            match game.frame() < wild_until[seat] {
-                true => mash(&mut rng),
-                false => seats[seat].input(
-                    setup,
-                    &game,
-                    seat,
-                    &(Duration::ZERO..Duration::ZERO),
-                    &mut holes,
-                ),
+            if game.frame() < wild_until[seat] {
+                return mash(&mut rng);
             }
+            let no_time = Duration::ZERO..Duration::ZERO;
+            seats[seat].input(setup, &game, seat, &no_time, &mut holes)
         });
         game.step(setup, &inputs, &mut |_| {});
         replay.push(&inputs, &game);
@@ -75,12 +73,9 @@ pub fn stormy_duel(seed: u32) -> Replay {
 /// The state after each number of frames, from 0.
 pub fn states(replay: &Replay) -> Vec<Game> {
     let mut playhead = Playhead::new(replay);
-    let first = *playhead.state();
-    let rest = std::iter::from_fn(|| {
-        playhead
-            .step(replay, &mut |_| {})
-            .is_some()
-            .then(|| *playhead.state())
-    });
-    std::iter::once(first).chain(rest).collect()
+    let mut states = vec![*playhead.state()];
+    while playhead.step(replay, &mut |_| {}).is_some() {
+        states.push(*playhead.state());
+    }
+    states
 }

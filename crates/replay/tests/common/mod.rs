@@ -87,7 +87,9 @@ pub fn record_with(
     mut after_frame: impl FnMut(&Replay<Walk>),
 ) -> (Replay<Walk>, Walk) {
     let mut replay = Replay::<Walk>::with_checkpoints(Header::new(fault, seed), 25).unwrap();
-    let (mut game, mut rng, mut inputs) = (replay.header().start(), Mulberry32::new(seed), [0; 2]);
+    let mut game = replay.header().start();
+    let mut rng = Mulberry32::new(seed);
+    let mut inputs = [0; 2];
     for _ in 0..frames {
         inputs = inputs.map(|held| {
             if rng.below(6) == 0 {

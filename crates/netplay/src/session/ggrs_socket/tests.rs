@@ -87,7 +87,8 @@ fn ggrs_packs_inputs_as_we_assume() {
     );
 
     let inputs = payload::for_ggrs(&tick.inputs, 1).unwrap();
-    assert_eq!((inputs.count, inputs.skipped), (3, 1));
+    assert_eq!(inputs.count, 3);
+    assert_eq!(inputs.skipped, 1);
     let for_ggrs = [[2, 0, 0, 0], [2, 0, 3, 1]];
     assert_eq!(
         bitfield_rle::decode(&inputs.packed).unwrap(),
