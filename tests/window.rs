@@ -4,7 +4,7 @@ mod common;
 
 use std::{process::Command, thread::sleep, time::Duration};
 
-use common::{Home, Process, TWINWELL, golden, in_own_network, presses, wait_for};
+use common::{Home, Process, TWINWELL, golden, in_own_network, presses, select_row, wait_for};
 use twinwell_analysis::Analysis;
 use twinwell_input::Key;
 use twinwell_play::Replay;
@@ -28,7 +28,11 @@ impl Window {
         );
         let server = home.spawn(&mut home.command("Xvfb", &options));
         server.wait_for_line(&display[1..]);
-        let game = home.spawn(home.command(TWINWELL, words).env("DISPLAY", &display));
+        let mut command = home.command(TWINWELL, words);
+        command
+            .env("DISPLAY", &display)
+            .env("TWINWELL_LOG", "twinwell=info,twinwell_app::app=trace");
+        let game = home.spawn(&mut command);
         let mut window = Self {
             game,
             display,
@@ -66,6 +70,27 @@ impl Window {
             (self.xdotool(&format!("getwindowname {}", self.id)) == format!("Twinwell - {title}"))
                 .then_some(())
         });
+    }
+
+    /// Moves down the menu to the first row whose label starts with this.
+    #[track_caller]
+    fn select(&self, label: &str) {
+        let selection = || {
+            let log = self.game.output();
+            let newest = log
+                .lines()
+                .rev()
+                .find_map(|line| line.split_once("selected: "));
+            newest.map_or("", |(_, label)| label).to_owned()
+        };
+        select_row(label, selection, || self.keys("Down"));
+    }
+
+    /// Chooses a row, and waits for the title that it leads to.
+    #[track_caller]
+    fn choose(&self, label: &str, title: &str) {
+        self.select(label);
+        self.go("Return", title);
     }
 
     fn click(&self, x: u32, y: u32) {
@@ -183,18 +208,23 @@ fn from_the_title_through_rebinding_a_sprint_its_replay_and_a_cpu_duel() {
             .collect();
 
         let window = Window::open(&home, "");
-        window.go(
-            "Up Up Return Down Return Down Down Down Down Return",
-            "Press a key",
-        );
+        window.choose("Settings", "Settings");
+        window.choose("Keys", "Keys");
+        window.choose("Hard drop", "Press a key");
         window.go("j", "Keys");
-        window.go("Escape Escape Down Down Return Down 3 Return", "Playing");
+        window.go("Escape Escape", "Menu");
+
+        window.choose("Sprint", "New game");
+        window.select("Seed");
+        window.go("3 Return", "Playing");
         window.go(&sprint.join(" "), "Results");
-        window.go("Down Return", "Replay");
+        window.choose("Watch the replay", "Replay");
         window.go("Escape Escape Escape", "Menu");
-        window.go("Down Down Down Down Return Return", "Playing");
+
+        window.choose("Duel", "New game");
+        window.choose("Start", "Playing");
         window.go("j j j Escape", "Paused");
-        window.go("Up Return", "New game");
+        window.choose("Leave", "New game");
         window.close();
 
         let replays = saved_replays(&home);

@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 use tungstenite::{WebSocket, stream::MaybeTlsStream};
 
-use crate::common::{Home, Process, wait_for};
+use crate::common::{Home, Process, select_row, wait_for};
 
 pub const WEBGL: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader";
 pub const WEBGPU: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader --enable-unsafe-webgpu \
@@ -135,6 +135,22 @@ impl Chromium {
         let status = self.eval(lines).as_str().unwrap().to_owned();
         assert!(!status.contains("a fault of its own"));
         status
+    }
+
+    /// Moves down the menu to the first row whose label starts with this.
+    #[track_caller]
+    pub fn select(&self, label: &str) {
+        let selection = || {
+            let text = self.eval("document.getElementById('selection').textContent");
+            text.as_str().unwrap().to_owned()
+        };
+        select_row(label, selection, || self.keys("ArrowDown"));
+    }
+
+    #[track_caller]
+    pub fn choose(&self, label: &str) {
+        self.select(label);
+        self.keys("Enter");
     }
 
     /// Presses and releases keys, named as the web names their places.

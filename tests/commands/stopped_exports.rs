@@ -61,7 +61,7 @@ fn a_stopped_video_leaves_no_file() {
 #[test]
 fn a_full_device_is_named() {
     let home = Home::new();
-    let message = "cannot write /dev/full: No space left on device";
+    let message = "error: cannot write /dev/full: No space left on device";
     for format in ["link", "script", "fumen", "trace", "replay", "wav"] {
         home.run(&format!("export @forfeit --to {format} --out /dev/full"))
             .says(2, message);

@@ -8,6 +8,7 @@
 )]
 
 mod home;
+mod menu;
 mod namespace;
 pub mod nostr;
 mod process;
@@ -15,6 +16,7 @@ mod replays;
 
 pub use self::{
     home::{Home, TWINWELL},
+    menu::select_row,
     namespace::{in_own_network, with_no_network, with_own_mounts},
     process::{Ended, Process, wait_for},
     replays::{golden, presses},

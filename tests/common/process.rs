@@ -88,7 +88,8 @@ impl Process {
         }
     }
 
-    fn output(&self) -> String {
+    /// All that it has printed so far.
+    pub fn output(&self) -> String {
         text_of(&self.stdout) + &text_of(&self.stderr)
     }
 }

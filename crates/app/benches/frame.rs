@@ -37,7 +37,7 @@ fn main() -> anyhow::Result<()> {
     against_bot.seed = Some(1);
     against_bot.rival = Rival::Cpu(bot.clone());
     let mut two_bots = against_bot.clone();
-    two_bots.pilot = Some(bot);
+    two_bots.own_bot = Some(bot);
 
     let frames = time_frames(two_bots, &mut screen, |_| None)?;
     report("a duel frame, from update to submit", frames.times);

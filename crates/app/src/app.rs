@@ -175,6 +175,7 @@ impl App {
 
         // egui may run this closure twice for one picture, but a key must act only once.
         let mut navigation = None;
+        let mut selected_row = None;
         let (picture, mut output) =
             Picture::draw(&self.context, input, size_px, look, |ui, canvas| {
                 let mut view = View::new(ui, canvas, &mut self.services, frame.key.take());
@@ -185,8 +186,9 @@ impl App {
                 }
                 self.menu_input.draw_pad_keyboard(&mut view);
                 view.services.notices.draw(view.canvas, view.area);
-                self.selected_row = view.selected_row;
+                selected_row = view.selected_row;
             });
+        self.set_selected_row(selected_row);
         self.has_drawn = true;
 
         self.copy_from_text_fields(&mut output);
@@ -239,6 +241,15 @@ impl App {
     /// Call this for a new renderer, which has none of the old one's glyphs.
     pub(crate) fn forget_textures(&mut self) {
         self.context = theme::context();
+    }
+
+    /// The log tells a test of the real window which row it has reached.
+    fn set_selected_row(&mut self, row: Option<SelectedRow>) {
+        let label = row.as_ref().map(|row| &row.label);
+        if label != self.selected_row.as_ref().map(|row| &row.label) {
+            tracing::trace!("selected: {}", label.map_or("", String::as_str));
+        }
+        self.selected_row = row;
     }
 
     fn navigate(&mut self, navigation: Navigation) {

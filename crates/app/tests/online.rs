@@ -92,6 +92,21 @@ fn a_guest_is_asked_again_when_the_rules_change() {
 }
 
 #[test]
+fn a_guest_stays_ready_while_the_creator_changes_their_own_handling() {
+    let mut players = two_in_a_lobby();
+    players[1].choose("Ready");
+    players[0].choose("Keys and handling");
+    players[0].choose("Handling");
+    players[0].select("DAS");
+    for key in [Key::ArrowLeft, Key::Escape, Key::Escape] {
+        players[0].menu_key(key);
+    }
+    players[0].choose("Ready");
+    wait(&mut players, 500);
+    assert_eq!(titles(&players), ["Get ready"; 2]);
+}
+
+#[test]
 fn a_spectator_who_leaves_saves_a_replay_with_an_ending() {
     let mut players = Vec::new();
     for (index, transport) in Memory::mesh(3).into_iter().enumerate() {

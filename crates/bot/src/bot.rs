@@ -51,8 +51,6 @@ impl Bot {
         Self::Hard,
         Self::Expert,
     ];
-    /// The levels, weakest first.
-    pub const LADDER: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
 
     /// The pieces a second at which a menu should seat it.
     pub fn usual_pps(&self) -> f64 {

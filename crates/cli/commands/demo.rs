@@ -199,7 +199,7 @@ impl Duel<'_> {
     fn enter(&self, player: &Player, transport: impl Transport + 'static) -> Result<Online, Error> {
         let mut plan = self.plan.clone();
         plan.name = Some(player.name.into());
-        plan.pilot = Some(PacedBot {
+        plan.own_bot = Some(PacedBot {
             bot: Bot::Medium,
             pps: player.pps,
         });

@@ -77,7 +77,7 @@ impl Play {
             *rival = self.paced(self.bot.as_ref().unwrap_or(&rival.bot));
             plan.setup.first_to = self.first_to;
         } else {
-            plan.pilot = self.bot.as_ref().map(|bot| self.paced(bot));
+            plan.own_bot = self.bot.as_ref().map(|bot| self.paced(bot));
         }
         window::play(plan)
     }

@@ -42,8 +42,8 @@ impl Job<'_> {
         let frames = self.frames.clone();
         match self.format {
             Format::Link => out.write_all(self.link_line()?.as_bytes())?,
-            Format::Script => writeln!(out, "{}", script::from_replay(replay))?,
-            Format::Fumen => writeln!(out, "{}", fumen::from_replay(replay, self.seat, frames))?,
+            Format::Script => script::write(replay, out)?,
+            Format::Fumen => fumen::write(replay, self.seat, frames, out)?,
             Format::Trace => replay.write_trace(frames.start..=frames.end, out)?,
             Format::Replay => out.write_all(&replay.to_bytes()?)?,
             Format::Png => {

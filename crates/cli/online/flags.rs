@@ -73,7 +73,7 @@ impl PlayerFlags {
             None if room.headless => Some(Bot::Medium),
             chosen => chosen,
         };
-        plan.pilot = bot.map(|bot| PacedBot { bot, pps: self.pps });
+        plan.own_bot = bot.map(|bot| PacedBot { bot, pps: self.pps });
         plan.name = self.name;
         plan.seed = self.seed;
         plan.first_to = self.first_to;
@@ -109,7 +109,7 @@ impl RoomFlags {
                 "that is a seed's link; give it to `twinwell play`",
             )),
             // The unreadable file may name a private relay, and the defaults are public ones.
-            None if relays.is_empty() && settings.is_stand_in() => Err(bad_input(
+            None if relays.is_empty() && settings.is_fallback() => Err(bad_input(
                 "fix settings.toml first, or name a relay with --relay",
             )),
             None => {

@@ -68,6 +68,13 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
         proposals.first().cloned().ok_or("nobody proposed a setup")
     }
 
+    /// The part of the room creator's proposal that binds the other players. When it changes, they
+    /// must say again that they are ready. By default it is all of it. If [`agree`](Self::agree)
+    /// gives each player options of their own, reset those here.
+    fn shared_rules(proposal: &Self::Setup) -> Self::Setup {
+        proposal.clone()
+    }
+
     /// The number that replays store and peers compare. By default it covers all that serde sees;
     /// write your own to keep old replays valid when you add caches or reorder fields.
     fn checksum(&self) -> u64 {

@@ -8,66 +8,22 @@ use std::{
 
 #[cfg(not(target_family = "wasm"))]
 use atomic_write_file::AtomicWriteFile;
-use twinwell_text::printable_path;
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
 
 /// Replaces a file in one call, as a [`Replacement`] does.
-///
-/// Like [`fs::write`], it gives the system's own error, and leaves naming the file to the caller.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = Target::open(path)?;
-    target.as_file().write_all(bytes)?;
-    target.commit()
+    let mut file = Replacement::open(path)?;
+    file.write_all(bytes)?;
+    file.commit()
 }
 
 /// The new contents of a file. The old ones stay until [`commit`](Self::commit).
 ///
 /// A symbolic link is followed. A pipe or a device cannot be replaced, so it is written to at once.
-///
-/// Every error starts `cannot write PATH: `, since it may pass through code that knows no path.
-pub struct Replacement {
-    path: PathBuf,
-    target: Target,
-}
-
-impl Replacement {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self {
-            path: path.into(),
-            target: Target::open(path).map_err(|error| with_path(path, error))?,
-        })
-    }
-
-    /// Puts the new contents in place.
-    pub fn commit(self) -> io::Result<()> {
-        self.target
-            .commit()
-            .map_err(|error| with_path(&self.path, error))
-    }
-}
-
-impl Write for Replacement {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.target
-            .as_file()
-            .write(bytes)
-            .map_err(|error| with_path(&self.path, error))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.target
-            .as_file()
-            .flush()
-            .map_err(|error| with_path(&self.path, error))
-    }
-}
-
-fn with_path(path: &Path, error: io::Error) -> io::Error {
-    let message = format!("cannot write {}: {error}", printable_path(path));
-    io::Error::new(error.kind(), message)
-}
+/// As with a [`File`], errors are the system's own, and the caller must name the file.
+pub struct Replacement(Target);
 
 enum Target {
     #[cfg(not(target_family = "wasm"))]
@@ -75,29 +31,41 @@ enum Target {
     Direct(File),
 }
 
-impl Target {
-    fn open(path: &Path) -> io::Result<Self> {
-        match file_to_replace(path)? {
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.as_file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.as_file().flush()
+    }
+}
+
+impl Replacement {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let target = match file_to_replace(path)? {
             #[cfg(not(target_family = "wasm"))]
-            Some(file) => AtomicWriteFile::open(file).map(Self::Temporary),
+            Some(file) => Target::Temporary(AtomicWriteFile::open(file)?),
             // If nothing can be written there, this fails with the system's reason.
-            _ => File::create(path).map(Self::Direct),
-        }
+            _ => Target::Direct(File::create(path)?),
+        };
+        Ok(Self(target))
     }
 
     fn as_file(&self) -> &File {
-        match self {
+        match &self.0 {
             #[cfg(not(target_family = "wasm"))]
-            Self::Temporary(file) => file.as_file(),
-            Self::Direct(file) => file,
+            Target::Temporary(file) => file.as_file(),
+            Target::Direct(file) => file,
         }
     }
 
-    fn commit(self) -> io::Result<()> {
-        match self {
+    /// Puts the new contents in place.
+    pub fn commit(self) -> io::Result<()> {
+        match self.0 {
             #[cfg(not(target_family = "wasm"))]
-            Self::Temporary(file) => file.commit(),
-            Self::Direct(_) => Ok(()),
+            Target::Temporary(file) => file.commit(),
+            Target::Direct(_) => Ok(()),
         }
     }
 }

@@ -44,36 +44,29 @@ fn a_killed_writer_leaves_nothing() {
 }
 
 #[test]
-fn failing_to_open_names_the_file() {
+fn a_missing_folder_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("missing").join("a");
     let error = Replacement::open(&path).err().unwrap();
     assert_eq!(error.kind(), std::io::ErrorKind::NotFound);
-    let expected = format!("cannot write {}: ", path.display());
-    assert!(error.to_string().starts_with(&expected), "{error}");
 }
 
 #[test]
-fn failing_to_commit_names_the_file() {
+fn failing_to_commit_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a");
     let replacement = Replacement::open(&path).unwrap();
     fs::create_dir(&path).unwrap();
     let error = replacement.commit().unwrap_err();
-    let expected = format!("cannot write {}: ", path.display());
-    assert!(error.to_string().starts_with(&expected), "{error}");
+    assert!(path.is_dir(), "{error}");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_full_disk_names_the_file() {
+fn a_full_disk_is_an_error() {
     let mut replacement = Replacement::open(Path::new("/dev/full")).unwrap();
     let error = replacement.write_all(b"new").unwrap_err();
     assert_eq!(error.kind(), std::io::ErrorKind::StorageFull);
-    assert!(
-        error.to_string().starts_with("cannot write /dev/full: "),
-        "{error}"
-    );
 }
 
 #[test]

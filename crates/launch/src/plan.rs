@@ -19,7 +19,7 @@ pub struct Plan {
     pub seed: Option<u32>,
     pub rival: Rival,
     /// A bot that plays the first seat.
-    pub pilot: Option<PacedBot>,
+    pub own_bot: Option<PacedBot>,
 }
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl Plan {
             setup: Setup::new(mode),
             seed: None,
             rival: Rival::Nobody,
-            pilot: None,
+            own_bot: None,
         };
         if mode == Mode::Duel {
             plan.rival = Rival::Cpu(PacedBot::at_usual_pace(Bot::Medium));
@@ -55,7 +55,7 @@ impl Plan {
             setup,
             seed: Some(sprint.header().seed),
             rival: Rival::Replay(sprint.clone().into()),
-            pilot: None,
+            own_bot: None,
         }
     }
 
@@ -68,7 +68,7 @@ impl Plan {
         header.setup.countdown_frames = Setup::LIVE_COUNTDOWN_FRAMES;
         header.seed_chosen = self.seed.is_some();
         header.date = now_date();
-        header.origin = if self.pilot.is_some() {
+        header.origin = if self.own_bot.is_some() {
             Origin::Cpu
         } else {
             Origin::Live
@@ -91,7 +91,7 @@ impl Plan {
 
     fn bot_in(&self, seat: usize) -> Option<&PacedBot> {
         match (seat, &self.rival) {
-            (0, _) => self.pilot.as_ref(),
+            (0, _) => self.own_bot.as_ref(),
             (_, Rival::Cpu(paced)) => Some(paced),
             _ => None,
         }

@@ -29,7 +29,7 @@ pub struct RoomPlan {
     pub seed: Option<u32>,
     pub first_to: Option<u8>,
     /// A bot that plays in the player's place.
-    pub pilot: Option<PacedBot>,
+    pub own_bot: Option<PacedBot>,
     /// Delay and loss to add to the network, for testing.
     pub conditions: Conditions,
     /// Where to save the replay, in place of the usual folder.
@@ -64,7 +64,7 @@ impl RoomPlan {
             name: None,
             seed: None,
             first_to: None,
-            pilot: None,
+            own_bot: None,
             conditions: Conditions::default(),
             file: None,
         })
@@ -91,14 +91,14 @@ impl RoomPlan {
     }
 
     pub fn entrant(&self, settings: &Settings) -> Entrant {
-        let name = match (&self.name, &self.pilot) {
+        let name = match (&self.name, &self.own_bot) {
             (Some(name), _) => name.clone(),
-            (None, Some(pilot)) => pilot.bot.to_string(),
+            (None, Some(own_bot)) => own_bot.bot.to_string(),
             (None, None) => settings.name().into(),
         };
         Entrant {
             name,
-            handling: if self.pilot.is_some() {
+            handling: if self.own_bot.is_some() {
                 Cpu::handling()
             } else {
                 settings.handling()
@@ -135,8 +135,8 @@ impl RoomPlan {
         if self.spectates {
             return Ok(Online::spectate(transport, destination));
         }
-        let seat = match &self.pilot {
-            Some(pilot) => cpu_seat(pilot),
+        let seat = match &self.own_bot {
+            Some(own_bot) => cpu_seat(own_bot),
             None => Seat::Keys(Keyboard::default()),
         };
         let profile = self.entrant(settings).profile(now);

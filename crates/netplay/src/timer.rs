@@ -14,6 +14,22 @@ pub(crate) enum Timer {
     RelayKeepAlive,
     /// A Nostr relay must show that it works. We give it at least two events to answer in this time.
     NostrSilence,
+    /// We announce ourselves on Nostr again. Later hellos, ever rarer, make up for losses.
+    NostrFirstHello,
+    /// The longest time between those hellos: a third of [`Timer::NostrSilence`].
+    NostrLaterHello,
+    /// We connect again to a Nostr relay that failed. The pause doubles with each failure.
+    NostrFirstRetry,
+    /// The longest of those pauses.
+    NostrLaterRetry,
+    /// Relays ration events, so all that comes up in this time shares one note.
+    NostrNote,
+    /// An unacknowledged signal is sent again. Each further wait is this much longer.
+    NostrResend,
+    /// An acknowledgement stops waiting for a reply to travel with.
+    NostrAck,
+    /// We test both connections to a peer, to choose which carries the traffic.
+    Probe,
     /// The WebRTC connection to a peer must open.
     Handshake,
     /// Connections outlive their room by this much, so that its last messages get out.
@@ -55,6 +71,14 @@ impl Timer {
             Self::RelayAnswer => 10_000,
             Self::RelayKeepAlive => 10_000,
             Self::NostrSilence => 90_000,
+            Self::NostrFirstHello => 1_000,
+            Self::NostrLaterHello => 30_000,
+            Self::NostrFirstRetry => 1_000,
+            Self::NostrLaterRetry => 120_000,
+            Self::NostrNote => 150,
+            Self::NostrResend => 1_000,
+            Self::NostrAck => 400,
+            Self::Probe => 200,
             Self::Handshake => 15_000,
             Self::Flush => 60,
             Self::Greeting => 10_000,

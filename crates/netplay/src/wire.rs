@@ -13,7 +13,7 @@ use crate::Error;
 
 /// Raise this with any change below, other than a new variant at the end of an enum that a peer can
 /// do without.
-pub(crate) const PROTOCOL_VERSION: u32 = 1;
+pub(crate) const PROTOCOL_VERSION: u32 = 2;
 /// The most that every WebRTC implementation carries in one message.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 65_000;
 pub(crate) const MAX_SEATS: usize = 8;
@@ -263,7 +263,7 @@ mod tests {
     use crate::test_game::Tally;
 
     #[test]
-    fn messages_keep_the_bytes_of_protocol_1() {
+    fn messages_keep_their_bytes_within_a_protocol_version() {
         let timing = Timing {
             sent_ms: 1,
             echo_ms: Some(2),
@@ -296,6 +296,6 @@ mod tests {
         assert_eq!(to_bytes(&Message::CloseAck { match_id: 7 }), [7, 7]);
         assert_eq!(to_bytes(&Message::Goodbye), [10]);
         let greeting = Greeting::new::<Tally>(6, true);
-        assert_eq!(greeting.to_bytes(), b"TWNP\x01\0\0\0\x05tally\x01\x06\x01");
+        assert_eq!(greeting.to_bytes(), b"TWNP\x02\0\0\0\x05tally\x01\x06\x01");
     }
 }

@@ -10,10 +10,22 @@ use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_formats::{fumen, script};
-use twinwell_play::{Header, Holes, LocalMatch, Opponent, Seat};
+use twinwell_play::{Header, Holes, LocalMatch, Opponent, Replay, Seat};
 use twinwell_replay::Origin;
 use twinwell_sim::{Board, Mode, Piece, Setup};
 use twinwell_storage::Destination;
+
+fn script_of(replay: &Replay) -> String {
+    let mut bytes = Vec::new();
+    script::write(replay, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn fumen_of(replay: &Replay, frames: std::ops::Range<u32>) -> String {
+    let mut bytes = Vec::new();
+    fumen::write(replay, 0, frames, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap().trim_end().into()
+}
 
 #[test]
 fn each_round_cut_out_plays_exactly_as_it_did() {
@@ -82,9 +94,7 @@ fn a_takeover_starts_from_the_replays_state_and_a_recorded_opponent_plays_as_it_
         }
         assert_eq!(taken.header().origin, Origin::Takeover);
         assert_eq!(
-            script::run(script::from_replay(taken).as_bytes())
-                .unwrap()
-                .verify(),
+            script::run(script_of(taken).as_bytes()).unwrap().verify(),
             taken.verify()
         );
     }
@@ -98,7 +108,7 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
     let seats = vec![Seat::Cpu(Cpu::new(Bot::Classic, 10.0, 1))];
     let mut game = LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).unwrap();
     game.play_until(u32::MAX);
-    let code = fumen::from_replay(game.replay(), 0, 0..u32::MAX);
+    let code = fumen_of(game.replay(), 0..u32::MAX);
     let pages = ::fumen::Fumen::decode(&code).unwrap().pages;
     assert_eq!(pages.len() as u32, game.game().player(0).stats().pieces);
     assert!(
@@ -107,7 +117,7 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
             .all(|pair| pair[0].next_page().field == pair[1].field)
     );
 
-    let from_halfway = fumen::from_replay(game.replay(), 0, 300..330);
+    let from_halfway = fumen_of(game.replay(), 300..330);
     let setup = fumen::to_setup(&format!(
         "https://fumen.example/?{}&x=1",
         from_halfway.replace('@', "%40")
@@ -177,7 +187,7 @@ fn an_exported_script_plays_the_same_game() {
             .extract(&whole)
             .unwrap();
         for replay in [whole, last_round] {
-            let again = script::run(script::from_replay(&replay).as_bytes()).unwrap();
+            let again = script::run(script_of(&replay).as_bytes()).unwrap();
             assert_eq!(
                 again.verify().unwrap(),
                 replay.verify().unwrap(),
@@ -192,7 +202,7 @@ fn an_exported_script_plays_the_same_game() {
 fn mangled_scripts_never_panic() {
     let round = stormy_duel(1).branch(12, twinwell_replay::Origin::Script);
     let rules = r#""rules": {"gravity": 1, "lock_delay_ticks": 2, "garbage_cap_rows": 3, "garbage_delay_frames": 4}, "mode""#;
-    let original = script::from_replay(&round)
+    let original = script_of(&round)
         .replace("\"mode\"", rules)
         .replace("\"keys\"", "\"held\": [[\"left\", 1]], \"keys\"");
     let numbers: Vec<_> = original

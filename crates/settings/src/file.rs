@@ -80,7 +80,7 @@ impl Settings {
         let (mut settings, problem) = SettingsFile::new(storage.clone()).load();
         if let Some(problem) = problem {
             tracing::warn!("{problem}");
-            settings.is_stand_in = true;
+            settings.is_fallback = true;
         }
         settings
     }

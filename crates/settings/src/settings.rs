@@ -17,7 +17,7 @@ pub struct Settings {
     pub left_player: Bindings,
     pub right_player: Bindings,
     #[serde(skip)]
-    pub(crate) is_stand_in: bool,
+    pub(crate) is_fallback: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,8 +65,8 @@ fn printable_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, 
 
 impl Settings {
     /// Whether these are the defaults, in place of a file that could not be read.
-    pub fn is_stand_in(&self) -> bool {
-        self.is_stand_in
+    pub fn is_fallback(&self) -> bool {
+        self.is_fallback
     }
 
     pub fn name(&self) -> &str {

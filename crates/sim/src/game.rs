@@ -353,6 +353,12 @@ impl Simulation for Game {
         Setup::agree(proposals)
     }
 
+    fn shared_rules(proposal: &Setup) -> Setup {
+        let mut rules = proposal.clone();
+        rules.handling = Default::default();
+        rules
+    }
+
     fn checksum(&self) -> u64 {
         let outcome = match self.outcome {
             None => canonical::NONE,

@@ -201,11 +201,11 @@ fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
         );
         browser.open(&page);
         browser.says("Menu");
-        browser.keys("ArrowUp ArrowUp ArrowUp Enter");
+        browser.choose("Online");
         browser.says("Online");
-        browser.keys("Enter");
+        browser.choose("Create a room");
         browser.says("Lobby");
-        browser.keys("ArrowDown Enter");
+        browser.choose("Copy the link");
         browser.says("Room link copied");
         let link = browser.eval("copied").as_str().unwrap().to_owned();
         assert!(

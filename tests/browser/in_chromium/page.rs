@@ -172,7 +172,7 @@ fn a_seed_link_plays_with_keys_at_their_own_times_and_a_gamepad_and_sound() {
         let ticks: Vec<_> = (0..replay.frames()).flat_map(ticks).collect();
         assert!((59..=61).contains(&(ticks[1] - ticks[0])), "{ticks:?}");
 
-        browser.keys("ArrowUp Enter");
+        browser.choose("Resume");
         browser.says("Paused");
     });
 }
@@ -188,13 +188,16 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
         );
         browser.open(page);
         browser.says("Menu");
-        browser.keys("ArrowUp Enter ArrowDown ArrowDown KeyZ Escape");
+        browser.choose("Settings");
+        browser.says("Settings");
+        browser.select("Your name");
+        browser.keys("KeyZ Escape");
         wait_for("the settings", || browser.stored("settings.toml").pop());
         browser.open(&format!("{page}#seed=1&mode=marathon"));
         top_out(browser);
-        browser.keys("ArrowDown ArrowDown Enter");
+        browser.choose("Copy a replay link");
         browser.says("Replay link copied");
-        browser.keys("ArrowDown Enter");
+        browser.choose("Download the replay");
         let downloaded = wait_for("the download", || {
             let path = fs::read_dir(&downloads).ok()?.next()?.ok()?.path();
             (path.extension()? == "twr").then_some(path)
@@ -209,17 +212,16 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
             how();
             browser.says("Replay");
             wait_for(what, || {
-                (
-                    browser.keys("End"),
-                    browser.status().contains(what).then_some(()),
-                )
-                    .1
+                browser.keys("End");
+                browser.status().contains(what).then_some(())
             });
         };
-        opens(
-            &|| browser.keys("ArrowUp ArrowUp Enter ArrowDown Enter"),
-            &ended,
-        );
+        let choose_in_library = |label| {
+            browser.choose("Replays");
+            browser.says("Replays");
+            browser.choose(label);
+        };
+        opens(&|| choose_in_library("Marathon"), &ended);
         opens(&|| browser.drop_file(&downloaded), &ended);
         opens(&|| browser.paste(), &ended);
         browser.call(
@@ -227,7 +229,7 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
             json!({ "enabled": true }),
         );
         let pick = || {
-            browser.keys("ArrowUp ArrowUp Enter Enter");
+            choose_in_library("Open a file");
             let picker = wait_for("the picker", || {
                 browser.events("Page.fileChooserOpened").pop()
             });
@@ -240,7 +242,10 @@ fn settings_and_replays_persist_and_replays_download_and_open() {
         home.write("photo.png", browser.screenshot("viewer"));
         browser.drop_file(&home.path("photo.png"));
         browser.says("Cannot open photo.png");
-        browser.keys("Escape ArrowDown Delete Delete");
+        browser.keys("Escape");
+        browser.says("Replays");
+        browser.select("Marathon");
+        browser.keys("Delete Delete");
         wait_for("the deletion", || {
             browser.stored("replays/").is_empty().then_some(())
         });

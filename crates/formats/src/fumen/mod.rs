@@ -8,4 +8,4 @@ mod read;
 mod write;
 
 pub use read::{is_fumen, to_setup};
-pub use write::{from_replay, write};
+pub use write::write;

@@ -52,13 +52,6 @@ pub fn write(
     writer.finish()
 }
 
-/// What [`write`] writes, without the line's end.
-pub fn from_replay(replay: &Replay<Game>, seat: usize, frames: Range<u32>) -> String {
-    let mut bytes = Vec::new();
-    write(replay, seat, frames, &mut bytes).expect("writing to memory cannot fail");
-    String::from_utf8_lossy(&bytes).trim_end().into()
-}
-
 /// A seat's board once so many pieces have locked in the frame that follows `before`.
 ///
 /// Several pieces can lock in one frame, with garbage rising between them, and the game shows only

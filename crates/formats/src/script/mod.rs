@@ -12,4 +12,4 @@ mod values;
 mod write;
 
 pub use read::{run, run_file};
-pub use write::{from_replay, write};
+pub use write::write;

@@ -36,13 +36,6 @@ pub fn write(replay: &Replay<Game>, out: impl Write) -> io::Result<()> {
     json.finish()
 }
 
-/// What [`write`] writes, without the last line's end.
-pub fn from_replay(replay: &Replay<Game>) -> String {
-    let mut bytes = Vec::new();
-    write(replay, &mut bytes).expect("writing to memory cannot fail");
-    String::from_utf8_lossy(&bytes).trim_end().into()
-}
-
 fn write_setup(setup: &Setup, json: &mut JsonWriter<impl Write>) -> io::Result<()> {
     if setup.kicks != Kicks::default() {
         json.field("kicks", setup.kicks)?;

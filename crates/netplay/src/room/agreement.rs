@@ -60,7 +60,7 @@ impl<G: Simulation> Agreement<G> {
         &self.start
     }
 
-    pub(super) fn seats(&self, token: Token) -> bool {
+    pub(super) fn includes(&self, token: Token) -> bool {
         self.start.seats.iter().any(|entry| entry.token == token)
     }
 

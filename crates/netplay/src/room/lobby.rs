@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use tracing::debug;
+use twinwell_codec::decode;
 use twinwell_core::Simulation;
 
 use super::{agreement::Agreement, peer::Peer, peers::Peers, profile::Profile};
@@ -14,7 +15,7 @@ use crate::{
     Error, PeerId, Session,
     random::random_bytes,
     timer::Timer,
-    wire::{Entry, MatchId, Message, Start, Status, Token},
+    wire::{Entry, MatchId, Message, Start, Status, Token, to_bytes},
 };
 
 pub(super) struct Lobby<G: Simulation> {
@@ -66,15 +67,16 @@ impl Proposal {
 }
 
 impl Rules {
-    fn of(creator: &Entry, chosen_seed: Option<u32>) -> Self {
+    fn of<G: Simulation>(creator: &Entry, chosen_seed: Option<u32>) -> Self {
+        let proposal = decode(&creator.setup).expect("only a valid entry is kept");
         Self {
-            setup: creator.setup.clone(),
+            setup: to_bytes(&G::shared_rules(&proposal)),
             chosen_seed,
         }
     }
 
-    fn of_start(start: &Start) -> Self {
-        Self::of(&start.seats[0], start.chosen_seed)
+    fn of_start<G: Simulation>(start: &Start) -> Self {
+        Self::of::<G>(&start.seats[0], start.chosen_seed)
     }
 }
 
@@ -133,7 +135,7 @@ impl<G: Simulation> Lobby<G> {
         }
         let mut statuses = earlier_players().filter_map(Peer::status);
         if let Some(creator) = statuses.find(|status| status.is_creator) {
-            self.see_rules(Rules::of(&creator.entry, creator.chosen_seed));
+            self.see_rules(Rules::of::<G>(&creator.entry, creator.chosen_seed));
         } else if matches!(self.position, Position::Creator) {
             self.position = Position::Guest(None);
         }
@@ -155,7 +157,7 @@ impl<G: Simulation> Lobby<G> {
             && self.is_ready()
         {
             let agreement = Agreement::new(start, seat, now)?;
-            self.see_rules(Rules::of_start(agreement.start()));
+            self.see_rules(Rules::of_start::<G>(agreement.start()));
             if self.is_ready() {
                 debug!(match_id, seat, "accepting a match");
                 self.readiness = Readiness::Agreeing(Box::new(agreement));
@@ -177,7 +179,7 @@ impl<G: Simulation> Lobby<G> {
         let token = peers.get(sender).and_then(Peer::token);
         if let Readiness::Agreeing(agreement) = &self.readiness
             && agreement.start().match_id == match_id
-            && token.is_some_and(|token| agreement.seats(token))
+            && token.is_some_and(|token| agreement.includes(token))
             && agreement.can_be_cancelled()
         {
             self.abandon_agreement(peers, "a player cancelled it");
@@ -186,7 +188,7 @@ impl<G: Simulation> Lobby<G> {
 
     pub(super) fn on_player_gone(&mut self, peers: &mut Peers, token: Token) {
         if let Readiness::Agreeing(agreement) = &self.readiness
-            && agreement.seats(token)
+            && agreement.includes(token)
         {
             self.abandon_agreement(peers, "a player left");
         }
@@ -255,7 +257,7 @@ impl<G: Simulation> Lobby<G> {
         debug!(match_id, "abandoning a match before it began: {why}");
         if matches!(self.position, Position::Creator) {
             peers.tell_all(&Message::Cancel { match_id });
-        } else if self.last_saw_other_rules_than(&Rules::of_start(agreement.start())) {
+        } else if self.last_saw_other_rules_than(&Rules::of_start::<G>(agreement.start())) {
             self.lapse();
         }
     }

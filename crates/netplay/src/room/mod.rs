@@ -279,11 +279,9 @@ impl<G: Simulation> Role<G> {
     }
 
     fn on_status(&mut self, peers: &mut Peers, peer: PeerId, status: Status) {
-        if !profile::is_valid::<G>(&status.entry) {
-            peers.turn_away(
-                peer,
-                Error::BadSetup("the other side's setup is invalid".into()),
-            );
+        if let Err(problem) = profile::check::<G>(&status.entry) {
+            let error = Error::BadSetup(format!("the other side's setup is invalid: {problem}"));
+            peers.turn_away(peer, error);
             return;
         }
         peers.set_status(peer, status);

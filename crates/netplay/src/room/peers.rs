@@ -38,7 +38,7 @@ pub(super) struct Peers {
     next_heartbeat: Deadline,
     /// Set when no new peer can join: signalling has failed, or we could not meet someone who was
     /// here first. It becomes the room's error if a seat is still empty.
-    dead_end: Option<Error>,
+    joining_error: Option<Error>,
     /// Why the latest newcomer could not join.
     notice: Option<Error>,
     now: Duration,
@@ -59,7 +59,7 @@ impl Peers {
             refused: Vec::new(),
             events: VecDeque::new(),
             next_heartbeat: Deadline::default(),
-            dead_end: None,
+            joining_error: None,
             notice: None,
             now: Duration::ZERO,
         }
@@ -83,7 +83,7 @@ impl Peers {
 
     /// Fails if waiting is of no use. A peer whom we refused gets time to read our greeting first.
     pub(super) fn check_more_can_join(&self) -> Result<(), Error> {
-        match &self.dead_end {
+        match &self.joining_error {
             Some(error) if self.refused.is_empty() => Err(error.clone()),
             _ => Ok(()),
         }
@@ -138,7 +138,7 @@ impl Peers {
             Incoming::Left(peer) => self.disconnect(peer, "its connection ended"),
             Incoming::DiscoveryEnded(error) => {
                 debug!(error = error.for_log(), "no more peers can join");
-                self.dead_end = Some(error);
+                self.joining_error = Some(error);
             }
         }
         true
@@ -233,7 +233,7 @@ impl Peers {
         };
         debug!(peer = id.0, peer.is_earlier, %error, "cannot meet a peer");
         if peer.is_earlier {
-            self.dead_end = Some(error);
+            self.joining_error = Some(error);
         } else {
             self.notice = Some(error);
         }

@@ -29,7 +29,7 @@ struct Matches<G: Simulation> {
     latest: Session<G>,
     /// Kept for spectators who have yet to receive its end.
     previous: Option<Session<G>>,
-    /// Runs from the end of the latest match.
+    /// Starts again on each update of a match, so it runs out that long after the match's end.
     spectator_grace: Deadline,
 }
 

@@ -43,16 +43,7 @@ impl<G: Simulation> Profile<G> {
             name: self.name.clone(),
             setup,
         };
-        if !fits::<G>(&entry) {
-            return Err(Error::BadSetup(
-                "a name holds 128 bytes at most, and a setup 7,500".into(),
-            ));
-        }
-        if !is_valid::<G>(&entry) {
-            return Err(Error::BadSetup(
-                "the setup is no longer valid once it has been encoded".into(),
-            ));
-        }
+        check::<G>(&entry).map_err(|problem| Error::BadSetup(problem.into()))?;
         Ok(entry)
     }
 }
@@ -87,10 +78,11 @@ impl<G: Simulation> Member<G> {
     }
 }
 
-pub(super) fn is_valid<G: Simulation>(entry: &Entry) -> bool {
-    fits::<G>(entry) && decode(&entry.setup).is_some_and(|setup| G::check(&setup).is_ok())
-}
-
-fn fits<G: Simulation>(entry: &Entry) -> bool {
-    entry.name.len() <= Header::<G>::MAX_NAME_BYTES && entry.setup.len() <= MAX_SETUP_BYTES
+/// Checks an entry as it is sent, whether ours or a peer's.
+pub(super) fn check<G: Simulation>(entry: &Entry) -> Result<(), &'static str> {
+    if entry.name.len() > Header::<G>::MAX_NAME_BYTES || entry.setup.len() > MAX_SETUP_BYTES {
+        return Err("a name holds 128 bytes at most, and a setup 7,500");
+    }
+    let setup = decode(&entry.setup).ok_or("the setup cannot be decoded")?;
+    G::check(&setup)
 }

@@ -48,7 +48,7 @@ enum Step {
     AwaitingCloses,
     AwaitingCheckpoints,
     AwaitingMoments,
-    /// The replay has its ending.
+    /// The replay has its ending. We stay only until the others have acknowledged our `Close`.
     Decided,
 }
 
@@ -66,7 +66,7 @@ struct Answers {
 }
 
 impl Answers {
-    fn complete(&self, step: Step) -> bool {
+    fn are_in_for(&self, step: Step) -> bool {
         match step {
             Step::AwaitingCloses => self.close.is_some(),
             Step::AwaitingCheckpoints => {
@@ -203,7 +203,7 @@ impl<G: Simulation> Closing<G> {
     pub(super) fn update(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) {
         while self.step != Step::Decided && self.is_step_done(shared.now) {
             for (opponent, answers) in shared.opponents.iter().zip(&mut self.answers) {
-                if !answers.complete(self.step) {
+                if !answers.are_in_for(self.step) {
                     debug!(seat = opponent.seat, step = ?self.step, "an opponent did not answer");
                     answers.is_lost = true;
                 }
@@ -213,14 +213,18 @@ impl<G: Simulation> Closing<G> {
         }
     }
 
+    fn knows_of_desync(&self) -> bool {
+        self.own_moments.is_some()
+    }
+
     fn is_step_done(&self, now: Duration) -> bool {
-        let is_done = |answers: &Answers| answers.is_lost || answers.complete(self.step);
+        let is_done = |answers: &Answers| answers.is_lost || answers.are_in_for(self.step);
         self.answers.iter().all(is_done) || self.deadline.has_passed(now)
     }
 
     /// Acts on the answers to the current step, and returns the next step.
     fn take_step(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) -> Step {
-        let is_desync = self.own_moments.is_some();
+        let is_desync = self.knows_of_desync();
         match self.step {
             Step::AwaitingCloses | Step::AwaitingCheckpoints if is_desync => Step::AwaitingMoments,
             Step::AwaitingCloses => {
@@ -242,7 +246,7 @@ impl<G: Simulation> Closing<G> {
     }
 
     fn on_desync(&mut self, shared: &Shared<G>, frame: u32, transport: &mut dyn Transport) {
-        if self.own_moments.is_some() || self.step == Step::Decided {
+        if self.knows_of_desync() || self.step == Step::Decided {
             return;
         }
         debug!(frame, "the games have diverged");

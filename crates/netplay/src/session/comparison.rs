@@ -39,7 +39,15 @@ pub(super) fn contradicted_frame<G: Simulation>(
     if theirs.frames > our_frames && shared.record.latest_state().is_over() {
         return Some(our_frames);
     }
-    let ours = &shared.history.get(theirs.frames)?.after;
+    let Some(frame) = shared.history.get(theirs.frames) else {
+        // If they are ahead, they compare their game with our checkpoint instead.
+        debug!(
+            our_frames,
+            theirs.frames, "we do not hold the frame of an opponent's checkpoint"
+        );
+        return None;
+    };
+    let ours = &frame.after;
     let differs = ours.checksum() != theirs.checksum || ours.is_over() != theirs.is_over;
     differs.then_some(theirs.frames)
 }

@@ -50,7 +50,7 @@ pub(super) struct Shared<G: Simulation> {
     pub(super) opponents: Vec<Opponent>,
     pub(super) record: Record<G>,
     pub(super) history: History<G>,
-    /// This update's.
+    /// The events that this update has produced.
     pub(super) events: Vec<(G::Event, Certainty)>,
     /// The events of the frame that the record holds back.
     held_back_events: Vec<G::Event>,

@@ -7,6 +7,7 @@ use egui::vec2;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_launch::RoomPlan;
+use twinwell_netplay::Error;
 use twinwell_play::{Online, Replay};
 use twinwell_render::{Effects, Text, theme};
 use twinwell_replay::{Ending, Playhead};
@@ -146,12 +147,20 @@ impl Screen for Spectating {
     }
 
     fn update(&mut self, services: &mut Services) {
-        if let Err(error) = self.online.update(services.now)
-            && matches!(self.state, State::Waiting(_))
-        {
-            self.state = State::Failed(Failure::new(error));
-        }
+        let updated = self.online.update(services.now);
         services.warn_of_each(self.online.take_warnings());
+        // A match on screen tells of a lost connection by itself, but not of a bug.
+        if let Err(error) = updated {
+            let must_be_shown = match self.state {
+                State::Waiting(_) => true,
+                State::Watching(_) => matches!(error, Error::Internal(_)),
+                State::Failed(_) => return,
+            };
+            if must_be_shown {
+                self.state = State::Failed(Failure::new(error));
+                return;
+            }
+        }
 
         let Some((replay, _)) = self.online.confirmed() else {
             return;

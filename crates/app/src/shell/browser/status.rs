@@ -1,4 +1,4 @@
-//! The tab's title, and the line that screen readers speak.
+//! The tab's title, and the lines that screen readers speak.
 
 use super::page;
 use crate::app::App;
@@ -8,6 +8,7 @@ use crate::app::App;
 pub(super) struct Status {
     title: &'static str,
     description: String,
+    selection: String,
 }
 
 impl Status {
@@ -20,12 +21,17 @@ impl Status {
                 page::forget_link();
             }
         }
-        let description = app.description();
-        if self.description != description
-            && let Some(line) = page::document().get_element_by_id("status")
-        {
-            line.set_text_content(Some(&description));
-            self.description = description;
-        }
+        show_line("status", &app.description(), &mut self.description);
+        let selection = app.selected_row().map_or("", |row| &row.label);
+        show_line("selection", selection, &mut self.selection);
+    }
+}
+
+fn show_line(element_id: &str, text: &str, shown: &mut String) {
+    if shown != text
+        && let Some(line) = page::document().get_element_by_id(element_id)
+    {
+        line.set_text_content(Some(text));
+        *shown = text.into();
     }
 }

@@ -18,14 +18,11 @@
 use std::{
     collections::VecDeque,
     ops::{Index, IndexMut},
-    time::Duration,
 };
 
 use tracing::debug;
 
 use crate::{Channel, PeerId};
-
-pub(super) const PROBE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The idle connection takes over when its answers are this many probes fresher. Loss alone seldom
 /// makes them so.
@@ -133,7 +130,7 @@ impl Failover {
         })
     }
 
-    /// A probe for each connection. Call it every `PROBE_INTERVAL`.
+    /// A probe for each connection. Call it every `Timer::Probe`.
     pub(super) fn probe(&mut self) -> [Outgoing; 2] {
         self.probes_sent += 1;
         if self.unanswered_probes() == PAUSE_AFTER_PROBES {
@@ -442,7 +439,8 @@ mod tests {
 
     #[test]
     fn the_probes_of_the_longest_cut_fit_the_smallest_congestion_window() {
-        let probes = Duration::from_secs(30).div_duration_f32(PROBE_INTERVAL) as usize;
+        let probes = std::time::Duration::from_secs(30)
+            .div_duration_f32(crate::timer::Timer::Probe.duration()) as usize;
         let [_, probe] = Failover::new(PeerId(1)).probe();
         assert!(probes * probe.bytes.len() < 1100);
     }

@@ -15,13 +15,13 @@ use tracing::debug;
 
 use super::{
     event::ConnectionEvent,
-    failover::{ConnectionId, Failover, Outgoing, PROBE_INTERVAL, PerConnection},
+    failover::{ConnectionId, Failover, Outgoing, PerConnection},
     platform::{Connection, sleep},
     signal::{RelayRequest, Signal, SignallingId},
     task::post,
 };
 use crate::{Channel, Incoming, PeerId, timer::Timer, transport::ice::IceServers};
-/// What a peer may send in one `PROBE_INTERVAL`.
+/// What a peer may send in one `Timer::Probe`.
 const BYTES_PER_INTERVAL: usize = 4 << 20;
 /// A small packet counts as this many bytes, which limits the number of packets too.
 const MIN_PACKET_COST: usize = 2 << 10;
@@ -100,12 +100,12 @@ pub(super) async fn run(
     peer.start_handshake(ConnectionId::Main);
 
     let mut handshake_timer = sleep(Timer::Handshake.duration());
-    let mut probe_timer = sleep(PROBE_INTERVAL);
+    let mut probe_timer = sleep(Timer::Probe.duration());
     loop {
         let flow = select! {
             () = handshake_timer => peer.on_handshake_timeout(),
             () = probe_timer => {
-                probe_timer = sleep(PROBE_INTERVAL);
+                probe_timer = sleep(Timer::Probe.duration());
                 peer.on_probe_interval()
             }
             (connection, event) = events.select_next_some() => peer.on_event(connection, event),

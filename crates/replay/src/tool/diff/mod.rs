@@ -12,7 +12,7 @@ use self::{
     input::Input,
 };
 use super::output::{Status, exit_code, print_line};
-use crate::{Source, source::check_stdin_is_named_once};
+use crate::{Ending, Source, source::check_stdin_is_named_once};
 
 /// Name the first frame and fields in which two replays, traces or desync reports differ
 #[derive(clap::Args)]
@@ -68,7 +68,14 @@ impl DiffCommand {
             right: right_source.to_string(),
         };
         if let (Input::Replay(left), Input::Replay(right)) = (&left, &right) {
-            return compare_replays(left, right, &names);
+            let mut finding = compare_replays(left, right, &names)?;
+            if left.ending() == Some(Ending::Desync)
+                && matches!(finding.result, Relation::Identical)
+            {
+                finding.message +=
+                    "; the peers' states differed, so give `diff` the match's desync report";
+            }
+            return Ok(finding);
         }
         compare_moments(left.moments(), right.moments(), &names)
     }

@@ -168,7 +168,10 @@ impl DataChannels {
         let channels = self.clone();
         let on_open = move |_: &Event| channels.are_open().then_some(ConnectionEvent::Opened);
         let on_message = move |event: &MessageEvent| {
-            let buffer: ArrayBuffer = event.data().dyn_into().ok()?;
+            let Ok(buffer) = event.data().dyn_into::<ArrayBuffer>() else {
+                tracing::trace!("ignoring a message that is text");
+                return None;
+            };
             Some(ConnectionEvent::Packet(
                 channel,
                 Uint8Array::new(&buffer).to_vec(),

@@ -33,10 +33,9 @@ use super::{
     signal::{RelayEvent, RelayRequest},
     task::post,
 };
+use crate::timer::Timer;
 use crate::{Error, random::random_bytes, transport::relays};
 
-/// Relays ration events, so all that comes up in this time shares one note.
-const NOTE_INTERVAL: Duration = Duration::from_millis(150);
 /// A relay that falls further behind misses some events, as a lossy one would.
 const MAX_WAITING_EVENTS: usize = 16;
 /// Once any relay has worked, an outage is likely to be our own, and short. So each relay then gets
@@ -103,13 +102,13 @@ pub(super) async fn run(
         events,
     };
 
-    let mut note_timer = sleep(NOTE_INTERVAL);
+    let mut note_timer = sleep(Timer::NostrNote.duration());
     loop {
         select! {
             () = connections.select_next_some() => {}
             request = requests.select_next_some() => signalling.on_request(request),
             () = note_timer => {
-                note_timer = sleep(NOTE_INTERVAL);
+                note_timer = sleep(Timer::NostrNote.duration());
                 signalling.publish_due_note();
             }
             (index, report) = reports.select_next_some() => {

@@ -1,6 +1,6 @@
 //! The connection to one Nostr relay, which is made again whenever it fails.
 
-use std::{convert::Infallible, time::Duration};
+use std::convert::Infallible;
 
 use futures::{
     FutureExt, SinkExt, StreamExt,
@@ -21,10 +21,6 @@ use crate::{
         websocket::excerpt,
     },
 };
-
-/// The pause before a new connection doubles with each failure, between these limits.
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 pub(super) enum Report {
     Connected,
@@ -57,17 +53,17 @@ enum Answer {
 impl Relay<'_> {
     /// Never returns.
     pub(super) async fn run(mut self) {
-        let mut pause = FIRST_PAUSE;
+        let mut pause = Timer::NostrFirstRetry.duration();
         loop {
             let began = Instant::now();
             let Err(cause) = self.serve().await;
             // A relay that works only for a moment gets ever longer pauses too.
             if began.elapsed() > Timer::NostrSilence.duration() {
-                pause = FIRST_PAUSE;
+                pause = Timer::NostrFirstRetry.duration();
             }
             self.report(Report::Failed(cause)).await;
             sleep(pause).await;
-            pause = (2 * pause).min(LONGEST_PAUSE);
+            pause = (2 * pause).min(Timer::NostrLaterRetry.duration());
         }
     }
 
@@ -122,6 +118,7 @@ impl Relay<'_> {
     /// NIP-01's messages are JSON arrays that start with their type.
     fn interpret(&self, message: &str) -> Answer {
         let Ok(message) = serde_json::from_str::<Value>(message) else {
+            tracing::trace!("ignoring a relay's message that is not JSON");
             return Answer::Irrelevant;
         };
         let text = |index: usize| message[index].as_str().unwrap_or_default();
@@ -130,9 +127,11 @@ impl Relay<'_> {
             // ["EVENT", subscription, event]
             "EVENT" => {
                 let content = message[2]["content"].as_str().unwrap_or_default();
-                self.keys
-                    .open(content)
-                    .map_or(Answer::Irrelevant, Answer::Note)
+                let Some(note) = self.keys.open(content) else {
+                    tracing::trace!("ignoring an event that the room's key does not open");
+                    return Answer::Irrelevant;
+                };
+                Answer::Note(note)
             }
             // ["OK", event id, accepted, reason]. `mute` says only that nobody was listening.
             "OK" if message[2] == true || text(3).starts_with("mute:") => Answer::Accepted,

@@ -11,12 +11,9 @@ use std::{collections::BTreeMap, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::stream::{Item, MAX_SEGMENT_BYTES, Segment, Stream};
+use crate::timer::Timer;
 use crate::transport::webrtc::signal::{RelayEvent, Signal, SignallingId};
 
-/// The first hello usually does it. Later ones, ever rarer, make up for losses.
-const FIRST_HELLO_INTERVAL: Duration = Duration::from_secs(1);
-/// A third of `Timer::NostrSilence`.
-const LONGEST_HELLO_INTERVAL: Duration = Duration::from_secs(30);
 /// Nobody says goodbye, so this counts those who have left too.
 pub(super) const MAX_CONTACTS: usize = 200;
 
@@ -62,7 +59,7 @@ impl Roster {
             id,
             arrival: Arrival::Provisional(wall_clock),
             contacts: BTreeMap::new(),
-            next_hello: FIRST_HELLO_INTERVAL,
+            next_hello: Timer::NostrFirstHello.duration(),
         }
     }
 
@@ -98,7 +95,7 @@ impl Roster {
             if now < self.next_hello {
                 return None;
             }
-            self.next_hello = now + now.min(LONGEST_HELLO_INTERVAL);
+            self.next_hello = now + now.min(Timer::NostrLaterHello.duration());
         }
         Some(note)
     }
@@ -154,7 +151,7 @@ impl Roster {
             }
         } else if note.is_arrival_fixed && !self.is_arrival_fixed() {
             // It knows the room's time better than we do, so let it answer our own hello.
-            self.next_hello = self.next_hello.min(now + FIRST_HELLO_INTERVAL);
+            self.next_hello = self.next_hello.min(now + Timer::NostrFirstHello.duration());
         } else {
             self.contact(note.from, now).newest_age = note.age;
             self.introduce_ourselves(note, now);

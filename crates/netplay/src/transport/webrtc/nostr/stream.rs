@@ -6,14 +6,11 @@ use std::{collections::VecDeque, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
+use crate::timer::Timer;
 use crate::transport::webrtc::signal::Signal;
 
-/// The first wait for an acknowledgement. Each further wait is this much longer.
-const RESEND_STEP: Duration = Duration::from_secs(1);
 /// With those waits, the last try is 15 seconds after the first.
 const MAX_TRIES: u32 = 6;
-/// An acknowledgement waits this long for a reply to travel with.
-const ACK_DELAY: Duration = Duration::from_millis(400);
 /// Two connections' descriptions and candidates are a few kilobytes.
 pub(super) const MAX_SEGMENT_BYTES: usize = 16 << 10;
 /// More than an item takes without its text.
@@ -74,7 +71,7 @@ impl Stream {
             self.acknowledged += 1;
         }
         if !segment.items.is_empty() {
-            self.ack_at.get_or_insert(now + ACK_DELAY);
+            self.ack_at.get_or_insert(now + Timer::NostrAck.duration());
         }
         let Some(known) = self.received.checked_sub(segment.first) else {
             return Vec::new();
@@ -93,7 +90,7 @@ impl Stream {
         }
         if must_send {
             self.tries += 1;
-            self.resend_at = now + RESEND_STEP * self.tries;
+            self.resend_at = now + Timer::NostrResend.duration() * self.tries;
         }
         self.ack_at = None;
         Some(Segment {

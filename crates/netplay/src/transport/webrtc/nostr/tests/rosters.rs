@@ -6,12 +6,12 @@ use twinwell_core::Mulberry32;
 
 use super::{
     super::{
-        NOTE_INTERVAL,
         event::RoomKeys,
         roster::{MAX_CONTACTS, Note, Roster},
     },
     id, signals,
 };
+use crate::timer::Timer;
 use crate::transport::webrtc::{
     signal::{RelayEvent, Signal},
     websocket::MAX_MESSAGE_BYTES,
@@ -81,8 +81,8 @@ impl Room {
 
     /// Whoever is told of a new peer sends it `signals`.
     fn run(&mut self, time: Duration) {
-        for _ in 0..time.div_duration_f32(NOTE_INTERVAL) as u32 {
-            self.now += NOTE_INTERVAL;
+        for _ in 0..time.div_duration_f32(Timer::NostrNote.duration()) as u32 {
+            self.now += Timer::NostrNote.duration();
             let due = self
                 .on_the_way
                 .extract_if(.., |delivery| delivery.due <= self.now);
@@ -136,7 +136,7 @@ fn a_crowd_on_lossy_relays_agrees_on_one_order_and_gets_each_signal_once() {
         for number in 0..5 {
             let wall_clock = NOON + SECOND.mul_f64(room.rng.next_f64());
             room.join(number, wall_clock);
-            room.run(NOTE_INTERVAL * (seed % 4));
+            room.run(Timer::NostrNote.duration() * (seed % 4));
         }
         room.run(60 * SECOND);
         let mut places = room.places();
