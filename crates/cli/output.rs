@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use twinwell_text::printable;
 
-use crate::failure::{Result, failed};
+use crate::failure::{Result, bad_input};
 
 #[derive(clap::Args, Clone, Copy, Default)]
 pub(crate) struct OutputFormat {
@@ -61,7 +61,7 @@ pub(crate) fn on_stdout_error(error: io::Error) -> Result {
     if error.kind() == ErrorKind::BrokenPipe {
         return Ok(());
     }
-    Err(failed(format!("cannot write the output: {error}")))
+    Err(bad_input(format!("cannot write the output: {error}")))
 }
 
 pub(crate) fn is_printable(text: &str) -> bool {

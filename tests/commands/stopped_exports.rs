@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{Home, Process, wait_for, with_own_mounts};
+use crate::common::{Home, Process, TWINWELL, wait_for, with_own_mounts};
 
 /// Each of these takes far longer than the test needs to stop it.
 const LONG_TRACE: &str = "export long.twr --to trace --out out/game";
@@ -71,6 +71,19 @@ fn a_full_device_is_named() {
 }
 
 #[test]
+fn a_full_standard_output_fails_as_a_full_file_does() {
+    let home = Home::new();
+    for words in ["export @forfeit --to script", "info @forfeit"] {
+        let mut command = home.command(TWINWELL, words);
+        let full = fs::File::create("/dev/full").unwrap();
+        let output = command.stdout(full).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{message}");
+        assert!(message.contains("No space left on device"), "{message}");
+    }
+}
+
+#[test]
 #[ignore = "needs Linux mount namespaces, ffmpeg and a graphics adapter"]
 fn on_a_full_disk_every_format_names_its_file_and_keeps_the_old_one() {
     with_own_mounts(|| {
@@ -85,9 +98,8 @@ fn on_a_full_disk_every_format_names_its_file_and_keeps_the_old_one() {
             "link", "script", "fumen", "trace", "replay", "wav", "png", "gif", "mp4",
         ] {
             let words = format!("export @draw --to {format} --size 64x64 --out out/game");
-            let status = if format == "mp4" { 1 } else { 2 };
             home.run(&words)
-                .says(status, "cannot write out/game: No space left on device");
+                .says(2, "cannot write out/game: No space left on device");
             assert_only_the_old_export_is_left(&home);
         }
         home.spawn(&mut home.command("umount", "out"))

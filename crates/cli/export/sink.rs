@@ -13,7 +13,7 @@ use twinwell_files::Replacement;
 use twinwell_text::printable_path;
 
 use crate::{
-    failure::{Failure, Result, cannot_write},
+    failure::{Failure, Result, bad_input, cannot_write},
     interrupt::{self, Interruptible},
     output::on_stdout_error,
 };
@@ -44,6 +44,8 @@ impl Sink {
         match written {
             Ok(()) => Ok(()),
             Err(Stop::Interrupted) => Err(Failure::Interrupted),
+            // A temporary file that the contents needed could not be written.
+            Err(Stop::CannotMake(error)) if error.is::<io::Error>() => Err(bad_input(error)),
             Err(Stop::CannotMake(error)) => Err(error.into()),
             Err(Stop::CannotWrite(error)) => match self {
                 Self::Stdout => on_stdout_error(error),

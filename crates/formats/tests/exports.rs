@@ -97,6 +97,19 @@ fn the_script_of_the_fullest_replay_opens_again() {
 }
 
 #[test]
+#[ignore = "reads a script of 29 MB, which is slow without optimisation"]
+fn a_script_that_overfills_a_replay_is_refused_rather_than_cut_short() {
+    let holes: Vec<String> = (0..2_200_000).map(|frame| format!("[{frame},9]")).collect();
+    let text = format!(
+        r#"{{"mode": "practice", "frames": 2200000, "rules": {{"gravity": 0}},
+            "players": [{{"holes": [{}]}}]}}"#,
+        holes.join(",\n")
+    );
+    let error = script::run(text.as_bytes()).err().unwrap().to_string();
+    assert!(error.contains("of its 2200000 frames fit"), "{error}");
+}
+
+#[test]
 fn any_inputs_come_back_from_a_script() {
     let mut rng = Mulberry32::new(1);
     for countdown_frames in 0..20 {

@@ -32,6 +32,8 @@ pub(crate) enum Timer {
     Probe,
     /// The WebRTC connection to a peer must open.
     Handshake,
+    /// After a handshake fails, the relay may yet say that the peer has simply left.
+    Departure,
     /// Connections outlive their room by this much, so that its last messages get out.
     Flush,
 
@@ -80,6 +82,7 @@ impl Timer {
             Self::NostrAck => 400,
             Self::Probe => 200,
             Self::Handshake => 15_000,
+            Self::Departure => 1_000,
             Self::Flush => 60,
             Self::Greeting => 10_000,
             Self::Refusal => 2_000,

@@ -45,6 +45,13 @@ pub(super) fn play(script: Script) -> Result<Replay<Game>> {
         replay.push(&inputs, &game);
     }
 
+    // A replay that reaches its size limit ends itself.
+    ensure!(
+        replay.frames() == frames || game.is_over(),
+        "too large: only {} of its {frames} frames fit a replay",
+        replay.frames()
+    );
+
     let ending = script.forfeit.map_or(Ending::FrameLimit, Ending::Forfeit);
     replay.finish(ending, &game);
     Ok(replay)

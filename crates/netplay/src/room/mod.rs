@@ -258,6 +258,9 @@ impl<G: Simulation> Role<G> {
             player.update(peers, now, input)?;
         }
 
+        if self.has_met_enough_players(peers) {
+            peers.demote_meeting_error();
+        }
         // The update in which a match ends still succeeds, so that the caller sees the result.
         if !was_in_match && self.is_waiting_for_players(peers, now) {
             peers.check_more_can_join()?;
@@ -303,6 +306,14 @@ impl<G: Simulation> Role<G> {
                 .session()
                 .is_some_and(|session| session.is_playing_with(peer)),
             Self::Spectator(_) => false,
+        }
+    }
+
+    fn has_met_enough_players(&self, peers: &Peers) -> bool {
+        let met = peers.iter().filter(|peer| peer.status().is_some()).count();
+        match self {
+            Self::Player(player) => met >= player.lobby.guest_seats(),
+            Self::Spectator(_) => met > 0,
         }
     }
 

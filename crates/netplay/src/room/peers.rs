@@ -36,9 +36,11 @@ pub(super) struct Peers {
     refused: Vec<Refused>,
     events: VecDeque<PeerEvent>,
     next_heartbeat: Deadline,
-    /// Set when no new peer can join: signalling has failed, or we could not meet someone who was
-    /// here first. It becomes the room's error if a seat is still empty.
-    joining_error: Option<Error>,
+    /// Why signalling has ended. It becomes the room's error whenever a seat is empty.
+    discovery_error: Option<Error>,
+    /// Why we could not meet someone who was here first. It becomes the room's error if we do not
+    /// meet enough players without them.
+    meeting_error: Option<Error>,
     /// Why the latest newcomer could not join.
     notice: Option<Error>,
     now: Duration,
@@ -59,7 +61,8 @@ impl Peers {
             refused: Vec::new(),
             events: VecDeque::new(),
             next_heartbeat: Deadline::default(),
-            joining_error: None,
+            discovery_error: None,
+            meeting_error: None,
             notice: None,
             now: Duration::ZERO,
         }
@@ -83,9 +86,22 @@ impl Peers {
 
     /// Fails if waiting is of no use. A peer whom we refused gets time to read our greeting first.
     pub(super) fn check_more_can_join(&self) -> Result<(), Error> {
-        match &self.joining_error {
+        match self
+            .meeting_error
+            .as_ref()
+            .or(self.discovery_error.as_ref())
+        {
             Some(error) if self.refused.is_empty() => Err(error.clone()),
             _ => Ok(()),
+        }
+    }
+
+    /// Call this once we have met enough players. Whoever we could not meet was then not needed, and
+    /// must not fail the room when one of those players leaves.
+    pub(super) fn demote_meeting_error(&mut self) {
+        if let Some(error) = self.meeting_error.take() {
+            debug!(%error, "carrying on without a peer who was here first");
+            self.notice = Some(error);
         }
     }
 
@@ -138,7 +154,7 @@ impl Peers {
             Incoming::Left(peer) => self.disconnect(peer, "its connection ended"),
             Incoming::DiscoveryEnded(error) => {
                 debug!(error = error.for_log(), "no more peers can join");
-                self.joining_error = Some(error);
+                self.discovery_error = Some(error);
             }
         }
         true
@@ -233,7 +249,7 @@ impl Peers {
         };
         debug!(peer = id.0, peer.is_earlier, %error, "cannot meet a peer");
         if peer.is_earlier {
-            self.joining_error = Some(error);
+            self.meeting_error = Some(error);
         } else {
             self.notice = Some(error);
         }

@@ -78,6 +78,27 @@ fn a_spectator_is_not_told_of_a_peer_lost_before_its_greeting() {
 }
 
 #[test]
+fn an_earlier_peer_who_was_not_needed_is_a_notice_and_never_fails_the_room() {
+    for roles in ["pp", "pS"] {
+        let mut network = Network::new(roles, 100, &[]);
+        network.step();
+        let stranger = PeerId(7);
+        let found = Incoming::Found {
+            peer: stranger,
+            earlier: true,
+        };
+        report(&network, 1, found);
+        report(&network, 1, Incoming::Unreachable(stranger));
+        network.run_until(1.0);
+        assert_eq!(network.room(1).take_notice(), Some(Error::NoRoute));
+
+        network.peers[0].room = None;
+        network.run_until(2.0);
+        network.assert_no_errors();
+    }
+}
+
+#[test]
 fn a_relay_that_stops_fails_the_room_only_once_a_seat_is_empty() {
     let mut network = Network::new("PP", 9000, &[]);
     network.run_until(1.0);

@@ -21,6 +21,7 @@ use super::{
     task::post,
 };
 use crate::{Channel, Incoming, PeerId, timer::Timer, transport::ice::IceServers};
+
 /// What a peer may send in one `Timer::Probe`.
 const BYTES_PER_INTERVAL: usize = 4 << 20;
 /// A small packet counts as this many bytes, which limits the number of packets too.
@@ -54,6 +55,7 @@ pub(super) enum PeerCommand {
 }
 
 /// How our dealings with a peer ended.
+#[derive(Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     /// The handshake failed or timed out.
     Unreachable,
@@ -76,10 +78,43 @@ struct Peer {
     allowance: usize,
 }
 
-/// Connects to the peer and carries its traffic. Both connections close when this returns.
+/// Connects to the peer and carries its traffic. Both connections are closed when this returns.
 pub(super) async fn run(
     context: PeerContext,
     mut commands: UnboundedReceiver<PeerCommand>,
+) -> Outcome {
+    let id = context.id;
+    match carry_traffic(context, &mut commands).await {
+        Outcome::Unreachable => explain_failed_handshake(id, commands).await,
+        Outcome::Closed => Outcome::Closed,
+    }
+}
+
+/// A peer who leaves in mid-handshake breaks it, and the relay may be slower to say so. That is no
+/// fault of the network.
+async fn explain_failed_handshake(
+    id: PeerId,
+    mut commands: UnboundedReceiver<PeerCommand>,
+) -> Outcome {
+    let mut departure_timer = sleep(Timer::Departure.duration());
+    loop {
+        let command = select! {
+            () = departure_timer => return Outcome::Unreachable,
+            command = commands.next() => command.unwrap_or(PeerCommand::Close),
+        };
+        match command {
+            PeerCommand::Close | PeerCommand::CloseIfConnecting => {
+                debug!(peer = id.0, "the handshake failed because one of us left");
+                return Outcome::Closed;
+            }
+            PeerCommand::Signal(_) | PeerCommand::Send(..) => {}
+        }
+    }
+}
+
+async fn carry_traffic(
+    context: PeerContext,
+    commands: &mut UnboundedReceiver<PeerCommand>,
 ) -> Outcome {
     let (main, main_events) = Connection::new(&context.ice);
     let (spare, spare_events) = Connection::new(&context.ice);
@@ -298,6 +333,29 @@ impl Peer {
     fn transmit(&self, packet: Outgoing) {
         if self.states[packet.connection] == State::Open {
             self.connections[packet.connection].send(packet.channel, packet.bytes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::{channel::mpsc::unbounded, executor::block_on};
+
+    use super::*;
+
+    #[test]
+    fn a_failed_handshake_blames_the_network_only_if_the_peer_is_still_there() {
+        for (command, expected) in [
+            (PeerCommand::CloseIfConnecting, Outcome::Closed),
+            (
+                PeerCommand::Send(Channel::Reliable, Vec::new()),
+                Outcome::Unreachable,
+            ),
+        ] {
+            let (sender, commands) = unbounded();
+            post(&sender, command);
+            let outcome = block_on(explain_failed_handshake(PeerId(1), commands));
+            assert_eq!(outcome, expected);
         }
     }
 }
