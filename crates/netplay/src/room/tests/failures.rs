@@ -4,9 +4,12 @@ use twinwell_replay::Ending;
 
 use super::network::{Network, link, seconds};
 use crate::{
-    Conditions, Error, Impaired, Incoming, PeerId, Profile, Room, test_game::Tally,
+    Conditions, Error, Impaired, Incoming, PeerId, Profile, Room, test_game::Tally, timer::Timer,
     transport::Memory,
 };
+
+/// In seconds.
+const PAST_THE_GREETING: f64 = Timer::Greeting.duration().as_secs_f64() + 1.0;
 
 fn report(network: &Network, index: usize, incoming: Incoming) {
     let mut tap = network.peers[index].tap.borrow_mut();
@@ -56,14 +59,14 @@ fn another_version_stops_the_newcomer_and_only_warns_the_creator() {
 fn a_peer_lost_before_its_greeting_is_reported_as_lost() {
     let mut network = Network::new("PP", 100, &[]);
     network.kill(1);
-    network.run_until(11.0);
+    network.run_until(PAST_THE_GREETING);
     let notice = network.room(0).take_notice().unwrap();
     assert!(notice.to_string().contains("stopped answering"), "{notice}");
     network.assert_no_errors();
 
     let mut network = Network::new("PP", 100, &[]);
     network.kill(0);
-    network.run_until(11.0);
+    network.run_until(PAST_THE_GREETING);
     assert_eq!(network.peers[1].error, Some(notice));
 }
 
@@ -72,7 +75,7 @@ fn a_spectator_is_not_told_of_a_peer_lost_before_its_greeting() {
     let mut network = Network::new("SSS", 100, &[]);
     network.kill(0);
     network.kill(2);
-    network.run_until(11.0);
+    network.run_until(PAST_THE_GREETING);
     network.assert_no_errors();
     assert_eq!(network.room(1).take_notice(), None);
 }
