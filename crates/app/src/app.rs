@@ -225,7 +225,7 @@ impl App {
         sentences.join(". ")
     }
 
-    /// The menu row that was selected in the last picture, if that had a menu.
+    /// The menu row that was selected in the last picture, if that showed this screen's menu.
     pub fn selected_row(&self) -> Option<&SelectedRow> {
         self.selected_row.as_ref()
     }
@@ -272,7 +272,7 @@ impl App {
             covered.on_focus_lost();
         }
         self.stack.push(screen);
-        self.services.save_settings();
+        self.on_screen_changed();
     }
 
     /// Closes the top screen, and puts its successor in its place if it has one.
@@ -280,6 +280,11 @@ impl App {
         self.closing.extend(self.stack.pop());
         self.continue_closing();
         self.stack.extend(successor);
+        self.on_screen_changed();
+    }
+
+    fn on_screen_changed(&mut self) {
+        self.set_selected_row(None);
         self.services.save_settings();
     }
 

@@ -68,7 +68,7 @@ fn fuzz(target: Target, seconds: u32) -> Result<()> {
     command.arg(format!("-timeout={TIMEOUT_SECONDS}"));
     command.args(["-max_len=8192", "-print_final_stats=1"]);
     workspace::run(&mut command)
-        .context("it found a fault, or `cargo install cargo-fuzz` is needed")
+        .context("it found a fault, or `cargo install --locked cargo-fuzz` is needed")
 }
 
 fn copy_samples(target: Target, corpus: &Path) -> Result<()> {
