@@ -17,7 +17,7 @@ use super::{
     platform::{Socket, sleep},
     signal::{RelayEvent, RelayRequest},
     task::{post, yield_now},
-    websocket::Closed,
+    websocket::{Closed, Frame},
 };
 use crate::{Address, Error, timer::Timer, transport::relays};
 const WRONG_PROTOCOL: &str =
@@ -74,8 +74,8 @@ async fn serve(
             () = first_event_timer => {
                 return Err(Failure::Unreachable { cause: WRONG_PROTOCOL.into() });
             }
-            text = socket.receive().fuse() => {
-                if let Some(event) = parse_event(&text.map_err(Failure::Closed)?) {
+            frame = socket.receive().fuse() => {
+                if let Frame::Text(text) = frame.map_err(Failure::Closed)? && let Some(event) = parse_event(&text) {
                     first_event_timer = Fuse::terminated();
                     post(&events, event);
                 }
@@ -87,7 +87,10 @@ async fn serve(
 
 async fn send(socket: &mut Socket, request: &RelayRequest) -> Result<(), Failure> {
     let json = serde_json::to_string(request).expect("a request is only ids and text");
-    socket.send(json).await.map_err(Failure::Closed)
+    socket
+        .send(Frame::Text(json))
+        .await
+        .map_err(Failure::Closed)
 }
 
 /// A relay passes on any peer's signal unread, so a malformed one must not end the connection.

@@ -5,6 +5,12 @@ use twinwell_text::printable;
 pub(super) const MAX_MESSAGE_BYTES: usize = 64 << 10;
 const MAX_EXCERPT_CHARACTERS: usize = 200;
 
+/// One websocket message.
+pub(super) enum Frame {
+    Text(String),
+    Binary(Vec<u8>),
+}
+
 /// Why a websocket ended.
 pub(super) enum Closed {
     /// The server closed it, and gave this reason, which may be empty.

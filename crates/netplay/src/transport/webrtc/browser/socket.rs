@@ -5,13 +5,13 @@ use futures::{
     channel::mpsc::{UnboundedReceiver, unbounded},
 };
 use gloo_events::EventListener;
+use js_sys::Uint8Array;
 use url::Url;
-use web_sys::{CloseEvent, Event, MessageEvent, WebSocket};
+use web_sys::{BinaryType, CloseEvent, Event, MessageEvent, WebSocket};
 
 use super::listener::listen;
-use crate::transport::webrtc::websocket::{Closed, MAX_MESSAGE_BYTES};
+use crate::transport::webrtc::websocket::{Closed, Frame, MAX_MESSAGE_BYTES};
 
-/// A websocket that carries text.
 pub(crate) struct Socket {
     socket: WebSocket,
     events: UnboundedReceiver<SocketEvent>,
@@ -20,7 +20,7 @@ pub(crate) struct Socket {
 
 enum SocketEvent {
     Opened,
-    Text(String),
+    Message(Frame),
     Closed(Closed),
 }
 
@@ -30,6 +30,8 @@ impl Socket {
         let Ok(socket) = WebSocket::new(url.as_str()) else {
             return Err("the browser forbids it; a page on https can use only wss://".into());
         };
+
+        socket.set_binary_type(BinaryType::Arraybuffer);
 
         let (queue, events) = unbounded();
         let listeners = [
@@ -52,16 +54,18 @@ impl Socket {
         }
     }
 
-    pub(crate) async fn send(&mut self, text: String) -> Result<(), Closed> {
-        self.socket
-            .send_with_str(&text)
-            .map_err(|error| Closed::broken(format!("{error:?}")))
+    pub(crate) async fn send(&mut self, frame: Frame) -> Result<(), Closed> {
+        let sent = match frame {
+            Frame::Text(text) => self.socket.send_with_str(&text),
+            Frame::Binary(bytes) => self.socket.send_with_u8_array(&bytes),
+        };
+        sent.map_err(|error| Closed::broken(format!("{error:?}")))
     }
 
-    /// The next text message. No message is lost if this future is dropped unfinished.
-    pub(crate) async fn receive(&mut self) -> Result<String, Closed> {
+    /// The next message. No message is lost if this future is dropped unfinished.
+    pub(crate) async fn receive(&mut self) -> Result<Frame, Closed> {
         match self.events.next().await {
-            Some(SocketEvent::Text(text)) => Ok(text),
+            Some(SocketEvent::Message(frame)) => Ok(frame),
             Some(SocketEvent::Closed(closed)) => Err(closed),
             Some(SocketEvent::Opened) | None => {
                 unreachable!("a socket opens once, and its listeners keep the queue open")
@@ -79,11 +83,18 @@ impl Drop for Socket {
 }
 
 fn on_message(event: &MessageEvent) -> Option<SocketEvent> {
-    let text = event.data().as_string()?;
-    if text.len() > MAX_MESSAGE_BYTES {
+    let frame = match event.data().as_string() {
+        Some(text) => Frame::Text(text),
+        None => Frame::Binary(Uint8Array::new(&event.data()).to_vec()),
+    };
+    let length = match &frame {
+        Frame::Text(text) => text.len(),
+        Frame::Binary(bytes) => bytes.len(),
+    };
+    if length > MAX_MESSAGE_BYTES {
         return Some(SocketEvent::Closed(Closed::broken("a message is too long")));
     }
-    Some(SocketEvent::Text(text))
+    Some(SocketEvent::Message(frame))
 }
 
 fn on_close(event: &CloseEvent) -> Option<SocketEvent> {

@@ -10,10 +10,9 @@ use url::Url;
 
 use crate::transport::webrtc::{
     task::yield_now,
-    websocket::{Closed, MAX_MESSAGE_BYTES},
+    websocket::{Closed, Frame, MAX_MESSAGE_BYTES},
 };
 
-/// A websocket that carries text.
 pub(crate) struct Socket(WebSocketStream<ConnectStream>);
 
 impl Socket {
@@ -29,18 +28,20 @@ impl Socket {
         }
     }
 
-    pub(crate) async fn send(&mut self, text: String) -> Result<(), Closed> {
-        self.0
-            .send(Message::text(text))
-            .await
-            .map_err(Closed::broken)
+    pub(crate) async fn send(&mut self, frame: Frame) -> Result<(), Closed> {
+        let message = match frame {
+            Frame::Text(text) => Message::text(text),
+            Frame::Binary(bytes) => Message::binary(bytes),
+        };
+        self.0.send(message).await.map_err(Closed::broken)
     }
 
-    /// The next text message. No message is lost if this future is dropped unfinished.
-    pub(crate) async fn receive(&mut self) -> Result<String, Closed> {
+    /// The next message. No message is lost if this future is dropped unfinished.
+    pub(crate) async fn receive(&mut self) -> Result<Frame, Closed> {
         loop {
             match self.0.next().await {
-                Some(Ok(Message::Text(text))) => return Ok(text.to_string()),
+                Some(Ok(Message::Text(text))) => return Ok(Frame::Text(text.to_string())),
+                Some(Ok(Message::Binary(bytes))) => return Ok(Frame::Binary(bytes.into())),
                 Some(Ok(Message::Close(Some(frame)))) => {
                     return Err(Closed::ByServer(frame.reason.to_string()));
                 }

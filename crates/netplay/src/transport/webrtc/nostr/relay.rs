@@ -18,7 +18,7 @@ use crate::{
         dial::{NO_ANSWER, dial},
         platform::sleep,
         task::yield_now,
-        websocket::excerpt,
+        websocket::{Frame, excerpt},
     },
 };
 
@@ -80,7 +80,7 @@ impl Relay<'_> {
         loop {
             if let Some(message) = outgoing.take() {
                 select! {
-                    sent = socket.send(message).fuse() => sent.map_err(|closed| closed.reason())?,
+                    sent = socket.send(Frame::Text(message)).fuse() => sent.map_err(|closed| closed.reason())?,
                     () = silence_timer => return Err(silence_cause),
                 }
             }
@@ -91,6 +91,11 @@ impl Relay<'_> {
                     continue;
                 }
                 message = socket.receive().fuse() => message.map_err(|closed| closed.reason())?,
+            };
+
+            let Frame::Text(message) = message else {
+                yield_now().await;
+                continue;
             };
 
             let works = match self.interpret(&message) {
