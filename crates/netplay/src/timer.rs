@@ -10,6 +10,8 @@ pub(crate) enum Timer {
     // Connecting.
     /// A relay must accept our websocket, and then say something.
     RelayAnswer,
+    /// A relay's next address is tried, while the last has not yet answered. RFC 8305 advises this.
+    NextAddress,
     /// We tell a matchbox relay that we are still here.
     RelayKeepAlive,
     /// A Nostr relay must show that it works. We give it at least two events to answer in this time.
@@ -71,6 +73,7 @@ impl Timer {
     pub(crate) const fn duration(self) -> Duration {
         let milliseconds = match self {
             Self::RelayAnswer => 10_000,
+            Self::NextAddress => 250,
             Self::RelayKeepAlive => 10_000,
             Self::NostrSilence => 90_000,
             Self::NostrFirstHello => 1_000,

@@ -7,6 +7,7 @@ use super::{
     ice::{self, IceServers},
     relays::{self, Relays},
     room_code,
+    trust::Trust,
 };
 use crate::{Error, wire::PROTOCOL_VERSION};
 
@@ -18,6 +19,7 @@ pub struct Address {
     /// For a quick match: how many players the relay puts in each room.
     group_size: Option<usize>,
     pub(super) ice: IceServers,
+    pub(super) trust: Trust,
 }
 
 impl Address {
@@ -76,7 +78,8 @@ impl Address {
         })
     }
 
-    /// A room code that nobody can guess, such as `7F3K-Q9ZD-2MXA`.
+    /// A room code that nobody can guess, such as `7F3K-Q9ZD-2MXA-VN08`. Its last group checks the
+    /// others, so [`room`](Self::room) refuses it if it is typed with a mistake.
     pub fn new_code() -> String {
         room_code::generate()
     }
@@ -85,6 +88,13 @@ impl Address {
     /// `turn:USER:PASSWORD@HOST[:PORT]`; `none` or an empty list means no server.
     pub fn with_ice(mut self, servers: &[impl AsRef<str>]) -> Result<Self, Error> {
         self.ice = IceServers::parse(servers)?;
+        Ok(self)
+    }
+
+    /// Trusts the certificates in a PEM file to vouch for `wss://` relays. The system's authorities
+    /// and Mozilla's are always trusted. In a browser this is an error, since the browser decides.
+    pub fn with_certificate_authority(mut self, pem: &[u8]) -> Result<Self, Error> {
+        self.trust = Trust::from_pem(pem)?;
         Ok(self)
     }
 
@@ -100,6 +110,7 @@ impl Address {
             room,
             group_size: None,
             ice,
+            trust: Trust::default(),
         }
     }
 

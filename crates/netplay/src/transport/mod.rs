@@ -2,7 +2,7 @@
 //!
 //! `interface` defines [`Transport`]. `webrtc` implements it for real play, `memory` and `loopback`
 //! implement it within one process, and `impaired` adds delay and loss to any of them. `address`
-//! says where to meet, and is made of a `room_code`, `relays` and `ice` servers.
+//! says where to meet, and is made of a `room_code`, `relays`, `ice` servers and whom to `trust`.
 
 mod address;
 mod ice;
@@ -14,6 +14,7 @@ mod relays;
 mod room_code;
 #[cfg(test)]
 mod tests;
+mod trust;
 mod webrtc;
 
 pub use address::Address;

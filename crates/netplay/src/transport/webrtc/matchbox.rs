@@ -19,7 +19,11 @@ use super::{
     task::{post, yield_now},
     websocket::{Closed, Frame},
 };
-use crate::{Address, Error, timer::Timer, transport::relays};
+use crate::{
+    Address, Error,
+    timer::Timer,
+    transport::{relays, trust::Trust},
+};
 const WRONG_PROTOCOL: &str =
     "it does not speak matchbox's protocol; a Nostr relay is written nostr+wss://HOST";
 
@@ -35,7 +39,7 @@ pub(super) async fn run(
     requests: UnboundedReceiver<RelayRequest>,
     events: UnboundedSender<RelayEvent>,
 ) -> Error {
-    let Err(failure) = serve(&address.room_url(relay), requests, events).await;
+    let Err(failure) = serve(&address.room_url(relay), &address.trust, requests, events).await;
     match failure {
         Failure::Unreachable { cause } => {
             tracing::debug!(cause, "cannot reach the relay");
@@ -54,12 +58,13 @@ pub(super) async fn run(
 
 async fn serve(
     room_url: &Url,
+    trust: &Trust,
     mut requests: UnboundedReceiver<RelayRequest>,
     events: UnboundedSender<RelayEvent>,
 ) -> Result<Infallible, Failure> {
     // A matchbox relay speaks first. Any other websocket server would leave us waiting for ever.
     let mut first_event_timer = sleep(Timer::RelayAnswer.duration()).fuse();
-    let mut socket = dial(room_url)
+    let mut socket = dial(room_url, trust)
         .await
         .map_err(|cause| Failure::Unreachable { cause })?;
     let mut keep_alive_timer = sleep(Timer::RelayKeepAlive.duration());

@@ -95,7 +95,7 @@ async fn run_signalling(
 ) -> Error {
     match &address.relays {
         Relays::Matchbox(relay) => matchbox::run(relay, address, requests, events).await,
-        Relays::Nostr(relays) => nostr::run(relays, &address.room, requests, events).await,
+        Relays::Nostr(relays) => nostr::run(relays, address, requests, events).await,
     }
 }
 

@@ -10,7 +10,10 @@ use url::Url;
 use web_sys::{BinaryType, CloseEvent, Event, MessageEvent, WebSocket};
 
 use super::listener::listen;
-use crate::transport::webrtc::websocket::{Closed, Frame, MAX_MESSAGE_BYTES};
+use crate::transport::{
+    trust::Trust,
+    webrtc::websocket::{Closed, Frame, MAX_MESSAGE_BYTES},
+};
 
 pub(crate) struct Socket {
     socket: WebSocket,
@@ -25,7 +28,8 @@ enum SocketEvent {
 }
 
 impl Socket {
-    pub(crate) async fn connect(url: &Url) -> Result<Self, String> {
+    /// The browser decides whom to trust, and which of a host's addresses to use.
+    pub(in crate::transport) async fn connect(url: &Url, _trust: &Trust) -> Result<Self, String> {
         // The exception quotes the URL, and so the room's code. It must stay out of the log.
         let Ok(socket) = WebSocket::new(url.as_str()) else {
             return Err("the browser forbids it; a page on https can use only wss://".into());

@@ -5,6 +5,8 @@
 mod connection;
 mod runner;
 mod socket;
+mod tcp;
+mod tls;
 
 pub(super) use self::{
     connection::{Connection, check_webrtc_is_available},

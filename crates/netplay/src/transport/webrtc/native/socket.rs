@@ -2,28 +2,42 @@
 
 use async_tungstenite::{
     WebSocketStream,
-    smol::{ConnectStream, connect_async_with_config},
+    smol::{ConnectStream, client_async_tls_with_connector_and_config},
     tungstenite::{Error, Message, protocol::WebSocketConfig},
 };
 use futures::StreamExt;
 use url::Url;
 
-use crate::transport::webrtc::{
-    task::yield_now,
-    websocket::{Closed, Frame, MAX_MESSAGE_BYTES},
+use super::{tcp, tls};
+use crate::transport::{
+    trust::Trust,
+    webrtc::{
+        task::yield_now,
+        websocket::{Closed, Frame, MAX_MESSAGE_BYTES},
+    },
 };
 
 pub(crate) struct Socket(WebSocketStream<ConnectStream>);
 
 impl Socket {
-    pub(crate) async fn connect(url: &Url) -> Result<Self, String> {
+    pub(in crate::transport) async fn connect(url: &Url, trust: &Trust) -> Result<Self, String> {
         let config = WebSocketConfig::default()
             .max_message_size(Some(MAX_MESSAGE_BYTES))
             .max_frame_size(Some(MAX_MESSAGE_BYTES));
-        match connect_async_with_config(url.as_str(), Some(config)).await {
+        let stream = tcp::connect(url).await.map_err(|error| error.to_string())?;
+        let connector = (url.scheme() == "wss").then(|| tls::connector(trust));
+        let handshake = client_async_tls_with_connector_and_config(
+            url.as_str(),
+            stream,
+            connector,
+            Some(config),
+        );
+        match handshake.await {
             Ok((socket, _response)) => Ok(Self(socket)),
             // Unwrapped, to leave out tungstenite's "IO error:".
-            Err(Error::Io(error)) => Err(error.to_string()),
+            Err(Error::Io(error)) => {
+                Err(tls::explain(&error).map_or_else(|| error.to_string(), String::from))
+            }
             Err(error) => Err(error.to_string()),
         }
     }

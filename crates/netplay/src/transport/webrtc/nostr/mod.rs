@@ -30,11 +30,11 @@ use self::{
 };
 use super::{
     platform::sleep,
-    signal::{RelayEvent, RelayRequest},
+    signal::{RelayEvent, RelayRequest, SignallingId},
     task::post,
 };
 use crate::timer::Timer;
-use crate::{Error, random::random_bytes, transport::relays};
+use crate::{Address, Error, random::random_bytes, transport::relays};
 
 /// A relay that falls further behind misses some events, as a lossy one would.
 const MAX_WAITING_EVENTS: usize = 16;
@@ -43,6 +43,7 @@ const MAX_WAITING_EVENTS: usize = 16;
 const TRIES_AFTER_WORKING: u32 = 5;
 
 struct Signalling<'a> {
+    id: SignallingId,
     keys: &'a RoomKeys,
     roster: Roster,
     joined: Instant,
@@ -62,14 +63,14 @@ struct RelayHandle<'a> {
 /// Runs until every relay has failed, and returns why they did.
 pub(super) async fn run(
     urls: &[Url],
-    room: &str,
+    address: &Address,
     mut requests: UnboundedReceiver<RelayRequest>,
     events: UnboundedSender<RelayEvent>,
 ) -> Error {
     let id = matchbox_protocol::PeerId(uuid::Uuid::from_bytes(random_bytes()));
     let roster = Roster::new(id, wall_clock());
     let joined = Instant::now();
-    let keys = &RoomKeys::new(room);
+    let keys = &RoomKeys::new(&address.room);
 
     let (report_sender, mut reports) = channel(0);
     let mut connections = FuturesUnordered::new();
@@ -86,6 +87,7 @@ pub(super) async fn run(
             Relay {
                 index,
                 url,
+                trust: &address.trust,
                 keys,
                 waiting,
                 reports: report_sender.clone(),
@@ -94,6 +96,7 @@ pub(super) async fn run(
         );
     }
     let mut signalling = Signalling {
+        id,
         keys,
         roster,
         joined,
@@ -145,7 +148,10 @@ impl Signalling<'_> {
             }
             Report::Works => {
                 relay.failures = 0;
-                self.has_any_relay_worked = true;
+                if !self.has_any_relay_worked {
+                    self.has_any_relay_worked = true;
+                    post(&self.events, RelayEvent::IdAssigned(self.id));
+                }
             }
             Report::Note(note) => {
                 for event in self.roster.receive(note, self.joined.elapsed()) {

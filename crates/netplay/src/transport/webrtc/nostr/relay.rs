@@ -14,6 +14,7 @@ use web_time::Instant;
 use super::{event::RoomKeys, roster::Note};
 use crate::{
     timer::Timer,
+    transport::trust::Trust,
     transport::webrtc::{
         dial::{NO_ANSWER, dial},
         platform::sleep,
@@ -34,6 +35,7 @@ pub(super) struct Relay<'a> {
     /// Sent with each report, to say whose it is.
     pub(super) index: usize,
     pub(super) url: &'a Url,
+    pub(super) trust: &'a Trust,
     pub(super) keys: &'a RoomKeys,
     /// The messages to send.
     pub(super) waiting: Receiver<String>,
@@ -71,7 +73,7 @@ impl Relay<'_> {
     async fn serve(&mut self) -> Result<Infallible, String> {
         let mut silence_timer = sleep(Timer::RelayAnswer.duration());
         let mut silence_cause = NO_ANSWER.to_owned();
-        let mut socket = dial(self.url).await?;
+        let mut socket = dial(self.url, self.trust).await?;
         // What queued up during the pause is out of date.
         while self.waiting.try_recv().is_ok() {}
         let mut outgoing = Some(self.keys.subscription());
@@ -100,6 +102,8 @@ impl Relay<'_> {
 
             let works = match self.interpret(&message) {
                 Answer::Note(note) => {
+                    // A relay is reported to work before anything that came through it.
+                    self.report(Report::Works).await;
                     self.report(Report::Note(note)).await;
                     true
                 }

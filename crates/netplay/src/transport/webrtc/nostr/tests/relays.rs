@@ -99,16 +99,21 @@ fn refusing(reason: &'static str) -> Url {
     mock(move |message| vec![json!(["OK", message[1]["id"], false, reason])])
 }
 
+fn lunch() -> crate::Address {
+    crate::Address::room(&["nostr+ws://127.0.0.1:1"], "lunch").unwrap()
+}
+
 fn dead() -> Url {
     "ws://127.0.0.1:1".parse().unwrap()
 }
 
 /// Two peers must find each other, and the later must get the earlier's signals, once and in order.
 fn meet(relays: &[Url]) {
+    let address = lunch();
     let peer = async || {
         let (requests, requests_in) = unbounded();
         let (events_out, mut events) = unbounded();
-        let mut signalling = run(relays, "lunch", requests_in, events_out)
+        let mut signalling = run(relays, &address, requests_in, events_out)
             .boxed_local()
             .fuse();
         let mut received = Vec::new();
@@ -122,6 +127,7 @@ fn meet(relays: &[Url]) {
                         }
                     }
                     RelayEvent::Signal { data, .. } => received.push(data),
+                    RelayEvent::IdAssigned(_) => {}
                     other => panic!("{other:?}"),
                 },
             }
@@ -216,7 +222,7 @@ fn when_no_relay_works_the_error_says_why_for_each() {
     let relays = [dead(), refusing("pow: 28 bits needed"), closing];
     let (_requests, requests) = unbounded();
     let (events, _events) = unbounded();
-    let error = block_on(run(&relays, "lunch", requests, events)).to_string();
+    let error = block_on(run(&relays, &lunch(), requests, events)).to_string();
     for part in [
         relays[0].authority(),
         "pow: 28 bits needed",
