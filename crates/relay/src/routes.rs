@@ -1,4 +1,5 @@
-//! Answers HTTP requests: a websocket upgrade enters a room, and anything else gets `/health` or a file.
+//! Answers HTTP requests: a websocket upgrade enters a room, and anything else gets `/health`,
+//! `/metrics` or a file.
 
 use std::{path::Path, sync::Arc};
 
@@ -6,16 +7,20 @@ use axum::{
     Extension, Json, Router,
     body::Body,
     extract::{Query, Request, State, WebSocketUpgrade, ws::rejection::WebSocketUpgradeRejection},
-    http::StatusCode,
+    http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
-    routing::get,
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tower_http::services::ServeDir;
 
 use crate::{
-    client::{self, MAX_MESSAGE_BYTES},
+    addresses::{Addresses, Origin},
+    client::Client,
+    limits::Limits,
+    metrics::{self, Census, Metrics},
     options::Options,
+    protocol::Identity,
+    refusal::Refusal,
     rooms::{MAX_ROOM_SIZE, RoomKey, Rooms},
 };
 
@@ -23,6 +28,8 @@ use crate::{
 const MAX_PATH_BYTES: usize = 1024;
 /// The default of 128 KiB would be nearly all that a waiting player costs.
 const READ_BUFFER_BYTES: usize = 2 << 10;
+/// Messages that are ready together go out in one write, up to about this size.
+const WRITE_BUFFER_BYTES: usize = 16 << 10;
 /// The first tells the page that its own address is a relay's.
 const FILE_HEADERS: [(&str, &str); 2] = [("twinwell-relay", "1"), ("cache-control", "no-cache")];
 const HINT: &str = "This is a Twinwell relay. To play: twinwell duel ROOM --relay <this address>\n";
@@ -30,14 +37,19 @@ const HINT: &str = "This is a Twinwell relay. To play: twinwell duel ROOM --rela
 /// What all connections share.
 #[derive(Clone)]
 pub(crate) struct Shared {
-    pub(crate) options: Options,
+    pub(crate) options: Arc<Options>,
     pub(crate) rooms: Rooms,
+    pub(crate) addresses: Addresses,
+    pub(crate) metrics: Arc<Metrics>,
     pub(crate) free_connections: Arc<Semaphore>,
     pub(crate) stop: watch::Receiver<bool>,
 }
 
-/// Held by a connection for as long as it lives, as HTTP or as a websocket.
-pub(crate) type Permit = Arc<OwnedSemaphorePermit>;
+/// Held for as long as a connection lives, as HTTP or as a websocket, so that the limits count it.
+pub(crate) struct Connection {
+    pub(crate) origin: Origin,
+    pub(crate) _permit: OwnedSemaphorePermit,
+}
 
 /// An error if the request is plain HTTP.
 type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
@@ -46,60 +58,49 @@ type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 struct RoomQuery {
     /// matchbox's name for the size of a quick-match group.
     next: Option<usize>,
+    key: Option<String>,
 }
 
-/// Each request must carry its connection's [`Permit`] as an extension.
+/// Each request must carry an `Arc` of its [`Connection`] as an extension.
 pub(crate) fn router(shared: Shared) -> Router {
-    Router::new()
-        .route("/health", get(health))
-        .fallback(room_or_file)
-        .with_state(shared)
+    Router::new().fallback(answer).with_state(shared)
 }
 
-async fn health(
+async fn answer(
     State(shared): State<Shared>,
-    Extension(permit): Extension<Permit>,
-    upgrade: Upgrade,
-) -> Response {
-    // Players may have named their room "health".
-    if let Ok(upgrade) = upgrade {
-        let key = RoomKey {
-            name: "/health".into(),
-            group_size: None,
-        };
-        return enter_room(shared, permit, upgrade, key);
-    }
-    let connections =
-        shared.options.max_connections as usize - shared.free_connections.available_permits();
-    let rooms = shared.rooms.open_count();
-    Json(serde_json::json!({ "status": "ok", "rooms": rooms, "connections": connections }))
-        .into_response()
-}
-
-async fn room_or_file(
-    State(shared): State<Shared>,
-    Extension(permit): Extension<Permit>,
-    Query(query): Query<RoomQuery>,
+    Extension(connection): Extension<Arc<Connection>>,
     upgrade: Upgrade,
     request: Request,
 ) -> Response {
     let path = request.uri().path();
+    // With an upgrade, these are rooms that players have named so.
+    if upgrade.is_err() && ["/health", "/metrics"].contains(&path) {
+        return report(&shared, &request);
+    }
+
     if path.len() > MAX_PATH_BYTES {
         return StatusCode::URI_TOO_LONG.into_response();
     }
+    let query = match Query::<RoomQuery>::try_from_uri(request.uri()) {
+        Ok(Query(query)) => query,
+        Err(rejection) => return rejection.into_response(),
+    };
     if query
         .next
         .is_some_and(|size| !(1..=MAX_ROOM_SIZE).contains(&size))
     {
         return (StatusCode::BAD_REQUEST, "next must be 1 to 32\n").into_response();
     }
+    let Some(identity) = Identity::from_key(query.key.as_deref()) else {
+        return (StatusCode::BAD_REQUEST, "key must be 32 hex digits\n").into_response();
+    };
 
     if let Ok(upgrade) = upgrade {
-        let key = RoomKey {
+        let room = RoomKey {
             name: path.into(),
             group_size: query.next,
         };
-        enter_room(shared, permit, upgrade, key)
+        enter_room(shared, connection, upgrade, &request, room, identity)
     } else if let Some(folder) = &shared.options.web {
         serve_file(folder, request).await
     } else if path == "/" {
@@ -109,17 +110,61 @@ async fn room_or_file(
     }
 }
 
-fn enter_room(shared: Shared, permit: Permit, upgrade: WebSocketUpgrade, key: RoomKey) -> Response {
+/// Answers `/health` or `/metrics`.
+fn report(shared: &Shared, request: &Request) -> Response {
+    if !["GET", "HEAD"].contains(&request.method().as_str()) {
+        return (StatusCode::METHOD_NOT_ALLOWED, [("allow", "GET,HEAD")]).into_response();
+    }
+    let free = shared.free_connections.available_permits();
+    let connections = shared.options.max_connections as usize - free;
+    let rooms = shared.rooms.open_count();
+    if request.uri().path() == "/health" {
+        let health =
+            serde_json::json!({ "status": "ok", "rooms": rooms, "connections": connections });
+        return Json(health).into_response();
+    }
+    let text = shared.metrics.encode(Census {
+        connections,
+        rooms,
+        waiting: shared.rooms.waiting_count(),
+    });
+    ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], text).into_response()
+}
+
+fn enter_room(
+    shared: Shared,
+    connection: Arc<Connection>,
+    upgrade: WebSocketUpgrade,
+    request: &Request,
+    room: RoomKey,
+    identity: Identity,
+) -> Response {
+    let addresses = &shared.addresses;
+    let Some(place) = addresses.admit_forwarded(&connection.origin, request.headers()) else {
+        let refusal = Refusal::AddressFull;
+        shared.metrics.count_refusal(refusal);
+        tracing::debug!("refusing a connection: {}", refusal.reason());
+        let body = format!("{}\n", refusal.reason());
+        return (StatusCode::TOO_MANY_REQUESTS, body).into_response();
+    };
+    let client = Client {
+        identity,
+        limits: Limits::new(shared.options.max_bytes_per_second),
+        metrics: shared.metrics,
+        stop: shared.stop,
+    };
+    let rooms = shared.rooms;
     upgrade
-        .max_message_size(MAX_MESSAGE_BYTES)
-        .max_frame_size(MAX_MESSAGE_BYTES)
+        .max_message_size(identity.max_message_bytes())
+        .max_frame_size(identity.max_message_bytes())
         .read_buffer_size(READ_BUFFER_BYTES)
+        .write_buffer_size(WRITE_BUFFER_BYTES)
         .on_upgrade(async move |socket| {
             // A room's code lets anyone in, so it stays out of the log.
             tracing::info!("a peer joined");
-            client::serve(socket, shared.rooms.clone(), key, shared.stop).await;
-            tracing::info!("a peer left ({} open rooms)", shared.rooms.open_count());
-            drop(permit);
+            client.serve(socket, &rooms, room).await;
+            tracing::info!("a peer left ({} open rooms)", rooms.open_count());
+            drop((place, connection));
         })
 }
 

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use axum::{Extension, Router};
+use axum::{Extension, Router, http::StatusCode};
 use hyper::server::conn::http1;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -23,9 +23,12 @@ use tokio::{
 use tracing::{debug, warn};
 
 use crate::{
+    addresses::Addresses,
+    metrics::Metrics,
     options::Options,
+    refusal::Refusal,
     rooms::Rooms,
-    routes::{self, Permit, Shared},
+    routes::{self, Connection, Shared},
 };
 
 /// For everything but connections.
@@ -39,8 +42,6 @@ const REFUSAL_TIMEOUT: Duration = Duration::from_millis(10);
 /// Accepting fails when there are no files left, and would fail again at once.
 const PAUSE_AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(200);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
-const BUSY: &[u8] =
-    b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 /// A relay on a thread of its own. Dropping it says goodbye to every client and stops it.
 pub struct Relay {
@@ -66,10 +67,13 @@ impl Relay {
         let address = listener.local_addr()?;
 
         let (stop, stopped) = watch::channel(false);
+        let metrics = Arc::new(Metrics::new());
         let shared = Shared {
             free_connections: Arc::new(Semaphore::new(options.max_connections as usize)),
-            options,
-            rooms: Rooms::default(),
+            addresses: Addresses::new(&options),
+            rooms: Rooms::new(options.carry, metrics.clone()),
+            options: Arc::new(options),
+            metrics,
             stop: stopped,
         };
         let thread = thread::Builder::new()
@@ -149,11 +153,14 @@ async fn accept_until_stopped(listener: TcpListener, mut shared: Shared) {
             _ = shared.stop.changed() => break,
         };
         match accepted {
-            Ok((stream, _address)) => match shared.free_connections.clone().try_acquire_owned() {
-                Ok(permit) => {
-                    tokio::spawn(serve_http(stream, router.clone(), Arc::new(permit)));
+            Ok((stream, address)) => match admit(&shared, address.ip()) {
+                Ok(connection) => {
+                    tokio::spawn(serve_http(stream, router.clone(), Arc::new(connection)));
                 }
-                Err(_none_free) => refuse(stream).await,
+                Err((status, refusal)) => {
+                    shared.metrics.count_refusal(refusal);
+                    refuse(stream, status, refusal).await;
+                }
             },
             Err(error) => {
                 warn!("cannot accept a connection: {error}");
@@ -170,19 +177,37 @@ async fn accept_until_stopped(listener: TcpListener, mut shared: Shared) {
     }
 }
 
-async fn refuse(mut stream: TcpStream) {
-    let was_told = matches!(
-        timeout(REFUSAL_TIMEOUT, stream.write_all(BUSY)).await,
-        Ok(Ok(()))
-    );
-    debug!(was_told, "refusing a connection: all are in use");
+fn admit(shared: &Shared, address: IpAddr) -> Result<Connection, (StatusCode, Refusal)> {
+    let Ok(permit) = shared.free_connections.clone().try_acquire_owned() else {
+        return Err((StatusCode::SERVICE_UNAVAILABLE, Refusal::RelayFull));
+    };
+    let Some(origin) = shared.addresses.admit(address) else {
+        return Err((StatusCode::TOO_MANY_REQUESTS, Refusal::AddressFull));
+    };
+    Ok(Connection {
+        origin,
+        _permit: permit,
+    })
 }
 
-async fn serve_http(stream: TcpStream, router: Router, permit: Permit) {
+async fn refuse(mut stream: TcpStream, status: StatusCode, refusal: Refusal) {
+    let reason = refusal.reason();
+    let length = reason.len() + 1;
+    let response = format!(
+        "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{reason}\n"
+    );
+    let was_told = matches!(
+        timeout(REFUSAL_TIMEOUT, stream.write_all(response.as_bytes())).await,
+        Ok(Ok(()))
+    );
+    debug!(was_told, "refusing a connection: {reason}");
+}
+
+async fn serve_http(stream: TcpStream, router: Router, connection: Arc<Connection>) {
     if let Err(error) = stream.set_nodelay(true) {
         debug!("cannot set TCP_NODELAY: {error}");
     }
-    let service = TowerToHyperService::new(router.layer(Extension(permit)));
+    let service = TowerToHyperService::new(router.layer(Extension(connection)));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEADER_TIMEOUT)

@@ -1,69 +1,12 @@
-//! A real relay on loopback, with plain websocket and HTTP clients.
+//! Matchbox's protocol, and plain HTTP.
 
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-    time::Duration,
-};
+use std::io::Read;
 
-use serde_json::{Value, json};
-use tungstenite::{Message, WebSocket};
+use serde_json::json;
+use tungstenite::Message;
 use twinwell_relay::{Options, Relay};
 
-struct Client {
-    socket: WebSocket<TcpStream>,
-    id: Value,
-}
-
-fn start() -> Relay {
-    Relay::start("127.0.0.1:0", Options::default()).unwrap()
-}
-
-fn connect(relay: &Relay) -> TcpStream {
-    let stream = TcpStream::connect(relay.address()).unwrap();
-    stream
-        .set_read_timeout(Some(Duration::from_secs(20)))
-        .unwrap();
-    stream
-}
-
-fn get(relay: &Relay, path: &str) -> String {
-    let mut stream = connect(relay);
-    let request = format!("GET {path} HTTP/1.1\r\nhost: x\r\nconnection: close\r\n\r\n");
-    stream.write_all(request.as_bytes()).unwrap();
-    let mut response = String::new();
-    // The relay may reset the connection once it has answered.
-    let _ = stream.read_to_string(&mut response);
-    response
-}
-
-impl Client {
-    /// `id` holds the close reason instead, if it was refused.
-    fn join(relay: &Relay, path: &str) -> Self {
-        let (socket, _) =
-            tungstenite::client(format!("ws://{}{path}", relay.address()), connect(relay)).unwrap();
-        let mut client = Self {
-            socket,
-            id: Value::Null,
-        };
-        let first = client.next();
-        client.id = first.get("IdAssigned").cloned().unwrap_or(first);
-        client
-    }
-
-    fn next(&mut self) -> Value {
-        match self.socket.read().unwrap() {
-            Message::Close(frame) => frame.unwrap().reason.as_str().into(),
-            message => serde_json::from_str(message.to_text().unwrap()).unwrap(),
-        }
-    }
-
-    fn signal(&mut self, to: &Value, data: &str) {
-        let request = json!({"Signal": {"receiver": to, "data": data}});
-        // This fails once the relay has closed on us, which the test then reads.
-        let _ = self.socket.send(Message::text(request.to_string()));
-    }
-}
+use crate::client::{Client, connect, get, start};
 
 #[test]
 fn signals_stay_in_their_room_and_an_empty_room_is_freed() {
@@ -124,6 +67,9 @@ fn each_limit_closes_with_its_reason() {
         .send(Message::text("[".repeat(5000)))
         .unwrap();
     assert_eq!(foreign.next(), "not a matchbox message");
+    let mut pinger = Client::join(&relay, "/d");
+    pinger.say(r#""Ping""#);
+    assert_eq!(pinger.next(), "not a matchbox message");
     assert!(get(&relay, &format!("/{}", "a".repeat(2000))).starts_with("HTTP/1.1 414"));
 }
 
@@ -131,7 +77,7 @@ fn each_limit_closes_with_its_reason() {
 fn a_connection_past_the_limit_is_answered_with_503() {
     let options = Options {
         max_connections: 1,
-        web: None,
+        ..Options::default()
     };
     let small = Relay::start("127.0.0.1:0", options).unwrap();
     let _only = Client::join(&small, "/a");
