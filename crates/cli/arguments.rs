@@ -37,13 +37,13 @@ pub(crate) enum Command {
     #[command(after_help = examples(&["play sprint", "play duel --bot hard --first-to 3"]))]
     Play(play::Play),
     #[command(after_help = examples(&[
-        "duel 7F3K-Q9ZD-2MXA --name Ember",
+        "duel 7F3K-Q9ZD-2MXA-VN08 --name Ember",
         "duel lunch --relay 10.0.0.5 --headless --bot expert",
     ]))]
     Duel(duel::Duel),
     #[command(after_help = examples(&["host", "host lunch --first-to 5"]))]
     Host(host::Host),
-    #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA", "spectate lunch --relay 10.0.0.5"]))]
+    #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA-VN08", "spectate lunch --relay 10.0.0.5"]))]
     Spectate(spectate::Spectate),
     #[command(after_help = examples(&["relay --listen 0.0.0.0:3536 --web target/web"]))]
     Relay(relay::ServeRelay),
