@@ -3,12 +3,14 @@
 //!
 //! Internal to Twinwell; it may change in any release.
 
+mod authority;
 #[cfg(not(target_family = "wasm"))]
 mod hosting;
 mod link;
 mod plan;
 mod room_plan;
 
+pub use authority::with_own_authority;
 #[cfg(not(target_family = "wasm"))]
 pub use hosting::Hosting;
 pub use link::{CODE_BASE, Link, RoomLink, page_of, relay_of};

@@ -11,7 +11,7 @@ use twinwell_sim::Game;
 use twinwell_storage::Destination;
 use twinwell_text::printable;
 
-use crate::{RoomLink, plan::cpu_seat};
+use crate::{RoomLink, authority::with_own_authority, plan::cpu_seat};
 
 /// A room to enter. What is `None` comes from the settings.
 #[derive(Clone)]
@@ -115,7 +115,8 @@ impl RoomPlan {
         destination: Destination,
         now: Duration,
     ) -> Result<Online, Error> {
-        let transport = WebRtc::join(&self.address)?;
+        let address = with_own_authority(self.address.clone(), settings)?;
+        let transport = WebRtc::join(&address)?;
         self.enter_by(transport, settings, destination, now)
     }
 

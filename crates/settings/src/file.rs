@@ -26,7 +26,13 @@ impl SettingsFile {
     /// Also returns what is wrong with the file, in which case the settings are the defaults.
     pub fn load(&self) -> (Settings, Option<String>) {
         match self.read().and_then(|text| parse(&text)) {
-            Ok(settings) => (settings, None),
+            Ok(mut settings) => {
+                let authority = settings.online.certificate_authority.trim();
+                if !authority.is_empty() {
+                    settings.authority_file = Some(self.storage.config_folder().join(authority));
+                }
+                (settings, None)
+            }
             Err(problem) => {
                 let problem = format!(
                     "{}: {problem}. Using the defaults until it is fixed",

@@ -1,5 +1,7 @@
 //! The settings, with a struct for each section of the file. `default.toml` explains each value.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Deserializer, Serialize};
 use twinwell_sim::Handling;
 
@@ -18,6 +20,9 @@ pub struct Settings {
     pub right_player: Bindings,
     #[serde(skip)]
     pub(crate) is_fallback: bool,
+    /// `online.certificate_authority`, found from the folder of the settings file.
+    #[serde(skip)]
+    pub(crate) authority_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +56,7 @@ pub struct Display {
 pub struct Online {
     pub relays: Servers,
     pub ice: Servers,
+    pub(crate) certificate_authority: String,
     pub first_to: Within<1, 99>,
     #[serde(deserialize_with = "printable_text")]
     pub link_base: String,
@@ -79,6 +85,11 @@ impl Settings {
 
     pub fn ice(&self) -> &[String] {
         &self.online.ice.0
+    }
+
+    /// The PEM file of an authority to trust for `wss://` relays.
+    pub fn certificate_authority(&self) -> Option<&Path> {
+        self.authority_file.as_deref()
     }
 
     pub fn first_to(&self) -> u8 {
