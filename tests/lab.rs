@@ -29,6 +29,12 @@ fn peers_behind_strict_nat_connect_through_turn() {
 }
 
 #[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+fn the_doctor_tells_routers_apart_and_tests_turn() {
+    run("doctor");
+}
+
+#[test]
 #[ignore = "needs Linux network namespaces, nftables and jq"]
 fn a_match_survives_short_cuts_and_a_long_one_interrupts_it() {
     run("cuts");
@@ -41,7 +47,7 @@ fn the_game_works_through_a_stock_matchbox_server() {
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, jq, nginx, socat, curl and openssl"]
+#[ignore = "needs Linux network namespaces, jq, nginx, curl and openssl"]
 fn the_documented_nginx_configuration_routes_rooms_over_tls() {
     run("nginx");
 }

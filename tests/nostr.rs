@@ -6,7 +6,7 @@ use std::net::TcpListener;
 
 use common::{
     Home, in_own_network,
-    nostr::{DEAD_NOSTR_RELAY, NostrRelay},
+    nostr::{DEAD_NOSTR_RELAY, NostrRelay, StrfryDates},
     wait_for,
 };
 use nostr_relay_builder::prelude::{JsonUtil, RelayBuilderNip42};
@@ -64,6 +64,24 @@ fn two_players_and_two_spectators_meet_with_one_of_two_relays_dead() {
         }
         for file in ["b.twr", "early.twr", "late.twr"] {
             assert_eq!(home.read(file), home.read("a.twr"), "{file}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn players_meet_through_a_relay_that_wants_work_and_has_another_time() {
+    in_own_network(|| {
+        let home = Home::new();
+        let relay =
+            NostrRelay::with(|relay| relay.min_pow(8).write_policy(StrfryDates::ahead_by(600)));
+        let words = format!("duel lunch --relay {} --headless", relay.address);
+        // A server that only a browser can use must not get in the way.
+        let a = home.start(&format!("{words} --ice turns:ann:pw@10.77.0.1 --out a.twr"));
+        let b = home.start(&format!("{words} --out b.twr"));
+        a.wait_for_line("skipping turns:10.77.0.1");
+        for peer in [&a, &b] {
+            peer.wait_for_line("The match begins");
         }
     });
 }

@@ -7,8 +7,8 @@ use twinwell_replay::tool::{DiffCommand, VerifyCommand};
 
 use crate::{
     commands::{
-        arena, bot, bot_match, completions, demo, duel, export, host, info, perft, play, relay,
-        run, seed, soak, spectate, watch,
+        arena, bot, bot_match, completions, demo, doctor, duel, export, host, info, perft, play,
+        relay, run, seed, soak, spectate, watch,
     },
     logging::Purpose,
     output::{is_printable, printable_lines},
@@ -47,6 +47,11 @@ pub(crate) enum Command {
     Spectate(spectate::Spectate),
     #[command(after_help = examples(&["relay --listen 0.0.0.0:3536 --web target/web"]))]
     Relay(relay::ServeRelay),
+    #[command(after_help = examples(&[
+        "doctor",
+        "doctor --relay wss://example.org --ice turn:player:PASSWORD@example.org --json",
+    ]))]
+    Doctor(doctor::Doctor),
     #[command(after_help = examples(&["watch game.twr --frame 1200"]))]
     Watch(watch::Watch),
     #[command(after_help = examples(&[

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
         Some(Command::Host(command)) => command.run(),
         Some(Command::Spectate(command)) => command.run(),
         Some(Command::Relay(command)) => command.run(),
+        Some(Command::Doctor(command)) => command.run(),
         Some(Command::Watch(command)) => command.run(),
         Some(Command::Info(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),

@@ -7,6 +7,7 @@ mod chromium;
 mod common;
 /// `.ci/run` picks these tests by this name.
 mod in_chromium {
+    mod doctor;
     mod duels;
     mod page;
 }

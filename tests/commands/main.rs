@@ -4,6 +4,7 @@
 mod common;
 
 mod checking;
+mod doctor;
 mod exports;
 mod golden;
 mod mistakes;

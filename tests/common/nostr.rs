@@ -6,7 +6,7 @@ use std::{
 };
 
 use nostr_relay_builder::prelude::{
-    BoxedFuture, Event, LocalRelay, PolicyResult, RelayBuilder, WritePolicy,
+    BoxedFuture, Event, LocalRelay, PolicyResult, RelayBuilder, Timestamp, WritePolicy,
 };
 use tokio::{runtime, sync::oneshot};
 
@@ -25,6 +25,12 @@ pub struct NostrRelay {
 /// A policy that accepts every event, and keeps a copy.
 #[derive(Clone, Debug, Default)]
 struct Seen(Arc<Mutex<Vec<Event>>>);
+
+/// A policy with strfry's limits on an ephemeral event's date, by a clock that is ahead of ours.
+#[derive(Debug)]
+pub struct StrfryDates {
+    lead_seconds: i64,
+}
 
 impl NostrRelay {
     pub fn start() -> Self {
@@ -73,5 +79,27 @@ impl WritePolicy for Seen {
     ) -> BoxedFuture<'a, PolicyResult> {
         self.0.lock().unwrap().push(event.clone());
         Box::pin(async { PolicyResult::Accept })
+    }
+}
+
+impl StrfryDates {
+    pub fn ahead_by(lead_seconds: i64) -> Self {
+        Self { lead_seconds }
+    }
+}
+
+impl WritePolicy for StrfryDates {
+    fn admit_event<'a>(
+        &'a self,
+        event: &'a Event,
+        _: &'a SocketAddr,
+    ) -> BoxedFuture<'a, PolicyResult> {
+        let now = Timestamp::now().as_secs() as i64 + self.lead_seconds;
+        let result = match event.created_at.as_secs() as i64 - now {
+            ..-60 => PolicyResult::Reject("ephemeral event expired".into()),
+            901.. => PolicyResult::Reject("created_at too late".into()),
+            _ => PolicyResult::Accept,
+        };
+        Box::pin(async { result })
     }
 }

@@ -6,7 +6,7 @@ example=$(realpath "$(dirname "$0")/../../docs/nginx.conf")
 source "$(dirname "$0")/lib.sh"
 
 readonly ROOMS=16
-need nginx openssl socat curl
+need nginx openssl curl
 
 add_host left internet 10.0.1
 add_host right internet 10.0.2
@@ -56,15 +56,17 @@ one=$(open_rooms 3536) other=$(open_rooms 3537)
 ((one > 0 && other > 0 && one + other == ROOMS)) || fail "$ROOMS rooms became $one and $other"
 say "over wss://, every pair met; the relays hold $one and $other rooms"
 
-# The game trusts only public roots, so socat speaks TLS for it.
-start socat internet socat TCP-LISTEN:8080,fork "OPENSSL:$SERVER:443,cafile=ca.pem"
-expect_port socat 8080
-meet ann bob proxied --relay "ws://$SERVER:8080" --ice none
+# ann names the authority in her settings. For bob it is the system's, which OpenSSL's variable moves.
+mkdir home-ann
+cp ca.pem home-ann/own.pem
+echo 'online.certificate_authority = "own.pem"' >home-ann/settings.toml
+peer ann left duel secure --relay "wss://$SERVER" --ice none --name ann
+SSL_CERT_FILE=$work/ca.pem peer bob right duel secure --relay "wss://$SERVER" --ice none --name bob
 expect_play ann bob
 forfeit bob ann
-say "a duel is played through nginx"
+say "a duel is played over wss://, with the authority trusted in either way"
 
 peer cat left duel untrusted --relay "wss://$SERVER" --ice none
 expect_exit cat 1
-has_logged cat certificate || fail "cat did not blame the certificate"
+has_logged cat online.certificate_authority || fail "cat did not say how to trust the certificate"
 say "an untrusted certificate is refused: $(tail -n 1 cat.log)"

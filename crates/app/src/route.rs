@@ -27,6 +27,8 @@ pub(crate) enum Route {
     Resume(PathBuf),
     TakeOver(Takeover),
     OnlineMenu,
+    /// The test of the connection.
+    Doctor,
     Room(Box<RoomPlan>),
     Library,
     Viewer {

@@ -7,8 +7,8 @@ use crate::{
     route::Route,
     screen::Screen,
     screens::{
-        HandlingScreen, KeysScreen, Library, LocalGame, NewGame, OnlineDuel, OnlineMenu,
-        SettingsMenu, Spectating, Viewer,
+        DoctorScreen, HandlingScreen, KeysScreen, Library, LocalGame, NewGame, OnlineDuel,
+        OnlineMenu, SettingsMenu, Spectating, Viewer,
     },
     services::Services,
 };
@@ -21,6 +21,7 @@ pub(crate) fn build(route: Route, services: &mut Services) -> Option<Box<dyn Scr
         Route::Resume(path) => Box::new(LocalGame::resume(&path, services)?),
         Route::TakeOver(takeover) => Box::new(LocalGame::take_over(takeover, services)?),
         Route::OnlineMenu => Box::new(OnlineMenu::new(services)),
+        Route::Doctor => Box::new(DoctorScreen::start(services)?),
         Route::Room(plan) => enter_room(*plan, services)?,
         Route::Library => Box::new(Library::new(services)),
         Route::Viewer { replay, paused_at } => Box::new(Viewer::new(replay, paused_at)),

@@ -89,6 +89,14 @@ impl Services {
         }
     }
 
+    /// The relays for a room of our own: the settings', or else the page's. Empty for the public ones.
+    pub(crate) fn relays(&self) -> Vec<String> {
+        match self.settings.relays() {
+            [] => self.page_relay().into_iter().collect(),
+            chosen => chosen.into(),
+        }
+    }
+
     pub(crate) fn tell(&mut self, message: impl Display) {
         self.notices
             .post(&message.to_string(), Severity::Info, self.now);

@@ -92,7 +92,7 @@ fn copy_link(link: String, name: &str, services: &mut Services) {
     }
 }
 
-fn copy(text: String, name: &str, services: &mut Services) {
+pub(crate) fn copy(text: String, name: &str, services: &mut Services) {
     services.platform.clipboard.copy(text);
     services.tell(format!("{name} copied"));
 }

@@ -256,6 +256,20 @@ fn online_duel(screenshots: &mut Screenshots) {
     screenshots.take("online-results", &mut player);
 }
 
+fn connection_test(screenshots: &mut Screenshots) {
+    let home = tempfile::tempdir().unwrap();
+    let dead_relays = "online.relays = 'nostr+ws://127.0.0.1:1 nostr+ws://127.0.0.1:2'";
+    fs::write(home.path().join("settings.toml"), dead_relays).unwrap();
+    let mut player = Player::in_home(Start::Title, home);
+    player.screen = screenshots.open(Start::Title).screen;
+    player.choose("Online");
+    player.choose("Test my connection");
+    while player.app.description().ends_with("Testing") {
+        player.wait(ms(10));
+    }
+    screenshots.take("connection-test", &mut player);
+}
+
 fn spectating(screenshots: &mut Screenshots) {
     let [transport, _] = Loopback::pair().unwrap();
     let mut player = screenshots.open(Start::Title);
@@ -277,6 +291,7 @@ fn every_screen_looks_as_it_should() {
     replays(&mut screenshots);
     online_duel(&mut screenshots);
     spectating(&mut screenshots);
+    connection_test(&mut screenshots);
     assert!(
         screenshots.failures.is_empty(),
         "{}",

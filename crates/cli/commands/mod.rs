@@ -8,6 +8,7 @@ pub(crate) mod bot;
 pub(crate) mod bot_match;
 pub(crate) mod completions;
 pub(crate) mod demo;
+pub(crate) mod doctor;
 pub(crate) mod duel;
 pub(crate) mod export;
 pub(crate) mod host;

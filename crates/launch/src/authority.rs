@@ -10,7 +10,7 @@ use twinwell_text::printable_path;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Makes `address` trust the settings' authority, if they name one. A browser ignores the setting.
-pub fn with_own_authority(address: Address, settings: &Settings) -> Result<Address, Error> {
+pub(crate) fn with_own_authority(address: Address, settings: &Settings) -> Result<Address, Error> {
     let Some(path) = settings.certificate_authority() else {
         return Ok(address);
     };

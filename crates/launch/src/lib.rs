@@ -4,13 +4,14 @@
 //! Internal to Twinwell; it may change in any release.
 
 mod authority;
+mod doctor;
 #[cfg(not(target_family = "wasm"))]
 mod hosting;
 mod link;
 mod plan;
 mod room_plan;
 
-pub use authority::with_own_authority;
+pub use doctor::start_doctor;
 #[cfg(not(target_family = "wasm"))]
 pub use hosting::Hosting;
 pub use link::{CODE_BASE, Link, RoomLink, page_of, relay_of};

@@ -30,4 +30,4 @@ pub use session::{Certainty, Session, Stats, Turn};
 // Shared with Twinwell's other crates, and not part of the public API.
 pub use transport::{Address, Channel, Conditions, Impaired, Incoming, PeerId, Transport, WebRtc};
 #[doc(hidden)]
-pub use transport::{Loopback, Memory};
+pub use transport::{Loopback, Memory, doctor};

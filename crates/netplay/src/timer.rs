@@ -24,6 +24,12 @@ pub(crate) enum Timer {
     NostrFirstRetry,
     /// The longest of those pauses.
     NostrLaterRetry,
+    /// We leave a Nostr relay alone that has told us to slow down. The pause doubles if it does again.
+    NostrFirstBackOff,
+    /// The longest of those pauses, well within [`Timer::NostrSilence`].
+    NostrLaterBackOff,
+    /// Proof of work leaves its thread to others, between two slices.
+    NostrWorkPause,
     /// Relays ration events, so all that comes up in this time shares one note.
     NostrNote,
     /// An unacknowledged signal is sent again. Each further wait is this much longer.
@@ -38,6 +44,16 @@ pub(crate) enum Timer {
     Departure,
     /// Connections outlive their room by this much, so that its last messages get out.
     Flush,
+
+    // In a test of the connection.
+    /// A relay or a TURN server must pass its whole test.
+    RelayTest,
+    /// A STUN server's name must be looked up.
+    StunLookup,
+    /// A STUN request is sent again.
+    StunResend,
+    /// A STUN request must be answered.
+    StunAnswer,
 
     // In a room.
     /// A connected peer must say who it is.
@@ -80,6 +96,9 @@ impl Timer {
             Self::NostrLaterHello => 30_000,
             Self::NostrFirstRetry => 1_000,
             Self::NostrLaterRetry => 120_000,
+            Self::NostrFirstBackOff => 2_000,
+            Self::NostrLaterBackOff => 60_000,
+            Self::NostrWorkPause => 1,
             Self::NostrNote => 150,
             Self::NostrResend => 1_000,
             Self::NostrAck => 400,
@@ -87,6 +106,10 @@ impl Timer {
             Self::Handshake => 15_000,
             Self::Departure => 1_000,
             Self::Flush => 60,
+            Self::RelayTest => 8_000,
+            Self::StunLookup => 4_000,
+            Self::StunResend => 1_000,
+            Self::StunAnswer => 4_000,
             Self::Greeting => 10_000,
             Self::Refusal => 2_000,
             Self::Heartbeat => 250,

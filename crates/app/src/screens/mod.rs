@@ -11,7 +11,7 @@ mod viewer;
 pub(crate) use self::{
     library::Library,
     local::{LocalGame, NewGame},
-    online::{OnlineDuel, OnlineMenu, Spectating},
+    online::{DoctorScreen, OnlineDuel, OnlineMenu, Spectating},
     settings::{HandlingScreen, KeysScreen, SettingsMenu},
     title::Title,
     viewer::Viewer,

@@ -85,7 +85,8 @@ impl Address {
     }
 
     /// Replaces the STUN and TURN servers. Each is `stun:HOST[:PORT]` or
-    /// `turn:USER:PASSWORD@HOST[:PORT]`; `none` or an empty list means no server.
+    /// `turn:USER:PASSWORD@HOST[:PORT]`; `none` or an empty list means no server. A browser also
+    /// uses TURN with `turns:` or `?transport=tcp`, which the desktop skips with a warning.
     pub fn with_ice(mut self, servers: &[impl AsRef<str>]) -> Result<Self, Error> {
         self.ice = IceServers::parse(servers)?;
         Ok(self)

@@ -3,6 +3,9 @@
 //! Players write a TURN login into the server's address. That is not a URL's login: the user may
 //! hold colons, and the password is taken as it is, with no percent-escapes. So the login is cut
 //! off first, and only the host and port go to the URL parser.
+//!
+//! A browser can reach a TURN server over TCP or TLS too, but the desktop's WebRTC library cannot.
+//! One link must serve both, so the desktop skips such a server rather than refusing it.
 
 use url::Url;
 
@@ -13,11 +16,16 @@ pub(super) const PUBLIC_STUN: &[&str] = &[
     "stun:stun.l.google.com:19302",
 ];
 
+const CAN_USE_TCP: bool = cfg!(target_family = "wasm");
+
 /// The servers in the form that WebRTC takes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct IceServers {
-    /// Each is `stun:HOST[:PORT]` or `turn:HOST[:PORT]`.
+    /// Each is `stun:HOST[:PORT]` or `turn:HOST[:PORT]`. In a browser it may also be
+    /// `turn:HOST[:PORT]?transport=tcp` or `turns:HOST[:PORT]`.
     pub(super) urls: Vec<String>,
+    /// The URLs that this platform cannot use.
+    pub(super) skipped: Vec<String>,
     /// matchbox takes one login for all servers.
     pub(super) login: Option<Login>,
 }
@@ -28,60 +36,146 @@ pub(super) struct Login {
     pub(super) password: String,
 }
 
+/// One server, as a player wrote it.
+struct Server<'a> {
+    kind: Kind,
+    /// `HOST` or `HOST:PORT`.
+    endpoint: &'a str,
+    host: String,
+    login: Option<Login>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Stun,
+    TurnOverUdp,
+    TurnOverTcp,
+    TurnOverTls,
+}
+
 impl IceServers {
     pub(super) fn public() -> Self {
         Self {
             urls: PUBLIC_STUN.iter().map(|&url| url.into()).collect(),
-            login: None,
+            ..Self::default()
         }
     }
 
     pub(super) fn parse(written: &[impl AsRef<str>]) -> Result<Self, Error> {
+        Self::parse_for(written, CAN_USE_TCP)
+    }
+
+    fn parse_for(written: &[impl AsRef<str>], can_use_tcp: bool) -> Result<Self, Error> {
+        let mut listed = Vec::new();
+        for text in written {
+            let text = text.as_ref().trim();
+            if !text.eq_ignore_ascii_case("none") {
+                listed.push(Server::parse(text)?);
+            }
+        }
+
         let mut servers = Self::default();
-        for server in written {
-            let server = server.as_ref().trim();
-            if !server.eq_ignore_ascii_case("none") {
+        for server in &listed {
+            if can_use_tcp || server.is_over_udp() {
                 servers.add(server)?;
+            } else {
+                let url = server.url();
+                tracing::warn!("skipping {url}: only a browser can use TURN over TCP or TLS");
+                servers.skipped.push(url);
             }
         }
 
         // A TURN server speaks STUN too, and without STUN no direct path would be tried.
-        let has_stun = servers.urls.iter().any(|url| url.starts_with("stun:"));
-        if !has_stun && let Some(turn) = servers.urls.first() {
-            servers.urls.push(turn.replacen("turn", "stun", 1));
+        if !listed.iter().any(|server| server.kind == Kind::Stun) {
+            let over_udp = listed.iter().find(|server| server.is_over_udp());
+            servers
+                .urls
+                .extend(over_udp.or(listed.first()).map(Server::stun_url));
         }
         Ok(servers)
     }
 
-    fn add(&mut self, server: &str) -> Result<(), Error> {
-        let (scheme, rest) = server.split_once(':').unwrap_or(("", server));
-        let scheme = scheme.to_ascii_lowercase();
-        let rest = rest.trim_start_matches("//");
-        let (login, endpoint) = match rest.rsplit_once('@') {
-            Some((login, endpoint)) => (Login::parse(login), endpoint),
-            None => (None, rest),
-        };
-        let endpoint = endpoint.strip_suffix("?transport=udp").unwrap_or(endpoint);
+    pub(super) fn stun_urls(&self) -> Vec<String> {
+        self.urls_starting("stun")
+    }
 
-        let expected_scheme = if login.is_some() { "turn" } else { "stun" };
-        if scheme != expected_scheme || !is_host_and_port(endpoint) {
-            // Only the endpoint is quoted, to keep the password out of messages.
-            return Err(Error::bad_address(format!(
-                "the ICE server {endpoint:?} must be written stun:HOST:PORT, \
-                 turn:USER:PASSWORD@HOST:PORT (UDP only) or none"
-            )));
-        }
+    pub(super) fn turn_urls(&self) -> Vec<String> {
+        self.urls_starting("turn")
+    }
 
-        if let Some(login) = login {
-            if self.login.as_ref().is_some_and(|earlier| *earlier != login) {
+    fn urls_starting(&self, scheme: &str) -> Vec<String> {
+        let urls = self.urls.iter().filter(|url| url.starts_with(scheme));
+        urls.cloned().collect()
+    }
+
+    fn add(&mut self, server: &Server) -> Result<(), Error> {
+        if let Some(login) = &server.login {
+            if self.login.as_ref().is_some_and(|earlier| earlier != login) {
                 return Err(Error::bad_address(
                     "all TURN servers must share one user and password",
                 ));
             }
-            self.login = Some(login);
+            self.login = Some(login.clone());
         }
-        self.urls.push(format!("{scheme}:{endpoint}"));
+        self.urls.push(server.url());
         Ok(())
+    }
+}
+
+impl<'a> Server<'a> {
+    fn parse(text: &'a str) -> Result<Self, Error> {
+        let (scheme, rest) = text.split_once(':').unwrap_or(("", text));
+        let rest = rest.trim_start_matches("//");
+        let (login, place) = match rest.rsplit_once('@') {
+            Some((login, place)) => (Login::parse(login), place),
+            None => (None, rest),
+        };
+        let (endpoint, query) = place.split_once('?').unwrap_or((place, ""));
+
+        let scheme = scheme.to_ascii_lowercase();
+        let kind = match (&*scheme, &login, &*query.to_ascii_lowercase()) {
+            ("stun", None, "" | "transport=udp") => Some(Kind::Stun),
+            ("turn", Some(_), "" | "transport=udp") => Some(Kind::TurnOverUdp),
+            ("turn", Some(_), "transport=tcp") => Some(Kind::TurnOverTcp),
+            ("turns", Some(_), "" | "transport=tcp") => Some(Kind::TurnOverTls),
+            _ => None,
+        };
+        let (Some(kind), Some(host)) = (kind, host_of(endpoint)) else {
+            // Only the place is quoted, to keep the password out of messages.
+            return Err(Error::bad_address(format!(
+                "the ICE server {place:?} must be written stun:HOST:PORT, \
+                 turn:USER:PASSWORD@HOST:PORT or none; \
+                 for browsers, a TURN server may start with turns: or end with ?transport=tcp"
+            )));
+        };
+        Ok(Self {
+            kind,
+            endpoint,
+            host,
+            login,
+        })
+    }
+
+    fn is_over_udp(&self) -> bool {
+        matches!(self.kind, Kind::Stun | Kind::TurnOverUdp)
+    }
+
+    fn url(&self) -> String {
+        let endpoint = self.endpoint;
+        match self.kind {
+            Kind::Stun => format!("stun:{endpoint}"),
+            Kind::TurnOverUdp => format!("turn:{endpoint}"),
+            Kind::TurnOverTcp => format!("turn:{endpoint}?transport=tcp"),
+            Kind::TurnOverTls => format!("turns:{endpoint}"),
+        }
+    }
+
+    fn stun_url(&self) -> String {
+        match self.kind {
+            // Its port is TLS's own, so we try STUN's usual one.
+            Kind::TurnOverTls => format!("stun:{}", self.host),
+            _ => format!("stun:{}", self.endpoint),
+        }
     }
 }
 
@@ -109,12 +203,11 @@ impl std::fmt::Debug for Login {
     }
 }
 
-/// Whether the text is `HOST` or `HOST:PORT`, and nothing more.
-fn is_host_and_port(text: &str) -> bool {
-    let Ok(url) = Url::parse(&format!("ice://{text}")) else {
-        return false;
-    };
-    url.has_host() && url.path().is_empty() && url.query().is_none() && url.fragment().is_none()
+/// `None` unless the text is `HOST` or `HOST:PORT`, and nothing more.
+fn host_of(endpoint: &str) -> Option<String> {
+    let url = Url::parse(&format!("ice://{endpoint}")).ok()?;
+    let is_bare = url.path().is_empty() && url.fragment().is_none();
+    url.host_str().filter(|_| is_bare).map(String::from)
 }
 
 #[cfg(test)]
@@ -138,6 +231,31 @@ mod tests {
         assert_eq!(servers.urls, ["turn:b", "stun:b"]);
     }
 
+    const MIXED: [&str; 3] = [
+        "turns:ann:pw@a:443?transport=tcp",
+        "turn:ann:pw@b:80?transport=tcp",
+        "turn:ann:pw@c",
+    ];
+
+    #[test]
+    fn a_browser_uses_turn_over_tcp_and_tls() {
+        let servers = IceServers::parse_for(&MIXED, true).unwrap();
+        let expected = ["turns:a:443", "turn:b:80?transport=tcp", "turn:c", "stun:c"];
+        assert_eq!(servers.urls, expected);
+        assert!(servers.skipped.is_empty());
+    }
+
+    #[test]
+    fn the_desktop_skips_them_and_uses_the_rest() {
+        let servers = IceServers::parse_for(&MIXED, false).unwrap();
+        assert_eq!(servers.urls, ["turn:c", "stun:c"]);
+        assert_eq!(servers.skipped, ["turns:a:443", "turn:b:80?transport=tcp"]);
+
+        let only_tls = IceServers::parse_for(&MIXED[..1], false).unwrap();
+        assert_eq!(only_tls.urls, ["stun:a"]);
+        assert_eq!(only_tls.login, None);
+    }
+
     #[test]
     fn none_means_no_server() {
         assert_eq!(IceServers::parse(&["none"]), Ok(IceServers::default()));
@@ -157,7 +275,10 @@ mod tests {
             "stun:",
             "stun:a:port",
             "stun:ann:secret@b",
-            "turns:ann:secret@b",
+            "stuns:b",
+            "turns:b",
+            "stun:b?transport=tcp",
+            "turn:ann:secret@b?transport=sctp",
         ] {
             let error = IceServers::parse(&[server]).unwrap_err();
             assert!(!error.to_string().contains("secret"), "{error}");

@@ -22,4 +22,4 @@ pub use impaired::{Conditions, Impaired};
 pub use interface::{Channel, Incoming, PeerId, Transport};
 pub use loopback::Loopback;
 pub use memory::Memory;
-pub use webrtc::WebRtc;
+pub use webrtc::{WebRtc, doctor};

@@ -9,12 +9,17 @@ use url::{Host, Url};
 
 use crate::Error;
 
+/// The first was in release 0.1.0's list too, so that its players are still met. The others have
+/// long been in the list of Trystero, a library that does WebRTC signalling the same way.
 pub(super) const PUBLIC_RELAYS: &[&str] = &[
-    "nostr+wss://relay.damus.io",
-    "nostr+wss://nos.lol",
     "nostr+wss://relay.primal.net",
-    "nostr+wss://nostr.mom",
-    "nostr+wss://relay.snort.social",
+    "nostr+wss://purplerelay.com",
+    "nostr+wss://relay.mostr.pub",
+    "nostr+wss://nostr.data.haus",
+    "nostr+wss://nostr.sathoarder.com",
+    "nostr+wss://nostr.vulpem.com",
+    "nostr+wss://relay.nostrdice.com",
+    "nostr+wss://yabu.me/v2",
 ];
 
 const DEFAULT_PORT: u16 = 3536;

@@ -39,6 +39,7 @@ enum Choice {
     QuickMatch,
     Join,
     Watch,
+    Test,
     Back,
 }
 
@@ -93,6 +94,9 @@ impl OnlineMenu {
             &usual_relays,
             MAX_RELAYS_CHARACTERS,
         );
+        if rows.button("Test my connection") {
+            choice = Some(Choice::Test);
+        }
         if rows.back_button("Back") {
             choice = Some(Choice::Back);
         }
@@ -135,7 +139,7 @@ impl OnlineMenu {
                 spectates: true,
                 ..self.typed_room(services)?
             },
-            Choice::Back => return Ok(None),
+            Choice::Test | Choice::Back => return Ok(None),
         };
         Ok(Some(plan))
     }
@@ -143,11 +147,11 @@ impl OnlineMenu {
 
 /// With no code, a quick match.
 fn room_on_own_relays(code: Option<&str>, services: &Services) -> anyhow::Result<RoomPlan> {
-    let mut relays = services.settings.relays().to_vec();
-    if relays.is_empty() {
-        relays.extend(services.page_relay());
-    }
-    Ok(RoomPlan::new(&relays, services.settings.ice(), code)?)
+    Ok(RoomPlan::new(
+        &services.relays(),
+        services.settings.ice(),
+        code,
+    )?)
 }
 
 fn draw_help(view: &mut View, panel: Rect) {
@@ -184,6 +188,9 @@ impl Screen for OnlineMenu {
         );
 
         let choice = self.draw_menu(view, page.with_max_x(page.left() + 540.0))?;
+        if matches!(choice, Choice::Test) {
+            return Some(Navigation::Push(Route::Doctor));
+        }
         match self.room_for(choice, view.services) {
             Ok(Some(plan)) => Some(Navigation::Push(Route::room(plan))),
             Ok(None) => Some(Navigation::Back),

@@ -8,10 +8,13 @@
 //!   exchange in order to connect.
 //! - `peer` runs two connections to one peer, and `failover` chooses which of them carries traffic.
 //! - `platform` is `native` or `browser`: connections, websockets, timers, and what runs the task.
+//! - `doctor` tests the same servers outside any room. Each test is a `probe`.
 //!
 //! Peers share no connection, so one peer's failure ends no other's.
 
+mod clock;
 mod dial;
+pub mod doctor;
 mod event;
 mod failover;
 mod handle;
@@ -22,6 +25,7 @@ mod peer;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "native/mod.rs")]
 mod platform;
+mod probe;
 mod signal;
 mod task;
 mod websocket;

@@ -188,7 +188,7 @@ impl DataChannels {
     }
 }
 
-fn configuration(ice: &IceServers) -> RtcConfiguration {
+pub(super) fn configuration(ice: &IceServers) -> RtcConfiguration {
     let servers = Array::new();
     for url in &ice.urls {
         let server = RtcIceServer::new();

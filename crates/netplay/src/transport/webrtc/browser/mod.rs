@@ -5,11 +5,13 @@
 mod connection;
 mod handshake;
 mod listener;
+mod probe;
 mod runner;
 mod socket;
 
 pub(super) use self::{
     connection::{Connection, check_webrtc_is_available},
+    probe::{probe_stun, probe_turn},
     runner::{Runner, sleep},
     socket::Socket,
 };

@@ -1,5 +1,7 @@
 //! A websocket to a relay, in a browser.
 
+use std::time::Duration;
+
 use futures::{
     StreamExt,
     channel::mpsc::{UnboundedReceiver, unbounded},
@@ -56,6 +58,11 @@ impl Socket {
             // A page is never told why.
             _ => Err("the connection failed".into()),
         }
+    }
+
+    /// Always `None`, since a page is not shown a websocket's headers.
+    pub(crate) fn server_date(&self) -> Option<Duration> {
+        None
     }
 
     pub(crate) async fn send(&mut self, frame: Frame) -> Result<(), Closed> {

@@ -1,9 +1,11 @@
 //! A websocket to a relay, on the desktop.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use async_tungstenite::{
     WebSocketStream,
     smol::{ConnectStream, client_async_tls_with_connector_and_config},
-    tungstenite::{Error, Message, protocol::WebSocketConfig},
+    tungstenite::{Error, Message, handshake::client::Response, protocol::WebSocketConfig},
 };
 use futures::StreamExt;
 use url::Url;
@@ -17,7 +19,10 @@ use crate::transport::{
     },
 };
 
-pub(crate) struct Socket(WebSocketStream<ConnectStream>);
+pub(crate) struct Socket {
+    stream: WebSocketStream<ConnectStream>,
+    server_date: Option<Duration>,
+}
 
 impl Socket {
     pub(in crate::transport) async fn connect(url: &Url, trust: &Trust) -> Result<Self, String> {
@@ -33,7 +38,10 @@ impl Socket {
             Some(config),
         );
         match handshake.await {
-            Ok((socket, _response)) => Ok(Self(socket)),
+            Ok((stream, response)) => Ok(Self {
+                stream,
+                server_date: date_of(&response),
+            }),
             // Unwrapped, to leave out tungstenite's "IO error:".
             Err(Error::Io(error)) => {
                 Err(tls::explain(&error).map_or_else(|| error.to_string(), String::from))
@@ -42,18 +50,23 @@ impl Socket {
         }
     }
 
+    /// The server's time since 1970 when it accepted us, if it said.
+    pub(crate) fn server_date(&self) -> Option<Duration> {
+        self.server_date
+    }
+
     pub(crate) async fn send(&mut self, frame: Frame) -> Result<(), Closed> {
         let message = match frame {
             Frame::Text(text) => Message::text(text),
             Frame::Binary(bytes) => Message::binary(bytes),
         };
-        self.0.send(message).await.map_err(Closed::broken)
+        self.stream.send(message).await.map_err(Closed::broken)
     }
 
     /// The next message. No message is lost if this future is dropped unfinished.
     pub(crate) async fn receive(&mut self) -> Result<Frame, Closed> {
         loop {
-            match self.0.next().await {
+            match self.stream.next().await {
                 Some(Ok(Message::Text(text))) => return Ok(Frame::Text(text.to_string())),
                 Some(Ok(Message::Binary(bytes))) => return Ok(Frame::Binary(bytes.into())),
                 Some(Ok(Message::Close(Some(frame)))) => {
@@ -65,4 +78,10 @@ impl Socket {
             }
         }
     }
+}
+
+fn date_of(response: &Response) -> Option<Duration> {
+    let header = response.headers().get("date")?.to_str().ok()?;
+    let date = httpdate::parse_http_date(header).ok()?;
+    date.duration_since(UNIX_EPOCH).ok()
 }

@@ -2,16 +2,23 @@
 //!
 //! There is no server to keep the room, so the peers do that themselves, in `roster`. They publish
 //! *notes*, which `event` encrypts and signs. `stream` makes the signals in those notes reliable, and
-//! `relay` keeps up the connection to one relay. This file joins them together.
+//! `relay` keeps up the connection to one relay, and reads each `message`. This file joins them
+//! together. A relay's refusals teach us its `terms`: a pace, proof of `work`, and the `dating` of
+//! events.
 
+mod dating;
 mod event;
+mod message;
+mod probe;
 mod relay;
 mod roster;
 mod stream;
+mod terms;
 #[cfg(test)]
 mod tests;
+mod work;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use futures::{
     StreamExt,
@@ -21,14 +28,17 @@ use futures::{
 };
 use tracing::debug;
 use url::Url;
-use web_time::{Instant, SystemTime};
+use web_time::Instant;
 
+pub(super) use self::probe::probe;
 use self::{
     event::RoomKeys,
-    relay::{Relay, Report},
-    roster::Roster,
+    relay::{Relay, Report, Shared},
+    roster::{Note, Roster},
+    work::Miner,
 };
 use super::{
+    clock::wall_clock,
     platform::sleep,
     signal::{RelayEvent, RelayRequest, SignallingId},
     task::post,
@@ -36,15 +46,14 @@ use super::{
 use crate::timer::Timer;
 use crate::{Address, Error, random::random_bytes, transport::relays};
 
-/// A relay that falls further behind misses some events, as a lossy one would.
-const MAX_WAITING_EVENTS: usize = 16;
+/// A relay that falls further behind misses some notes, as a lossy one would.
+const MAX_WAITING_NOTES: usize = 16;
 /// Once any relay has worked, an outage is likely to be our own, and short. So each relay then gets
 /// this many tries, which take at least 15 seconds.
 const TRIES_AFTER_WORKING: u32 = 5;
 
 struct Signalling<'a> {
     id: SignallingId,
-    keys: &'a RoomKeys,
     roster: Roster,
     joined: Instant,
     relays: Vec<RelayHandle<'a>>,
@@ -54,7 +63,7 @@ struct Signalling<'a> {
 
 struct RelayHandle<'a> {
     url: &'a Url,
-    outbox: Sender<String>,
+    outbox: Sender<Note>,
     /// Since it last worked.
     failures: u32,
     last_cause: String,
@@ -70,34 +79,27 @@ pub(super) async fn run(
     let id = matchbox_protocol::PeerId(uuid::Uuid::from_bytes(random_bytes()));
     let roster = Roster::new(id, wall_clock());
     let joined = Instant::now();
-    let keys = &RoomKeys::new(&address.room);
+    let shared = Shared {
+        trust: &address.trust,
+        keys: RoomKeys::new(&address.room),
+        miner: Miner::default(),
+    };
 
     let (report_sender, mut reports) = channel(0);
     let mut connections = FuturesUnordered::new();
     let mut relays = Vec::new();
     for (index, url) in urls.iter().enumerate() {
-        let (outbox, waiting) = channel(MAX_WAITING_EVENTS);
+        let (outbox, waiting) = channel(MAX_WAITING_NOTES);
         relays.push(RelayHandle {
             url,
             outbox,
             failures: 0,
             last_cause: String::new(),
         });
-        connections.push(
-            Relay {
-                index,
-                url,
-                trust: &address.trust,
-                keys,
-                waiting,
-                reports: report_sender.clone(),
-            }
-            .run(),
-        );
+        connections.push(Relay::new(index, url, &shared, waiting, report_sender.clone()).run());
     }
     let mut signalling = Signalling {
         id,
-        keys,
         roster,
         joined,
         relays,
@@ -132,9 +134,8 @@ impl Signalling<'_> {
 
     fn publish_due_note(&mut self) {
         if let Some(note) = self.roster.due_note(self.joined.elapsed()) {
-            let event = self.keys.seal(&note, wall_clock());
             for relay in &mut self.relays {
-                relay.publish(event.clone());
+                relay.publish(note.clone());
             }
         }
     }
@@ -144,7 +145,7 @@ impl Signalling<'_> {
         match report {
             Report::Connected => {
                 let hello = self.roster.hello(self.joined.elapsed());
-                relay.publish(self.keys.seal(&hello, wall_clock()));
+                relay.publish(hello);
             }
             Report::Works => {
                 relay.failures = 0;
@@ -194,17 +195,12 @@ impl Signalling<'_> {
 }
 
 impl RelayHandle<'_> {
-    fn publish(&mut self, event: String) {
-        if self.outbox.try_send(event).is_err() {
+    fn publish(&mut self, note: Note) {
+        if self.outbox.try_send(note).is_err() {
             tracing::trace!(
                 relay = relays::log_name(self.url),
-                "a relay is too far behind for an event"
+                "a relay is too far behind for a note"
             );
         }
     }
-}
-
-/// The time since 1970. A clock that is set before that reads zero.
-fn wall_clock() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

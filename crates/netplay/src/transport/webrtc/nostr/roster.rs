@@ -52,6 +52,12 @@ struct Contact {
     newest_age: Duration,
 }
 
+impl Note {
+    pub(super) fn is_hello(&self) -> bool {
+        self.segments.is_empty()
+    }
+}
+
 impl Roster {
     /// Every later `now` is the time since this call.
     pub(super) fn new(id: SignallingId, wall_clock: Duration) -> Self {

@@ -2,9 +2,13 @@
 
 use std::{
     net::{TcpListener, TcpStream},
-    sync::{Arc, Mutex, mpsc},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use async_tungstenite::tungstenite;
@@ -16,10 +20,12 @@ use futures::{
     select,
 };
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{super::run, signals};
 use crate::transport::webrtc::{
+    clock::offset_to,
     platform::sleep,
     signal::{RelayEvent, RelayRequest},
 };
@@ -168,6 +174,85 @@ fn a_slow_relay_that_rations_events_is_enough() {
             pass_on(message)
         }
     })]);
+}
+
+#[test]
+fn a_relay_that_asks_for_work_gets_it() {
+    meet(&[mock(|message| {
+        let event = &message[1];
+        let Some(id) = event["id"].as_str() else {
+            return Vec::new();
+        };
+        let hashed = ["pubkey", "created_at", "kind", "tags", "content"].map(|name| &event[name]);
+        let [author, date, kind, tags, content] = hashed;
+        let hash = Sha256::digest(json!([0, author, date, kind, tags, content]).to_string());
+        assert_eq!(hex::encode(hash), id);
+
+        let is_committed = tags[1][0] == "nonce" && tags[1][2] == "8";
+        if is_committed && id.starts_with("00") {
+            pass_on(message)
+        } else {
+            vec![json!(["OK", id, false, "pow: 8 bits needed. (0)"])]
+        }
+    })]);
+}
+
+/// A relay with strfry's limits on dates, whose clock is this many seconds ahead of ours.
+fn strfry(ahead: i64) -> Url {
+    mock(move |message| {
+        let Some(date) = message[1]["created_at"].as_u64() else {
+            return Vec::new();
+        };
+        let reason = match offset_to(Duration::from_secs(date)) - ahead {
+            ..-60 => "invalid: ephemeral event expired",
+            901.. => "invalid: created_at too late",
+            _ => return pass_on(message),
+        };
+        vec![json!(["OK", message[1]["id"], false, reason])]
+    })
+}
+
+#[test]
+fn peers_meet_though_their_clocks_are_minutes_slow() {
+    meet(&[strfry(7 * 60)]);
+}
+
+#[test]
+fn peers_meet_though_their_clocks_are_an_hour_fast() {
+    meet(&[strfry(-60 * 60)]);
+}
+
+#[test]
+fn a_relay_that_says_to_slow_down_is_left_alone_ever_longer() {
+    let (sender, mut arrivals) = unbounded();
+    let is_first = AtomicBool::new(true);
+    let relay = mock(move |message| {
+        if message[0] != "EVENT" {
+            return Vec::new();
+        }
+        let is_accepted = is_first.swap(false, Ordering::Relaxed);
+        sender.unbounded_send(Instant::now()).unwrap();
+        vec![json!([
+            "OK",
+            message[1]["id"],
+            is_accepted,
+            "rate-limited: slow down"
+        ])]
+    });
+
+    let (_requests, requests) = unbounded();
+    let (events, _events) = unbounded();
+    let (relays, address) = ([relay], lunch());
+    let signalling = run(&relays, &address, requests, events).boxed_local();
+    let first_few = arrivals.by_ref().take(4).collect::<Vec<_>>();
+    let Either::Right((times, _)) = block_on(select(signalling, first_few)) else {
+        panic!("the relay was given up");
+    };
+    // Left to themselves, these hellos would be 1 and 2 seconds apart.
+    assert!(
+        times[3] - times[1] >= Duration::from_secs(2 + 4),
+        "{times:?}"
+    );
 }
 
 #[test]

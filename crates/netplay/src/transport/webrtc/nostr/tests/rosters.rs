@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use futures::FutureExt;
 use twinwell_core::Mulberry32;
 
 use super::{
     super::{
         event::RoomKeys,
         roster::{MAX_CONTACTS, Note, Roster},
+        work::Miner,
     },
     id, signals,
 };
@@ -206,7 +208,9 @@ fn an_event_hides_the_code_and_signals_and_fits_the_size_limit() {
         }
     }
     let keys = RoomKeys::new("lunch");
-    let event = keys.seal(&roster.due_note(SECOND).unwrap(), NOON);
+    let (note, miner) = (roster.due_note(SECOND).unwrap(), Miner::default());
+    let sealed = keys.seal(&note, NOON.as_secs(), 0, &miner).now_or_never();
+    let event = sealed.expect("no work was asked for").message;
     assert!(event.len() < MAX_MESSAGE_BYTES && !event.contains("10.1.2.3"));
 
     let event: serde_json::Value = serde_json::from_str(&event).unwrap();
