@@ -11,6 +11,7 @@ pub(crate) enum Timer {
     /// A relay must accept our websocket, and then say something.
     RelayAnswer,
     /// A relay's next address is tried, while the last has not yet answered. RFC 8305 advises this.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     NextAddress,
     /// We tell a matchbox relay that we are still here.
     RelayKeepAlive,
@@ -49,8 +50,10 @@ pub(crate) enum Timer {
     /// A relay or a TURN server must pass its whole test.
     RelayTest,
     /// A STUN server's name must be looked up.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     StunLookup,
     /// A STUN request is sent again.
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     StunResend,
     /// A STUN request must be answered.
     StunAnswer,
