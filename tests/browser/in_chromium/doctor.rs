@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[test]
-#[ignore = "needs Chromium, coturn, Linux network namespaces and `cargo xtask web`"]
+#[ignore = "needs Chromium, Python, coturn, `cargo xtask web` and Linux network namespaces"]
 fn a_page_does_work_corrects_its_date_and_tests_turn_over_tcp() {
     in_own_network(|| {
         let home = Home::new();
@@ -39,6 +39,7 @@ fn a_page_does_work_corrects_its_date_and_tests_turn_over_tcp() {
                 "if (location.host) localStorage['twinwell/settings.toml'] = {settings:?}"
             ));
             browser.open(&page);
+            browser.says("Menu");
             browser.choose("Online");
             browser.choose("Test my connection");
             browser.says(says);
