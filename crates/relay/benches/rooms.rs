@@ -1,23 +1,15 @@
 //! A relay's resident memory with 5,000 waiting rooms, beside `$MATCHBOX_SERVER`'s if that is set.
 
-use std::{
-    env,
-    error::Error,
-    fs, io,
-    net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
-    process::{Child, Command, Stdio},
-    thread,
-    time::{Duration, Instant},
-};
+mod server;
+
+use std::{env, fs, net::TcpStream, process::Command};
 
 use tungstenite::{Message, WebSocket, client::client_with_config, protocol::WebSocketConfig};
-use twinwell_relay::{Options, Relay};
+
+use crate::server::{Outcome, PATIENCE, Server, serve_relay};
 
 const ROOMS: usize = 5_000;
 const TARGET_MB: f64 = 300.0;
-const PATIENCE: Duration = Duration::from_secs(30);
-
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome {
     if !cfg!(target_os = "linux") {
@@ -27,7 +19,7 @@ fn main() -> Outcome {
     if let [_, flag, address] = &env::args().collect::<Vec<_>>()[..]
         && flag == "--serve"
     {
-        return serve(address);
+        return serve_relay(address);
     }
     // The servers inherit this limit, and matchbox_server does not raise its own.
     let files = ROOMS as u64 + 256;
@@ -52,14 +44,6 @@ fn main() -> Outcome {
     Ok(())
 }
 
-/// The relay gets a process of its own, so that the clients' memory is not counted.
-fn serve(address: &str) -> Outcome {
-    let _relay = Relay::start(address, Options::default())?;
-    // The input ends when the benchmark does, however it does.
-    io::copy(&mut io::stdin(), &mut io::sink())?;
-    Ok(())
-}
-
 /// Prints and returns a server's megabytes once every room has a player in it.
 fn measure(name: &str, command: &mut Command) -> Outcome<f64> {
     let server = Server::start(command).map_err(|error| format!("cannot start {name}: {error}"))?;
@@ -79,41 +63,16 @@ fn measure(name: &str, command: &mut Command) -> Outcome<f64> {
     Ok(full)
 }
 
-struct Server {
-    process: Child,
-    address: SocketAddr,
-}
-
 impl Server {
-    /// `command` takes the address to listen on as its last argument.
-    fn start(command: &mut Command) -> Outcome<Self> {
-        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-        command
-            .arg(address.to_string())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null());
-        let mut server = Self {
-            process: command.spawn()?,
-            address,
-        };
-        let started = Instant::now();
-        while let Err(error) = TcpStream::connect(address) {
-            if server.process.try_wait()?.is_some() || started.elapsed() > PATIENCE {
-                return Err(error.into());
-            }
-            thread::sleep(Duration::from_millis(20));
-        }
-        Ok(server)
-    }
-
-    /// Does what a waiting player does: takes an id, and sends a keep-alive.
+    /// Does what a waiting player does: gives a key, takes an id, and sends a keep-alive.
     fn enter(&self, room: usize) -> Outcome<WebSocket<TcpStream>> {
         let stream = TcpStream::connect(self.address)?;
         stream.set_read_timeout(Some(PATIENCE))?;
-        let url = format!("ws://{}/room{room:08}", self.address);
+        let url = format!("ws://{}/room{room:08}?key={room:032x}", self.address);
         let config = WebSocketConfig::default().read_buffer_size(1 << 10);
         let (mut socket, _) = client_with_config(url, stream, Some(config))?;
-        if !socket.read()?.to_text()?.contains("IdAssigned") {
+        let first = socket.read()?.into_text()?;
+        if !first.contains("Welcome") && !first.contains("IdAssigned") {
             return Err(format!("room {room} gave its player no id").into());
         }
         socket.send(Message::text("\"KeepAlive\""))?;
@@ -133,12 +92,5 @@ impl Server {
 
     fn open_files(&self) -> Outcome<usize> {
         Ok(fs::read_dir(format!("/proc/{}/fd", self.process.id()))?.count())
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
