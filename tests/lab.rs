@@ -1,5 +1,16 @@
 //! Runs the scripts in `lab/`, which put real routers, proxies and servers around the game.
 
+#![allow(unreachable_pub, reason = "these modules are one test program")]
+
+#[cfg(target_os = "linux")]
+#[path = "lab/bad_link.rs"]
+mod bad_link;
+#[cfg(target_os = "linux")]
+#[path = "lab/bridge/mod.rs"]
+mod bridge;
+#[cfg(target_os = "linux")]
+mod common;
+
 use std::process::Command;
 
 fn run(script: &str) {
