@@ -258,7 +258,7 @@ fn online_duel(screenshots: &mut Screenshots) {
 
 fn connection_test(screenshots: &mut Screenshots) {
     let home = tempfile::tempdir().unwrap();
-    let dead_relays = "online.relays = 'nostr+ws://127.0.0.1:1 nostr+ws://127.0.0.1:2'";
+    let dead_relays = "online.relays = 'nostr+ws://127.0.0.1:1/a nostr+ws://127.0.0.1:1/b'";
     fs::write(home.path().join("settings.toml"), dead_relays).unwrap();
     let mut player = Player::in_home(Start::Title, home);
     player.screen = screenshots.open(Start::Title).screen;
