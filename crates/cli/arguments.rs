@@ -90,7 +90,7 @@ pub(crate) enum Command {
     Perft(perft::Perft),
     #[command(after_help = examples(&["seed 42 --pieces 28"]))]
     Seed(seed::Seed),
-    #[command(after_help = examples(&["soak --matches 100 --rtt 400 --loss 10"]))]
+    #[command(after_help = examples(&["soak --matches 100 --rtt 400 --loss 10", "soak --chaos --matches 1000"]))]
     Soak(soak::Soak),
     #[command(after_help = examples(&["demo --out demo"]))]
     Demo(demo::Demo),

@@ -12,7 +12,7 @@ use std::{
 use twinwell_bot::{Bot, PacedBot};
 use twinwell_files::write_atomically;
 use twinwell_launch::RoomPlan;
-use twinwell_netplay::{Error, Loopback, Transport, WebRtc};
+use twinwell_netplay::{Error, Loopback, Transport, Via, WebRtc};
 use twinwell_play::{Online, Replay};
 use twinwell_scene::ReplayImages;
 use twinwell_settings::Settings;
@@ -169,7 +169,7 @@ impl Duel<'_> {
     }
 
     fn play_over_webrtc(&self) -> Result<[Online; 2], Error> {
-        let address = &self.plan.address;
+        let address = &self.plan.address.clone().with_via(Via::Direct)?;
         self.play_over([WebRtc::join(address)?, WebRtc::join(address)?])
     }
 

@@ -18,12 +18,12 @@ use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_files::write_atomically;
 use twinwell_netplay::{
-    Conditions,
-    soak::{self, Trial},
+    Conditions, Turn,
+    soak::{self, Chaos, Incidents, Trial},
 };
 use twinwell_play::{Entrant, Holes, Replay, Seat};
 use twinwell_replay::Journal;
-use twinwell_sim::Game;
+use twinwell_sim::{Game, Input, Setup};
 use twinwell_text::printable_path;
 
 use crate::{
@@ -41,6 +41,14 @@ const CUT_SPAN_MS: u32 = 4000;
 /// What one peer ended a match with.
 type PeerOutcome = soak::Outcome<Game>;
 
+/// What came of one match.
+#[derive(Default)]
+struct Played {
+    peers: Vec<PeerOutcome>,
+    incidents: Option<Incidents>,
+    fault: Option<String>,
+}
+
 /// Play whole rollback matches over a simulated network, at full speed
 #[derive(clap::Args)]
 pub(crate) struct Soak {
@@ -51,6 +59,13 @@ pub(crate) struct Soak {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = values::seed, allow_negative_numbers = true)]
     seed: u32,
+    /// Draw every fault from the seed: delay, bursts, cuts, clock skew, route changes, crashes with
+    /// rejoin, and spectators
+    #[arg(long, conflicts_with_all = ["rtt", "jitter", "loss", "burst", "duplicate", "cut"])]
+    chaos: bool,
+    /// Plant a bug in the netcode, to see that the run fails
+    #[arg(long, requires = "chaos")]
+    plant_fault: bool,
     /// The round trip
     #[arg(long, value_name = "MS", default_value = "400", value_parser = values::milliseconds)]
     rtt: Duration,
@@ -116,18 +131,27 @@ impl Soak {
     }
 
     fn play_and_record(&self, seed: u32, totals: &Mutex<Totals>, bar: &ProgressBar) {
-        let (peers, fault) = match self.play(seed) {
-            Ok(peers) => {
-                let fault = soak::fault(&peers).map(|fault| fault.to_string());
-                (peers, fault)
-            }
-            Err(error) => (Vec::new(), Some(error.to_string())),
+        let played = if self.chaos {
+            self.play_chaos(seed)
+        } else {
+            self.play_trial(seed)
         };
+        let Played {
+            peers,
+            incidents,
+            fault,
+        } = played.unwrap_or_else(|error| Played {
+            fault: Some(error.to_string()),
+            ..Played::default()
+        });
         // Counted before the lock is taken, since it plays the whole match again.
         let attacks = peers.first().map_or(0, |peer| count_attacks(&peer.replay));
 
         let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
         totals.add_match(&peers, attacks);
+        if let Some(incidents) = incidents {
+            *totals.chaos.get_or_insert_default() += incidents;
+        }
         let Some(fault) = fault else {
             return;
         };
@@ -145,7 +169,7 @@ impl Soak {
         bar.suspend(|| tracing::warn!("{}", notes.join("; ")));
     }
 
-    fn play(&self, seed: u32) -> Result<Vec<PeerOutcome>, twinwell_netplay::Error> {
+    fn play_trial(&self, seed: u32) -> Result<Played, twinwell_netplay::Error> {
         // Inverted, so that these draws differ from the trial's own.
         let mut rng = Mulberry32::new(!seed);
         let faster_seat = rng.below(2) as usize;
@@ -158,20 +182,45 @@ impl Soak {
             trial.conditions[cut_seat].cuts.push(cut);
         }
 
-        let mut players = Vec::new();
-        for seat in 0..2 {
-            let mut pps = self.pps;
-            if seat == faster_seat {
-                pps *= 1.0 + 2.0 * rng.next_f64();
-            }
-            let cpu = Seat::Cpu(Cpu::new(Bot::Medium, pps, rng.next_u32()));
-            let holes = Holes::Seeded(Mulberry32::new(rng.next_u32()));
-            players.push((cpu, holes));
-        }
-        trial.play(|turn| {
-            let (cpu, holes) = &mut players[turn.seat];
-            cpu.input(turn.setup, turn.state, turn.seat, &turn.span, holes)
+        let mut players = [0, 1].map(|seat| self.player(seat == faster_seat, &mut rng));
+        let peers = trial.play(|turn| players[turn.seat](turn))?;
+        Ok(Played {
+            fault: soak::fault(&peers).map(|fault| fault.to_string()),
+            incidents: None,
+            peers,
         })
+    }
+
+    fn play_chaos(&self, seed: u32) -> Result<Played, twinwell_netplay::Error> {
+        let mut rng = Mulberry32::new(seed.rotate_left(16));
+        let faster_seat = rng.below(2) as usize;
+        let chaos = Chaos {
+            setup: self.setup(),
+            seed,
+            frame_limit: 3600 * Game::FRAMES_PER_SECOND,
+            has_planted_fault: self.plant_fault,
+        };
+        let outcome = chaos.play(|seat| self.player(seat == faster_seat, &mut rng))?;
+        Ok(Played {
+            peers: outcome.players,
+            incidents: Some(outcome.incidents),
+            fault: outcome.fault.map(|fault| fault.to_string()),
+        })
+    }
+
+    /// A CPU, as a source of inputs.
+    fn player(
+        &self,
+        is_faster: bool,
+        rng: &mut Mulberry32,
+    ) -> impl FnMut(Turn<Game>) -> Input + use<> {
+        let mut pps = self.pps;
+        if is_faster {
+            pps *= 1.0 + 2.0 * rng.next_f64();
+        }
+        let mut cpu = Seat::Cpu(Cpu::new(Bot::Medium, pps, rng.next_u32()));
+        let mut holes = Holes::Seeded(Mulberry32::new(rng.next_u32()));
+        move |turn| cpu.input(turn.setup, turn.state, turn.seat, &turn.span, &mut holes)
     }
 
     fn trial(&self, seed: u32) -> Trial<Game> {
@@ -181,14 +230,17 @@ impl Soak {
         conditions.loss = self.loss;
         conditions.burst = self.burst.unwrap_or_default();
         conditions.duplication = self.duplicate;
+        Trial::new(self.setup(), seed, &conditions)
+    }
 
+    fn setup(&self) -> Setup {
         let entrant = Entrant {
             name: String::new(),
             handling: Cpu::handling(),
             first_to: self.first_to,
             seed: None,
         };
-        Trial::new(entrant.profile(Duration::ZERO).setup, seed, &conditions)
+        entrant.profile(Duration::ZERO).setup
     }
 
     /// Saves a peer's replay, and its desync report if it has one. Returns the replay's path.
@@ -229,6 +281,8 @@ struct Totals {
     /// What one peer sends, without WebRTC's headers.
     bytes_per_second: u64,
     failed_seeds: Vec<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chaos: Option<Incidents>,
     /// By both peers.
     #[serde(skip)]
     bytes_sent: u64,
@@ -279,6 +333,13 @@ impl fmt::Display for Totals {
             "{} stalled frames ({stalled_percent:.4}%), {} bytes a second",
             self.stalled_frames, self.bytes_per_second
         )?;
+        if let Some(chaos) = self.chaos {
+            writeln!(
+                out,
+                "{} cuts, {} route changes, {} crashes with rejoin, {} spectators",
+                chaos.cuts, chaos.route_changes, chaos.rejoins, chaos.spectators
+            )?;
+        }
         write!(
             out,
             "{} own-well rewrites, {} desyncs",

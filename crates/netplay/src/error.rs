@@ -44,9 +44,19 @@ pub enum Error {
     Incompatible(String),
     /// The relay introduced a peer, but no route to it was found.
     #[error(
-        "found the other player, but could not connect: a firewall or NAT is in the way; add a STUN or TURN server to the ICE settings, or check the one there and its password"
+        "found the other player, but could not connect: a firewall or NAT is in the way; meet on a Twinwell relay with the route \"auto\", so that it carries the match, or add a STUN or TURN server to the ICE settings, or check the one there and its password; `twinwell doctor` tests these"
     )]
     NoRoute,
+    /// [`Via::Relay`](crate::Via::Relay) was chosen, but the relay only introduces players.
+    #[error(
+        "this relay does not carry matches; use a Twinwell relay that does, or choose the route \"auto\""
+    )]
+    NotCarried,
+    /// One player allows only the direct route, and the other only the relay.
+    #[error(
+        "one of you plays only directly, and the other only through the relay; one must choose the route \"auto\""
+    )]
+    RoutesDiffer,
     /// The setup was refused.
     #[error("the match cannot be played: {0}; check the settings on both sides")]
     BadSetup(String),

@@ -25,9 +25,11 @@ mod transport;
 mod wire;
 
 pub use error::Error;
-pub use room::{Broadcast, Member, Profile, Room};
-pub use session::{Certainty, Session, Stats, Turn};
+pub use room::{Broadcast, Member, Profile, Queue, Room, Stage};
+pub use session::{Certainty, Session, Stats, Ticket, Turn};
+pub use transport::{
+    Address, Advice, Channel, Conditions, Impaired, Incoming, PeerId, Route, Transport, Via, WebRtc,
+};
 // Shared with Twinwell's other crates, and not part of the public API.
-pub use transport::{Address, Channel, Conditions, Impaired, Incoming, PeerId, Transport, WebRtc};
 #[doc(hidden)]
-pub use transport::{Loopback, Memory, doctor};
+pub use transport::{Detail, Loopback, Memory, doctor};

@@ -13,8 +13,22 @@ pub(crate) enum Timer {
     /// A relay's next address is tried, while the last has not yet answered. RFC 8305 advises this.
     #[cfg_attr(target_family = "wasm", expect(dead_code))]
     NextAddress,
-    /// We tell a matchbox relay that we are still here.
-    RelayKeepAlive,
+    /// We see whether a matchbox relay is due a ping, or overdue with its answer.
+    RelayCheck,
+    /// We ping a matchbox relay that we have not heard or spoken to for this long.
+    RelayPing,
+    /// A Twinwell relay must answer a ping, or we connect to it again.
+    RelayPong,
+    /// We connect again to a matchbox relay that we have lost.
+    RelayFirstRetry,
+    /// The same, once it has been down for a while.
+    RelayLaterRetry,
+    /// A quick match's group must name its room, and then gather there.
+    Pairing,
+    /// We queue again on a relay that does not say whether our group is complete.
+    BlindQueue,
+    /// The longest pause before we queue again.
+    Requeue,
     /// A Nostr relay must show that it works. We give it at least two events to answer in this time.
     NostrSilence,
     /// We announce ourselves on Nostr again. Later hellos, ever rarer, make up for losses.
@@ -37,14 +51,26 @@ pub(crate) enum Timer {
     NostrResend,
     /// An acknowledgement stops waiting for a reply to travel with.
     NostrAck,
-    /// We test both connections to a peer, to choose which carries the traffic.
+    /// We test every path to a peer, to choose which carries the traffic.
     Probe,
-    /// The WebRTC connection to a peer must open.
+    /// An offer must be answered, through a matchbox relay.
+    Answer,
+    /// The same, through Nostr.
+    NostrAnswer,
+    /// An answer that takes this long may be why its handshake failed.
+    SlowAnswer,
+    /// A WebRTC connection must open, once its offer has been answered.
     Handshake,
-    /// After a handshake fails, the relay may yet say that the peer has simply left.
+    /// After a handshake breaks, the relay may yet say that the peer has simply left.
     Departure,
+    /// We try again for a direct connection. The pause doubles with each failure.
+    FirstRest,
+    /// The longest of those pauses.
+    LongestRest,
     /// Connections outlive their room by this much, so that its last messages get out.
     Flush,
+    /// And then by this much, for the packets that say that we are leaving.
+    LastBye,
 
     // In a test of the connection.
     /// A relay or a TURN server must pass its whole test.
@@ -65,8 +91,10 @@ pub(crate) enum Timer {
     Refusal,
     /// We send something to each peer with whom we are not playing.
     Heartbeat,
-    /// A silent peer is dropped. This is longer than [`Timer::GiveUp`], so a match decides first.
+    /// A silent peer is dropped, unless a match is waiting for it.
     Silence,
+    /// The same in a quick match, where someone else may be waiting to play.
+    StrangerSilence,
     /// A silent peer whom the relay has lost too is dropped. It is almost surely gone.
     UnlistedSilence,
     /// A silent guest's seat is no longer defended, so that a guest who crashed can come back to it.
@@ -81,8 +109,16 @@ pub(crate) enum Timer {
     // In a match.
     /// A match that confirms no frame is shown as paused.
     Pause,
-    /// A match that confirms no frame is interrupted. A cut of 15 seconds must survive this, with
-    /// time for the connection to recover.
+    /// A match whose clock has not started is shown as paused.
+    SlowStart,
+    /// The players must start their clocks, however short their wait is.
+    Start,
+    /// Play goes on, after a player has rejoined.
+    Countdown,
+    /// A player who has left their page forfeits.
+    Away,
+    /// A match that confirms no frame may be interrupted, and by default is. A cut of 15 seconds must
+    /// survive this, with time for the connection to recover.
     GiveUp,
     /// The other players must answer each step of closing a match.
     ClosingAnswer,
@@ -93,7 +129,14 @@ impl Timer {
         let milliseconds = match self {
             Self::RelayAnswer => 10_000,
             Self::NextAddress => 250,
-            Self::RelayKeepAlive => 10_000,
+            Self::RelayCheck => 500,
+            Self::RelayPing => 3_000,
+            Self::RelayPong => 3_000,
+            Self::RelayFirstRetry => 500,
+            Self::RelayLaterRetry => 5_000,
+            Self::Pairing => 4_000,
+            Self::BlindQueue => 20_000,
+            Self::Requeue => 500,
             Self::NostrSilence => 90_000,
             Self::NostrFirstHello => 1_000,
             Self::NostrLaterHello => 30_000,
@@ -106,23 +149,34 @@ impl Timer {
             Self::NostrResend => 1_000,
             Self::NostrAck => 400,
             Self::Probe => 200,
-            Self::Handshake => 15_000,
+            Self::Answer => 6_000,
+            Self::NostrAnswer => 25_000,
+            Self::SlowAnswer => 2_000,
+            Self::Handshake => 12_000,
             Self::Departure => 1_000,
+            Self::FirstRest => 5_000,
+            Self::LongestRest => 60_000,
             Self::Flush => 60,
             Self::RelayTest => 8_000,
             Self::StunLookup => 4_000,
             Self::StunResend => 1_000,
             Self::StunAnswer => 4_000,
+            Self::LastBye => 20,
             Self::Greeting => 10_000,
             Self::Refusal => 2_000,
             Self::Heartbeat => 250,
             Self::Silence => 22_000,
+            Self::StrangerSilence => 13_500,
             Self::UnlistedSilence => 2_000,
             Self::SeatHold => 1_200,
             Self::Agreement => 15_000,
             Self::SpectatorPart => 100,
             Self::SpectatorGrace => 3_000,
             Self::Pause => 1_000,
+            Self::SlowStart => 3_000,
+            Self::Start => 18_000,
+            Self::Countdown => 3_000,
+            Self::Away => 15_000,
             Self::GiveUp => 18_000,
             Self::ClosingAnswer => 3_000,
         };
@@ -130,15 +184,20 @@ impl Timer {
     }
 
     pub(crate) fn start(self, at: Duration) -> Deadline {
-        Deadline(at.saturating_add(self.duration()))
+        Deadline::after(self.duration(), at)
     }
 }
 
 /// The moment at which a timer runs out. The default has always passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Deadline(Duration);
 
 impl Deadline {
+    /// For a wait whose length is not fixed.
+    pub(crate) fn after(wait: Duration, start: Duration) -> Self {
+        Self(start.saturating_add(wait))
+    }
+
     pub(crate) fn has_passed(self, now: Duration) -> bool {
         now >= self.0
     }
@@ -153,9 +212,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_match_is_decided_before_its_silent_player_is_dropped() {
-        let decided = Timer::GiveUp.duration() + Timer::ClosingAnswer.duration();
-        assert!(decided < Timer::Silence.duration());
+    fn a_lobby_outwaits_a_handshake_during_which_the_relay_may_not_be_used() {
+        for timer in [Timer::StrangerSilence, Timer::Silence, Timer::Agreement] {
+            assert!(Timer::Handshake.duration() < timer.duration());
+        }
     }
 
     #[test]

@@ -2,6 +2,8 @@
 //!
 //! Each player sends the hash of a secret share, which commits it to that share. It reveals the share
 //! only once all have committed. The seed is the hash of the shares, so nobody can choose or foresee it.
+//!
+//! With its share, a player sends each opponent half of a key. The keys make up its ticket.
 
 use std::time::Duration;
 
@@ -11,16 +13,12 @@ use twinwell_codec::decode;
 use twinwell_core::Simulation;
 use twinwell_replay::{Header, Replay};
 
-use super::{
-    peer::{RemotePlayer, SeedPart},
-    peers::Peers,
-};
+use super::{peer::RemotePlayer, peers::Peers};
 use crate::{
-    Error, PeerId, Session,
+    Error, PeerId, Session, Ticket,
     random::random_bytes,
-    session::Seating,
     timer::{Deadline, Timer},
-    wire::{MAX_SEATS, Message, Start, Token, to_bytes},
+    wire::{MAX_SEATS, Message, Reveal, Start, Token, to_bytes},
 };
 
 type Bytes32 = [u8; 32];
@@ -31,6 +29,8 @@ pub(super) struct Agreement<G: Simulation> {
     header: Header<G>,
     seat: usize,
     share: Bytes32,
+    /// Ours, for each opponent in seat order.
+    key_halves: Vec<Bytes32>,
     deadline: Deadline,
     awaiting: Awaiting,
 }
@@ -48,6 +48,7 @@ impl<G: Simulation> Agreement<G> {
         Ok(Self {
             header: header_without_seed(&start)
                 .map_err(|problem| Error::BadSetup(problem.into()))?,
+            key_halves: (1..start.seats.len()).map(|_| random_bytes()).collect(),
             start,
             seat,
             share: random_bytes(),
@@ -88,38 +89,57 @@ impl<G: Simulation> Agreement<G> {
 
         if let Awaiting::Connections = self.awaiting {
             debug!(match_id, "committing to our share of the seed");
-            tell_each(peers, &opponents, &Message::Commit { match_id, hash });
+            for &opponent in &opponents {
+                peers.tell(opponent, &Message::Commit { match_id, hash });
+            }
             self.awaiting = Awaiting::Commitments;
         }
         if let Awaiting::Commitments = self.awaiting
-            && let Some(commitments) =
-                self.collect(peers, &opponents, hash, |player| player.commitment)
+            && let Some(mut commitments) = collect(peers, &opponents, |player| {
+                let commitment = player.commitment?;
+                (commitment.match_id == match_id).then_some(commitment.hash)
+            })
         {
             debug!(match_id, "revealing our share of the seed");
-            tell_each(
-                peers,
-                &opponents,
-                &Message::Reveal {
-                    match_id,
-                    share: self.share,
-                },
-            );
+            self.reveal(peers, &opponents);
+            commitments.insert(self.seat, hash);
             self.awaiting = Awaiting::Shares(commitments);
         }
         if let Awaiting::Shares(commitments) = &self.awaiting
-            && let Some(shares) = self.collect(peers, &opponents, self.share, |player| player.share)
+            && let Some(reveals) = collect(peers, &opponents, |player| {
+                player.reveal.filter(|reveal| reveal.match_id == match_id)
+            })
         {
             let mut header = self.header.clone();
-            let drawn_seed = self.draw_seed(commitments, &shares)?;
+            let drawn_seed = self.draw_seed(commitments, &reveals)?;
             header.seed = self.start.chosen_seed.unwrap_or(drawn_seed);
             let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
-            let seating = Seating {
-                own_seat: self.seat,
-                opponents,
-            };
-            return Ok(Some(Session::new(match_id, replay, seating, now)));
+            let session = Session::new(self.ticket(&reveals), replay, &opponents, now);
+            return Ok(Some(session));
         }
         Ok(None)
+    }
+
+    fn reveal(&self, peers: &mut Peers, opponents: &[PeerId]) {
+        for (&opponent, &key_half) in opponents.iter().zip(&self.key_halves) {
+            let reveal = Reveal {
+                match_id: self.start.match_id,
+                share: self.share,
+                key_half,
+            };
+            peers.tell(opponent, &Message::Reveal(reveal));
+        }
+    }
+
+    /// A key is the hash of its two halves, the lesser first.
+    fn ticket(&self, reveals: &[Reveal]) -> Ticket {
+        let mut keys = Vec::new();
+        for (&ours, reveal) in self.key_halves.iter().zip(reveals) {
+            let halves = [ours.min(reveal.key_half), ours.max(reveal.key_half)];
+            keys.push(Sha256::digest(halves.as_flattened()).into());
+        }
+        keys.insert(self.seat, Bytes32::default());
+        Ticket::new(self.start.match_id, self.seat, keys)
     }
 
     /// The peers in the other seats, in seat order. `None` until all are connected to us.
@@ -134,27 +154,9 @@ impl<G: Simulation> Agreement<G> {
         Some(opponents)
     }
 
-    /// Every seat's commitment, or every seat's share, in seat order. `None` while one is missing.
-    fn collect(
-        &self,
-        peers: &Peers,
-        opponents: &[PeerId],
-        own: Bytes32,
-        part_of: fn(&RemotePlayer) -> Option<SeedPart>,
-    ) -> Option<Vec<Bytes32>> {
-        let mut parts = Vec::new();
-        for &id in opponents {
-            let part = part_of(peers.get(id)?.player()?)?;
-            if part.match_id != self.start.match_id {
-                return None;
-            }
-            parts.push(part.bytes);
-        }
-        parts.insert(self.seat, own);
-        Some(parts)
-    }
-
-    fn draw_seed(&self, commitments: &[Bytes32], shares: &[Bytes32]) -> Result<u32, Error> {
+    fn draw_seed(&self, commitments: &[Bytes32], reveals: &[Reveal]) -> Result<u32, Error> {
+        let mut shares: Vec<_> = reveals.iter().map(|reveal| reveal.share).collect();
+        shares.insert(self.seat, self.share);
         for (seat, share) in shares.iter().enumerate() {
             if commitments[seat] != self.commitment(seat, share) {
                 return Err(Error::Protocol(
@@ -177,10 +179,16 @@ impl<G: Simulation> Agreement<G> {
     }
 }
 
-fn tell_each(peers: &mut Peers, ids: &[PeerId], message: &Message) {
-    for &id in ids {
-        peers.tell(id, message);
-    }
+/// What each opponent has sent. `None` while one's is missing.
+fn collect<T>(
+    peers: &Peers,
+    opponents: &[PeerId],
+    sent_by: impl Fn(&RemotePlayer) -> Option<T>,
+) -> Option<Vec<T>> {
+    let sent = opponents
+        .iter()
+        .map(|&id| sent_by(peers.get(id)?.player()?));
+    sent.collect()
 }
 
 fn header_without_seed<G: Simulation>(start: &Start) -> Result<Header<G>, &'static str> {

@@ -15,6 +15,14 @@ use crate::{
 
 /// With `Timer::SpectatorPart`, this limits a spectator to 80 kB a second of the player's uplink.
 const PART_BYTES: usize = 8_000;
+/// For all spectators together. It keeps a player well within what a relay will carry.
+const UPLINK_BYTES_PER_SECOND: u32 = 160_000;
+
+/// What all of a player's feeds share.
+#[derive(Default)]
+pub(super) struct Uplink {
+    busy_until: Duration,
+}
 
 pub(super) struct Feed {
     progress: Progress,
@@ -28,6 +36,18 @@ enum Progress {
     NothingSent,
     Sending { match_id: MatchId, sent_frames: u32 },
     SentAll(MatchId),
+}
+
+impl Uplink {
+    /// Small parts may run a little ahead, so that all spectators get theirs in one update.
+    fn is_busy(&self, now: Duration) -> bool {
+        self.busy_until > now + Timer::SpectatorPart.duration()
+    }
+
+    fn spend(&mut self, bytes: usize, now: Duration) {
+        let time = Duration::from_secs(bytes as u64) / UPLINK_BYTES_PER_SECOND;
+        self.busy_until = self.busy_until.max(now) + time;
+    }
 }
 
 impl Feed {
@@ -53,9 +73,10 @@ impl Feed {
         &mut self,
         previous: Option<&Session<G>>,
         latest: &Session<G>,
+        uplink: &mut Uplink,
         now: Duration,
     ) -> Option<Part> {
-        if !self.wants_more || !self.next_part.has_passed(now) {
+        if !self.wants_more || !self.next_part.has_passed(now) || uplink.is_busy(now) {
             return None;
         }
         let part = match (self.progress, previous) {
@@ -78,6 +99,7 @@ impl Feed {
         }?;
         self.wants_more = false;
         self.next_part = Timer::SpectatorPart.start(now);
+        uplink.spend(part.inputs.len(), now);
         Some(part)
     }
 
@@ -102,7 +124,7 @@ impl Feed {
         session: &Session<G>,
         sent_frames: u32,
     ) -> Option<Part> {
-        if sent_frames == session.replay().frames() && !session.has_ended() {
+        if sent_frames >= session.delivered_frames() && !session.has_ended() {
             return None;
         }
         Some(self.take_frames(session, sent_frames))
@@ -114,7 +136,7 @@ impl Feed {
         let mut inputs = Vec::new();
         let mut bytes = 0;
         let mut frame = first_frame;
-        while frame < replay.frames() && bytes < PART_BYTES {
+        while frame < session.delivered_frames() && bytes < PART_BYTES {
             for seat in 0..replay.header().names.len() {
                 let input = replay.input(seat, frame);
                 bytes += to_bytes(&input).len().max(1);

@@ -34,6 +34,7 @@ struct Proposal {
     chosen_seed: Option<u32>,
     date: Option<u64>,
     seats: usize,
+    own_rules_only: bool,
 }
 
 enum Position {
@@ -59,10 +60,15 @@ impl Proposal {
     fn new<G: Simulation>(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
         Ok(Self {
             entry: profile.to_entry(token)?,
-            chosen_seed: profile.seed,
+            chosen_seed: profile.seed.filter(|_| !profile.own_rules_only),
             date: profile.date,
             seats: G::players(&profile.setup),
+            own_rules_only: profile.own_rules_only,
         })
+    }
+
+    fn accepts<G: Simulation>(&self, rules: &Rules) -> bool {
+        !self.own_rules_only || *rules == Rules::of::<G>(&self.entry, None)
     }
 }
 
@@ -123,19 +129,18 @@ impl<G: Simulation> Lobby<G> {
     }
 
     /// Works out who the creator is now, and notices a change of its rules.
-    pub(super) fn follow_creator(&mut self, peers: &Peers) {
-        let earlier_players = || {
-            peers
-                .iter()
-                .filter(|peer| peer.is_earlier && peer.may_play())
-        };
+    pub(super) fn follow_creator(&mut self, peers: &mut Peers) {
+        let earlier_players = || peers.players().filter(|peer| peer.is_earlier);
         if earlier_players().next().is_none() {
             self.position = Position::Creator;
             return;
         }
-        let mut statuses = earlier_players().filter_map(Peer::status);
-        if let Some(creator) = statuses.find(|status| status.is_creator) {
-            self.see_rules(Rules::of::<G>(&creator.entry, creator.chosen_seed));
+        let mut statuses = earlier_players().filter_map(|peer| Some((peer.id, peer.status()?)));
+        let creator = statuses.find(|(_, status)| status.is_creator);
+        drop(statuses);
+        if let Some((id, status)) = creator {
+            let rules = Rules::of::<G>(&status.entry, status.chosen_seed);
+            self.see_rules(peers, id, rules);
         } else if matches!(self.position, Position::Creator) {
             self.position = Position::Guest(None);
         }
@@ -157,8 +162,8 @@ impl<G: Simulation> Lobby<G> {
             && self.is_ready()
         {
             let agreement = Agreement::new(start, seat, now)?;
-            self.see_rules(Rules::of_start::<G>(agreement.start()));
-            if self.is_ready() {
+            self.see_rules(peers, creator, Rules::of_start::<G>(agreement.start()));
+            if self.is_ready() && peers.get(creator).is_some() {
                 debug!(match_id, seat, "accepting a match");
                 self.readiness = Readiness::Agreeing(Box::new(agreement));
                 return Ok(());
@@ -198,10 +203,11 @@ impl<G: Simulation> Lobby<G> {
     pub(super) fn update(
         &mut self,
         peers: &mut Peers,
+        has_free_seats: bool,
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
         self.follow_creator(peers);
-        if matches!(self.position, Position::Creator) {
+        if has_free_seats && matches!(self.position, Position::Creator) {
             self.seat_guests(peers, now)?;
         }
         self.announce(peers);
@@ -216,7 +222,7 @@ impl<G: Simulation> Lobby<G> {
         Ok(session)
     }
 
-    fn is_ready(&self) -> bool {
+    pub(super) fn is_ready(&self) -> bool {
         matches!(self.readiness, Readiness::Ready)
     }
 
@@ -229,7 +235,12 @@ impl<G: Simulation> Lobby<G> {
         }
     }
 
-    fn see_rules(&mut self, rules: Rules) {
+    fn see_rules(&mut self, peers: &mut Peers, creator: PeerId, rules: Rules) {
+        if !self.proposal.accepts::<G>(&rules) {
+            let problem = "asked for other rules, or chose the seed";
+            peers.turn_away(creator, Error::Protocol(problem.into()));
+            return;
+        }
         if self.is_ready() && self.last_saw_other_rules_than(&rules) {
             self.lapse();
         }
@@ -264,12 +275,12 @@ impl<G: Simulation> Lobby<G> {
 
     /// Gives out the seats in order of arrival, and starts a match if all are ready.
     fn seat_guests(&mut self, peers: &mut Peers, now: Duration) -> Result<(), Error> {
-        let guests = || peers.iter().filter(|peer| peer.may_play());
+        let guests = || peers.players();
         let seated = || guests().take(self.guest_seats());
         let holds_seat = |guest: &&Peer| {
             guest.is_connected()
                 && guest.status().is_some()
-                && !Timer::SeatHold.start(guest.last_heard).has_passed(now)
+                && !guest.has_been_silent_for(Timer::SeatHold, now)
         };
         if seated().filter(holds_seat).count() < self.guest_seats() {
             return Ok(());
@@ -287,8 +298,7 @@ impl<G: Simulation> Lobby<G> {
         }
 
         for guest in surplus {
-            peers.tell(guest, &Message::Full);
-            peers.refuse(guest, "there is no seat for it");
+            peers.refuse_as_full(guest);
         }
         Ok(())
     }

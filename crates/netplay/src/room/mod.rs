@@ -1,17 +1,21 @@
 //! A room: the peers who have met, and the matches that they play or watch.
 //!
-//! `peers` keeps track of who is there, and turns the transport's bytes into messages. This file
-//! passes those to our [`Role`]. A `player` has a `lobby`, which starts each match by an
-//! `agreement`, and sends each spectator a `feed`. A `spectator` builds a `broadcast` from the feeds.
+//! `peers` keeps track of who is there, and turns the transport's bytes into messages. `role` passes
+//! those to a `player` or a `spectator`. A player has a `lobby`, which starts each of its `matches`
+//! by an `agreement`, and it sends each spectator a `feed`. A spectator builds a `broadcast` from those.
 
 mod agreement;
 mod broadcast;
 mod feed;
 mod lobby;
+mod matches;
+mod meeting;
 mod peer;
 mod peers;
 mod player;
 mod profile;
+mod rejoining;
+mod role;
 mod spectator;
 #[cfg(test)]
 mod tests;
@@ -20,24 +24,20 @@ use std::time::Duration;
 
 use tracing::debug;
 use twinwell_core::Simulation;
+use twinwell_replay::Replay;
 
 pub use self::{
     broadcast::Broadcast,
+    meeting::{Queue, Stage},
     profile::{Member, Profile},
 };
-use self::{
-    peers::{PeerEvent, Peers},
-    player::Player,
-    spectator::Spectator,
-};
+use self::{peers::Peers, player::Player, role::Role, spectator::Spectator};
 use crate::{
-    Error, PeerId, Session, Transport, Turn,
+    Error, Session, Ticket, Transport, Turn,
     random::random_bytes,
-    wire::{Greeting, Message, Status, Token},
+    timer::Timer,
+    wire::{Greeting, Token},
 };
-
-/// A flood leaves the rest for the next update, and so cannot hold up a frame for long.
-const MAX_EVENTS_PER_UPDATE: usize = 2000;
 
 /// One peer's place in a room, as a player or a spectator.
 ///
@@ -46,18 +46,15 @@ const MAX_EVENTS_PER_UPDATE: usize = 2000;
 pub struct Room<G: Simulation> {
     role: Role<G>,
     state: State,
+    wait: Duration,
     now: Duration,
 }
 
-enum Role<G: Simulation> {
-    Player(Box<Player<G>>),
-    Spectator(Box<Spectator<G>>),
-}
-
+/// Once we have left the room, our last match can still be read.
 enum State {
     Open(Box<Peers>),
-    /// We have left the room because of this. Our last match can still be read.
     Failed(Error),
+    SteppedAway,
 }
 
 impl<G: Simulation> Room<G> {
@@ -65,6 +62,26 @@ impl<G: Simulation> Room<G> {
     pub fn join(transport: impl Transport + 'static, profile: &Profile<G>) -> Result<Self, Error> {
         let token = Token::from_le_bytes(random_bytes());
         let player = Player::new(token, profile)?;
+        Ok(Self::enter(
+            Box::new(transport),
+            token,
+            Role::Player(Box::new(player)),
+        ))
+    }
+
+    /// Enters as a player who has crashed, and asks for the seat of this [ticket](Session::ticket).
+    ///
+    /// If the opponents still have the match, it becomes our [`session`](Self::session), and goes on
+    /// after a countdown. It may have ended meanwhile. Their copy must agree with `saved`, which is
+    /// the replay as far as it was stored here. If nobody has the match, this is like [`join`](Self::join).
+    pub fn rejoin(
+        transport: impl Transport + 'static,
+        profile: &Profile<G>,
+        ticket: Ticket,
+        saved: Option<Replay<G>>,
+    ) -> Result<Self, Error> {
+        let token = Token::from_le_bytes(random_bytes());
+        let player = Player::new(token, profile)?.with_ticket(ticket, saved);
         Ok(Self::enter(
             Box::new(transport),
             token,
@@ -94,6 +111,7 @@ impl<G: Simulation> Room<G> {
         Self {
             role,
             state: State::Open(Box::new(peers)),
+            wait: Timer::GiveUp.duration(),
             now: Duration::ZERO,
         }
     }
@@ -108,12 +126,13 @@ impl<G: Simulation> Room<G> {
         mut input: impl FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Error> {
         self.now = self.now.max(now);
-        if let Role::Player(player) = &mut self.role {
-            player.begin_update(self.now);
+        if let Some(session) = self.role.session_mut() {
+            session.begin_update(self.now, self.wait);
         }
         let updated = match &mut self.state {
-            State::Open(peers) => self.role.update(peers, self.now, &mut input),
+            State::Open(peers) => self.role.update(peers, self.wait, self.now, &mut input),
             State::Failed(error) => return Err(error.clone()),
+            State::SteppedAway => return Ok(()),
         };
         if let Err(error) = &updated {
             debug!(
@@ -123,6 +142,12 @@ impl<G: Simulation> Room<G> {
             self.state = State::Failed(error.clone());
         }
         updated
+    }
+
+    /// Sets how long to wait for a connection, an opponent or the relay to come back. It is 18
+    /// seconds at first.
+    pub fn set_wait(&mut self, wait: Duration) {
+        self.wait = wait;
     }
 
     /// Changes what the next match starts from.
@@ -138,10 +163,8 @@ impl<G: Simulation> Room<G> {
     /// A guest stops being ready if the room's creator then changes their setup or seed. See
     /// [`take_readiness_lapse`](Self::take_readiness_lapse).
     pub fn set_ready(&mut self, ready: bool) {
-        if let Role::Player(player) = &mut self.role
-            && !player.is_in_match()
-        {
-            player.lobby.set_ready(ready);
+        if let Role::Player(player) = &mut self.role {
+            player.set_ready(ready);
         }
     }
 
@@ -158,22 +181,52 @@ impl<G: Simulation> Room<G> {
     ///
     /// For a spectator, it ends the broadcast's replay as interrupted.
     pub fn resign(&mut self) {
-        match (&mut self.role, &mut self.state) {
-            (Role::Player(player), State::Open(peers)) => player.resign(peers),
-            (Role::Spectator(spectator), State::Open(_)) => spectator.stop_watching(),
-            (_, State::Failed(_)) => {}
+        let State::Open(peers) = &mut self.state else {
+            return;
+        };
+        if let Some(session) = self.role.session_mut() {
+            session.resign(peers.transport());
+        } else if let Role::Spectator(spectator) = &mut self.role {
+            spectator.stop_watching();
         }
+    }
+
+    /// Ends a paused match as interrupted, if [`Session::can_stop_waiting`].
+    pub fn stop_waiting(&mut self) {
+        if let (Some(session), State::Open(peers)) = (self.role.session_mut(), &mut self.state) {
+            session.stop_waiting(peers.transport());
+        }
+    }
+
+    /// Leaves the room but keeps the seat, for a web page that may be closing or only reloading.
+    ///
+    /// Returns whether this player forfeits unless they [`rejoin`](Self::rejoin) within 15 seconds.
+    /// They do not if no match is running, or if it was paused already.
+    pub fn step_away(&mut self) -> bool {
+        let State::Open(peers) = &mut self.state else {
+            return false;
+        };
+        let mut may_forfeit = false;
+        if let Some(session) = self.role.session().filter(|session| !session.has_ended()) {
+            may_forfeit = session.step_away(peers.transport());
+            peers.forget_all();
+        } else if matches!(&self.role, Role::Player(player) if player.is_rejoining()) {
+            peers.forget_all();
+        }
+        debug!(may_forfeit, "stepping away from the room");
+        self.state = State::SteppedAway;
+        may_forfeit
     }
 
     /// The players in the room, the creator first.
     pub fn members(&self) -> Vec<Member<G>> {
         let mut members = Vec::new();
         if let Role::Player(player) = &self.role {
-            members.push(Member::of(&player.lobby.status(), true));
+            members.push(Member::of(&player.lobby.status(), None));
         }
-        if let State::Open(peers) = &self.state {
-            for status in peers.iter().filter_map(|peer| peer.status()) {
-                members.push(Member::of(status, false));
+        for peer in self.peers().into_iter().flat_map(Peers::iter) {
+            if let Some(status) = peer.status() {
+                members.push(Member::of(status, Some(peer.route)));
             }
         }
         members.sort_by_key(|member| !member.is_creator);
@@ -182,10 +235,36 @@ impl<G: Simulation> Room<G> {
 
     /// How many spectators are connected to this player.
     pub fn spectators(&self) -> usize {
-        match &self.state {
-            State::Open(peers) => peers.iter().filter(|peer| peer.is_spectator()).count(),
-            State::Failed(_) => 0,
-        }
+        let peers = self.peers().into_iter().flat_map(Peers::iter);
+        peers.filter(|peer| peer.is_spectator()).count()
+    }
+
+    /// How far we are in meeting the others.
+    pub fn stage(&self) -> Stage {
+        self.peers().map_or(Stage::Waiting, Peers::stage)
+    }
+
+    /// For a quick match: the queue, while we are in it. A player who is ready goes back into it
+    /// whenever a pairing fails or the opponent leaves.
+    pub fn queue(&self) -> Option<Queue> {
+        self.peers()?.meeting.queue()
+    }
+
+    /// For a quick match: the code of the room that the pair has moved to. Use it to rejoin.
+    pub fn paired_code(&self) -> Option<&str> {
+        self.peers()?.meeting.paired_code()
+    }
+
+    /// Whether we are still asking for our seat back, after [`rejoin`](Self::rejoin).
+    pub fn is_rejoining(&self) -> bool {
+        self.peers().is_some()
+            && matches!(&self.role, Role::Player(player) if player.is_rejoining())
+    }
+
+    /// For a spectator: whether the match is running, but no player can be heard. It goes on by
+    /// itself if one can be again within the [wait](Self::set_wait).
+    pub fn is_cut_off(&self) -> bool {
+        matches!(&self.role, Role::Spectator(spectator) if spectator.is_cut_off(self.now))
     }
 
     /// How many matches have begun here. It grows when the session or broadcast is replaced.
@@ -198,10 +277,7 @@ impl<G: Simulation> Room<G> {
 
     /// For a player: the current match, or the last one.
     pub fn session(&self) -> Option<&Session<G>> {
-        match &self.role {
-            Role::Player(player) => player.session(),
-            Role::Spectator(_) => None,
-        }
+        self.role.session()
     }
 
     /// For a spectator: the current match, or the last one.
@@ -215,16 +291,23 @@ impl<G: Simulation> Room<G> {
     /// Why a newcomer could not join, if one has failed to since the last call. The room carries on.
     pub fn take_notice(&mut self) -> Option<Error> {
         match &mut self.state {
-            State::Open(peers) => peers.take_notice(),
-            State::Failed(_) => None,
+            State::Open(peers) => peers.meeting.take_notice(),
+            State::Failed(_) | State::SteppedAway => None,
         }
     }
 
     /// Whether leaving now would keep no one from the end of a match.
     pub fn can_leave(&self) -> bool {
-        match (&self.role, &self.state) {
-            (Role::Player(player), State::Open(peers)) => player.can_leave(peers, self.now),
-            (Role::Spectator(_), _) | (_, State::Failed(_)) => true,
+        match (&self.role, self.peers()) {
+            (Role::Player(player), Some(peers)) => player.can_leave(peers, self.now),
+            (Role::Spectator(_), _) | (_, None) => true,
+        }
+    }
+
+    fn peers(&self) -> Option<&Peers> {
+        match &self.state {
+            State::Open(peers) => Some(peers),
+            State::Failed(_) | State::SteppedAway => None,
         }
     }
 }
@@ -233,98 +316,5 @@ impl<G: Simulation> Drop for Room<G> {
     /// Leaving in mid-match forfeits it.
     fn drop(&mut self) {
         self.resign();
-    }
-}
-
-impl<G: Simulation> Role<G> {
-    fn update(
-        &mut self,
-        peers: &mut Peers,
-        now: Duration,
-        input: &mut dyn FnMut(Turn<G>) -> G::Input,
-    ) -> Result<(), Error> {
-        let was_in_match = self.is_in_match();
-        peers.begin_update(now);
-        for _ in 0..MAX_EVENTS_PER_UPDATE {
-            if !peers.receive() {
-                break;
-            }
-            self.handle_events(peers, now)?;
-        }
-        peers.handle_timers(|peer| self.is_playing_with(peer));
-        self.handle_events(peers, now)?;
-
-        if let Self::Player(player) = self {
-            player.update(peers, now, input)?;
-        }
-
-        if self.has_met_enough_players(peers) {
-            peers.demote_meeting_error();
-        }
-        // The update in which a match ends still succeeds, so that the caller sees the result.
-        if !was_in_match && self.is_waiting_for_players(peers, now) {
-            peers.check_more_can_join()?;
-        }
-        Ok(())
-    }
-
-    fn handle_events(&mut self, peers: &mut Peers, now: Duration) -> Result<(), Error> {
-        while let Some(event) = peers.poll_event() {
-            match (&mut *self, event) {
-                (_, PeerEvent::Message(peer, Message::Status(status))) => {
-                    self.on_status(peers, peer, status)
-                }
-                (Self::Player(player), event) => player.on_event(peers, event, now)?,
-                (Self::Spectator(spectator), event) => spectator.on_event(peers, event),
-            }
-        }
-        Ok(())
-    }
-
-    fn on_status(&mut self, peers: &mut Peers, peer: PeerId, status: Status) {
-        if let Err(problem) = profile::check::<G>(&status.entry) {
-            let error = Error::BadSetup(format!("the other side's setup is invalid: {problem}"));
-            peers.turn_away(peer, error);
-            return;
-        }
-        peers.set_status(peer, status);
-        if let Self::Player(player) = self {
-            player.lobby.follow_creator(peers);
-        }
-    }
-
-    fn is_in_match(&self) -> bool {
-        match self {
-            Self::Player(player) => player.is_in_match(),
-            Self::Spectator(spectator) => spectator.is_in_match(),
-        }
-    }
-
-    fn is_playing_with(&self, peer: PeerId) -> bool {
-        match self {
-            Self::Player(player) => player
-                .session()
-                .is_some_and(|session| session.is_playing_with(peer)),
-            Self::Spectator(_) => false,
-        }
-    }
-
-    fn has_met_enough_players(&self, peers: &Peers) -> bool {
-        let met = peers.iter().filter(|peer| peer.status().is_some()).count();
-        match self {
-            Self::Player(player) => met >= player.lobby.guest_seats(),
-            Self::Spectator(_) => met > 0,
-        }
-    }
-
-    /// Whether nothing can happen until another player joins.
-    fn is_waiting_for_players(&self, peers: &Peers, now: Duration) -> bool {
-        let others = peers.iter().filter(|peer| peer.may_play()).count();
-        match self {
-            Self::Player(player) => {
-                others < player.lobby.guest_seats() && player.can_leave(peers, now)
-            }
-            Self::Spectator(spectator) => others == 0 && !spectator.is_in_match(),
-        }
     }
 }

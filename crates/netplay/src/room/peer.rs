@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::feed::Feed;
+use super::{feed::Feed, meeting::Meeting};
 use crate::{
-    PeerId,
+    PeerId, Route,
     timer::{Deadline, Timer},
-    wire::{MatchId, Status, Token},
+    wire::{Greeting, MatchId, Reveal, Status, Token},
 };
 
 pub(super) struct Peer {
@@ -19,6 +19,11 @@ pub(super) struct Peer {
     pub(super) last_heard: Duration,
     /// Whether the relay has lost it.
     pub(super) is_unlisted: bool,
+    /// Whether the transport has been told that it has a seat.
+    pub(super) is_seated: bool,
+    pub(super) route: Route,
+    /// Zeros, unless the transport has a name for the connection.
+    pub(super) binding: [u8; 32],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +38,7 @@ pub(super) enum Connection {
 pub(super) enum Identity {
     /// Its greeting has yet to come.
     Unknown,
-    Player(RemotePlayer),
+    Player(Box<RemotePlayer>),
     Spectator {
         token: Token,
         feed: Feed,
@@ -45,15 +50,31 @@ pub(super) struct RemotePlayer {
     /// `None` only between its greeting and its first message.
     pub(super) status: Option<Status>,
     /// Another guest's can arrive before the creator's `Start`, so the latest of each is kept here.
-    pub(super) commitment: Option<SeedPart>,
-    pub(super) share: Option<SeedPart>,
+    pub(super) commitment: Option<SeedCommitment>,
+    pub(super) reveal: Option<Reveal>,
 }
 
-/// A player's share of one match's seed, or the hash of that share.
+/// The hash of a player's share of one match's seed.
 #[derive(Clone, Copy)]
-pub(super) struct SeedPart {
+pub(super) struct SeedCommitment {
     pub(super) match_id: MatchId,
-    pub(super) bytes: [u8; 32],
+    pub(super) hash: [u8; 32],
+}
+
+impl Identity {
+    pub(super) fn of(greeting: &Greeting) -> Self {
+        let token = greeting.token;
+        if !greeting.is_player {
+            let feed = Feed::new();
+            return Self::Spectator { token, feed };
+        }
+        Self::Player(Box::new(RemotePlayer {
+            token,
+            status: None,
+            commitment: None,
+            reveal: None,
+        }))
+    }
 }
 
 impl Peer {
@@ -65,6 +86,9 @@ impl Peer {
             identity: Identity::Unknown,
             last_heard: now,
             is_unlisted: false,
+            is_seated: false,
+            route: Route::Direct,
+            binding: [0; 32],
         }
     }
 
@@ -76,9 +100,9 @@ impl Peer {
         matches!(self.identity, Identity::Spectator { .. })
     }
 
-    /// A peer may be a player until it says otherwise.
-    pub(super) fn may_play(&self) -> bool {
-        !self.is_spectator()
+    /// Whether each of us has sent its greeting.
+    pub(super) fn is_greeted(&self) -> bool {
+        self.is_connected() && self.token().is_some()
     }
 
     pub(super) fn token(&self) -> Option<Token> {
@@ -111,13 +135,18 @@ impl Peer {
         }
     }
 
-    /// An opponent gets the whole of `Timer::Silence`, since a cut also takes it off the relay.
-    pub(super) fn has_been_silent_too_long(&self, now: Duration, is_opponent: bool) -> bool {
-        let timer = if self.is_unlisted && !is_opponent {
+    /// How long it may be silent, when no match needs it.
+    pub(super) fn silence_timer(&self, meeting: &Meeting) -> Timer {
+        if self.is_unlisted {
             Timer::UnlistedSilence
+        } else if meeting.is_quick_match() {
+            Timer::StrangerSilence
         } else {
             Timer::Silence
-        };
+        }
+    }
+
+    pub(super) fn has_been_silent_for(&self, timer: Timer, now: Duration) -> bool {
         self.is_connected() && timer.start(self.last_heard).has_passed(now)
     }
 }

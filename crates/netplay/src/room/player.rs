@@ -1,79 +1,94 @@
-//! A player's side of a room: the lobby, the matches that it starts, and their spectators.
+//! A player's side of a room: it passes each message to the lobby, the match, or the rejoining.
 
 use std::time::Duration;
 
 use tracing::debug;
 use twinwell_core::Simulation;
+use twinwell_replay::Replay;
 
 use super::{
     lobby::Lobby,
-    peer::Identity,
-    peers::{PeerEvent, Peers},
+    matches::Matches,
+    peer::Peer,
+    peers::{Departure, PeerEvent, Peers},
     profile::Profile,
+    rejoining::{Progress, Rejoining},
 };
 use crate::{
-    Error, PeerId, Session, Turn,
-    timer::{Deadline, Timer},
-    wire::{Message, Token},
+    Advice, Error, PeerId, Session, Ticket, Turn,
+    wire::{Claim, Message, Token},
 };
 
 pub(super) struct Player<G: Simulation> {
     pub(super) lobby: Lobby<G>,
-    /// `None` before the first match.
-    matches: Option<Matches<G>>,
+    career: Career<G>,
 }
 
-struct Matches<G: Simulation> {
-    count: u32,
-    /// Running or ended.
-    latest: Session<G>,
-    /// Kept for spectators who have yet to receive its end.
-    previous: Option<Session<G>>,
-    /// Starts again on each update of a match, so it runs out that long after the match's end.
-    spectator_grace: Deadline,
+enum Career<G: Simulation> {
+    NoMatchYet,
+    Rejoining(Box<Rejoining<G>>),
+    Played(Box<Matches<G>>),
 }
 
 impl<G: Simulation> Player<G> {
     pub(super) fn new(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
         Ok(Self {
             lobby: Lobby::new(token, profile)?,
-            matches: None,
+            career: Career::NoMatchYet,
         })
     }
 
+    pub(super) fn with_ticket(mut self, ticket: Ticket, saved: Option<Replay<G>>) -> Self {
+        self.career = Career::Rejoining(Box::new(Rejoining::new(ticket, saved)));
+        self
+    }
+
     pub(super) fn session(&self) -> Option<&Session<G>> {
-        self.matches.as_ref().map(|matches| &matches.latest)
+        match &self.career {
+            Career::Played(matches) => Some(&matches.latest),
+            Career::NoMatchYet | Career::Rejoining(_) => None,
+        }
+    }
+
+    pub(super) fn session_mut(&mut self) -> Option<&mut Session<G>> {
+        match &mut self.career {
+            Career::Played(matches) => Some(&mut matches.latest),
+            Career::NoMatchYet | Career::Rejoining(_) => None,
+        }
     }
 
     pub(super) fn matches(&self) -> u32 {
-        self.matches.as_ref().map_or(0, |matches| matches.count)
+        match &self.career {
+            Career::Played(matches) => matches.count,
+            Career::NoMatchYet | Career::Rejoining(_) => 0,
+        }
     }
 
     pub(super) fn is_in_match(&self) -> bool {
         self.session().is_some_and(|session| !session.has_ended())
     }
 
-    pub(super) fn can_leave(&self, peers: &Peers, now: Duration) -> bool {
-        let Some(matches) = &self.matches else {
-            return true;
-        };
-        let spectators_have_it = peers.iter().all(|peer| match &peer.identity {
-            Identity::Spectator { feed, .. } => feed.has_all_of(matches.latest.id()),
-            Identity::Unknown | Identity::Player(_) => true,
-        });
-        matches.latest.is_settled()
-            && (spectators_have_it || matches.spectator_grace.has_passed(now))
+    pub(super) fn is_rejoining(&self) -> bool {
+        matches!(self.career, Career::Rejoining(_))
     }
 
-    pub(super) fn resign(&mut self, peers: &mut Peers) {
-        if let Some(session) = self.session_mut() {
-            session.resign(peers.transport());
+    pub(super) fn can_leave(&self, peers: &Peers, now: Duration) -> bool {
+        match &self.career {
+            Career::Played(matches) => matches.can_leave(peers, now),
+            Career::NoMatchYet | Career::Rejoining(_) => true,
         }
     }
 
-    pub(super) fn begin_update(&mut self, now: Duration) {
-        if let Some(session) = self.session_mut() {
-            session.begin_update(now);
+    /// Whether nothing can happen until another player joins.
+    pub(super) fn is_waiting_for_players(&self, peers: &Peers, now: Duration) -> bool {
+        peers.players().count() < self.lobby.guest_seats() && self.can_leave(peers, now)
+    }
+
+    pub(super) fn set_ready(&mut self, ready: bool) {
+        match &mut self.career {
+            Career::Rejoining(rejoining) => rejoining.is_ready_otherwise = ready,
+            Career::Played(matches) if !matches.latest.has_ended() => {}
+            Career::NoMatchYet | Career::Played(_) => self.lobby.set_ready(ready),
         }
     }
 
@@ -84,19 +99,38 @@ impl<G: Simulation> Player<G> {
         now: Duration,
     ) -> Result<(), Error> {
         match event {
-            PeerEvent::Connected(peer) => peers.tell(peer, &Message::Status(self.lobby.status())),
+            PeerEvent::Greeted(peer) => {
+                self.send_claim(peers, peer);
+                peers.tell(peer, &Message::Status(self.lobby.status()));
+            }
+            PeerEvent::Tick(peer, bytes) => {
+                if let Some(session) = self.session_mut() {
+                    session.on_tick(peer, &bytes);
+                }
+            }
             PeerEvent::Datagram(peer, datagram) => {
                 if let Some(session) = self.session_mut() {
                     session.on_datagram(peer, datagram);
                 }
             }
             PeerEvent::Message(peer, message) => self.on_message(peers, peer, message, now)?,
-            PeerEvent::Gone { peer, token } => {
+            PeerEvent::Gone {
+                peer,
+                token,
+                departure,
+            } => {
                 if let Some(token) = token {
                     self.lobby.on_player_gone(peers, token);
                 }
-                if let Some(session) = self.session_mut() {
-                    session.on_peer_gone(peer, peers.transport());
+                match &mut self.career {
+                    Career::NoMatchYet => {}
+                    Career::Rejoining(rejoining) => rejoining.on_peer_gone(peer),
+                    Career::Played(matches) => {
+                        let is_for_good = departure != Departure::Lost;
+                        matches
+                            .latest
+                            .on_peer_gone(peer, is_for_good, peers.transport());
+                    }
                 }
             }
         }
@@ -106,28 +140,53 @@ impl<G: Simulation> Player<G> {
     pub(super) fn update(
         &mut self,
         peers: &mut Peers,
+        wait: Duration,
         now: Duration,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Error> {
-        if let Some(matches) = &mut self.matches {
-            matches.latest.update(peers.transport(), input);
-            if !matches.latest.has_ended() {
-                matches.spectator_grace = Timer::SpectatorGrace.start(now);
-            }
+        match &mut self.career {
+            Career::NoMatchYet => {}
+            Career::Rejoining(rejoining) => match rejoining.update(peers, wait, now) {
+                Progress::Waiting => {}
+                Progress::Rejoined(session) => self.begin_match(*session),
+                Progress::MatchIsGone => {
+                    self.lobby.set_ready(rejoining.is_ready_otherwise);
+                    self.career = Career::NoMatchYet;
+                }
+            },
+            Career::Played(matches) => matches.update(peers, now, input),
         }
-        if let Some(session) = self.lobby.update(peers, now)? {
+
+        let has_free_seats = !self.is_in_match() && !self.is_rejoining();
+        if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
         }
-        if let Some(Matches {
-            latest, previous, ..
-        }) = &self.matches
+        self.advise_of_seats(peers);
+
+        if self.lobby.is_ready()
+            && self.is_waiting_for_players(peers, now)
+            && peers.meeting.take_broken_pairing()
         {
-            peers.feed_spectators(|feed| {
-                feed.next_part(previous.as_ref(), latest, now)
-                    .map(Message::Part)
-            });
+            debug!("going back into the queue");
+            peers.transport().advise(Advice::WantsOpponent);
         }
         Ok(())
+    }
+
+    /// Only a player who has a seat beside us may learn our address.
+    fn advise_of_seats(&self, peers: &mut Peers) {
+        let mut free_seats = self.lobby.guest_seats();
+        peers.seat(|peer: &Peer| match &self.career {
+            Career::Rejoining(_) => false,
+            Career::Played(matches) if !matches.latest.has_ended() => {
+                matches.latest.is_opponent(peer.id)
+            }
+            Career::NoMatchYet | Career::Played(_) => {
+                let has_seat = free_seats > 0;
+                free_seats = free_seats.saturating_sub(1);
+                has_seat
+            }
+        });
     }
 
     fn on_message(
@@ -139,36 +198,84 @@ impl<G: Simulation> Player<G> {
     ) -> Result<(), Error> {
         // The creator is the first player to have arrived, so nobody later can speak as one.
         let may_be_creator = peers.get(peer).is_some_and(|peer| peer.is_earlier);
-        let is_accepted = may_be_creator && !self.is_in_match();
-        match message {
-            Message::Full if is_accepted => return Err(Error::RoomFull),
-            Message::Start(start) if is_accepted => self.lobby.on_start(peers, peer, start, now)?,
-            Message::Full | Message::Start(_) => {
-                debug!(peer = peer.0, "ignoring a creator's message")
+        let has_seat = match &self.career {
+            Career::Rejoining(rejoining) => rejoining.has_met_opponent(),
+            Career::NoMatchYet | Career::Played(_) => self.is_in_match(),
+        };
+        let is_accepted = may_be_creator && !has_seat;
+        match (message, &mut self.career) {
+            (Message::Full, _) if is_accepted => return Err(Error::RoomFull),
+            (Message::Start(start), _) if is_accepted => {
+                self.lobby.on_start(peers, peer, start, now)?
             }
-            Message::Cancel { match_id } => self.lobby.on_cancel(peers, peer, match_id),
-            message => match self.session_mut() {
-                Some(session) => session.on_message(peer, message, peers.transport()),
-                None => debug!(
-                    peer = peer.0,
-                    "ignoring a match's message before the first match"
-                ),
-            },
+            (Message::Cancel { match_id }, _) => self.lobby.on_cancel(peers, peer, match_id),
+            (Message::Claim(claim), _) => self.on_claim(peers, peer, &claim),
+            (Message::ReplayBytes(bytes), Career::Rejoining(rejoining)) => {
+                rejoining.on_replay_bytes(peer, &bytes)
+            }
+            (Message::Handover(rest), Career::Rejoining(rejoining)) => {
+                rejoining.on_handover(peer, &rest)
+            }
+            (message, Career::Played(matches)) => {
+                matches.latest.on_message(peer, message, peers.transport())
+            }
+            _ => debug!(peer = peer.0, "ignoring a message that is out of turn"),
         }
         Ok(())
     }
 
-    fn begin_match(&mut self, session: Session<G>) {
-        debug_assert!(!self.is_in_match(), "nobody is ready during a match");
-        self.matches = Some(Matches {
-            count: self.matches() + 1,
-            latest: session,
-            previous: self.matches.take().map(|matches| matches.latest),
-            spectator_grace: Deadline::default(),
-        });
+    fn ticket(&self) -> Option<Ticket> {
+        match &self.career {
+            Career::NoMatchYet => None,
+            Career::Rejoining(rejoining) => Some(rejoining.ticket.clone()),
+            Career::Played(matches) => Some(matches.latest.ticket()),
+        }
     }
 
-    fn session_mut(&mut self) -> Option<&mut Session<G>> {
-        self.matches.as_mut().map(|matches| &mut matches.latest)
+    fn send_claim(&self, peers: &mut Peers, peer: PeerId) {
+        if let Some(ticket) = self.ticket()
+            && let Some(ends) = peers.ends_towards(peer)
+        {
+            let claim = ticket.claim(ends, !self.is_rejoining());
+            peers.tell(peer, &Message::Claim(claim));
+        }
+    }
+
+    fn on_claim(&mut self, peers: &mut Peers, peer: PeerId, claim: &Claim) {
+        let is_proven = match (self.ticket(), peers.ends_towards(peer)) {
+            (Some(ticket), Some(ends)) => ticket.accepts(claim, ends.reversed()),
+            _ => false,
+        };
+        if !is_proven {
+            debug!(
+                peer = peer.0,
+                "ignoring a claim that is not to a seat in our match"
+            );
+            return;
+        }
+        match &mut self.career {
+            Career::NoMatchYet => {}
+            Career::Rejoining(rejoining) => rejoining.on_claim(peer, claim),
+            // Each claim costs us a copy of the replay, so a connection gets one.
+            Career::Played(matches) if matches.latest.is_opponent(peer) => {}
+            Career::Played(matches) => {
+                let seat = claim.seat.into();
+                let session = &mut matches.latest;
+                let previous =
+                    session.on_opponent_back(seat, peer, claim.has_match, peers.transport());
+                if let Some(previous) = previous {
+                    peers.dismiss(previous, "its player is back on a new connection");
+                }
+            }
+        }
+    }
+
+    fn begin_match(&mut self, session: Session<G>) {
+        match &mut self.career {
+            Career::Played(matches) => matches.begin_next(session),
+            Career::NoMatchYet | Career::Rejoining(_) => {
+                self.career = Career::Played(Box::new(Matches::first(session)))
+            }
+        }
     }
 }

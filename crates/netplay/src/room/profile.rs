@@ -5,7 +5,7 @@ use twinwell_core::Simulation;
 use twinwell_replay::Header;
 
 use crate::{
-    Error,
+    Error, Route,
     wire::{Entry, MAX_SETUP_BYTES, Status, Token},
 };
 
@@ -20,6 +20,9 @@ pub struct Profile<G: Simulation> {
     pub seed: Option<u32>,
     /// The date, in seconds since 1970, at which the room's clock read zero. Replays carry the creator's.
     pub date: Option<u64>,
+    /// For play with strangers: turns away a creator whose [rules](Simulation::shared_rules) are not
+    /// this player's own, or who has chosen the seed. This player's own `seed` is then not used.
+    pub own_rules_only: bool,
 }
 
 impl<G: Simulation> Profile<G> {
@@ -30,6 +33,7 @@ impl<G: Simulation> Profile<G> {
             setup,
             seed: None,
             date: None,
+            own_rules_only: false,
         }
     }
 
@@ -63,17 +67,20 @@ pub struct Member<G: Simulation> {
     pub is_creator: bool,
     /// Whether this is the local player.
     pub is_local: bool,
+    /// The way that our packets take to them. `None` for the local player.
+    pub route: Option<Route>,
 }
 
 impl<G: Simulation> Member<G> {
-    pub(super) fn of(status: &Status, is_local: bool) -> Self {
+    pub(super) fn of(status: &Status, route: Option<Route>) -> Self {
         Self {
             name: status.entry.name.clone(),
             setup: decode(&status.entry.setup).expect("only a valid status is kept"),
             seed: status.chosen_seed,
             ready: status.ready,
             is_creator: status.is_creator,
-            is_local,
+            is_local: route.is_none(),
+            route,
         }
     }
 }

@@ -1,4 +1,9 @@
 //! A spectator's side of a room: it asks every player for the match, and follows one at a time.
+//!
+//! A player sends each new connection the whole match. So a spectator who is cut off, and finds a
+//! player again, just skips the frames that it has.
+
+use std::time::Duration;
 
 use tracing::debug;
 use twinwell_core::Simulation;
@@ -6,14 +11,23 @@ use twinwell_replay::Ending;
 
 use super::{
     broadcast::Broadcast,
-    peers::{PeerEvent, Peers},
+    peers::{Departure, PeerEvent, Peers},
 };
-use crate::wire::{Message, Part};
+use crate::{
+    timer::{Deadline, Timer},
+    wire::{Message, Part},
+};
 
 pub(super) struct Spectator<G: Simulation> {
     /// The current match, or the last one.
     broadcast: Option<Broadcast<G>>,
     matches: u32,
+    /// When any player was last heard.
+    last_heard: Duration,
+    /// Whether we lost every player during the current match, and so may have missed its end.
+    has_lost_players: bool,
+    /// The first parts of the next match. They wait an update, so that the caller sees this one end.
+    deferred: Vec<Part>,
 }
 
 impl<G: Simulation> Spectator<G> {
@@ -21,6 +35,9 @@ impl<G: Simulation> Spectator<G> {
         Self {
             broadcast: None,
             matches: 0,
+            last_heard: Duration::ZERO,
+            has_lost_players: false,
+            deferred: Vec::new(),
         }
     }
 
@@ -37,6 +54,29 @@ impl<G: Simulation> Spectator<G> {
             .is_some_and(|broadcast| !broadcast.has_ended())
     }
 
+    pub(super) fn is_cut_off(&self, now: Duration) -> bool {
+        self.is_in_match() && Timer::SeatHold.start(self.last_heard).has_passed(now)
+    }
+
+    pub(super) fn begin_update(&mut self) {
+        for part in std::mem::take(&mut self.deferred) {
+            self.on_part(part);
+        }
+    }
+
+    pub(super) fn update(&mut self, peers: &Peers, wait: Duration, now: Duration) {
+        for player in peers.iter().filter(|peer| peer.status().is_some()) {
+            self.last_heard = self.last_heard.max(player.last_heard);
+        }
+        self.has_lost_players |= self.is_in_match() && peers.players().next().is_none();
+        let can_meet_player = peers.players().next().is_some() || !peers.meeting.has_ended();
+        if !can_meet_player
+            || (self.is_cut_off(now) && Deadline::after(wait, self.last_heard).has_passed(now))
+        {
+            self.stop_watching();
+        }
+    }
+
     pub(super) fn stop_watching(&mut self) {
         if let Some(broadcast) = &mut self.broadcast {
             broadcast.finish(Ending::Interrupted);
@@ -45,24 +85,34 @@ impl<G: Simulation> Spectator<G> {
 
     pub(super) fn on_event(&mut self, peers: &mut Peers, event: PeerEvent) {
         match event {
-            PeerEvent::Connected(peer) => peers.tell(peer, &Message::More),
+            PeerEvent::Greeted(peer) => peers.tell(peer, &Message::More),
             PeerEvent::Message(peer, Message::Part(part)) => {
                 peers.tell(peer, &Message::More);
-                self.on_part(&part);
+                self.on_part(part);
             }
-            PeerEvent::Gone { .. } if peers.iter().all(|peer| peer.status().is_none()) => {
-                self.stop_watching()
-            }
+            PeerEvent::Gone {
+                departure: Departure::SaidGoodbye,
+                ..
+            } if peers.iter().all(|peer| peer.status().is_none()) => self.stop_watching(),
             // The rest is between the players.
-            PeerEvent::Gone { .. } | PeerEvent::Message(..) | PeerEvent::Datagram(..) => {}
+            PeerEvent::Gone { .. }
+            | PeerEvent::Message(..)
+            | PeerEvent::Tick(..)
+            | PeerEvent::Datagram(..) => {}
         }
     }
 
     /// Every player sends the whole match, and one's feed may trail another's.
-    fn on_part(&mut self, part: &Part) {
+    fn on_part(&mut self, part: Part) {
         let is_another_match = self
             .broadcast()
             .is_none_or(|broadcast| broadcast.id() != part.match_id);
+        let has_missed_end = self.has_lost_players && self.is_in_match() && part.header.is_some();
+        if is_another_match && (has_missed_end || !self.deferred.is_empty()) {
+            self.stop_watching();
+            self.deferred.push(part);
+            return;
+        }
         if is_another_match
             && !self.is_in_match()
             && let Some(header) = &part.header
@@ -72,6 +122,7 @@ impl<G: Simulation> Spectator<G> {
                     debug!(part.match_id, "watching a match");
                     self.broadcast = Some(broadcast);
                     self.matches += 1;
+                    self.has_lost_players = false;
                 }
                 Err(error) => debug!(%error, "ignoring a match whose header is unreadable"),
             }
@@ -80,7 +131,7 @@ impl<G: Simulation> Spectator<G> {
         if let Some(broadcast) = &mut self.broadcast
             && broadcast.id() == part.match_id
         {
-            broadcast.extend(part);
+            broadcast.extend(&part);
         }
     }
 }

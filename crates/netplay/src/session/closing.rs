@@ -9,32 +9,37 @@
 //! 3. if the games have diverged, sends its last states for the report, and waits for the others'.
 //!
 //! All players then hold the same inputs and reasons, so all write the same replay. A player who
-//! misses an answer never names a winner that the rules have not.
+//! misses an answer never names a winner that the rules have not, unless the opponent left its page.
+//!
+//! Each says `Decided` at its verdict, and stays until the others have. So one who was cut off or
+//! crashed in the last frames still gets the result.
 
 use std::time::Duration;
 
 use tracing::debug;
-use twinwell_codec::decode;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Moment, PeerView};
 
 use super::{
     comparison::{self, MAX_MOMENTS},
-    history::{Frame, HISTORY_FRAMES},
-    local_inputs::LocalInputs,
+    handover,
     shared::{Shared, Stop},
+    ticks,
 };
 use crate::{
-    Channel, Transport,
+    Transport,
     timer::{Deadline, Timer},
-    wire::{Checkpoint, Close, Message, Reason, to_bytes},
+    wire::{Checkpoint, Close, Datagram, Message, Reason, to_bytes},
 };
+
+/// We may leave before a lost `Decided` could be sent again, so copies go by the other channel.
+const DECIDED_COPIES: usize = 3;
 
 pub(super) struct Closing<G: Simulation> {
     step: Step,
     /// For the answers to this step.
     deadline: Deadline,
-    own_close: Close,
+    own_reason: Reason,
     /// Our states before a desync, once we know of one.
     own_moments: Option<Vec<Moment>>,
     /// One for each opponent.
@@ -48,33 +53,51 @@ enum Step {
     AwaitingCloses,
     AwaitingCheckpoints,
     AwaitingMoments,
-    /// The replay has its ending. We stay only until the others have acknowledged our `Close`.
+    /// The replay has its ending. We stay only until the others have theirs.
     Decided,
 }
 
 /// What one opponent has told us.
 #[derive(Clone, Default)]
 struct Answers {
-    close: Option<Close>,
+    /// From its `Close`.
+    reason: Option<Reason>,
     /// The latest.
     checkpoint: Option<Checkpoint>,
     moments: Vec<Moment>,
     has_sent_all_moments: bool,
-    has_our_close: bool,
-    /// It has left or missed a deadline, so no step waits for it.
+    /// It has its verdict, or has left for good.
+    needs_nothing: bool,
+    /// It has left or missed a deadline, so our verdict does not wait for it.
     is_lost: bool,
+    /// It has rejoined after a crash, and gets the replay once that has its ending.
+    needs_match: bool,
 }
 
 impl Answers {
     fn are_in_for(&self, step: Step) -> bool {
         match step {
-            Step::AwaitingCloses => self.close.is_some(),
+            Step::AwaitingCloses => self.reason.is_some(),
             Step::AwaitingCheckpoints => {
                 self.checkpoint.is_some_and(|checkpoint| checkpoint.is_last)
             }
             Step::AwaitingMoments => self.has_sent_all_moments,
-            Step::Decided => self.has_our_close,
+            Step::Decided => self.needs_nothing,
         }
+    }
+}
+
+/// Our `Close` for one opponent, as of now.
+pub(super) fn own_close<G: Simulation>(
+    shared: &Shared<G>,
+    opponent: usize,
+    reason: Reason,
+) -> Close {
+    Close {
+        match_id: shared.id,
+        reason,
+        checkpoint: comparison::checkpoint(shared, shared.record.is_complete()),
+        tick: ticks::next_tick(shared, opponent).encode(shared.id),
     }
 }
 
@@ -82,7 +105,6 @@ impl<G: Simulation> Closing<G> {
     pub(super) fn begin(
         shared: &mut Shared<G>,
         stop: Stop,
-        inputs: &LocalInputs<G>,
         last_prediction: G,
         transport: &mut dyn Transport,
     ) -> Self {
@@ -91,49 +113,64 @@ impl<G: Simulation> Closing<G> {
             confirmed_frames = shared.record.frames(),
             "closing the match"
         );
-        let reason = match stop {
+        let own_reason = match stop {
             Stop::Resigned => Reason::Resigning,
             Stop::Desync(frame) => Reason::Desync(frame),
             Stop::GameOver | Stop::OpponentStopped | Stop::OpponentGone | Stop::GaveUp => {
                 Reason::Stopping
             }
         };
-        // After so long a cut, no answer is worth waiting for.
-        let answers = Answers {
-            is_lost: stop == Stop::GaveUp,
-            ..Answers::default()
-        };
-        let mut closing = Self {
-            step: Step::AwaitingCloses,
-            deadline: Timer::ClosingAnswer.start(shared.now),
-            own_close: Close {
-                match_id: shared.id,
-                reason,
-                first_frame: inputs.first_frame(),
-                inputs: to_bytes(inputs.latest()),
-            },
-            own_moments: None,
-            answers: vec![answers; shared.opponents.len()],
-            last_prediction,
-        };
-
+        let mut closing = Self::new(shared, own_reason, last_prediction);
         if let Stop::Desync(frame) = stop {
             closing.on_desync(shared, frame, transport);
         }
-        // This one lets the others check our game even if we leave before the next step.
-        let checkpoint = comparison::checkpoint(shared, shared.record.is_complete());
-        shared.tell_opponents(&Message::Checkpoint(checkpoint), transport);
-        shared.tell_opponents(&Message::Close(closing.own_close.clone()), transport);
+
+        for opponent in 0..shared.opponents.len() {
+            closing.send_close(shared, opponent, transport);
+            // After so long a wait, no answer is worth waiting for.
+            if stop == Stop::GaveUp || shared.opponents[opponent].peer.is_none() {
+                closing.answers[opponent].is_lost = true;
+            }
+            // If anything else ends the match first, the opponent has not run out of time.
+            if let Some(away) = shared.opponents[opponent].away.take()
+                && away.deadline.has_passed(shared.now)
+            {
+                closing.on_close(shared, opponent, &away.close, transport);
+            }
+        }
         closing
+    }
+
+    /// For a player who has rejoined a match that had ended.
+    pub(super) fn already_decided(shared: &Shared<G>, transport: &mut dyn Transport) -> Self {
+        let mut closing = Self::new(shared, Reason::Stopping, shared.record.state().clone());
+        closing.step = Step::Decided;
+        for opponent in 0..shared.opponents.len() {
+            closing.answers[opponent].needs_nothing = true;
+            closing.send_verdict(shared, opponent, transport);
+        }
+        closing
+    }
+
+    fn new(shared: &Shared<G>, own_reason: Reason, last_prediction: G) -> Self {
+        Self {
+            step: Step::AwaitingCloses,
+            deadline: Timer::ClosingAnswer.start(shared.now),
+            own_reason,
+            own_moments: None,
+            answers: vec![Answers::default(); shared.opponents.len()],
+            last_prediction,
+        }
     }
 
     pub(super) fn last_prediction(&self) -> &G {
         &self.last_prediction
     }
 
-    /// Whether there is a verdict, and every opponent has what it needs to reach one too.
+    /// Whether there is a verdict, and no opponent is still waited for to reach it too.
     pub(super) fn is_settled(&self, now: Duration) -> bool {
-        self.step == Step::Decided && self.is_step_done(now)
+        let all_have_it = self.answers.iter().all(|answers| answers.needs_nothing);
+        self.step == Step::Decided && (all_have_it || self.deadline.has_passed(now))
     }
 
     /// Each player's states before a desync, ours first.
@@ -153,13 +190,40 @@ impl<G: Simulation> Closing<G> {
         views
     }
 
-    pub(super) fn on_opponent_gone(&mut self, opponent: usize) {
+    pub(super) fn on_opponent_gone(&mut self, opponent: usize, is_for_good: bool) {
         self.answers[opponent].is_lost = true;
+        self.answers[opponent].needs_nothing |= is_for_good;
+    }
+
+    pub(super) fn on_opponent_decided(&mut self, opponent: usize) {
+        self.answers[opponent].needs_nothing = true;
+    }
+
+    /// What we sent over its old connection may never have arrived.
+    pub(super) fn on_opponent_back(
+        &mut self,
+        shared: &Shared<G>,
+        opponent: usize,
+        has_match: bool,
+        transport: &mut dyn Transport,
+    ) {
+        let answers = &mut self.answers[opponent];
+        if has_match {
+            self.send_close(shared, opponent, transport);
+        } else {
+            answers.is_lost = true;
+            answers.needs_match = true;
+            answers.needs_nothing = false;
+        }
+        if self.step == Step::Decided {
+            self.deadline = self.deadline.max(Timer::ClosingAnswer.start(shared.now));
+            self.send_verdict(shared, opponent, transport);
+        }
     }
 
     pub(super) fn on_message(
         &mut self,
-        shared: &Shared<G>,
+        shared: &mut Shared<G>,
         opponent: usize,
         message: Message,
         transport: &mut dyn Transport,
@@ -167,21 +231,10 @@ impl<G: Simulation> Closing<G> {
         let answers = &mut self.answers[opponent];
         let seat = shared.opponents[opponent].seat;
         match message {
-            Message::Close(close) if answers.close.is_none() => {
-                debug!(seat, reason = ?close.reason, "an opponent has closed");
-                let ack = to_bytes(&Message::CloseAck {
-                    match_id: shared.id,
-                });
-                transport.send(shared.opponents[opponent].peer, Channel::Reliable, ack);
-
-                let reason = close.reason;
-                answers.close = Some(close);
-                if let Reason::Desync(frame) = reason {
-                    answers.has_sent_all_moments = true;
-                    self.on_desync(shared, frame, transport);
-                }
+            Message::Close(close) if answers.reason.is_none() => {
+                self.on_close(shared, opponent, &close, transport)
             }
-            Message::CloseAck { .. } => answers.has_our_close = true,
+            Message::Decided { .. } => answers.needs_nothing = true,
             Message::Checkpoint(checkpoint) => answers.checkpoint = Some(checkpoint),
             Message::Moment { json, .. } if answers.moments.len() < MAX_MOMENTS => {
                 match serde_json::from_str(&json) {
@@ -209,7 +262,63 @@ impl<G: Simulation> Closing<G> {
                 }
             }
             self.step = self.take_step(shared, transport);
-            self.deadline = Timer::ClosingAnswer.start(shared.now);
+            self.deadline = self.next_deadline(shared);
+            if self.step == Step::Decided {
+                for opponent in 0..shared.opponents.len() {
+                    self.send_verdict(shared, opponent, transport);
+                }
+            }
+        }
+    }
+
+    fn next_deadline(&self, shared: &Shared<G>) -> Deadline {
+        let is_waiting_for_anyone = self
+            .answers
+            .iter()
+            .any(|answers| !answers.is_lost || answers.needs_match);
+        match shared.record.replay().ending() {
+            // An opponent without our last inputs would never learn who won.
+            Some(Ending::Finished) => Deadline::after(shared.wait, shared.now),
+            Some(_) if !is_waiting_for_anyone => Deadline::default(),
+            _ => Timer::ClosingAnswer.start(shared.now),
+        }
+    }
+
+    fn send_close(&self, shared: &Shared<G>, opponent: usize, transport: &mut dyn Transport) {
+        let close = own_close(shared, opponent, self.own_reason);
+        shared.opponents[opponent].tell(&Message::Close(close), transport);
+    }
+
+    fn send_verdict(&mut self, shared: &Shared<G>, opponent: usize, transport: &mut dyn Transport) {
+        if std::mem::take(&mut self.answers[opponent].needs_match) {
+            handover::send(shared, opponent, shared.record.frames(), transport);
+        }
+        let opponent = &shared.opponents[opponent];
+        let match_id = shared.id;
+        opponent.tell(&Message::Decided { match_id }, transport);
+        for _ in 0..DECIDED_COPIES {
+            opponent.send_unreliably(to_bytes(&Datagram::Decided { match_id }), transport);
+        }
+    }
+
+    fn on_close(
+        &mut self,
+        shared: &mut Shared<G>,
+        opponent: usize,
+        close: &Close,
+        transport: &mut dyn Transport,
+    ) {
+        let seat = shared.opponents[opponent].seat;
+        debug!(seat, reason = ?close.reason, "an opponent has closed");
+        if let Err(problem) = ticks::receive_tick(shared, opponent, &close.tick) {
+            debug!(seat, ?problem, "ignoring an opponent's last inputs");
+        }
+        let answers = &mut self.answers[opponent];
+        answers.reason = Some(close.reason);
+        answers.checkpoint = Some(close.checkpoint);
+        if let Reason::Desync(frame) = close.reason {
+            answers.has_sent_all_moments = true;
+            self.on_desync(shared, frame, transport);
         }
     }
 
@@ -228,7 +337,9 @@ impl<G: Simulation> Closing<G> {
         match self.step {
             Step::AwaitingCloses | Step::AwaitingCheckpoints if is_desync => Step::AwaitingMoments,
             Step::AwaitingCloses => {
-                self.play_last_inputs(shared);
+                if self.reasons(shared).is_some() {
+                    shared.confirm_known_frames();
+                }
                 let checkpoint = comparison::checkpoint(shared, true);
                 shared.tell_opponents(&Message::Checkpoint(checkpoint), transport);
                 Step::AwaitingCheckpoints
@@ -260,51 +371,25 @@ impl<G: Simulation> Closing<G> {
             .min()
     }
 
-    /// Every seat's `Close`, in seat order. `None` if one is missing.
-    fn closes(&self, shared: &Shared<G>) -> Option<Vec<&Close>> {
-        let theirs = self.answers.iter().map(|answers| answers.close.as_ref());
-        let mut closes: Vec<_> = theirs.collect::<Option<_>>()?;
-        closes.insert(shared.seat, &self.own_close);
-        Some(closes)
+    /// Every seat's reason, in seat order. `None` if a `Close` is missing.
+    fn reasons(&self, shared: &Shared<G>) -> Option<Vec<Reason>> {
+        let theirs = self.answers.iter().map(|answers| answers.reason);
+        let mut reasons: Vec<_> = theirs.collect::<Option<_>>()?;
+        reasons.insert(shared.seat, self.own_reason);
+        Some(reasons)
     }
 
     /// The ending if the game is not over. Two players who resign during a cut must not each name
     /// the other the winner, so a forfeit needs everyone's answer.
     fn ending_by_reasons(&self, shared: &Shared<G>) -> Ending {
-        let Some(closes) = self.closes(shared) else {
+        let Some(reasons) = self.reasons(shared) else {
             return Ending::Interrupted;
         };
-        let has_resigned = |&seat: &usize| closes[seat].reason == Reason::Resigning;
-        let resigners: Vec<_> = (0..closes.len()).filter(has_resigned).collect();
+        let has_resigned = |&seat: &usize| reasons[seat] == Reason::Resigning;
+        let resigners: Vec<_> = (0..reasons.len()).filter(has_resigned).collect();
         match resigners[..] {
             [seat] => Ending::Forfeit(seat as u8),
             _ => Ending::Interrupted,
-        }
-    }
-
-    /// Confirms every frame for which all seats have given an input.
-    fn play_last_inputs(&self, shared: &mut Shared<G>) {
-        let Some(closes) = self.closes(shared) else {
-            return;
-        };
-        let confirmed_frames = shared.record.frames();
-        let by_seat: Vec<_> = closes
-            .iter()
-            .map(|close| inputs_from::<G>(close, confirmed_frames))
-            .collect();
-        let frames = by_seat.iter().map(Vec::len).min().unwrap_or(0);
-
-        for index in 0..frames {
-            if shared.record.is_complete() {
-                break;
-            }
-            let inputs: Vec<_> = by_seat.iter().map(|inputs| inputs[index]).collect();
-            let mut after = shared.record.state().clone();
-            let mut events = Vec::new();
-            after.step(shared.record.setup(), &inputs, &mut |event| {
-                events.push(event)
-            });
-            shared.confirm(Frame { inputs, after }, events);
         }
     }
 }
@@ -314,20 +399,4 @@ fn decide<G: Simulation>(shared: &mut Shared<G>, ending: Ending) -> Step {
     let replay = shared.record.replay();
     debug!(ending = ?replay.ending(), frames = replay.frames(), stats = ?shared.stats, "the match has ended");
     Step::Decided
-}
-
-/// The inputs in a `Close` from this frame on. There are none if no honest peer could have sent it.
-fn inputs_from<G: Simulation>(close: &Close, frame: u32) -> Vec<G::Input> {
-    match (
-        decode::<Vec<G::Input>>(&close.inputs),
-        frame.checked_sub(close.first_frame),
-    ) {
-        (Some(inputs), Some(known)) if inputs.len() <= HISTORY_FRAMES => {
-            inputs.into_iter().skip(known as usize).collect()
-        }
-        _ => {
-            debug!("ignoring an opponent's malformed last inputs");
-            Vec::new()
-        }
-    }
 }

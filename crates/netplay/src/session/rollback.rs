@@ -1,37 +1,33 @@
 //! Drives a ggrs session, and keeps each predicted frame until it is confirmed.
+//!
+//! ggrs decides which frames to play, and which to play again. It holds neither states nor real
+//! inputs: the states are here, and the inputs are in the seats' logs.
 
-use std::{collections::VecDeque, marker::PhantomData, time::Duration};
+use std::{collections::VecDeque, time::Duration};
 
-use ggrs::{
-    DesyncDetection, GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder,
-    SessionState,
-};
+use ggrs::{GgrsError, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use twinwell_core::Simulation;
 
 use super::{
-    ggrs_socket::{CHECKSUM_INTERVAL_FRAMES, GgrsSocket},
+    ggrs_socket::{ChangeCount, GgrsSocket},
     history::Frame,
+    shared::Shared,
+    turn::Certainty,
 };
 
-/// After its own timeout, ggrs plays on alone. So this is never reached, and `Timer::GiveUp` is.
-const GGRS_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// After its own timeout, ggrs plays on alone. So this is never reached, and our own wait is.
+const GGRS_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// ggrs synchronises in five round trips, each of which the socket answers at once.
 const MAX_SYNC_POLLS: usize = 20;
 
-struct Config<G>(PhantomData<G>);
+struct Config;
 
-impl<G: Simulation> ggrs::Config for Config<G> {
-    type Input = G::Input;
-    type InputPredictor = Self;
-    type State = G;
+impl ggrs::Config for Config {
+    type Input = ChangeCount;
+    type InputPredictor = ggrs::PredictRepeatLast;
+    type State = ();
     /// A seat.
     type Address = usize;
-}
-
-impl<G: Simulation> ggrs::InputPredictor<G::Input> for Config<G> {
-    fn predict(previous: G::Input) -> G::Input {
-        G::PREDICTION.after(previous)
-    }
 }
 
 /// The latest simulation of a frame.
@@ -42,112 +38,92 @@ pub(super) struct Played<G: Simulation> {
     pub(super) first_own_checksum: u64,
 }
 
-/// What one call to [`Rollback::advance`] did.
-#[derive(Default)]
-pub(super) struct Advance {
-    /// False if the prediction window was full.
-    pub(super) is_new_frame: bool,
-    pub(super) rolled_back_frames: u32,
-    pub(super) desync_frame: Option<u32>,
-}
-
 pub(super) struct Rollback<G: Simulation> {
-    ggrs: P2PSession<Config<G>>,
-    seat: usize,
-    /// The state after all frames, predicted ones included.
-    state: G,
+    ggrs: P2PSession<Config>,
+    /// The other end of the socket that ggrs has.
+    socket: GgrsSocket,
+    /// The frame that ggrs calls 0. It is later than the match's first if we have rejoined.
+    first_frame: u32,
     confirmed_frames: u32,
     unconfirmed: VecDeque<Played<G>>,
 }
 
 impl<G: Simulation> Rollback<G> {
-    pub(super) fn new(start: G, seats: usize, seat: usize, socket: GgrsSocket) -> Self {
+    /// Goes on from the confirmed frames.
+    pub(super) fn new(shared: &Shared<G>) -> Self {
         const {
             assert!(
                 G::WINDOW_FRAMES >= 2 && G::WINDOW_FRAMES <= 32,
                 "the window is 2 to 32"
             )
         };
-        let mut ggrs = start_ggrs(seats, seat, socket).expect("a replay has 1 to 8 seats");
+        let socket = GgrsSocket::new(shared.record.seats());
+        let mut ggrs = start_ggrs(shared, socket.clone()).expect("a replay has 1 to 8 seats");
         for _ in 0..MAX_SYNC_POLLS {
             ggrs.poll_remote_clients();
         }
         assert_eq!(ggrs.current_state(), SessionState::Running);
+        socket.end_synchronisation();
         Self {
             ggrs,
-            seat,
-            state: start,
-            confirmed_frames: 0,
+            socket,
+            first_frame: shared.record.frames(),
+            confirmed_frames: shared.record.frames(),
             unconfirmed: VecDeque::new(),
         }
     }
 
-    pub(super) fn state(&self) -> &G {
-        &self.state
+    /// The state after all frames, predicted ones included.
+    pub(super) fn state<'a>(&'a self, shared: &'a Shared<G>) -> &'a G {
+        self.state_before(self.unconfirmed.len(), shared)
     }
 
-    /// How many frames the current state has played.
+    /// How many frames that state has played.
     pub(super) fn frames(&self) -> u32 {
         self.confirmed_frames + self.unconfirmed.len() as u32
     }
 
-    /// Lets ggrs read what the socket has received.
-    pub(super) fn poll(&mut self) {
-        self.ggrs.poll_remote_clients();
-    }
-
     /// Corrects any wrong prediction, and plays the next frame unless the window is full.
-    /// A frame's events go to `on_first_event` the first time that it is simulated.
-    pub(super) fn advance(
-        &mut self,
-        setup: &G::Setup,
-        input: G::Input,
-        on_first_event: &mut dyn FnMut(G::Event),
-    ) -> Advance {
-        // For a frame that stalled, ggrs keeps the input that it was given first.
+    pub(super) fn advance(&mut self, shared: &mut Shared<G>) {
+        for opponent in &shared.opponents {
+            let next_frame = self.first_frame + self.socket.delivered_frames(opponent.seat);
+            let changes = shared.inputs[opponent.seat].changes_since(next_frame);
+            let are_changes = changes.map(|change| change.is_some());
+            self.socket.deliver(opponent.seat, are_changes);
+        }
+        // Our own inputs are never predicted, so their count does not matter.
         self.ggrs
-            .add_local_input(self.seat, input)
+            .add_local_input(shared.seat, 0)
             .expect("our seat is a local player");
         let requests = self
             .ggrs
             .advance_frame()
             .expect("ggrs is running, and has our input");
 
-        let mut advance = Advance::default();
-        let mut frame = self.frames();
+        let played_frames = self.frames();
+        let mut frame = played_frames;
         for request in requests {
             match request {
-                GgrsRequest::SaveGameState { cell, frame: saved } => {
-                    debug_assert_eq!(saved as u32, frame);
-                    let is_compared = frame.is_multiple_of(CHECKSUM_INTERVAL_FRAMES);
-                    let checksum = is_compared.then(|| self.state.checksum().into());
-                    cell.save(saved, Some(self.state.clone()), checksum);
+                GgrsRequest::SaveGameState { cell, frame: saved } => cell.save(saved, None, None),
+                GgrsRequest::LoadGameState { frame: saved, .. } => {
+                    frame = self.first_frame + saved as u32;
+                    shared.stats.add_rollback(played_frames - frame);
                 }
-                GgrsRequest::LoadGameState { cell, frame: saved } => {
-                    self.state = cell.load().expect("every save holds a state");
-                    advance.rolled_back_frames = frame - saved as u32;
-                    frame = saved as u32;
-                    debug_assert!(
-                        frame >= self.confirmed_frames,
-                        "a confirmed frame was rolled back"
-                    );
-                }
-                GgrsRequest::AdvanceFrame { inputs } => {
-                    let inputs = inputs.into_iter().map(|(input, _status)| input).collect();
-                    advance.is_new_frame = frame == self.frames();
-                    self.simulate(frame, setup, inputs, on_first_event);
+                GgrsRequest::AdvanceFrame { .. } => {
+                    self.simulate(frame, shared);
                     frame += 1;
                 }
             }
         }
-        advance.desync_frame = self.take_desync_frame();
-        advance
+        if self.frames() == played_frames {
+            shared.stats.stalled_frames += 1;
+        }
     }
 
-    /// The oldest frame that will not be simulated again. Call this only straight after `advance`,
-    /// since a `poll` confirms inputs whose rollback has yet to run.
+    /// The oldest frame that will not be simulated again. It must be confirmed before the next call
+    /// of any other method.
     pub(super) fn take_confirmed(&mut self) -> Option<Played<G>> {
-        if self.confirmed_frames as i32 > self.ggrs.confirmed_frame() {
+        if (self.confirmed_frames - self.first_frame) as i32 > self.ggrs.confirmed_frame() {
             return None;
         }
         let played = self.unconfirmed.pop_front()?;
@@ -155,70 +131,75 @@ impl<G: Simulation> Rollback<G> {
         Some(played)
     }
 
-    fn simulate(
-        &mut self,
-        number: u32,
-        setup: &G::Setup,
-        inputs: Vec<G::Input>,
-        on_first_event: &mut dyn FnMut(G::Event),
-    ) {
-        let mut events = Vec::new();
-        if !self.state.is_over() {
-            self.state
-                .step(setup, &inputs, &mut |event| events.push(event));
+    fn state_before<'a>(&'a self, index: usize, shared: &'a Shared<G>) -> &'a G {
+        match index.checked_sub(1) {
+            Some(previous) => &self.unconfirmed[previous].frame.after,
+            None => shared.record.latest_state(),
         }
-        let frame = Frame {
-            inputs,
-            after: self.state.clone(),
-        };
-
-        let index = (number - self.confirmed_frames) as usize;
-        if let Some(played) = self.unconfirmed.get_mut(index) {
-            played.frame = frame;
-            played.events = events;
-            return;
-        }
-        for event in &events {
-            on_first_event(event.clone());
-        }
-        let first_own_checksum = self.state.own_checksum(self.seat);
-        self.unconfirmed.push_back(Played {
-            frame,
-            events,
-            first_own_checksum,
-        });
     }
 
-    /// ggrs's other events are about timing and disconnects, which the session handles itself.
-    fn take_desync_frame(&mut self) -> Option<u32> {
-        let frames = self.ggrs.events().filter_map(|event| match event {
-            GgrsEvent::DesyncDetected { frame, .. } => Some(frame as u32),
-            _ => None,
+    /// A frame's events are reported the first time that it is simulated.
+    fn simulate(&mut self, number: u32, shared: &mut Shared<G>) {
+        let index = number.checked_sub(self.confirmed_frames);
+        let index = index.expect("ggrs never rolls back a confirmed frame") as usize;
+        let mut after = self.state_before(index, shared).clone();
+
+        if let Some(played) = self.unconfirmed.get_mut(index) {
+            step(
+                &mut after,
+                number,
+                shared,
+                &mut played.frame.inputs,
+                &mut played.events,
+            );
+            played.frame.after = after;
+            return;
+        }
+
+        let mut inputs = Vec::new();
+        let mut events = Vec::new();
+        step(&mut after, number, shared, &mut inputs, &mut events);
+        for event in &events {
+            shared.events.push((event.clone(), Certainty::Predicted));
+        }
+        self.unconfirmed.push_back(Played {
+            first_own_checksum: after.own_checksum(shared.seat),
+            frame: Frame { inputs, after },
+            events,
         });
-        frames.min()
+    }
+}
+
+/// Plays one frame on `state`, and leaves its inputs and events in the two lists.
+fn step<G: Simulation>(
+    state: &mut G,
+    frame: u32,
+    shared: &Shared<G>,
+    inputs: &mut Vec<G::Input>,
+    events: &mut Vec<G::Event>,
+) {
+    inputs.clear();
+    inputs.extend(shared.inputs.iter().map(|log| log.get(frame)));
+    events.clear();
+    if !state.is_over() {
+        state.step(shared.record.setup(), inputs, &mut |event| {
+            events.push(event)
+        });
     }
 }
 
 fn start_ggrs<G: Simulation>(
-    seats: usize,
-    own_seat: usize,
+    shared: &Shared<G>,
     socket: GgrsSocket,
-) -> Result<P2PSession<Config<G>>, GgrsError> {
-    let mut builder = SessionBuilder::<Config<G>>::new()
-        .with_num_players(seats)?
+) -> Result<P2PSession<Config>, GgrsError> {
+    let mut builder = SessionBuilder::<Config>::new()
+        .with_num_players(shared.record.seats())?
         .with_max_prediction_window(G::WINDOW_FRAMES as usize)
-        .with_desync_detection_mode(DesyncDetection::On {
-            interval: CHECKSUM_INTERVAL_FRAMES,
-        })
         .with_disconnect_timeout(GGRS_TIMEOUT)
-        .with_disconnect_notify_delay(GGRS_TIMEOUT);
-    for seat in 0..seats {
-        let player = if seat == own_seat {
-            PlayerType::Local
-        } else {
-            PlayerType::Remote(seat)
-        };
-        builder = builder.add_player(player, seat)?;
+        .with_disconnect_notify_delay(GGRS_TIMEOUT)
+        .add_player(PlayerType::Local, shared.seat)?;
+    for opponent in &shared.opponents {
+        builder = builder.add_player(PlayerType::Remote(opponent.seat), opponent.seat)?;
     }
     builder.start_p2p_session(socket)
 }

@@ -1,4 +1,4 @@
-//! What every phase of a match needs: who plays it, and the frames that are confirmed.
+//! What every phase of a match needs: who plays it, their inputs, and the frames that are confirmed.
 
 use std::time::Duration;
 
@@ -7,28 +7,18 @@ use twinwell_replay::{Ending, Replay};
 
 use super::{
     history::{Frame, History},
+    input_log::InputLog,
+    opponent::Opponent,
     stats::Stats,
-    time_sync::TimeSync,
+    ticket::Ticket,
     turn::Certainty,
 };
 use crate::{
-    Channel, PeerId, Transport,
+    PeerId, Transport,
     record::Record,
-    wire::{MatchId, Message, to_bytes},
+    timer::Timer,
+    wire::{MatchId, Message},
 };
-
-/// Who sits where.
-pub(crate) struct Seating {
-    pub(crate) own_seat: usize,
-    /// The peers in the other seats, in seat order.
-    pub(crate) opponents: Vec<PeerId>,
-}
-
-pub(super) struct Opponent {
-    pub(super) seat: usize,
-    pub(super) peer: PeerId,
-    pub(super) sync: TimeSync,
-}
 
 /// Why this player stops playing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +28,7 @@ pub(super) enum Stop {
     Resigned,
     OpponentStopped,
     OpponentGone,
-    /// The connection has been cut for too long.
+    /// We have waited long enough for the connection or the opponent to come back.
     GaveUp,
     /// Checksums differed after this many frames.
     Desync(u32),
@@ -47,7 +37,10 @@ pub(super) enum Stop {
 pub(super) struct Shared<G: Simulation> {
     pub(super) id: MatchId,
     pub(super) seat: usize,
+    pub(super) ticket: Ticket,
     pub(super) opponents: Vec<Opponent>,
+    /// One for each seat.
+    pub(super) inputs: Vec<InputLog<G>>,
     pub(super) record: Record<G>,
     pub(super) history: History<G>,
     /// The events that this update has produced.
@@ -56,33 +49,35 @@ pub(super) struct Shared<G: Simulation> {
     held_back_events: Vec<G::Event>,
     pub(super) stats: Stats,
     pub(super) now: Duration,
+    /// How long the match may go without confirming a frame.
+    pub(super) wait: Duration,
 }
 
 impl<G: Simulation> Shared<G> {
-    pub(super) fn new(id: MatchId, replay: Replay<G>, seating: Seating, now: Duration) -> Self {
+    /// `peers` are those in the other seats, in seat order.
+    pub(super) fn new(ticket: Ticket, replay: Replay<G>, peers: &[PeerId], now: Duration) -> Self {
         let record = Record::new(replay);
-        assert!(seating.own_seat < record.seats());
-        assert_eq!(seating.opponents.len() + 1, record.seats());
+        assert_eq!(ticket.seats(), record.seats());
+        assert_eq!(peers.len() + 1, record.seats());
 
-        let other_seats = (0..record.seats()).filter(|&seat| seat != seating.own_seat);
+        let other_seats = (0..record.seats()).filter(|&seat| seat != ticket.seat());
         let opponents = other_seats
-            .zip(seating.opponents)
-            .map(|(seat, peer)| Opponent {
-                seat,
-                peer,
-                sync: TimeSync::default(),
-            })
+            .zip(peers)
+            .map(|(seat, &peer)| Opponent::new(seat, peer))
             .collect();
         Self {
-            id,
-            seat: seating.own_seat,
+            id: ticket.match_id(),
+            seat: ticket.seat(),
+            ticket,
             opponents,
+            inputs: (0..record.seats()).map(|_| InputLog::new()).collect(),
             record,
             history: History::new(),
             events: Vec::new(),
             held_back_events: Vec::new(),
             stats: Stats::default(),
             now,
+            wait: Timer::GiveUp.duration(),
         }
     }
 
@@ -90,12 +85,17 @@ impl<G: Simulation> Shared<G> {
     pub(super) fn opponent_index(&self, peer: PeerId) -> Option<usize> {
         self.opponents
             .iter()
-            .position(|opponent| opponent.peer == peer)
+            .position(|opponent| opponent.peer == Some(peer))
+    }
+
+    pub(super) fn is_any_opponent_away(&self) -> bool {
+        let mut opponents = self.opponents.iter();
+        opponents.any(|opponent| opponent.away.is_some())
     }
 
     pub(super) fn tell_opponents(&self, message: &Message, transport: &mut dyn Transport) {
         for opponent in &self.opponents {
-            transport.send(opponent.peer, Channel::Reliable, to_bytes(message));
+            opponent.tell(message, transport);
         }
     }
 
@@ -109,6 +109,24 @@ impl<G: Simulation> Shared<G> {
         }
         self.history.push(frame);
         debug_assert_eq!(self.history.frames(), self.record.frames());
+    }
+
+    /// Plays and confirms every frame for which all seats have an input. This is for when no
+    /// rollback is running.
+    pub(super) fn confirm_known_frames(&mut self) {
+        while !self.record.is_complete() {
+            let frame = self.record.frames();
+            if self.inputs.iter().any(|log| log.frames() <= frame) {
+                return;
+            }
+            let inputs: Vec<_> = self.inputs.iter().map(|log| log.get(frame)).collect();
+            let mut after = self.record.state().clone();
+            let mut events = Vec::new();
+            after.step(self.record.setup(), &inputs, &mut |event| {
+                events.push(event)
+            });
+            self.confirm(Frame { inputs, after }, events);
+        }
     }
 
     pub(super) fn finish(&mut self, ending: Ending) {
@@ -130,4 +148,9 @@ impl<G: Simulation> Shared<G> {
 
 pub(super) fn frame_time<G: Simulation>() -> Duration {
     Duration::from_secs(1) / G::FRAMES_PER_SECOND
+}
+
+/// How many inputs a player can give beyond those that it has from an opponent.
+pub(super) const fn max_lead<G: Simulation>() -> u32 {
+    G::WINDOW_FRAMES + G::INPUT_DELAY_FRAMES + 1
 }

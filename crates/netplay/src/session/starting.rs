@@ -1,17 +1,16 @@
-//! Starts every player's clock at the same moment.
+//! Starts every player's clock at the same moment: as a match begins, and after a player rejoins.
 //!
-//! The agreement's last message reaches the players at different times, by a round trip more if it
+//! The last message before that reaches the players at different times, by a round trip more if it
 //! was lost once. Whoever began that much earlier would fill its prediction window and stall. So
-//! each player says how long it has been waiting, and all begin a round trip after the last agreed.
+//! each player says how long it has been ready, and all begin a round trip after the last was.
 
 use std::time::Duration;
 
-use tracing::debug;
 use twinwell_core::Simulation;
 
-use super::shared::{Shared, Stop, frame_time};
+use super::shared::{Shared, frame_time};
 use crate::{
-    Channel, Transport,
+    Transport,
     timer::Timer,
     wire::{Datagram, Waiting, to_bytes},
 };
@@ -20,85 +19,102 @@ use crate::{
 const MARGIN: Duration = Duration::from_millis(100);
 
 pub(super) struct Starting {
-    agreed_at: Duration,
+    ready_at: Duration,
+    /// Time for the players to find their keys again. A new match has none: its game counts down.
+    countdown: Duration,
+    /// A player who rejoins begins this much early, to play the frames that the others predicted.
+    head_start: Duration,
     /// For each opponent: when the two of us can begin, once that is known.
     starts: Vec<Option<Duration>>,
     next_send: Duration,
 }
 
 impl Starting {
-    pub(super) fn new<G: Simulation>(shared: &Shared<G>) -> Self {
+    pub(super) fn new_match<G: Simulation>(shared: &Shared<G>) -> Self {
         Self {
-            agreed_at: shared.now,
+            ready_at: shared.now,
+            countdown: Duration::ZERO,
+            head_start: Duration::ZERO,
             starts: vec![None; shared.opponents.len()],
             next_send: shared.now,
         }
     }
 
-    /// Both sides come to the same answer, since each can tell when the other agreed.
+    pub(super) fn resumption<G: Simulation>(shared: &Shared<G>, frames_behind: u32) -> Self {
+        Self {
+            countdown: Timer::Countdown.duration(),
+            head_start: frame_time::<G>() * frames_behind,
+            ..Self::new_match(shared)
+        }
+    }
+
+    pub(super) fn is_resumption(&self) -> bool {
+        !self.countdown.is_zero()
+    }
+
+    /// What is left of the countdown, once every player has been heard.
+    pub(super) fn countdown(&self, now: Duration) -> Option<Duration> {
+        if !self.is_resumption() {
+            return None;
+        }
+        Some(self.own_start()?.saturating_sub(now).min(self.countdown))
+    }
+
+    /// Both sides come to the same answer, since each can tell when the other was ready.
     pub(super) fn on_waiting<G: Simulation>(
         &mut self,
-        shared: &mut Shared<G>,
+        shared: &Shared<G>,
         opponent: usize,
         waiting: Waiting,
     ) {
-        let sync = &mut shared.opponents[opponent].sync;
-        sync.on_timing(waiting.timing, shared.now);
-        let Some(round_trip) = sync.round_trip() else {
+        let Some(round_trip) = shared.opponents[opponent].sync.round_trip() else {
             return;
         };
         let waited = Duration::from_millis(waiting.waited_ms.into());
-        let they_agreed_at = shared.now.saturating_sub(round_trip / 2 + waited);
-        self.starts[opponent] = Some(self.agreed_at.max(they_agreed_at) + round_trip + MARGIN);
+        let they_were_ready_at = shared.now.saturating_sub(round_trip / 2 + waited);
+        let both_ready_at = self.ready_at.max(they_were_ready_at);
+        self.starts[opponent] = Some(both_ready_at + round_trip + MARGIN + self.countdown);
     }
 
-    /// The opponent has begun already. Its next tick repeats the inputs of this one.
-    pub(super) fn on_tick<G: Simulation>(&mut self, shared: &Shared<G>, opponent: usize) {
-        self.starts[opponent].get_or_insert(shared.now);
+    /// The opponent has begun already.
+    pub(super) fn on_tick(&mut self, opponent: usize, now: Duration) {
+        self.starts[opponent].get_or_insert(now);
     }
 
-    /// Returns the moment at which the first frame began, once that has come.
+    /// Returns the moment at which our next frame began, once that has come.
     pub(super) fn update<G: Simulation>(
         &mut self,
         shared: &Shared<G>,
         transport: &mut dyn Transport,
-    ) -> Result<Option<Duration>, Stop> {
-        if let Some(start) = self.common_start()
+    ) -> Option<Duration> {
+        if let Some(start) = self.own_start()
             && start <= shared.now
         {
-            debug!(waited = ?(shared.now - self.agreed_at), "the match begins");
-            return Ok(Some(start));
-        }
-        if Timer::GiveUp.start(self.agreed_at).has_passed(shared.now) {
-            return Err(Stop::GaveUp);
+            return Some(start);
         }
         if shared.now >= self.next_send {
             self.next_send = shared.now + frame_time::<G>();
             self.send_waiting(shared, transport);
         }
-        Ok(None)
+        None
     }
 
-    fn common_start(&self) -> Option<Duration> {
-        let mut latest = self.agreed_at;
+    fn own_start(&self) -> Option<Duration> {
+        let mut latest = self.ready_at;
         for &start in &self.starts {
             latest = latest.max(start?);
         }
-        Some(latest)
+        Some(latest.saturating_sub(self.head_start))
     }
 
     fn send_waiting<G: Simulation>(&self, shared: &Shared<G>, transport: &mut dyn Transport) {
         for opponent in &shared.opponents {
             let waiting = Waiting {
                 match_id: shared.id,
-                waited_ms: (shared.now - self.agreed_at).as_millis() as u16,
+                waited_ms: (shared.now - self.ready_at).as_millis() as u32,
                 timing: opponent.sync.timing(shared.now),
             };
-            transport.send(
-                opponent.peer,
-                Channel::Unreliable,
-                to_bytes(&Datagram::Waiting(waiting)),
-            );
+            opponent.send_unreliably(to_bytes(&Datagram::Waiting(waiting)), transport);
         }
     }
 }

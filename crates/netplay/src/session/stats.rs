@@ -1,5 +1,7 @@
 //! Figures about a match's connection.
 
+use crate::Route;
+
 /// `mean_rollback` follows about this many of the latest rollbacks.
 const MEAN_ROLLBACKS: u32 = 64;
 
@@ -25,9 +27,19 @@ pub struct Stats {
     pub desyncs: u32,
     /// Bytes of inputs and timing sent, without WebRTC's own.
     pub bytes_sent: u64,
+    /// The way that inputs take now, or took at the end. It is the relay if any opponent's is.
+    pub route: Route,
 }
 
 impl Stats {
+    /// Adds the counts of the same player's session before a crash.
+    pub(crate) fn add_earlier(&mut self, earlier: Self) {
+        self.rollbacks += earlier.rollbacks;
+        self.stalled_frames += earlier.stalled_frames;
+        self.own_state_rewrites += earlier.own_state_rewrites;
+        self.bytes_sent += earlier.bytes_sent;
+    }
+
     pub(super) fn add_rollback(&mut self, frames: u32) {
         self.rollbacks += 1;
         self.deepest_rollback = self.deepest_rollback.max(frames);

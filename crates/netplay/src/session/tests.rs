@@ -6,11 +6,12 @@ use twinwell_codec::decode;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Header, Replay};
 
-use super::{Certainty, Phase, Seating, Session};
+use super::{Certainty, Phase, Session, Ticket};
 use crate::{
     Channel, Incoming, PeerId, Transport,
     test_game::{Bug, Tally, with_bug},
-    wire::{Message, to_bytes},
+    timer::Timer,
+    wire::{Message, is_tick, to_bytes},
 };
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -47,12 +48,9 @@ struct Side {
 impl Side {
     fn new(seat: usize, frames: u32) -> Self {
         let replay = Replay::new(Header::new(frames, 1)).unwrap();
-        let seating = Seating {
-            own_seat: seat,
-            opponents: vec![PeerId(0)],
-        };
+        let ticket = Ticket::new(MATCH_ID, seat, vec![[0; 32]; 2]);
         Self {
-            session: Session::new(MATCH_ID, replay, seating, Duration::ZERO),
+            session: Session::new(ticket, replay, &[PeerId(0)], Duration::ZERO),
             outbox: Outbox::default(),
             is_held: false,
             next_input: 0,
@@ -70,9 +68,10 @@ impl Side {
     }
 
     fn update(&mut self, now: Duration, received: Outbox) {
-        self.session.begin_update(now);
+        self.session.begin_update(now, Timer::GiveUp.duration());
         for (channel, bytes) in received.0 {
             match channel {
+                Channel::Unreliable if is_tick(&bytes) => self.session.on_tick(PeerId(0), &bytes),
                 Channel::Unreliable => self.session.on_datagram(PeerId(0), decode(&bytes).unwrap()),
                 Channel::Reliable => {
                     self.session
@@ -143,11 +142,13 @@ impl Pair {
 #[test]
 fn both_begin_on_the_same_frame() {
     let mut pair = Pair::agreed(100);
-    while matches!(pair.a.session.phase, Phase::Starting(_)) {
-        assert!(matches!(pair.b.session.phase, Phase::Starting(_)));
+    pair.a.next_input = 1;
+    pair.b.next_input = 1;
+    while pair.a.next_input == 1 {
+        assert_eq!(pair.b.next_input, 1);
         pair.run(1);
     }
-    assert!(matches!(pair.b.session.phase, Phase::Playing(_)));
+    assert_eq!(pair.b.next_input, 0);
 }
 
 #[test]
@@ -235,6 +236,11 @@ fn a_finished_game_stands_if_the_opponent_never_answers() {
     assert_eq!(pair.a.ending(), None);
     pair.run(20);
     assert_eq!(pair.a.ending(), Some(Ending::Finished));
+
+    // The opponent may only be cut off, and still needs our last inputs.
+    pair.run(17 * 60);
+    assert!(!pair.a.session.is_settled());
+    pair.run(60);
     assert!(pair.a.session.is_settled());
 }
 

@@ -1,5 +1,6 @@
 //! Where peers meet: everything that [`WebRtc`](crate::WebRtc) needs to join a room.
 
+use sha2::{Digest, Sha256};
 use twinwell_core::Simulation;
 use url::Url;
 
@@ -8,8 +9,12 @@ use super::{
     relays::{self, Relays},
     room_code,
     trust::Trust,
+    via::Via,
 };
-use crate::{Error, wire::PROTOCOL_VERSION};
+use crate::{
+    Error,
+    wire::{PROTOCOL_VERSION, to_bytes},
+};
 
 /// A room, the relays that introduce its peers, and the servers that help to get through NAT.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +22,8 @@ pub struct Address {
     pub(super) relays: Relays,
     pub(super) room: String,
     /// For a quick match: how many players the relay puts in each room.
-    group_size: Option<usize>,
+    pub(super) group_size: Option<usize>,
+    pub(super) via: Via,
     pub(super) ice: IceServers,
     pub(super) trust: Trust,
 }
@@ -78,6 +84,32 @@ impl Address {
         })
     }
 
+    /// For a quick match: a queue of its own for those who ask for these
+    /// [rules](Simulation::shared_rules). Use it with
+    /// [`Profile::own_rules_only`](crate::Profile::own_rules_only). A room by code is not changed.
+    #[must_use]
+    pub fn for_rules<G: Simulation>(mut self, setup: &G::Setup) -> Self {
+        if self.group_size.is_some() {
+            let hash = Sha256::digest(to_bytes(&G::shared_rules(setup)));
+            let queue = self.room.split('~').next().unwrap_or_default();
+            self.room = format!("{queue}~{}", hex::encode(&hash[..8]));
+        }
+        self
+    }
+
+    /// Chooses the routes that a match may take. Nostr relays never carry one, so with those
+    /// [`Via::Relay`] is an error.
+    pub fn with_via(mut self, via: Via) -> Result<Self, Error> {
+        if via == Via::Relay && matches!(self.relays, Relays::Nostr(_)) {
+            return Err(Error::bad_address(
+                "the route \"relay\" needs a Twinwell relay, since Nostr relays never carry a match; \
+                 name one, or choose the route \"auto\"",
+            ));
+        }
+        self.via = via;
+        Ok(self)
+    }
+
     /// A room code that nobody can guess, such as `7F3K-Q9ZD-2MXA-VN08`. Its last group checks the
     /// others, so [`room`](Self::room) refuses it if it is typed with a mistake.
     pub fn new_code() -> String {
@@ -110,9 +142,19 @@ impl Address {
             relays,
             room,
             group_size: None,
+            via: Via::Auto,
             ice,
             trust: Trust::default(),
         }
+    }
+
+    /// A room by its code, on the same relays.
+    pub(super) fn with_code(&self, code: &str) -> Result<Self, Error> {
+        Ok(Self {
+            room: room_code::room_name(code)?,
+            group_size: None,
+            ..self.clone()
+        })
     }
 
     /// Where the matchbox relay at `relay` holds this room.

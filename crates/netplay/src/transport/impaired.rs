@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use twinwell_core::Mulberry32;
 
-use super::{Channel, Incoming, PeerId, Transport};
+use super::{Advice, Channel, Incoming, PeerId, Transport};
 
 /// A lost reliable message takes its own trip, and a round trip to be sent again.
 const TRIPS_AFTER_LOSS: u32 = 3;
@@ -27,6 +27,34 @@ pub struct Conditions {
     pub duplication: f64,
     /// Times in which nothing gets through.
     pub cuts: Vec<Range<Duration>>,
+}
+
+impl Conditions {
+    /// `burst_seed` decides when the bursts come.
+    pub(crate) fn draw_loss(&self, rng: &mut Mulberry32, burst_seed: u32, now: Duration) -> bool {
+        if self.burst.is_zero() {
+            return rng.next_f64() < self.loss;
+        }
+
+        // Time is divided into slots of one burst, and all packets in a slot share one draw.
+        let slot = now.as_nanos() / self.burst.as_nanos();
+        let mut slot_rng = Mulberry32::new(!burst_seed);
+        slot_rng.jump(slot as u64);
+        slot_rng.next_f64() < self.loss
+    }
+
+    pub(crate) fn draw_travel_time(&self, rng: &mut Mulberry32) -> Duration {
+        (self.delay + self.jitter.mul_f64(2.0 * rng.next_f64())).saturating_sub(self.jitter)
+    }
+
+    /// How long a message takes that is sent again when it is lost.
+    pub(crate) fn reliable_time(travel_time: Duration, is_lost: bool) -> Duration {
+        if is_lost {
+            travel_time * TRIPS_AFTER_LOSS
+        } else {
+            travel_time
+        }
+    }
 }
 
 /// A transport whose outgoing packets suffer seeded [`Conditions`].
@@ -74,12 +102,8 @@ impl<T: Transport> Impaired<T> {
     }
 
     fn send_reliable(&mut self, packet: Packet) {
-        let trips = if self.draw_loss() {
-            TRIPS_AFTER_LOSS
-        } else {
-            1
-        };
-        let travel_time = self.draw_travel_time() * trips;
+        let is_lost = self.draw_loss();
+        let travel_time = Conditions::reliable_time(self.draw_travel_time(), is_lost);
         let departure = self.end_of_current_cut().unwrap_or(self.now);
 
         let due = departure.saturating_add(travel_time);
@@ -111,21 +135,12 @@ impl<T: Transport> Impaired<T> {
     }
 
     fn draw_loss(&mut self) -> bool {
-        let Conditions { burst, loss, .. } = self.conditions;
-        if burst.is_zero() {
-            return self.rng.next_f64() < loss;
-        }
-
-        // Time is divided into slots of one burst, and all packets in a slot share one draw.
-        let slot = self.now.as_nanos() / burst.as_nanos();
-        let mut slot_rng = Mulberry32::new(!self.seed);
-        slot_rng.jump(slot as u64);
-        slot_rng.next_f64() < loss
+        self.conditions
+            .draw_loss(&mut self.rng, self.seed, self.now)
     }
 
     fn draw_travel_time(&mut self) -> Duration {
-        let Conditions { delay, jitter, .. } = self.conditions;
-        (delay + jitter.mul_f64(2.0 * self.rng.next_f64())).saturating_sub(jitter)
+        self.conditions.draw_travel_time(&mut self.rng)
     }
 
     fn hold_until(&mut self, due: Duration, packet: Packet) {
@@ -166,6 +181,10 @@ impl<T: Transport> Transport for Impaired<T> {
 
     fn disconnect(&mut self, peer: PeerId) {
         self.inner.disconnect(peer);
+    }
+
+    fn advise(&mut self, advice: Advice) {
+        self.inner.advise(advice);
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a room needs from a network, so that the same room runs over WebRTC and in tests.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use crate::Error;
 
@@ -40,6 +40,64 @@ pub enum Incoming {
     Left(PeerId),
     /// No more peers will be found. Those already connected stay so.
     DiscoveryEnded(Error),
+    #[doc(hidden)]
+    Detail(Detail),
+}
+
+/// What [`WebRtc`](crate::WebRtc) tells a room besides. No other transport needs to.
+#[doc(hidden)]
+#[derive(Debug)]
+pub enum Detail {
+    FindingRelays,
+    RelayReached,
+    /// It is being tried again.
+    RelayLost(Error),
+    /// We are in the quick match queue, with this many in all if the relay says.
+    Queued(Option<u32>),
+    /// We have left the queue for the room with this code.
+    Paired(String),
+    /// Someone could not join, and never became a peer.
+    Notice(Error),
+    /// Undoes `Incoming::Unlisted`.
+    Listed(PeerId),
+    Routed(PeerId, Route),
+    /// A name for the connection that is the same at both ends, and that no other connection has.
+    Bound(PeerId, [u8; 32]),
+    /// This peer cannot be played with. It is reported as left next.
+    Refused(PeerId, Error),
+}
+
+/// The way that packets take between two peers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Route {
+    /// Over WebRTC, which may use a TURN server.
+    #[default]
+    Direct,
+    /// Through the Twinwell relay that introduced them.
+    Relay,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Direct => "direct",
+            Self::Relay => "relay",
+        })
+    }
+}
+
+/// What a room knows that can help its transport.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Advice {
+    /// This peer is a player with a seat beside ours, so it may learn our address.
+    Seated(PeerId),
+    /// This peer was lost with no goodbye, and we are short of players. Find it again, if it is still there.
+    Missing(PeerId),
+    /// We are ready, and short of the players whom a queue gave us.
+    WantsOpponent,
 }
 
 /// Connects one peer to all the others in a room. No method may block.
@@ -54,4 +112,7 @@ pub trait Transport {
     ///
     /// Messages that are still on their way may be lost.
     fn disconnect(&mut self, peer: PeerId);
+
+    /// A transport may ignore this. One that wraps another should pass it on.
+    fn advise(&mut self, _advice: Advice) {}
 }

@@ -67,7 +67,8 @@ fn a_peer_lost_before_its_greeting_is_reported_as_lost() {
     let mut network = Network::new("PP", 100, &[]);
     network.kill(0);
     network.run_until(PAST_THE_GREETING);
-    assert_eq!(network.peers[1].error, Some(notice));
+    assert_eq!(network.room(1).take_notice(), Some(notice));
+    assert!(network.room(1).members()[0].is_creator);
 }
 
 #[test]

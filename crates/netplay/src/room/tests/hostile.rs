@@ -11,7 +11,7 @@ use crate::{
     Channel, Error, Incoming, PeerId, Profile, Room, Transport,
     test_game::Tally,
     transport::Memory,
-    wire::{Datagram, FrameChecksum, Message, Tick, to_bytes},
+    wire::{FrameChecksum, MAX_TICK_FRAMES, Message, Tick, to_bytes},
 };
 
 /// Turns one outgoing packet into any number of them.
@@ -89,28 +89,34 @@ fn forge_frame(near: u32, rng: &mut Mulberry32) -> u32 {
     }
 }
 
+/// Changes a packet, if it is a tick. Its first byte holds all of the match's id that a tick has.
+fn rewrite_tick(bytes: &[u8], rewrite: impl FnOnce(&mut Tick<u16>)) -> Option<Vec<u8>> {
+    let match_id = bytes[0].into();
+    let mut tick = Tick::decode(bytes, match_id, 0)?;
+    rewrite(&mut tick);
+    Some(tick.encode(match_id))
+}
+
 /// Well formed on the outside, and aimed at what ggrs takes on trust.
-fn forge_tick(mut tick: Tick, rng: &mut Mulberry32) -> Tick {
+fn forge_tick(tick: &mut Tick<u16>, rng: &mut Mulberry32) {
     tick.first_frame = forge_frame(tick.first_frame, rng);
     tick.received_frames = forge_frame(tick.received_frames, rng);
 
     // A wrong checksum for a frame that is compared would only end the match early.
     let frame = forge_frame(tick.first_frame, rng);
-    let is_compared = frame.is_multiple_of(20) && frame <= 1000;
+    let is_compared = (frame as u16).is_multiple_of(20);
     tick.checksum = if is_compared {
         None
     } else {
         Some(FrameChecksum { frame, checksum: 0 })
     };
 
-    let count = 1 + rng.below(200) as usize / (1 + 20 * rng.below(2) as usize);
-    let blanks = bitfield_rle::encode([vec![2], vec![0; 4 * count - 1]].concat());
-    let cut_varint = vec![0x80];
-    let endless_run = vec![0xFD, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x7F];
-    let empty_inputs = vec![0xA1, 0x06];
-    let choices = [blanks, cut_varint, endless_run, empty_inputs, tick.inputs];
-    tick.inputs = choices[rng.below(5) as usize].clone();
-    tick
+    let count = rng.below(MAX_TICK_FRAMES as u32 + 1) / (1 + 20 * rng.below(2));
+    match rng.below(3) {
+        0 => tick.inputs = vec![None; count as usize],
+        1 => tick.inputs = vec![Some(0); count as usize],
+        _ => {}
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -125,17 +131,16 @@ fn fuzzing(fuzz: Fuzz, seed: u32) -> Tamper {
     let mut rng = Mulberry32::new(seed);
     Box::new(move |channel, bytes| {
         let mut packets = Vec::new();
-        match (fuzz, channel, decode(&bytes)) {
-            (Fuzz::ForgeTicks, Channel::Unreliable, Some(Datagram::Tick(tick))) => {
+        match (fuzz, channel) {
+            (Fuzz::ForgeTicks, Channel::Unreliable) => {
                 for _ in 0..3 {
-                    let forged = forge_tick(tick.clone(), &mut rng);
-                    packets.push(to_bytes(&Datagram::Tick(forged)));
+                    packets.extend(rewrite_tick(&bytes, |tick| forge_tick(tick, &mut rng)));
                 }
             }
-            (Fuzz::MangleDatagrams, Channel::Unreliable, _) => {
+            (Fuzz::MangleDatagrams, Channel::Unreliable) => {
                 packets.push(mangle(bytes.clone(), &mut rng));
             }
-            (Fuzz::MangleMessages, Channel::Reliable, _) if rng.below(8) == 0 => {
+            (Fuzz::MangleMessages, Channel::Reliable) if rng.below(8) == 0 => {
                 packets.push(mangle(bytes.clone(), &mut rng));
             }
             _ => {}
@@ -160,7 +165,7 @@ fn fuzzed_packets_never_panic_or_hang_a_match() {
 
         let mut time = 3.0;
         network.run_until(time);
-        while time < 25.0 && !network.room(honest).can_leave() {
+        while time < 45.0 && !network.room(honest).can_leave() {
             time += 1.0;
             network.run_until(time);
         }
@@ -176,12 +181,9 @@ fn fuzzed_packets_never_panic_or_hang_a_match() {
 
 #[test]
 fn a_peer_that_plays_on_without_acknowledging_is_timed_out() {
-    let tamper: Tamper = Box::new(|_, bytes| match decode(&bytes) {
-        Some(Datagram::Tick(mut tick)) => {
-            tick.received_frames = 0;
-            vec![to_bytes(&Datagram::Tick(tick))]
-        }
-        _ => vec![bytes],
+    let tamper: Tamper = Box::new(|_, bytes| {
+        let rewritten = rewrite_tick(&bytes, |tick| tick.received_frames = 0);
+        vec![rewritten.unwrap_or(bytes)]
     });
     let mut network = against(1, tamper);
     network.run_until(20.0);
@@ -206,8 +208,8 @@ fn a_flood_of_junk_changes_nothing() {
 #[test]
 fn a_share_that_does_not_match_its_commitment_is_refused() {
     let tamper = rewriting_messages(|message| {
-        if let Message::Reveal { share, .. } = message {
-            share[0] ^= 1;
+        if let Message::Reveal(reveal) = message {
+            reveal.share[0] ^= 1;
         }
     });
     let mut network = against(1, tamper);

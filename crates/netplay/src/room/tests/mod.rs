@@ -6,4 +6,6 @@ mod hostile;
 mod lobby;
 mod matches;
 mod network;
+mod quick_match;
+mod rejoining;
 mod spectators;

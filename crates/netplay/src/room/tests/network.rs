@@ -6,8 +6,8 @@ use twinwell_core::{Mulberry32, Simulation};
 use twinwell_replay::{Ending, Replay};
 
 use crate::{
-    Certainty, Channel, Conditions, Error, Impaired, Incoming, PeerId, Profile, Room, Session,
-    Transport,
+    Advice, Certainty, Channel, Conditions, Error, Impaired, Incoming, PeerId, Profile, Room,
+    Session, Transport,
     test_game::{Bug, Tally, with_bug},
     transport::Memory,
 };
@@ -46,6 +46,7 @@ pub(super) struct Tap {
     /// Whether it has stopped carrying anything.
     pub(super) is_dead: bool,
     pub(super) disconnected: Vec<PeerId>,
+    pub(super) advice: Vec<Advice>,
     pub(super) is_dropped: bool,
 }
 
@@ -72,6 +73,10 @@ impl Transport for Tapped {
     fn disconnect(&mut self, peer: PeerId) {
         self.tap.borrow_mut().disconnected.push(peer);
         self.inner.disconnect(peer);
+    }
+
+    fn advise(&mut self, advice: Advice) {
+        self.tap.borrow_mut().advice.push(advice);
     }
 }
 

@@ -1,18 +1,8 @@
-//! What this module assumes of ggrs, and what it refuses from peers.
+//! What this module assumes of ggrs's messages. The session's tests cover its packing of inputs.
 
 use twinwell_codec::decode;
-use twinwell_core::{Mulberry32, Simulation};
 
-use super::{
-    BadTick, GgrsSocket,
-    message::{Body, ConnectionStatus},
-    payload,
-};
-use crate::{
-    session::rollback::Rollback,
-    test_game::Tally,
-    wire::{Tick, Timing},
-};
+use super::message::{Body, ConnectionStatus};
 
 /// One of each variant, with no two fields alike.
 fn every_body() -> [Body; 8] {
@@ -64,79 +54,4 @@ fn ggrs_has_no_further_kind_of_message() {
         let bytes = [vec![1, next_variant], vec![0; field_bytes]].concat();
         assert!(decode::<ggrs::Message>(&bytes).is_none());
     }
-}
-
-/// The tick that a real ggrs session sends after these inputs, none of them acknowledged.
-fn tick_after(inputs: &[u16]) -> Tick {
-    let socket = GgrsSocket::new(2, Tally::<1>::WINDOW_FRAMES);
-    let mut rollback = Rollback::<Tally>::new(Tally::start(&99, 0), 2, 0, socket.clone());
-    for &input in inputs {
-        rollback.advance(&99, input, &mut |_| {});
-    }
-    socket.next_tick(1, 7, Timing::default()).unwrap()
-}
-
-#[test]
-fn ggrs_packs_inputs_as_we_assume() {
-    let tick = tick_after(&[5, 5, 0x0106]);
-    assert_eq!(tick.first_frame, 0);
-    let on_the_network = [[2, 0, 5, 0], [0, 0, 0, 0], [0, 0, 3, 1]];
-    assert_eq!(
-        bitfield_rle::decode(&tick.inputs).unwrap(),
-        on_the_network.concat()
-    );
-
-    let inputs = payload::for_ggrs(&tick.inputs, 1).unwrap();
-    assert_eq!(inputs.count, 3);
-    assert_eq!(inputs.skipped, 1);
-    let for_ggrs = [[2, 0, 0, 0], [2, 0, 3, 1]];
-    assert_eq!(
-        bitfield_rle::decode(&inputs.packed).unwrap(),
-        for_ggrs.concat()
-    );
-}
-
-#[test]
-fn any_list_of_inputs_survives_the_trip() {
-    let mut rng = Mulberry32::new(1);
-    for _ in 0..300 {
-        let count = rng.below(40);
-        let mut bytes = Vec::new();
-        for _ in 0..count {
-            let length = rng.below(300) as u16;
-            bytes.extend(length.to_le_bytes());
-            bytes.extend((0..length).map(|_| [0, 0, 0, 255, 255, 7][rng.below(6) as usize]));
-        }
-        let sent = payload::for_network(&bitfield_rle::encode(&bytes)).unwrap();
-        let received = payload::for_ggrs(&sent, 0).unwrap();
-        assert_eq!(received.count, count);
-        assert_eq!(bitfield_rle::decode(&received.packed).unwrap(), bytes);
-    }
-}
-
-#[test]
-fn a_tick_that_no_honest_peer_could_send_is_refused() {
-    let receive = |tick| GgrsSocket::new(2, 2).receive_tick(0, tick, 0);
-    let honest = tick_after(&[1, 2, 3]);
-    assert_eq!(receive(honest.clone()), Ok(()));
-
-    let early_ack = Tick {
-        received_frames: 1,
-        ..honest.clone()
-    };
-    assert_eq!(receive(early_ack), Err(BadTick::AcknowledgesUnsentInputs));
-    let gap = Tick {
-        first_frame: 1,
-        ..honest.clone()
-    };
-    assert_eq!(receive(gap), Err(BadTick::SkipsFrames));
-    assert_eq!(
-        receive(tick_after(&[1, 2, 3, 4])),
-        Err(BadTick::OutrunsWindow)
-    );
-    let cut_varint = Tick {
-        inputs: vec![0x80],
-        ..honest
-    };
-    assert_eq!(receive(cut_varint), Err(BadTick::Malformed));
 }

@@ -12,9 +12,12 @@ use super::{
     platform::{self, Runner},
     task::post,
 };
-use crate::{Address, Channel, Error, Incoming, PeerId, Transport};
+use crate::{Address, Advice, Channel, Error, Incoming, PeerId, Transport, Via};
 
-/// Direct connections to everyone in a room, on the desktop or in a browser.
+/// Connections to everyone in a room, on the desktop or in a browser.
+///
+/// A Twinwell relay carries the traffic until there is a direct connection, and whenever that fails.
+/// With such a relay, only a peer that is [seated](Advice::Seated) is connected to directly.
 ///
 /// In a browser it keeps time by the calls to [`poll`](Transport::poll), so it works in a hidden
 /// tab for as long as those go on. It is `Send` only on the desktop.
@@ -39,9 +42,17 @@ impl WebRtc {
 
     /// Starts to join a room, in the background.
     pub fn join(address: &Address) -> Result<Self, Error> {
-        platform::check_webrtc_is_available()?;
-        let address = address.clone();
-        Self::start(move |commands, events| mesh::run(address, commands, events))
+        let mut address = address.clone();
+        let mut not_carried = Error::NotCarried;
+        if let Err(error) = platform::check_webrtc_is_available() {
+            // A relay that carries the match needs no WebRTC.
+            address = match address.via {
+                Via::Direct => return Err(error),
+                Via::Auto | Via::Relay => address.with_via(Via::Relay).or(Err(error.clone()))?,
+            };
+            not_carried = error;
+        }
+        Self::start(move |commands, events| mesh::run(address, not_carried, commands, events))
     }
 
     fn start<F: Future<Output = ()> + 'static>(
@@ -111,6 +122,10 @@ impl Transport for WebRtc {
 
     fn disconnect(&mut self, peer: PeerId) {
         self.command(Command::Disconnect(peer));
+    }
+
+    fn advise(&mut self, advice: Advice) {
+        self.command(Command::Advise(advice));
     }
 }
 

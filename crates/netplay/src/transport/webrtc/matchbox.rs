@@ -1,110 +1,214 @@
-//! Signalling through a server of matchbox's protocol, such as `twinwell relay`.
+//! One connection to a server of matchbox's protocol, such as `twinwell relay`.
 //!
-//! The server keeps the room, so this only turns requests into JSON, and JSON into events.
+//! The server keeps the room, so this only turns requests into messages, and messages into events.
+//! It also notices when the server has frozen or our address has changed, which TCP would not say
+//! for minutes.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, time::Duration};
 
 use futures::{
     FutureExt, StreamExt,
     channel::mpsc::{UnboundedReceiver, UnboundedSender},
-    future::Fuse,
-    select,
+    select, select_biased,
 };
 use url::Url;
+use uuid::Uuid;
 
 use super::{
     dial::dial,
     platform::{Socket, sleep},
-    signal::{RelayEvent, RelayRequest},
+    signal::{Control, RelayEvent, RelayRequest, SignallingId},
     task::{post, yield_now},
     websocket::{Closed, Frame},
 };
-use crate::{
-    Address, Error,
-    timer::Timer,
-    transport::{relays, trust::Trust},
-};
+use crate::{Address, Error, timer::Timer, transport::relays};
+
 const WRONG_PROTOCOL: &str =
     "it does not speak matchbox's protocol; a Nostr relay is written nostr+wss://HOST";
+const FROZEN: &str = "it stopped answering";
+
+/// A secret from which a Twinwell relay derives our id, so that the id outlives a connection.
+pub(super) type Key = [u8; 16];
 
 enum Failure {
     Unreachable { cause: String },
     Closed(Closed),
+    Frozen,
 }
 
 /// Runs until the connection ends, and returns why it did.
 pub(super) async fn run(
     relay: &Url,
     address: &Address,
+    key: Key,
     requests: UnboundedReceiver<RelayRequest>,
     events: UnboundedSender<RelayEvent>,
 ) -> Error {
-    let Err(failure) = serve(&address.room_url(relay), &address.trust, requests, events).await;
-    match failure {
+    let mut url = address.room_url(relay);
+    url.query_pairs_mut().append_pair("key", &hex::encode(key));
+    let Err(failure) = serve(&url, address, requests, events).await;
+    let reason = match failure {
         Failure::Unreachable { cause } => {
             tracing::debug!(cause, "cannot reach the relay");
-            Error::RelayUnreachable {
-                relay: relays::display_name(relay).into(),
-                cause,
-            }
+            let relay = relays::display_name(relay).into();
+            return Error::RelayUnreachable { relay, cause };
         }
-        Failure::Closed(closed) => {
-            let reason = closed.reason();
-            tracing::debug!(reason, "the relay's connection ended");
-            Error::RelayClosed(reason)
-        }
+        Failure::Closed(closed) => closed.reason(),
+        Failure::Frozen => FROZEN.into(),
+    };
+    tracing::debug!(reason, "the relay's connection ended");
+    match reason.strip_prefix("the other side runs ") {
+        Some(version) => Error::Incompatible(version.into()),
+        None => Error::RelayClosed(reason),
     }
 }
 
 async fn serve(
-    room_url: &Url,
-    trust: &Trust,
+    url: &Url,
+    address: &Address,
     mut requests: UnboundedReceiver<RelayRequest>,
     events: UnboundedSender<RelayEvent>,
 ) -> Result<Infallible, Failure> {
-    // A matchbox relay speaks first. Any other websocket server would leave us waiting for ever.
-    let mut first_event_timer = sleep(Timer::RelayAnswer.duration()).fuse();
-    let mut socket = dial(room_url, trust)
+    let mut socket = dial(url, &address.trust)
         .await
         .map_err(|cause| Failure::Unreachable { cause })?;
-    let mut keep_alive_timer = sleep(Timer::RelayKeepAlive.duration());
+    let mut pulse = Pulse::default();
+    let mut tick = sleep(Timer::RelayCheck.duration());
 
     loop {
-        select! {
-            request = requests.select_next_some() => send(&mut socket, &request).await?,
-            () = keep_alive_timer => {
-                keep_alive_timer = sleep(Timer::RelayKeepAlive.duration());
-                send(&mut socket, &RelayRequest::KeepAlive).await?;
-            }
-            () = first_event_timer => {
-                return Err(Failure::Unreachable { cause: WRONG_PROTOCOL.into() });
+        let request = select! {
+            request = requests.select_next_some() => Some(request),
+            () = tick => {
+                tick = sleep(Timer::RelayCheck.duration());
+                pulse.on_tick()?
             }
             frame = socket.receive().fuse() => {
-                if let Frame::Text(text) = frame.map_err(Failure::Closed)? && let Some(event) = parse_event(&text) {
-                    first_event_timer = Fuse::terminated();
+                if let Some(event) = parse_event(frame.map_err(Failure::Closed)?) {
+                    pulse.on_event(&event);
                     post(&events, event);
                 }
                 yield_now().await;
+                None
             }
+        };
+        if let Some(request) = request {
+            pulse.on_request(&request);
+            send(&mut socket, request).await?;
         }
     }
 }
 
-async fn send(socket: &mut Socket, request: &RelayRequest) -> Result<(), Failure> {
-    let json = serde_json::to_string(request).expect("a request is only ids and text");
-    socket
-        .send(Frame::Text(json))
-        .await
-        .map_err(Failure::Closed)
+/// A frozen relay takes nothing. The timer starts only if the socket is full.
+async fn send(socket: &mut Socket, request: RelayRequest) -> Result<(), Failure> {
+    let time_limit = async { sleep(Timer::RelayAnswer.duration()).await };
+    select_biased! {
+        sent = socket.send(to_frame(request)).fuse() => sent.map_err(Failure::Closed),
+        () = time_limit.fuse() => Err(Failure::Frozen),
+    }
+}
+
+/// Whether the relay is alive. It counts ticks, so that a pause of our own process blames nobody.
+#[derive(Default)]
+struct Pulse {
+    server: Server,
+    since_heard: Duration,
+    since_sent: Duration,
+    /// How long our ping has gone unanswered.
+    since_ping: Option<Duration>,
+    /// Whether we have sent a packet since we last heard anything. A match is then waiting on it.
+    is_urgent: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Server {
+    /// A matchbox relay speaks first. Any other websocket server would leave us waiting for ever.
+    #[default]
+    Unknown,
+    Twinwell,
+    /// With our id there.
+    Matchbox(SignallingId),
+}
+
+impl Pulse {
+    fn on_event(&mut self, event: &RelayEvent) {
+        match event {
+            RelayEvent::IdAssigned(id) => self.server = Server::Matchbox(*id),
+            RelayEvent::Welcome { .. } => self.server = Server::Twinwell,
+            _ => {}
+        }
+        self.since_heard = Duration::ZERO;
+        self.since_ping = None;
+        self.is_urgent = false;
+    }
+
+    fn on_request(&mut self, request: &RelayRequest) {
+        self.since_sent = Duration::ZERO;
+        self.is_urgent |= matches!(request, RelayRequest::Packet { .. });
+    }
+
+    /// Returns a ping, if one is due.
+    fn on_tick(&mut self) -> Result<Option<RelayRequest>, Failure> {
+        let tick = Timer::RelayCheck.duration();
+        self.since_heard += tick;
+        self.since_sent += tick;
+
+        // Connecting again costs us our id on a plain matchbox server, so that gets longer.
+        let (ping, patience) = match self.server {
+            Server::Unknown if self.since_heard < Timer::RelayAnswer.duration() => return Ok(None),
+            Server::Unknown => {
+                let cause = WRONG_PROTOCOL.into();
+                return Err(Failure::Unreachable { cause });
+            }
+            Server::Twinwell => (RelayRequest::Ping, Timer::RelayPong),
+            Server::Matchbox(own_id) => (Control::Echo.to(own_id), Timer::RelayAnswer),
+        };
+        if let Some(since_ping) = &mut self.since_ping {
+            *since_ping += tick;
+            let is_frozen = *since_ping >= patience.duration();
+            return if is_frozen {
+                Err(Failure::Frozen)
+            } else {
+                Ok(None)
+            };
+        }
+
+        let is_due = self.since_heard.max(self.since_sent) >= Timer::RelayPing.duration()
+            || (self.is_urgent && self.since_heard >= Timer::Pause.duration());
+        if !is_due {
+            return Ok(None);
+        }
+        self.since_ping = Some(Duration::ZERO);
+        Ok(Some(ping))
+    }
+}
+
+/// A packet starts with the 16 bytes of the other peer's id, in both directions.
+fn to_frame(request: RelayRequest) -> Frame {
+    match request {
+        RelayRequest::Packet { receiver, bytes } => {
+            Frame::Binary([receiver.0.as_bytes(), &bytes[..]].concat())
+        }
+        request => {
+            Frame::Text(serde_json::to_string(&request).expect("a request is only ids and text"))
+        }
+    }
 }
 
 /// A relay passes on any peer's signal unread, so a malformed one must not end the connection.
-fn parse_event(text: &str) -> Option<RelayEvent> {
-    match serde_json::from_str(text) {
-        Ok(event) => Some(event),
-        Err(error) => {
-            tracing::trace!(kind = ?error.classify(), "ignoring a malformed message from the relay");
-            None
+fn parse_event(frame: Frame) -> Option<RelayEvent> {
+    let event = match frame {
+        Frame::Text(text) => serde_json::from_str(&text).ok(),
+        Frame::Binary(message) => {
+            message
+                .split_first_chunk()
+                .map(|(&id, bytes)| RelayEvent::Packet {
+                    sender: matchbox_protocol::PeerId(Uuid::from_bytes(id)),
+                    bytes: bytes.into(),
+                })
         }
+    };
+    if event.is_none() {
+        tracing::trace!("ignoring an unknown message from the relay");
     }
+    event
 }

@@ -2,7 +2,8 @@
 
 use twinwell_text::printable;
 
-pub(super) const MAX_MESSAGE_BYTES: usize = 64 << 10;
+/// As much as a Twinwell relay passes on.
+pub(super) const MAX_MESSAGE_BYTES: usize = 66_000;
 const MAX_EXCERPT_CHARACTERS: usize = 200;
 
 /// One websocket message.

@@ -28,6 +28,8 @@ pub(super) fn judge(findings: &Findings) -> Verdict {
             "No relay works, so you cannot meet another player.",
             "Check this machine's connection and the relays' addresses, or choose other relays.",
         )
+    } else if findings.no_webrtc.is_some() && findings.can_relay_carry() {
+        with_carrier(Direct::Blocked, "the relay")
     } else if findings.no_webrtc.is_some() {
         cannot_play(
             "WebRTC, which connects the players, cannot start.",

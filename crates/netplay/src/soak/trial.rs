@@ -1,12 +1,11 @@
-//! Whole matches through real rooms and ggrs sessions, over a seeded, simulated network and on a
-//! simulated clock. The same trial gives the same match, at full speed.
+//! A match under conditions that the caller chooses.
 
 use std::time::Duration;
 
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_replay::{Ending, Failure, Replay};
 
-use crate::{Conditions, Error, Impaired, Profile, Room, Session, Stats, Turn, transport::Memory};
+use super::outcome::Outcome;
+use crate::{Conditions, Error, Impaired, Profile, Room, Turn, transport::Memory};
 
 /// How far each peer's clock may run from true.
 const MAX_SKEW: f64 = 0.001;
@@ -26,40 +25,6 @@ pub struct Trial<G: Simulation> {
     pub conditions: Vec<Conditions>,
     /// The first seat resigns after this many frames, in case the game never ends.
     pub frame_limit: u32,
-}
-
-/// What one seat ended with.
-#[non_exhaustive]
-pub struct Outcome<G: Simulation> {
-    /// Its replay.
-    pub replay: Replay<G>,
-    /// Its last state.
-    pub state: G,
-    /// Its connection's figures.
-    pub stats: Stats,
-    /// After a desync, its [report](crate::Session::desync_report), for `diff`.
-    pub desync_report: Option<String>,
-}
-
-/// What went wrong in a trial.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Fault {
-    /// The peers' states diverged. Each [`Outcome::desync_report`] says where.
-    #[error("the peers desynced; `diff` on a desync report says where")]
-    Desync,
-    /// The promise of [`Simulation::own_checksum`] broke on this many frames.
-    #[error("rollbacks rewrote a player's own state on {0} frames")]
-    Rewrites(u32),
-    /// The network was too bad to finish on.
-    #[error("the match was interrupted")]
-    Interrupted,
-    /// The peers recorded different files.
-    #[error("the peers' replays differ")]
-    ReplaysDiffer,
-    /// The peers agree, but playback does not.
-    #[error("its replay fails to verify: {0}")]
-    Playback(Failure),
 }
 
 impl<G: Simulation> Trial<G> {
@@ -141,41 +106,6 @@ struct SimulatedPeer<G: Simulation> {
 impl<G: Simulation> SimulatedPeer<G> {
     fn is_done(&self) -> bool {
         self.room.session().is_some() && self.room.can_leave()
-    }
-}
-
-impl<G: Simulation> Outcome<G> {
-    fn of(session: &Session<G>) -> Self {
-        Self {
-            replay: session.replay().clone(),
-            state: session.confirmed_state().clone(),
-            stats: session.stats(),
-            desync_report: session.desync_report(),
-        }
-    }
-}
-
-/// What went wrong in a trial that should have run to its end, if anything did.
-pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
-    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().map_err(|error| error.to_string());
-    let rewrites: u32 = outcomes
-        .iter()
-        .map(|outcome| outcome.stats.own_state_rewrites)
-        .sum();
-    let first = outcomes.first()?;
-    if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
-        Some(Fault::Desync)
-    } else if rewrites > 0 {
-        Some(Fault::Rewrites(rewrites))
-    } else if first.replay.ending() == Some(Ending::Interrupted) {
-        Some(Fault::Interrupted)
-    } else if outcomes[1..]
-        .iter()
-        .any(|outcome| file(outcome) != file(first))
-    {
-        Some(Fault::ReplaysDiffer)
-    } else {
-        first.replay.verify().err().map(Fault::Playback)
     }
 }
 

@@ -1,0 +1,89 @@
+//! The matches that a player has played in a room: the latest, and what its spectators still need.
+
+use std::time::Duration;
+
+use twinwell_core::Simulation;
+
+use super::{feed::Uplink, peer::Identity, peers::Peers};
+use crate::{
+    PeerId, Route, Session, Turn,
+    timer::{Deadline, Timer},
+    wire::Message,
+};
+
+pub(super) struct Matches<G: Simulation> {
+    pub(super) count: u32,
+    /// Running or ended.
+    pub(super) latest: Session<G>,
+    /// Kept for spectators who have yet to receive its end.
+    previous: Option<Session<G>>,
+    /// Starts again on each update of a match, so it runs out that long after the match's end.
+    spectator_grace: Deadline,
+    uplink: Uplink,
+}
+
+impl<G: Simulation> Matches<G> {
+    pub(super) fn first(session: Session<G>) -> Self {
+        Self {
+            count: 1,
+            latest: session,
+            previous: None,
+            spectator_grace: Deadline::default(),
+            uplink: Uplink::default(),
+        }
+    }
+
+    pub(super) fn begin_next(&mut self, session: Session<G>) {
+        debug_assert!(self.latest.has_ended(), "nobody is ready during a match");
+        self.count += 1;
+        self.previous = Some(std::mem::replace(&mut self.latest, session));
+    }
+
+    pub(super) fn can_leave(&self, peers: &Peers, now: Duration) -> bool {
+        let spectators_have_it = peers.iter().all(|peer| match &peer.identity {
+            Identity::Spectator { feed, .. } => feed.has_all_of(self.latest.id()),
+            Identity::Unknown | Identity::Player(_) => true,
+        });
+        self.latest.is_settled() && (spectators_have_it || self.spectator_grace.has_passed(now))
+    }
+
+    pub(super) fn update(
+        &mut self,
+        peers: &mut Peers,
+        now: Duration,
+        input: &mut dyn FnMut(Turn<G>) -> G::Input,
+    ) {
+        if peers.meeting.has_ended() {
+            self.latest.on_room_closed(peers.transport());
+        }
+        self.follow_route(peers);
+        self.latest.update(peers.transport(), input);
+        if !self.latest.has_ended() {
+            self.spectator_grace = Timer::SpectatorGrace.start(now);
+            self.refuse_other_players(peers);
+        }
+
+        peers.feed_spectators(|feed| {
+            let part = feed.next_part(self.previous.as_ref(), &self.latest, &mut self.uplink, now);
+            part.map(Message::Part)
+        });
+    }
+
+    fn follow_route(&mut self, peers: &Peers) {
+        let opponents = peers.iter().filter(|peer| self.latest.is_opponent(peer.id));
+        let routes = opponents.map(|peer| peer.route);
+        if let Some(route) = routes.max_by_key(|&route| route == Route::Relay) {
+            self.latest.set_route(route);
+        }
+    }
+
+    /// Every seat is taken, even one whose player is gone. That player's claim comes before its status.
+    fn refuse_other_players(&self, peers: &mut Peers) {
+        let others = peers.iter().filter(|peer| peer.status().is_some());
+        let others = others.filter(|peer| !self.latest.is_opponent(peer.id));
+        let others: Vec<PeerId> = others.map(|peer| peer.id).collect();
+        for other in others {
+            peers.refuse_as_full(other);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A player who has crashed asks for their seat back.
+//!
+//! We send our claim to each player whom we meet. An opponent answers with its own claim, and then
+//! hands the match over. A player whose status comes with no claim before it is a stranger.
+
+use std::time::Duration;
+
+use tracing::debug;
+use twinwell_core::Simulation;
+use twinwell_replay::Replay;
+
+use super::{peer::Peer, peers::Peers};
+use crate::{
+    Error, PeerId, Session, Ticket,
+    session::HandedOver,
+    timer::Deadline,
+    wire::{Claim, Handover},
+};
+
+/// As much as a replay file may hold.
+const MAX_FILE_BYTES: usize = 16 << 20;
+
+pub(super) struct Rejoining<G: Simulation> {
+    pub(super) ticket: Ticket,
+    /// We cannot be ready for a new match until we know that the old one is gone.
+    pub(super) is_ready_otherwise: bool,
+    saved: Option<Replay<G>>,
+    /// The time of the first update.
+    since: Option<Duration>,
+    /// In seat order.
+    opponents: Vec<Opponent<G>>,
+    has_met_opponent: bool,
+}
+
+struct Opponent<G: Simulation> {
+    seat: u8,
+    peer: PeerId,
+    transfer: Transfer<G>,
+}
+
+enum Transfer<G: Simulation> {
+    Receiving(Vec<u8>),
+    Complete(Box<HandedOver<G>>),
+    Unsound,
+}
+
+pub(super) enum Progress<G: Simulation> {
+    Waiting,
+    Rejoined(Box<Session<G>>),
+    MatchIsGone,
+}
+
+impl<G: Simulation> Rejoining<G> {
+    pub(super) fn new(ticket: Ticket, saved: Option<Replay<G>>) -> Self {
+        Self {
+            ticket,
+            is_ready_otherwise: false,
+            saved,
+            since: None,
+            opponents: Vec::new(),
+            has_met_opponent: false,
+        }
+    }
+
+    pub(super) fn has_met_opponent(&self) -> bool {
+        self.has_met_opponent
+    }
+
+    /// The claim has been checked.
+    pub(super) fn on_claim(&mut self, peer: PeerId, claim: &Claim) {
+        if !claim.has_match {
+            debug!(claim.seat, "an opponent has lost the match too");
+            return;
+        }
+        self.has_met_opponent = true;
+        self.opponents
+            .retain(|opponent| opponent.seat != claim.seat);
+        self.opponents.push(Opponent {
+            seat: claim.seat,
+            peer,
+            transfer: Transfer::Receiving(Vec::new()),
+        });
+        self.opponents.sort_by_key(|opponent| opponent.seat);
+    }
+
+    pub(super) fn on_replay_bytes(&mut self, peer: PeerId, bytes: &[u8]) {
+        if let Some(opponent) = find(&mut self.opponents, peer)
+            && let Transfer::Receiving(file) = &mut opponent.transfer
+        {
+            file.extend(bytes);
+            if file.len() > MAX_FILE_BYTES {
+                opponent.transfer = Transfer::Unsound;
+            }
+        }
+    }
+
+    pub(super) fn on_handover(&mut self, peer: PeerId, rest: &Handover) {
+        if let Some(opponent) = find(&mut self.opponents, peer)
+            && let Transfer::Receiving(file) = &opponent.transfer
+        {
+            let copy = HandedOver::read(peer, file, rest, &self.ticket, self.saved.as_ref());
+            opponent.transfer = match copy {
+                Some(copy) => Transfer::Complete(Box::new(copy)),
+                None => Transfer::Unsound,
+            };
+        }
+    }
+
+    pub(super) fn on_peer_gone(&mut self, peer: PeerId) {
+        self.opponents.retain(|opponent| opponent.peer != peer);
+    }
+
+    pub(super) fn update(
+        &mut self,
+        peers: &mut Peers,
+        wait: Duration,
+        now: Duration,
+    ) -> Progress<G> {
+        let since = *self.since.get_or_insert(now);
+        let mut copies = Vec::new();
+        for opponent in &self.opponents {
+            match &opponent.transfer {
+                Transfer::Receiving(_) => {}
+                Transfer::Complete(copy) => copies.push(&**copy),
+                Transfer::Unsound => return refuse_copy(peers),
+            }
+        }
+        if !copies.is_empty() && copies.len() + 1 == self.ticket.seats() {
+            return match Session::rejoined(self.ticket.clone(), &copies, now, peers.transport()) {
+                Some(session) => Progress::Rejoined(Box::new(session)),
+                None => refuse_copy(peers),
+            };
+        }
+
+        if !self.has_met_opponent && has_met_only_strangers(peers) {
+            debug!("no player in the room has our match");
+            return Progress::MatchIsGone;
+        }
+        if Deadline::after(wait, since).has_passed(now) {
+            debug!("no opponent has handed our match over in time");
+            return Progress::MatchIsGone;
+        }
+        Progress::Waiting
+    }
+}
+
+fn find<G: Simulation>(opponents: &mut [Opponent<G>], peer: PeerId) -> Option<&mut Opponent<G>> {
+    opponents.iter_mut().find(|opponent| opponent.peer == peer)
+}
+
+fn has_met_only_strangers(peers: &Peers) -> bool {
+    let mut players = peers.players().map(Peer::status).peekable();
+    players.peek().is_some() && players.all(|status| status.is_some())
+}
+
+fn refuse_copy<G: Simulation>(peers: &mut Peers) -> Progress<G> {
+    let problem = "sent back another match than the one that was played";
+    debug!("an opponent {problem}");
+    peers.meeting.on_notice(Error::Protocol(problem.into()));
+    Progress::MatchIsGone
+}

@@ -1,0 +1,95 @@
+//! One seat's latest inputs, and the prediction for those that have yet to come.
+
+use std::collections::VecDeque;
+
+use twinwell_core::Simulation;
+
+use super::history::HISTORY_FRAMES;
+use crate::wire::{MAX_TICK_FRAMES, to_bytes};
+
+pub(super) struct InputLog<G: Simulation> {
+    latest: VecDeque<Entry<G::Input>>,
+    /// How many frames have an input.
+    frames: u32,
+}
+
+struct Entry<I> {
+    input: I,
+    /// Whether it differs from its prediction.
+    is_change: bool,
+}
+
+impl<G: Simulation> InputLog<G> {
+    pub(super) fn new() -> Self {
+        Self {
+            latest: VecDeque::new(),
+            frames: 0,
+        }
+    }
+
+    pub(super) fn frames(&self) -> u32 {
+        self.frames
+    }
+
+    pub(super) fn push(&mut self, input: G::Input) {
+        // Equal values can differ in their bytes, as 0.0 and -0.0 do, and a game may tell.
+        let predicted = self.prediction();
+        let is_change = input != predicted || to_bytes(&input) != to_bytes(&predicted);
+        self.push_change(is_change.then_some(input));
+    }
+
+    /// `None` adds the predicted input.
+    pub(super) fn push_change(&mut self, change: Option<G::Input>) {
+        let entry = Entry {
+            input: change.unwrap_or_else(|| self.prediction()),
+            is_change: change.is_some(),
+        };
+        if self.latest.len() == HISTORY_FRAMES {
+            self.latest.pop_front();
+        }
+        self.latest.push_back(entry);
+        self.frames += 1;
+    }
+
+    /// A recent frame's input, or its prediction if it has not come.
+    pub(super) fn get(&self, frame: u32) -> G::Input {
+        match self.latest.get(self.index(frame)) {
+            Some(entry) => entry.input,
+            None => self.prediction(),
+        }
+    }
+
+    /// The inputs from a recent frame on.
+    pub(super) fn since(&self, frame: u32) -> impl Iterator<Item = G::Input> {
+        self.entries_since(frame).map(|entry| entry.input)
+    }
+
+    /// The same, with `None` for each that equals its prediction.
+    pub(super) fn changes_since(&self, frame: u32) -> impl Iterator<Item = Option<G::Input>> {
+        let entries = self.entries_since(frame);
+        entries.map(|entry| entry.is_change.then_some(entry.input))
+    }
+
+    /// The earliest frame that a tick can start at and still reach the last.
+    pub(super) fn first_sendable_frame(&self) -> u32 {
+        self.frames.saturating_sub(MAX_TICK_FRAMES as u32)
+    }
+
+    fn prediction(&self) -> G::Input {
+        match self.latest.back() {
+            Some(last) => G::PREDICTION.after(last.input),
+            None => G::Input::default(),
+        }
+    }
+
+    fn entries_since(&self, frame: u32) -> impl Iterator<Item = &Entry<G::Input>> {
+        self.latest
+            .range(self.index(frame).min(self.latest.len())..)
+    }
+
+    fn index(&self, frame: u32) -> usize {
+        let oldest = self.frames - self.latest.len() as u32;
+        let index = frame.checked_sub(oldest);
+        index.expect("no peer may run further ahead than the log is long") as usize
+    }
+}

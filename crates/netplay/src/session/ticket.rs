@@ -1,0 +1,175 @@
+//! The secret by which a player gets their seat back, and the proofs that are made from it.
+//!
+//! Each two players share a key, which they draw together as the match begins. A proof is an HMAC
+//! under that key. It covers both ends of the connection, so whoever receives it cannot pass it on.
+
+use std::fmt;
+
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+use twinwell_codec::decode;
+
+use crate::wire::{Claim, MAX_SEATS, MatchId, Token, to_bytes};
+
+/// Starts a stored ticket. The last byte is the format's version.
+const MAGIC: &[u8; 5] = b"TWTK\x01";
+
+/// What a player needs to [rejoin](crate::Room::rejoin) a match. Whoever has it can take the seat.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ticket {
+    match_id: MatchId,
+    seat: u8,
+    /// The key that we share with each seat. Our own seat's is unused.
+    keys: Vec<[u8; 32]>,
+}
+
+/// One direction of the connection over which a claim travels.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Ends {
+    pub(crate) sender: Token,
+    pub(crate) receiver: Token,
+    /// What the transport calls this connection, if both ends have the same name for it.
+    pub(crate) binding: [u8; 32],
+}
+
+impl Ends {
+    pub(crate) fn reversed(self) -> Self {
+        Self {
+            sender: self.receiver,
+            receiver: self.sender,
+            ..self
+        }
+    }
+}
+
+impl Ticket {
+    /// The form in which to store it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [MAGIC, &to_bytes(self)[..]].concat()
+    }
+
+    /// `None` if the bytes are not a ticket.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let ticket: Self = decode(bytes.strip_prefix(MAGIC)?)?;
+        let is_valid = ticket.seat() < ticket.seats() && ticket.seats() <= MAX_SEATS;
+        is_valid.then_some(ticket)
+    }
+
+    /// The seat that it is for.
+    pub fn seat(&self) -> usize {
+        self.seat.into()
+    }
+
+    pub(crate) fn new(match_id: MatchId, seat: usize, keys: Vec<[u8; 32]>) -> Self {
+        Self {
+            match_id,
+            seat: seat as u8,
+            keys,
+        }
+    }
+
+    pub(crate) fn match_id(&self) -> MatchId {
+        self.match_id
+    }
+
+    pub(crate) fn seats(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub(crate) fn claim(&self, ends: Ends, has_match: bool) -> Claim {
+        let mut proofs = Vec::new();
+        for key in &self.keys {
+            let proof = proof(key, self.seat, has_match, ends);
+            proofs.push(proof.finalize().into_bytes().into());
+        }
+        Claim {
+            match_id: self.match_id,
+            seat: self.seat,
+            has_match,
+            proofs,
+        }
+    }
+
+    /// Whether the claim is by another player of this match.
+    pub(crate) fn accepts(&self, claim: &Claim, ends: Ends) -> bool {
+        if claim.match_id != self.match_id || claim.seat == self.seat {
+            return false;
+        }
+        let key = self.keys.get(usize::from(claim.seat));
+        let (Some(key), Some(theirs)) = (key, claim.proofs.get(self.seat())) else {
+            return false;
+        };
+        let expected = proof(key, claim.seat, claim.has_match, ends);
+        expected.verify_slice(theirs).is_ok()
+    }
+}
+
+fn proof(key: &[u8; 32], seat: u8, has_match: bool, ends: Ends) -> Hmac<Sha256> {
+    let mut mac = Hmac::new_from_slice(key).expect("HMAC takes a key of any length");
+    mac.update(&to_bytes(&(seat, has_match, ends)));
+    mac
+}
+
+/// Leaves out the keys.
+impl fmt::Debug for Ticket {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = out.debug_struct("Ticket");
+        fields.field("seat", &self.seat).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ENDS: Ends = Ends {
+        sender: 1,
+        receiver: 2,
+        binding: [3; 32],
+    };
+
+    /// Seats 0 and 1 share key 1, seats 0 and 2 key 2, and seats 1 and 2 key 3.
+    fn tickets() -> [Ticket; 3] {
+        let keys = [[0, 1, 2], [1, 0, 3], [2, 3, 0]];
+        [0, 1, 2].map(|seat| Ticket::new(7, seat, keys[seat].map(|key| [key; 32]).into()))
+    }
+
+    #[test]
+    fn a_claim_holds_only_on_the_connection_that_it_was_made_for() {
+        let [first, second, third] = tickets();
+        let claim = first.claim(ENDS, false);
+        assert!(second.accepts(&claim, ENDS) && third.accepts(&claim, ENDS));
+        for ends in [
+            Ends { sender: 9, ..ENDS },
+            Ends {
+                receiver: 9,
+                ..ENDS
+            },
+            Ends {
+                binding: [9; 32],
+                ..ENDS
+            },
+        ] {
+            assert!(!second.accepts(&claim, ends));
+        }
+    }
+
+    #[test]
+    fn a_player_can_claim_no_seat_but_its_own() {
+        let [first, second, third] = tickets();
+        let impostor = Ticket { seat: 0, ..third };
+        assert!(!second.accepts(&impostor.claim(ENDS, false), ENDS));
+        assert!(!first.accepts(&first.claim(ENDS, false), ENDS));
+    }
+
+    #[test]
+    fn only_a_whole_ticket_is_read_back() {
+        let [ticket, ..] = tickets();
+        let bytes = ticket.to_bytes();
+        assert_eq!(Ticket::from_bytes(&bytes), Some(ticket.clone()));
+        assert_eq!(Ticket::from_bytes(&bytes[..bytes.len() - 1]), None);
+        let seatless = Ticket { seat: 3, ..ticket };
+        assert_eq!(Ticket::from_bytes(&seatless.to_bytes()), None);
+    }
+}

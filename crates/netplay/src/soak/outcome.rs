@@ -1,0 +1,81 @@
+//! What a simulated match ended with, and whether that is right.
+
+use twinwell_core::Simulation;
+use twinwell_replay::{Ending, Failure, Replay};
+
+use crate::{Session, Stats};
+
+/// What one seat ended with.
+#[non_exhaustive]
+pub struct Outcome<G: Simulation> {
+    /// Its replay.
+    pub replay: Replay<G>,
+    /// Its last state.
+    pub state: G,
+    /// Its connection's figures.
+    pub stats: Stats,
+    /// After a desync, its [report](crate::Session::desync_report), for `diff`.
+    pub desync_report: Option<String>,
+}
+
+/// What went wrong in a trial.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The peers' states diverged. Each [`Outcome::desync_report`] says where.
+    #[error("the peers desynced; `diff` on a desync report says where")]
+    Desync,
+    /// The promise of [`Simulation::own_checksum`] broke on this many frames.
+    #[error("rollbacks rewrote a player's own state on {0} frames")]
+    Rewrites(u32),
+    /// The network was too bad to finish on.
+    #[error("the match was interrupted")]
+    Interrupted,
+    /// The peers recorded different files.
+    #[error("the peers' replays differ")]
+    ReplaysDiffer,
+    /// The peers agree, but playback does not.
+    #[error("its replay fails to verify: {0}")]
+    Playback(Failure),
+    /// A player was left waiting, long after every time limit.
+    #[error("the match hung")]
+    Hang,
+}
+
+impl<G: Simulation> Outcome<G> {
+    pub(super) fn of(session: &Session<G>) -> Self {
+        Self {
+            replay: session.replay().clone(),
+            state: session.confirmed_state().clone(),
+            stats: session.stats(),
+            desync_report: session.desync_report(),
+        }
+    }
+}
+
+/// What went wrong in a trial that should have run to its end, if anything did.
+pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
+    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().map_err(|error| error.to_string());
+    let rewrites: u32 = outcomes
+        .iter()
+        .map(|outcome| outcome.stats.own_state_rewrites)
+        .sum();
+    let first = outcomes.first()?;
+    if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
+        Some(Fault::Desync)
+    } else if rewrites > 0 {
+        Some(Fault::Rewrites(rewrites))
+    } else if outcomes
+        .iter()
+        .any(|outcome| outcome.replay.ending() == Some(Ending::Interrupted))
+    {
+        Some(Fault::Interrupted)
+    } else if outcomes[1..]
+        .iter()
+        .any(|outcome| file(outcome) != file(first))
+    {
+        Some(Fault::ReplaysDiffer)
+    } else {
+        first.replay.verify().err().map(Fault::Playback)
+    }
+}
