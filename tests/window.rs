@@ -125,7 +125,7 @@ fn real_keys_play_an_online_duel_against_a_headless_cpu() {
         let (relay, address) = home.relay();
         let window = Window::open(
             &home,
-            &format!("duel room --relay {address} --first-to 1 --out human.twr"),
+            &format!("duel room --relay {address} --first-to 1 --name Ann --out human.twr"),
         );
         relay.wait_for_line("a peer joined");
         let cpu = home.start(&format!(

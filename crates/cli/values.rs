@@ -82,6 +82,9 @@ pub(crate) fn kicks(text: &str) -> Result<Kicks, &'static str> {
 }
 
 pub(crate) fn name(text: &str) -> Result<String, String> {
+    if twinwell_settings::Name::is_blank(text) {
+        return Err("a name cannot be empty".into());
+    }
     let limit = Header::MAX_NAME_BYTES;
     if text.len() > limit {
         return Err(format!("a name takes at most {limit} bytes"));

@@ -58,6 +58,15 @@ impl Chromium {
         browser
     }
 
+    /// On WebGL, with these settings already in its storage.
+    pub fn with_settings(settings: &str) -> Self {
+        let browser = Self::start(WEBGL);
+        browser.prepare(&format!(
+            "if (location.host) localStorage['twinwell/settings.toml'] ??= {settings:?}"
+        ));
+        browser
+    }
+
     fn new_tab(&self) -> Value {
         self.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take()
     }
@@ -159,6 +168,13 @@ impl Chromium {
             self.key(code, "keyDown", None);
             self.key(code, "keyUp", None);
             std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// Types small letters into a text field.
+    pub fn type_letters(&self, letters: &str) {
+        for letter in letters.chars() {
+            self.keys(&format!("Key{}", letter.to_ascii_uppercase()));
         }
     }
 

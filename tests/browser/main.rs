@@ -9,6 +9,7 @@ mod common;
 mod in_chromium {
     mod doctor;
     mod duels;
+    mod leaving;
     mod page;
 }
 

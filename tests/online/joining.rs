@@ -85,7 +85,7 @@ fn a_relay_that_is_down_silent_or_stopped_gives_a_plain_message() {
             .says(1, "cannot reach the relay at ws://127.0.0.1:9");
 
         let (relay, url) = home.relay();
-        let alone = join(&url);
+        let alone = join(&format!("{url} --wait 2"));
         relay.wait_for_line("a peer joined");
         relay.signal("TERM");
         relay.end().succeeded();

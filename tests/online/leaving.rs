@@ -15,7 +15,7 @@ fn a_killed_peer_leaves_an_unfinished_replay_and_the_other_no_winner() {
     in_own_network(|| {
         let home = Home::new();
         let (_relay, url) = home.relay();
-        let [a, b] = duel(&home, &url, ENDLESS);
+        let [a, b] = duel(&home, &url, ["--bot classic --wait 5"; 2]);
         wait_for_frames(&home, "b.twr", 400);
         drop(b);
 

@@ -6,5 +6,7 @@ mod common;
 mod demo;
 mod joining;
 mod leaving;
+mod lobbies;
 mod matches;
 mod peers;
+mod rejoining;

@@ -1,7 +1,5 @@
 //! Starting headless players and spectators in one room.
 
-use std::{thread::sleep, time::Duration};
-
 use twinwell_play::Replay;
 
 use crate::common::{Home, Process, wait_for};
@@ -36,9 +34,7 @@ pub(crate) fn spectate(home: &Home, relay: &str, file: &str) -> Process {
 }
 
 pub(crate) fn wait_until_in_room(peer: &Process) {
-    peer.wait_for_line("Waiting in room");
-    // It prints that line as it starts to connect to the relay.
-    sleep(Duration::from_millis(700));
+    peer.wait_for_line("Reached a relay");
 }
 
 /// Waits until a replay that is being saved has this many frames.

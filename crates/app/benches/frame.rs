@@ -82,6 +82,7 @@ fn time_frames(
     let home = tempfile::tempdir()?;
     let platform = Platform {
         storage: Arc::new(Disk::in_folder(home.path())),
+        connect: Box::new(twinwell_launch::Entry::connect),
         speaker: Speaker::silent(),
         clipboard: Box::new(NoClipboard),
         file_picker: None,

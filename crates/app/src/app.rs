@@ -208,6 +208,23 @@ impl App {
         }
     }
 
+    /// Like [`quit`](Self::quit), for a page that may only be reloading. An online match is not
+    /// forfeited yet.
+    pub fn leave_page(&mut self) {
+        for screen in &mut self.stack {
+            screen.on_page_left();
+        }
+        self.quit();
+    }
+
+    /// The link to the room that the player is in, if this is a page.
+    pub fn room_link(&self) -> Option<String> {
+        let page = self.services.platform.page.as_ref()?;
+        let mut screens = self.stack.iter().rev();
+        let link = screens.find_map(|screen| screen.link(&self.services))?;
+        Some(link.to_text(&page.address))
+    }
+
     pub fn has_quit(&self) -> bool {
         self.stack.is_empty() && self.closing.is_empty()
     }

@@ -99,11 +99,13 @@ fn links_lead_to_the_same_rooms_and_seed() {
         code: "7F3K-Q9ZD-2MXA".into(),
         relays: RELAYS.map(Into::into).into(),
         ice: vec![TURN.into()],
+        first_to: None,
     };
     let hosted = RoomLink {
         code: "lunch".into(),
         relays: vec!["ws://192.168.1.5:3536".into()],
         ice: Vec::new(),
+        first_to: None,
     };
     let text = sample("room-and-seed-links.txt", 0x5acc_a0e1_bcef_071b);
     assert_eq!(

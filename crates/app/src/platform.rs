@@ -2,10 +2,15 @@
 //! own, so no screen has to know where it runs.
 
 use twinwell_audio::Speaker;
+use twinwell_launch::Entry;
+use twinwell_netplay::Error;
+use twinwell_play::Online;
 use twinwell_storage::SharedStorage;
 
 pub struct Platform {
     pub storage: SharedStorage,
+    /// Enters a room: [`Entry::connect`], except in tests.
+    pub connect: Box<dyn FnMut(Entry) -> Result<Online, Error>>,
     pub speaker: Speaker,
     pub clipboard: Box<dyn Clipboard>,
     /// `None` where the player can reach the storage's own files, as on the desktop.

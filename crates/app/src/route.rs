@@ -19,6 +19,15 @@ pub(crate) enum Navigation {
     Back,
 }
 
+impl Navigation {
+    /// Leaves a room and enters it afresh. For a quick match, that means the queue.
+    pub(crate) fn enter_again(plan: &RoomPlan) -> Self {
+        let mut plan = plan.clone();
+        plan.starts_ready |= plan.is_quick_match();
+        Self::Replace(Route::room(plan))
+    }
+}
+
 pub(crate) enum Route {
     /// The choices before a game on this machine.
     NewGame(Mode),

@@ -7,8 +7,8 @@ use crate::{
     route::Route,
     screen::Screen,
     screens::{
-        DoctorScreen, HandlingScreen, KeysScreen, Library, LocalGame, NewGame, OnlineDuel,
-        OnlineMenu, SettingsMenu, Spectating, Viewer,
+        DoctorScreen, HandlingScreen, KeysScreen, Library, LocalGame, NameQuestion, NewGame,
+        OnlineDuel, OnlineMenu, SettingsMenu, Spectating, Viewer,
     },
     services::Services,
 };
@@ -31,9 +31,13 @@ pub(crate) fn build(route: Route, services: &mut Services) -> Option<Box<dyn Scr
     })
 }
 
-fn enter_room(plan: RoomPlan, services: &mut Services) -> Option<Box<dyn Screen>> {
+fn enter_room(mut plan: RoomPlan, services: &mut Services) -> Option<Box<dyn Screen>> {
+    if plan.lacks_name(&services.settings) {
+        return Some(Box::new(NameQuestion::new(plan)));
+    }
     services.served_page.clone_from(&plan.served_page);
-    let online = plan.enter(&services.settings, services.library(), services.now);
+    let entry = plan.entry(&services.settings, &services.platform.storage, services.now);
+    let online = entry.and_then(&mut services.platform.connect);
     let online = services.or_warn(online)?;
     Some(room_screen(plan, online))
 }

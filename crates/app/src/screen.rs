@@ -2,6 +2,7 @@
 
 use twinwell_audio::Mood;
 use twinwell_input::Keyboard;
+use twinwell_launch::Link;
 use twinwell_settings::{Button, Control};
 
 use crate::{route::Navigation, services::Services, ui::View};
@@ -12,6 +13,11 @@ pub(crate) trait Screen {
 
     /// What a screen reader says after the title.
     fn detail(&self) -> Option<String> {
+        None
+    }
+
+    /// What a browser's address bar should hold, so that a reload leads back here.
+    fn link(&self, _services: &Services) -> Option<Link> {
         None
     }
 
@@ -46,6 +52,9 @@ pub(crate) trait Screen {
     fn music(&self) -> Option<Mood> {
         Some(Mood::menu())
     }
+
+    /// The page is closing or reloading, and cannot tell which. `close` follows.
+    fn on_page_left(&mut self) {}
 
     /// Ends whatever is running, however the player leaves. It is called again after each `update`
     /// until it returns `Done`.

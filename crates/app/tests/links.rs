@@ -98,6 +98,7 @@ fn the_lobbys_links_carry_its_relays_and_ice_servers() {
             "nostr+ws://127.0.0.1:2".into(),
         ],
         ice: vec!["turn:ann:secret@127.0.0.1:3".into()],
+        first_to: None,
     };
     let [transport, _other] = Loopback::pair().unwrap();
     let plan = RoomPlan::from_link(&room, false, &Settings::default()).unwrap();

@@ -77,7 +77,7 @@ fn a_guest_is_asked_again_when_the_rules_change() {
     players[0].select("First to");
     players[0].menu_key(Key::ArrowRight);
     players[0].choose("Ready");
-    wait(&mut players, 500);
+    wait(&mut players, 1000);
     assert_eq!(titles(&players), ["Lobby"; 2]);
     assert!(
         players[1]

@@ -12,16 +12,17 @@ use std::{
     time::UNIX_EPOCH,
 };
 
-use common::{Player, game, ms};
+use common::{
+    Hub, Player, game, ms,
+    rooms::{crash, enter, home_of, quick_plan, wait, window},
+};
 use egui::{Event, Key};
 use twinwell_app::Start;
 use twinwell_launch::RoomPlan;
-use twinwell_netplay::Loopback;
-use twinwell_play::{Online, Replay};
+use twinwell_netplay::Detail;
+use twinwell_play::Replay;
 use twinwell_render::{Image, Offscreen};
-use twinwell_settings::Settings;
 use twinwell_sim::Mode;
-use twinwell_storage::Destination;
 use winit::keyboard::KeyCode::{self, ArrowLeft, ArrowRight, ArrowUp, KeyC};
 
 const REFERENCE_SIZE: [u32; 2] = [480, 270];
@@ -56,11 +57,14 @@ struct Screenshots {
 
 impl Screenshots {
     fn open(&self, start: Start) -> Player {
+        self.film(Player::new(start))
+    }
+
+    fn film(&self, mut player: Player) -> Player {
         let size = match self.purpose {
             Purpose::LookAt { size } => size,
             Purpose::Compare | Purpose::RewriteReferences => REFERENCE_SIZE,
         };
-        let mut player = Player::new(start);
         player.screen = Some(Offscreen::new(size).unwrap());
         player
     }
@@ -227,33 +231,73 @@ fn room_plan() -> RoomPlan {
     plan
 }
 
-fn wait_together(player: &mut Player, opponent: &mut Online, time_ms: u64) {
-    for _ in 0..time_ms / 10 {
-        player.wait(ms(10));
-        opponent.update(player.now).unwrap();
-    }
+fn wait_together(player: &mut Player, opponent: &mut Player, time_ms: u64) {
+    wait(&mut [player, opponent], time_ms);
+}
+
+fn in_room(plan: RoomPlan) -> Start {
+    Start::Room(plan.into())
 }
 
 fn online_duel(screenshots: &mut Screenshots) {
-    let [own_end, other_end] = Loopback::pair().unwrap();
-    let mut player = screenshots.open(Start::Title);
-    player.enter(room_plan(), own_end);
-    let mut plan = room_plan();
-    plan.name = Some("Tide".into());
-    plan.starts_ready = true;
-    let entered = plan.enter_by(other_end, &Settings::default(), Destination::Nowhere, ms(0));
-    let mut opponent = entered.unwrap();
+    let hub = Hub::default();
+    let mut player = screenshots.film(window(&hub, home_of(""), in_room(room_plan())));
+    player.draw();
+    player.app.menu_event(Event::Text("Ember".into()));
+    screenshots.take("name", &mut player);
+    player.menu_key(Key::Enter);
+    player.wait(ms(4000));
+    screenshots.take("empty-room", &mut player);
 
+    let mut opponent = screenshots.film(enter(&hub, "Tide", room_plan()));
+    wait_together(&mut player, &mut opponent, 300);
+    opponent.choose("Ready");
     wait_together(&mut player, &mut opponent, 300);
     screenshots.take("lobby", &mut player);
     player.choose("Ready");
     wait_together(&mut player, &mut opponent, 6000);
     screenshots.take("online-duel", &mut player);
-    player.wait(ms(3000));
+
+    let mut visitor = screenshots.film(enter(&hub, "Moss", room_plan()));
+    wait(&mut [&mut player, &mut opponent, &mut visitor], 1000);
+    screenshots.take("room-full", &mut visitor);
+
+    let home = crash(opponent, &hub, 1);
+    player.wait(ms(3500));
     screenshots.take("reconnecting", &mut player);
-    opponent.room.resign();
+    player.wait(ms(18_000));
+    screenshots.take("stop-waiting", &mut player);
+    let mut opponent = screenshots.film(window(&hub, home, Start::Title));
+    screenshots.take("rejoin-offer", &mut opponent);
+    opponent.choose("Rejoin");
+    screenshots.take("rejoining", &mut opponent);
+    wait_together(&mut player, &mut opponent, 1500);
+    screenshots.take("resuming", &mut player);
+
+    wait_together(&mut player, &mut opponent, 3000);
+    opponent.menu_key(Key::Escape);
+    opponent.choose("Forfeit");
     wait_together(&mut player, &mut opponent, 2000);
     screenshots.take("online-results", &mut player);
+    player.choose("Rematch");
+    player.select("First to");
+    player.menu_key(Key::ArrowRight);
+    wait_together(&mut player, &mut opponent, 300);
+    screenshots.take("new-rules-offered", &mut opponent);
+    opponent.choose("See the new rules");
+    screenshots.take("new-rules", &mut opponent);
+}
+
+fn quick_match(screenshots: &mut Screenshots) {
+    let hub = Hub::default();
+    let mut player = screenshots.film(enter(&hub, "Ember", quick_plan()));
+    hub.tell(0, Detail::Queued(Some(3)));
+    player.wait(ms(100));
+    screenshots.take("quick-match", &mut player);
+    player.choose("Warm up");
+    stack_some_pieces(&mut player);
+    // Its pieces are drawn at random, so there is no reference for it.
+    save(&player.photograph(), "warm-up");
 }
 
 fn connection_test(screenshots: &mut Screenshots) {
@@ -271,12 +315,22 @@ fn connection_test(screenshots: &mut Screenshots) {
 }
 
 fn spectating(screenshots: &mut Screenshots) {
-    let [transport, _] = Loopback::pair().unwrap();
-    let mut player = screenshots.open(Start::Title);
+    let hub = Hub::default();
+    let [mut first, mut second] = ["Ember", "Tide"].map(|name| enter(&hub, name, room_plan()));
     let mut plan = room_plan();
     plan.spectates = true;
-    player.enter(plan, transport);
-    screenshots.take("spectating", &mut player);
+    let mut spectator = screenshots.film(enter(&hub, "Moss", plan));
+    wait(&mut [&mut first, &mut second, &mut spectator], 300);
+    screenshots.take("spectating", &mut spectator);
+
+    first.choose("Ready");
+    second.choose("Ready");
+    wait(&mut [&mut first, &mut second, &mut spectator], 5000);
+    first.app.quit();
+    wait(&mut [&mut first, &mut second, &mut spectator], 2000);
+    drop(second);
+    spectator.wait(ms(2000));
+    screenshots.take("players-left", &mut spectator);
 }
 
 #[test]
@@ -290,6 +344,7 @@ fn every_screen_looks_as_it_should() {
     solo(&mut screenshots);
     replays(&mut screenshots);
     online_duel(&mut screenshots);
+    quick_match(&mut screenshots);
     spectating(&mut screenshots);
     connection_test(&mut screenshots);
     assert!(

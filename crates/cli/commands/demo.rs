@@ -169,7 +169,10 @@ impl Duel<'_> {
     }
 
     fn play_over_webrtc(&self) -> Result<[Online; 2], Error> {
-        let address = &self.plan.address.clone().with_via(Via::Direct)?;
+        let address = &self
+            .plan
+            .address(&Settings::default())?
+            .with_via(Via::Direct)?;
         self.play_over([WebRtc::join(address)?, WebRtc::join(address)?])
     }
 

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, path::PathBuf};
 
 use twinwell_launch::{Hosting, RoomPlan};
 use twinwell_netplay::Address;
+use twinwell_play::TicketFile;
 use twinwell_relay::Options;
 use twinwell_settings::Settings;
 
@@ -38,16 +39,16 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn run(self) -> Result {
         let settings = Settings::load(&user_storage());
+        let (code, listen) = self.code_and_address();
         let web = self.web.or_else(Hosting::find_web_folder);
         let serves_web = web.is_some();
         let options = Options {
             web,
             ..Options::default()
         };
-        let relay = start_relay(self.listen, options)?;
+        let relay = start_relay(listen, options)?.into();
         let hosting = Hosting { relay, serves_web };
 
-        let code = self.room.unwrap_or_else(Address::new_code);
         let ice_servers = self.flags.ice_servers(&settings);
         let mut plan = hosting.room(ice_servers, &code).map_err(bad_input)?;
         self.player.apply(&mut plan, &self.flags)?;
@@ -55,6 +56,25 @@ impl Host {
         let invitation = invitation(&hosting, &plan, &code);
         self.flags.format.announce(invitation)?;
         self.flags.enter(plan, &settings)
+    }
+
+    /// After a crash, the friend waits in the old room at the old port. So whatever this command
+    /// leaves to chance comes from the ticket of that match.
+    fn code_and_address(&self) -> (String, SocketAddr) {
+        for ticket in TicketFile::unheld(&user_storage()) {
+            let venue = ticket.venue();
+            if let Some(address) = venue.hosted_at
+                && address.ip() == self.listen.ip()
+                && [0, address.port()].contains(&self.listen.port())
+                && self.room.as_ref().is_none_or(|code| *code == venue.code)
+                && self.player.owns(&ticket, &self.flags)
+                && ticket.may_play_on()
+            {
+                return (venue.code.clone(), address);
+            }
+        }
+        let code = self.room.clone().unwrap_or_else(Address::new_code);
+        (code, self.listen)
     }
 }
 

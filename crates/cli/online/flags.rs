@@ -4,6 +4,8 @@ use std::{path::PathBuf, time::Duration};
 
 use twinwell_bot::{Bot, Cpu, PacedBot};
 use twinwell_launch::{Link, RoomPlan};
+use twinwell_netplay::Via;
+use twinwell_play::TicketFile;
 use twinwell_settings::Settings;
 
 use super::headless;
@@ -13,6 +15,9 @@ use crate::{
     output::OutputFormat,
     values, window,
 };
+
+/// A script should not hang for long on an opponent who is gone.
+const HEADLESS_WAIT: Duration = Duration::from_secs(18);
 
 /// The flags of a player.
 #[derive(clap::Args)]
@@ -51,6 +56,14 @@ pub(crate) struct RoomFlags {
     /// [default: public STUN, unless every relay is local]
     #[arg(long, value_name = "URL")]
     ice: Vec<String>,
+    /// The match's route: auto, direct, or relay, which hides your address from the others and
+    /// needs a Twinwell relay [default: from the settings, at first auto]
+    #[arg(long, value_name = "ROUTE")]
+    via: Option<Via>,
+    /// How long a match waits for a player who is cut off or has crashed
+    /// [default: 18 with --headless, otherwise 60]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    wait: Option<Duration>,
     /// Open no window, and exit after one match
     #[arg(long)]
     headless: bool,
@@ -66,17 +79,34 @@ pub(crate) struct RoomFlags {
 }
 
 impl PlayerFlags {
+    /// Whether this is the player whose ticket that is.
+    pub(crate) fn owns(&self, ticket: &TicketFile, room: &RoomFlags) -> bool {
+        match (&self.name, self.bot(room)) {
+            (Some(name), _) => name == ticket.own_name(),
+            (None, Some(bot)) => bot.to_string() == ticket.own_name(),
+            (None, None) => true,
+        }
+    }
+
+    fn bot(&self, room: &RoomFlags) -> Option<Bot> {
+        match &self.bot {
+            None if room.headless => Some(Bot::Medium),
+            chosen => chosen.clone(),
+        }
+    }
+
     /// Makes `plan` that of this player, who enters the room ready.
     pub(crate) fn apply(self, plan: &mut RoomPlan, room: &RoomFlags) -> Result {
         require_installed(&self.bot)?;
-        let bot = match self.bot {
-            None if room.headless => Some(Bot::Medium),
-            chosen => chosen,
-        };
+        let bot = self.bot(room);
         plan.own_bot = bot.map(|bot| PacedBot { bot, pps: self.pps });
         plan.name = self.name;
-        plan.seed = self.seed;
-        plan.first_to = self.first_to;
+        if plan.is_quick_match() && self.seed.is_some() {
+            tracing::warn!("--seed is not used, since both players draw the seed of a quick match");
+        } else {
+            plan.seed = self.seed;
+        }
+        plan.first_to = self.first_to.or(plan.first_to);
         plan.starts_ready = true;
         plan.conditions.delay = self.lag;
         plan.conditions.jitter = self.jitter;
@@ -126,9 +156,16 @@ impl RoomFlags {
     /// Enters the room, in the window or headless, and returns on leaving it.
     pub(crate) fn enter(&self, mut plan: RoomPlan, settings: &Settings) -> Result {
         plan.file = self.out.clone();
+        plan.via = self.via;
+        plan.address(settings).map_err(bad_input)?;
+        plan.wait = match self.wait {
+            Some(wait) => wait,
+            None if self.headless => HEADLESS_WAIT,
+            None => RoomPlan::WINDOW_WAIT,
+        };
         if self.headless {
             let clock_rate = 1.0 + self.clock_skew.unwrap_or(0.0);
-            return headless::run(&plan, settings, clock_rate, self.format);
+            return headless::run(plan, settings, clock_rate, self.format);
         }
         if self.format.json {
             return Err(bad_input(

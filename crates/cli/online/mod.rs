@@ -1,5 +1,6 @@
 //! What the online commands share: their flags, play without a window, and a match's report.
 
+mod commentary;
 pub(crate) mod flags;
 pub(crate) mod headless;
 pub(crate) mod relay;

@@ -50,7 +50,13 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", self.summary)?;
         if let Some(net) = &self.net {
-            write!(out, "\n{net}")?;
+            // The names in the summary may be equal.
+            match self.summary.winner {
+                Some(winner) if winner == net.seat => writeln!(out, "\nYou win")?,
+                Some(_) => writeln!(out, "\nYou lose")?,
+                None => writeln!(out)?,
+            }
+            write!(out, "{net}")?;
         }
         Ok(())
     }
@@ -60,6 +66,7 @@ impl fmt::Display for NetReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let stats = &self.stats;
         write!(out, "seat {}: ping {} ms, ", self.seat, stats.ping_ms)?;
+        write!(out, "route {}, ", stats.route)?;
         write!(out, "{} rollbacks ", stats.rollbacks)?;
         write!(out, "(deepest {}), ", stats.deepest_rollback)?;
         write!(out, "{} stalled frames, ", stats.stalled_frames)?;

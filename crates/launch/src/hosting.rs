@@ -1,19 +1,40 @@
 //! A relay of the player's own, for a friend on the same network.
 
-use std::path::{Path, PathBuf};
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
+use anyhow::Context;
 use twinwell_netplay::Error;
-use twinwell_relay::Relay;
+use twinwell_relay::{Options, Relay};
 
 use crate::{Link, RoomLink, RoomPlan, page_of};
 
 pub struct Hosting {
-    pub relay: Relay,
+    pub relay: Rc<Relay>,
     /// Whether the relay also serves the browser version.
     pub serves_web: bool,
 }
 
 impl Hosting {
+    /// Starts a relay, which serves the browser version if it finds that.
+    pub fn start(address: SocketAddr) -> anyhow::Result<Self> {
+        let web = Self::find_web_folder();
+        let serves_web = web.is_some();
+        let options = Options {
+            web,
+            ..Options::default()
+        };
+        let relay =
+            Relay::start(address, options).with_context(|| format!("cannot host at {address}"))?;
+        Ok(Self {
+            relay: relay.into(),
+            serves_web,
+        })
+    }
+
     /// The browser version: beside the program in a release archive, or one folder up in `target`.
     pub fn find_web_folder() -> Option<PathBuf> {
         let program = std::env::current_exe().ok()?.canonicalize().ok()?;
@@ -33,6 +54,8 @@ impl Hosting {
     /// A room on this relay. The host joins at its own address, and shares one that others reach.
     pub fn room(&self, ice: &[String], code: &str) -> Result<RoomPlan, Error> {
         let mut plan = RoomPlan::new(&[self.relay.own_url()], ice, Some(code))?;
+        plan.own_relay = Some(self.relay.clone());
+        plan.is_new = true;
         let relay = self.relay.urls_for_others().swap_remove(0);
         plan.invitation = Some(match self.links(&plan).first() {
             Some(link) => format!("Your friend opens  {link}"),

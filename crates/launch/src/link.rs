@@ -1,7 +1,7 @@
 //! Links to a room or a seed. Like a replay's, they keep everything in the fragment, which browsers
 //! never send to a server:
 //!
-//! - `#room=CODE`, then any of `&relay=URL`, `&ice=URL`, `&here` and `&watch`
+//! - `#room=CODE`, then any of `&relay=URL`, `&ice=URL`, `&here`, `&first_to=N` and `&watch`
 //! - `#seed=N&mode=MODE`
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -32,6 +32,8 @@ pub struct RoomLink {
     pub relays: Vec<String>,
     /// Empty for what suits the relays.
     pub ice: Vec<String>,
+    /// The rounds to ask for, if whoever follows the link turns out to create the room.
+    pub first_to: Option<u8>,
 }
 
 /// The relay that serves the page at this address.
@@ -125,11 +127,17 @@ impl Link {
         if parameters.has("here") {
             relays.push(relay_of(page).ok_or("the link has lost its start; copy all of it")?);
         }
+        let first_to = match parameters.last("first_to").map(|text| text.parse()) {
+            None => None,
+            Some(Ok(first_to @ 1..=99)) => Some(first_to),
+            Some(_) => return Err("the link's rounds are not a whole number from 1 to 99".into()),
+        };
         Ok(Self::Room {
             room: RoomLink {
                 code,
                 relays,
                 ice: parameters.all("ice"),
+                first_to,
             },
             spectates: parameters.has("watch"),
         })
@@ -178,6 +186,9 @@ fn room_text(room: &RoomLink, page: &str) -> String {
     for server in &room.ice {
         text += &format!("&ice={}", utf8_percent_encode(server, ESCAPED));
     }
+    if let Some(first_to) = room.first_to {
+        text += &format!("&first_to={first_to}");
+    }
     text
 }
 
@@ -194,6 +205,7 @@ mod tests {
             code: code.into(),
             relays: owned(relays),
             ice: owned(ice),
+            first_to: None,
         };
         Link::Room { room, spectates }
     }
@@ -305,6 +317,7 @@ mod tests {
             ("#seed=-1", "0 to 4294967295"),
             ("#seed=4294967296", "0 to 4294967295"),
             ("#seed=1&mode=zen", "mode"),
+            ("#room=a&first_to=100", "1 to 99"),
             (&long, "4 KiB"),
         ] {
             assert!(

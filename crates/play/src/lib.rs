@@ -15,6 +15,7 @@ mod preview;
 mod recording;
 mod seat;
 mod takeover;
+mod ticket_file;
 
 pub use entrant::Entrant;
 pub use holes::Holes;
@@ -22,6 +23,7 @@ pub use local::LocalMatch;
 pub use online::{DesyncFile, Online};
 pub use seat::Seat;
 pub use takeover::Opponent;
+pub use ticket_file::{TicketFile, Venue};
 use twinwell_sim::Game;
 
 pub type Replay = twinwell_replay::Replay<Game>;

@@ -1,7 +1,8 @@
 //! The match loop in a netplay room. The room decides when frames are played. This gives it the
-//! local seat's inputs, and saves each match as far as it is confirmed.
+//! local seat's inputs, and saves each match as far as it is confirmed. While a match runs, it
+//! also keeps the ticket with which the player can rejoin it.
 
-use std::{mem, time::Duration};
+use std::{mem, thread, time::Duration};
 
 use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
 use twinwell_replay::Ending;
@@ -12,6 +13,9 @@ use crate::Replay;
 use crate::holes::Holes;
 use crate::preview::preview;
 use crate::seat::Seat;
+use crate::ticket_file::{TicketFile, Venue};
+
+const TICKET_RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A player or spectator in a room. Dropping it leaves the room, and ends the saved replay.
 pub struct Online {
@@ -22,6 +26,11 @@ pub struct Online {
     pub saver: Saver,
     /// The newest desync report, for a browser to download.
     pub desync_report: Option<DesyncFile>,
+    /// What a ticket says of this room. With `None`, no ticket is stored.
+    pub venue: Option<Venue>,
+    /// For the match that is being played or rejoined.
+    ticket: Option<TicketFile>,
+    next_renewal: Duration,
     /// Where the next match goes.
     destination: Destination,
     /// The room's count of matches, as of the one that `saver` and `phase` belong to.
@@ -40,9 +49,13 @@ pub struct DesyncFile {
 enum Phase {
     /// No match has begun, or the last one is saved.
     Lobby,
+    /// We are asking for our seat in the ticket's match.
+    Rejoining,
     Playing,
     /// The outside bot in the seat has failed, so we have resigned and await the verdict.
     Resigned,
+    /// We have stepped away, and may only be dropped.
+    Away,
 }
 
 impl Online {
@@ -56,6 +69,32 @@ impl Online {
         Ok(Self::new(room, Some(seat), destination))
     }
 
+    /// Asks for the ticket's seat back. If nobody has that match, it goes on like [`join`](Self::join).
+    pub fn rejoin(
+        transport: impl Transport + 'static,
+        profile: &Profile<Game>,
+        seat: Seat,
+        destination: Destination,
+        mut stored: TicketFile,
+    ) -> Result<Self, Error> {
+        let Some(ticket) = stored.ticket() else {
+            stored.end_replay();
+            stored.discard();
+            return Self::join(transport, profile, seat, destination);
+        };
+        // Any ending in the file is our own guess, made in case we never came back.
+        let saved = stored
+            .saved_replay()
+            .map(|(replay, _)| replay.branch(replay.frames(), replay.header().origin));
+        let room = Room::rejoin(transport, profile, ticket, saved)?;
+
+        stored.keep_holding();
+        let mut online = Self::new(room, Some(seat), destination);
+        online.ticket = Some(stored);
+        online.phase = Phase::Rejoining;
+        Ok(online)
+    }
+
     pub fn spectate(transport: impl Transport + 'static, destination: Destination) -> Self {
         Self::new(Room::spectate(transport), None, destination)
     }
@@ -66,6 +105,9 @@ impl Online {
             seat,
             saver: Saver::default(),
             desync_report: None,
+            venue: None,
+            ticket: None,
+            next_renewal: Duration::ZERO,
             destination,
             match_number: 0,
             phase: Phase::Lobby,
@@ -75,16 +117,72 @@ impl Online {
 
     /// Handles the network, plays the frames that are due, and saves those that are confirmed.
     pub fn update(&mut self, now: Duration) -> Result<(), Error> {
+        if self.phase == Phase::Away {
+            return Ok(());
+        }
         // Even a room that fails has frames to save.
         let updated = self.update_room(now);
         self.notice_new_match();
+        self.notice_failed_rejoin(updated.is_err());
         self.resign_if_bot_failed();
         self.save();
+        self.renew_ticket(now);
         if let Some(notice) = self.room.take_notice() {
-            self.warnings
-                .push(format!("someone could not join: {notice}"));
+            let is_quick_match = self.venue.as_ref().is_some_and(|it| it.is_quick_match);
+            self.warnings.push(if is_quick_match {
+                format!("a pairing failed: {notice}")
+            } else {
+                format!("someone could not join: {notice}")
+            });
         }
         updated
+    }
+
+    /// Leaves at once, as a page must, but keeps the ticket in case the page is only reloading.
+    ///
+    /// The replay is saved with the ending that it has if the player stays away.
+    pub fn step_away(&mut self) {
+        if self.is_in_match()
+            && let Some(session) = self.room.session()
+        {
+            let seat = session.seat();
+            if self.room.step_away() {
+                self.save_ended_as(Ending::Forfeit(seat as u8));
+                if let Some(ticket) = &mut self.ticket {
+                    ticket.mark_away();
+                }
+            } else {
+                self.save_ended_as(Ending::Interrupted);
+            }
+            self.ticket = None;
+        } else {
+            self.leave();
+            self.room.step_away();
+        }
+        self.phase = Phase::Away;
+    }
+
+    /// Throws away the ticket of a match that we have yet to get back into. The room goes on asking
+    /// for the seat, so leave it next.
+    pub fn give_up_rejoining(&mut self) {
+        if self.phase == Phase::Rejoining
+            && let Some(ticket) = self.ticket.take()
+        {
+            ticket.end_replay();
+            ticket.discard();
+            self.phase = Phase::Lobby;
+        }
+    }
+
+    /// While we ask for our seat back: whom we were playing, which is other people's text.
+    pub fn rejoining_against(&self) -> Option<&str> {
+        let ticket = self.ticket.as_ref()?;
+        (self.phase == Phase::Rejoining).then(|| ticket.opponent_name())
+    }
+
+    /// Where the match that is being played or rejoined takes place.
+    pub fn ticket_venue(&self) -> Option<&Venue> {
+        self.ticket.as_ref().map(TicketFile::venue)
     }
 
     /// The current or last match, as far as it is certain.
@@ -104,7 +202,7 @@ impl Online {
         let mut pending = [Input::default(); 2];
         if let Some(seat) = &self.seat
             && self.is_in_match()
-            && session.paused().is_none()
+            && !is_halted(session)
         {
             pending[session.seat()] = seat.pending(game, session.seat(), &session.next_frame());
         }
@@ -121,7 +219,9 @@ impl Online {
     }
 
     fn update_room(&mut self, now: Duration) -> Result<(), Error> {
-        if !self.is_in_match()
+        // What was pressed while the opponent was gone must not act when play goes on.
+        let is_counting_down = self.room.session().and_then(Session::resumes_in).is_some();
+        if (!self.is_in_match() || is_counting_down)
             && let Some(seat) = &mut self.seat
         {
             seat.rest();
@@ -141,12 +241,87 @@ impl Online {
     }
 
     fn notice_new_match(&mut self) {
-        if self.match_number != self.room.matches()
-            && let Some((replay, _)) = confirmed(&self.room)
-        {
-            self.match_number = self.room.matches();
-            self.saver = Saver::start(self.destination.advance(), replay);
-            self.phase = Phase::Playing;
+        if self.match_number == self.room.matches() {
+            return;
+        }
+        let Some((replay, _)) = confirmed(&self.room) else {
+            return;
+        };
+        self.match_number = self.room.matches();
+
+        let mut destination = self.destination.advance();
+        let old_ticket = self.ticket.take();
+        if let Some(ticket) = &old_ticket {
+            // A rejoined match goes on in its own file, unless the player has named one.
+            ticket.end_replay();
+            if let Some((_, path)) = ticket.saved_replay()
+                && ticket.is_for(replay.header())
+                && !matches!(destination, Destination::File(..))
+            {
+                destination = destination.with_file(path);
+            }
+        }
+        self.saver = Saver::start(destination, replay);
+        self.phase = Phase::Playing;
+        self.store_ticket();
+        if let Some(ticket) = old_ticket {
+            ticket.discard();
+        }
+    }
+
+    fn store_ticket(&mut self) {
+        let (Some(session), Some(venue), Some(storage)) =
+            (self.room.session(), &self.venue, self.destination.storage())
+        else {
+            return;
+        };
+        let mut venue = venue.clone();
+        if let Some(code) = self.room.paired_code() {
+            venue.code = code.into();
+        }
+        let created = TicketFile::create(
+            storage,
+            &session.ticket(),
+            venue,
+            session.seat(),
+            session.replay().header(),
+            self.saver.path(),
+        );
+        match created {
+            Ok(ticket) => self.ticket = Some(ticket),
+            Err(error) => self.warnings.push(format!(
+                "cannot store a ticket, so this match cannot be rejoined after a crash: {error}"
+            )),
+        }
+    }
+
+    fn notice_failed_rejoin(&mut self, has_room_failed: bool) {
+        if self.phase != Phase::Rejoining || (self.room.is_rejoining() && !has_room_failed) {
+            return;
+        }
+        self.phase = Phase::Lobby;
+        if let Some(ticket) = self.ticket.take() {
+            ticket.end_replay();
+            // If only the relay is out of reach, the player may try again.
+            if !has_room_failed {
+                ticket.discard();
+                self.warnings
+                    .push("the match that you were in is over, and cannot be rejoined".into());
+            }
+        }
+    }
+
+    fn renew_ticket(&mut self, now: Duration) {
+        let Some(ticket) = &mut self.ticket else {
+            return;
+        };
+        if now < self.next_renewal {
+            return;
+        }
+        self.next_renewal = now + TICKET_RENEWAL_INTERVAL;
+        match self.phase {
+            Phase::Rejoining => ticket.keep_holding(),
+            _ => ticket.renew(),
         }
     }
 
@@ -162,16 +337,52 @@ impl Online {
     }
 
     fn save(&mut self) {
-        if self.phase != Phase::Lobby
+        if matches!(self.phase, Phase::Playing | Phase::Resigned)
             && let Some((replay, game)) = confirmed(&self.room)
         {
             self.saver.update(replay, game);
             if replay.ending().is_some() {
                 self.save_desync_report();
+                self.discard_ticket();
                 self.phase = Phase::Lobby;
             }
         }
         self.warnings.extend(self.saver.take_warnings());
+    }
+
+    /// The verdict on a resignation needs the opponent's answer, which cannot be awaited here. So a
+    /// match that has none yet is saved as interrupted.
+    fn leave(&mut self) {
+        match self.phase {
+            Phase::Lobby | Phase::Away => {}
+            // The ticket stays, for another try.
+            Phase::Rejoining => {
+                if let Some(ticket) = self.ticket.take() {
+                    ticket.end_replay();
+                }
+            }
+            Phase::Playing | Phase::Resigned => {
+                self.save_ended_as(Ending::Interrupted);
+                self.discard_ticket();
+            }
+        }
+    }
+
+    fn save_ended_as(&mut self, ending: Ending) {
+        if let Some((replay, game)) = confirmed(&self.room) {
+            let mut ended = replay.clone();
+            ended.finish(ending, game);
+            self.saver.update(&ended, game);
+        }
+        for warning in self.saver.take_warnings() {
+            tracing::warn!("{warning}");
+        }
+    }
+
+    fn discard_ticket(&mut self) {
+        if let Some(ticket) = self.ticket.take() {
+            ticket.discard();
+        }
     }
 
     fn save_desync_report(&mut self) {
@@ -185,21 +396,19 @@ impl Online {
 }
 
 impl Drop for Online {
-    /// The verdict on a resignation needs the opponent's answer, which cannot be awaited here. So a
-    /// match that has none yet is saved as interrupted.
     fn drop(&mut self) {
-        if self.phase == Phase::Lobby {
-            return;
-        }
-        if let Some((replay, game)) = confirmed(&self.room) {
-            let mut ended = replay.clone();
-            ended.finish(Ending::Interrupted, game);
-            self.saver.update(&ended, game);
-        }
-        for warning in self.saver.take_warnings() {
-            tracing::warn!("{warning}");
+        // A panic is a crash, after which the player may rejoin.
+        if thread::panicking() {
+            self.step_away();
+        } else {
+            self.leave();
         }
     }
+}
+
+/// Whether play stands still, for a cut or for the countdown after one.
+fn is_halted(session: &Session<Game>) -> bool {
+    session.paused().is_some() || session.resumes_in().is_some()
 }
 
 /// It borrows only the room, so that `Online` can use its other fields meanwhile.

@@ -3,10 +3,10 @@
 use std::{cell::RefCell, collections::VecDeque, path::Path, rc::Rc, sync::Arc, time::Duration};
 
 use twinwell_bot::{Bot, Cpu};
-use twinwell_netplay::{Channel, Incoming, PeerId, Transport};
-use twinwell_play::{Entrant, Online, Replay, Seat};
+use twinwell_netplay::{Channel, Incoming, PeerId, Transport, Via};
+use twinwell_play::{Entrant, Online, Replay, Seat, TicketFile, Venue};
 use twinwell_replay::Ending;
-use twinwell_storage::{Destination, Memory, Storage};
+use twinwell_storage::{Destination, Memory, SharedStorage, Storage};
 
 const STEP: Duration = Duration::from_millis(10);
 const HOST: usize = 0;
@@ -76,6 +76,14 @@ impl Duel {
             let seat = Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1));
             let profile = entrant.profile(Duration::ZERO);
             let mut player = Online::join(wire, &profile, seat, destination).unwrap();
+            player.venue = Some(Venue {
+                code: "lunch".into(),
+                relays: Vec::new(),
+                ice: Vec::new(),
+                via: Via::Auto,
+                is_quick_match: false,
+                hosted_at: None,
+            });
             player.room.set_ready(true);
             Some(player)
         });
@@ -102,6 +110,13 @@ impl Duel {
                 peer.update(self.now).unwrap();
             }
         }
+    }
+
+    /// How many tickets are stored, and how many of them nobody holds.
+    fn tickets(&self) -> (usize, usize) {
+        let storage: SharedStorage = self.storage.clone();
+        let stored = storage.list(&storage.data_folder().join("tickets")).len();
+        (stored, TicketFile::unheld(&storage).len())
     }
 
     /// The file must also verify, and hold more than the countdown.
@@ -146,4 +161,38 @@ fn a_player_who_waits_for_the_verdict_keeps_it() {
     duel.run_for(Duration::from_secs(1));
     duel.peers[GUEST] = None;
     assert_eq!(duel.saved_ending(GUEST), Some(Ending::Forfeit(GUEST as u8)));
+}
+
+#[test]
+fn each_player_holds_a_ticket_until_the_verdict() {
+    let mut duel = Duel::in_mid_match();
+    assert_eq!(duel.tickets(), (2, 0));
+    duel.peers[GUEST] = None;
+    assert_eq!(duel.tickets(), (1, 0));
+    duel.run_for(Duration::from_secs(1));
+    assert_eq!(duel.tickets(), (0, 0));
+}
+
+#[test]
+fn a_player_who_steps_away_for_good_has_saved_the_forfeit_that_the_opponent_gets() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(GUEST).step_away();
+    duel.peers[GUEST] = None;
+    assert_eq!(duel.tickets(), (2, 1));
+    duel.run_for(Duration::from_secs(17));
+    for player in [HOST, GUEST] {
+        assert_eq!(
+            duel.saved_ending(player),
+            Some(Ending::Forfeit(GUEST as u8))
+        );
+    }
+}
+
+#[test]
+fn stepping_away_from_an_opponent_who_is_gone_is_no_forfeit() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(GUEST).step_away();
+    duel.run_for(Duration::from_secs(3));
+    duel.peer(HOST).step_away();
+    assert_eq!(duel.saved_ending(HOST), Some(Ending::Interrupted));
 }

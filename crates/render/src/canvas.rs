@@ -131,6 +131,15 @@ impl Canvas {
         rect
     }
 
+    /// A short word, dark on a coloured pill.
+    pub fn tag(&mut self, center: Pos2, word: &str, size: f32, color: Color32) {
+        let style = Text::caption(size, theme::INK).centered();
+        let width = self.measure(word, &style).x + 1.3 * size;
+        let pill = Rect::from_center_size(center, Vec2::new(width, 1.7 * size));
+        self.painter.rect_filled(pill, size, color);
+        self.text(center, word, &style);
+    }
+
     pub fn measure(&self, text: &str, style: &Text) -> Vec2 {
         self.painter.layout_job(style.layout_job(text)).size()
     }

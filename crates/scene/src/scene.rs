@@ -19,6 +19,8 @@ pub struct Scene<'a> {
     pub round_start: [Stats; 2],
     /// The seat on the left.
     pub first_seat: usize,
+    /// The seat to mark as the viewer's own.
+    pub own_seat: Option<usize>,
     pub shows_keys: bool,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Scene<'a> {
             confirmed: game,
             round_start,
             first_seat: 0,
+            own_seat: None,
             shows_keys: false,
         }
     }
@@ -62,8 +65,10 @@ impl<'a> Scene<'a> {
             game: self.game,
             seat,
             name: printable(&header.names[seat]),
+            is_own: self.own_seat == Some(seat),
             is_out: is_same_round && self.confirmed.player(seat).is_out(),
             figures: figures(&header.setup, self.game, seat, self.round_start[seat]),
+            countdown_frames: self.game.countdown_frames(),
             banner: self.banner(seat),
             keys,
         }

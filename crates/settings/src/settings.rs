@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize};
+use twinwell_netplay::Via;
 use twinwell_sim::Handling;
 
 use crate::{Bindings, Frames, Name, Servers, SoftDrop, Within};
@@ -57,6 +58,7 @@ pub struct Online {
     pub relays: Servers,
     pub ice: Servers,
     pub(crate) certificate_authority: String,
+    pub via: Via,
     pub first_to: Within<1, 99>,
     #[serde(deserialize_with = "printable_text")]
     pub link_base: String,
@@ -76,7 +78,16 @@ impl Settings {
     }
 
     pub fn name(&self) -> &str {
-        &self.name.0
+        if Name::is_blank(&self.name.0) {
+            Name::DEFAULT
+        } else {
+            &self.name.0
+        }
+    }
+
+    /// A new settings file holds the default name, so that one was never chosen.
+    pub fn has_chosen_name(&self) -> bool {
+        self.name() != Name::DEFAULT
     }
 
     pub fn relays(&self) -> &[String] {

@@ -116,6 +116,16 @@ pub struct Name(pub String);
 impl Name {
     /// So that it fits a replay's 128 bytes in any alphabet.
     pub const MAX_CHARACTERS: usize = 32;
+    /// As in `default.toml`.
+    pub const DEFAULT: &str = "Player";
+
+    /// Whether nothing of this name would show.
+    pub fn is_blank(name: &str) -> bool {
+        let is_zero_width =
+            |letter| matches!(letter, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
+        name.chars()
+            .all(|letter| letter.is_whitespace() || letter.is_control() || is_zero_width(letter))
+    }
 }
 
 impl TryFrom<String> for Name {

@@ -6,13 +6,17 @@ use std::{
 };
 
 use twinwell_replay::Error;
+use web_sys::js_sys::Date;
 
 use crate::Replay;
+use crate::held_file::{HeldFile, MAX_HELD_BYTES};
 use crate::rewriting_journal::RewritingJournal;
 use crate::storage::{Journal, Storage};
 
 /// Starts every key, since other sites on the same host share the storage.
 const FOLDER: &str = "twinwell";
+/// A tab that has not written to its held file for this long has crashed.
+const HOLD_LAPSES_MS: f64 = 4000.0;
 
 /// Each file is an item of `localStorage`, with one character for each byte.
 pub struct LocalStorage;
@@ -87,7 +91,74 @@ impl Storage for LocalStorage {
         paths
     }
 
+    fn create_held(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        let mut held = HeldItem::new(path);
+        held.write(&[])?;
+        Ok(Box::new(held))
+    }
+
+    fn hold(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        item(path)?;
+        let last_write = item(&heartbeat_of(path)).unwrap_or_default();
+        if last_write
+            .parse()
+            .is_ok_and(|at: f64| (Date::now() - at).abs() < HOLD_LAPSES_MS)
+        {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        Ok(Box::new(HeldItem::new(path)))
+    }
+
     fn create_journal(&self, path: &Path, replay: &Replay) -> Result<Box<dyn Journal>, Error> {
         RewritingJournal::start(Self, path, replay)
+    }
+}
+
+/// Web Locks need https, which a page on a home network lacks. So each write leaves its time in a
+/// second item, the heartbeat, and other tabs keep off while that is recent.
+struct HeldItem {
+    path: PathBuf,
+    /// A tab that only reads leaves no heartbeat, so its glance keeps no other tab out.
+    has_written: bool,
+}
+
+fn heartbeat_of(path: &Path) -> PathBuf {
+    path.join("heartbeat")
+}
+
+impl HeldItem {
+    fn new(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            has_written: false,
+        }
+    }
+}
+
+impl HeldFile for HeldItem {
+    fn read(&mut self) -> io::Result<Vec<u8>> {
+        let bytes = LocalStorage.read(&self.path, MAX_HELD_BYTES)?;
+        Ok(bytes.unwrap_or_default())
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.has_written = true;
+        let now = Date::now().to_string();
+        LocalStorage.write(&heartbeat_of(&self.path), now.as_bytes())?;
+        LocalStorage.write(&self.path, bytes)
+    }
+
+    fn remove(self: Box<Self>) -> io::Result<()> {
+        LocalStorage.remove(&self.path)?;
+        LocalStorage.remove(&heartbeat_of(&self.path))
+    }
+}
+
+impl Drop for HeldItem {
+    fn drop(&mut self) {
+        if self.has_written {
+            // A heartbeat that stays only lapses a little later.
+            let _ = LocalStorage.remove(&heartbeat_of(&self.path));
+        }
     }
 }

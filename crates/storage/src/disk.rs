@@ -1,7 +1,9 @@
 //! The desktop's storage, which is the file system.
 
 use std::{
-    env, fs, io,
+    env,
+    fs::{self, File, OpenOptions},
+    io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
 };
 
@@ -10,6 +12,7 @@ use twinwell_replay::{Error, Opened, Source};
 use twinwell_sim::Game;
 
 use crate::Replay;
+use crate::held_file::{HeldFile, MAX_HELD_BYTES};
 use crate::storage::{Journal, Storage};
 
 pub struct Disk {
@@ -95,6 +98,30 @@ impl Storage for Disk {
             .collect()
     }
 
+    fn lasting_path(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok().filter(|path| path.is_file())
+    }
+
+    fn create_held(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut options = File::options();
+        options.create_new(true);
+        // On Windows, the user's data folder is private already.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        LockedFile::open(path, options)
+    }
+
+    fn hold(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        // Reading a pipe would wait for ever.
+        if !path.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        LockedFile::open(path, File::options())
+    }
+
     fn open_replay(&self, path: &Path) -> Result<Opened<Game>, Error> {
         Source::File(path.into()).open()
     }
@@ -126,5 +153,45 @@ impl Journal for twinwell_replay::Journal {
 
     fn finish(self: Box<Self>, replay: &Replay) -> Result<PathBuf, Error> {
         Self::finish(*self, replay)
+    }
+}
+
+/// The system drops the lock when the process ends, however it ends.
+struct LockedFile {
+    file: File,
+    path: PathBuf,
+}
+
+impl LockedFile {
+    fn open(path: &Path, mut options: OpenOptions) -> io::Result<Box<dyn HeldFile>> {
+        let file = options.read(true).write(true).open(path)?;
+        file.try_lock()?;
+        let path = path.into();
+        Ok(Box::new(Self { file, path }))
+    }
+}
+
+impl HeldFile for LockedFile {
+    fn read(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.file.rewind()?;
+        (&self.file)
+            .take(MAX_HELD_BYTES as u64)
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// In place, since a file that was renamed over this one would not have the lock.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.rewind()?;
+        self.file.write_all(bytes)?;
+        self.file.set_len(bytes.len() as u64)
+    }
+
+    fn remove(self: Box<Self>) -> io::Result<()> {
+        // Another copy may have opened the file already, and be about to lock it.
+        self.file.set_len(0)?;
+        drop(self.file);
+        fs::remove_file(self.path)
     }
 }

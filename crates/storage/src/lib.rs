@@ -11,6 +11,7 @@ mod dates;
 mod destination;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
+mod held_file;
 mod memory;
 mod rewriting_journal;
 mod saver;
@@ -22,6 +23,7 @@ pub use dates::{local_date, now_date};
 pub use destination::{Destination, file_stem};
 #[cfg(not(target_family = "wasm"))]
 pub use disk::Disk;
+pub use held_file::HeldFile;
 pub use memory::Memory;
 pub use saver::Saver;
 pub use storage::{Journal, SharedStorage, Storage};

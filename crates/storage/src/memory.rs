@@ -1,7 +1,7 @@
 //! The tests' storage, which touches no disk and can pretend to be full.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     io::{self, ErrorKind},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard},
@@ -10,6 +10,7 @@ use std::{
 use twinwell_replay::Error;
 
 use crate::Replay;
+use crate::held_file::{HeldFile, MAX_HELD_BYTES};
 use crate::rewriting_journal::RewritingJournal;
 use crate::storage::{Journal, Storage};
 
@@ -20,6 +21,7 @@ pub struct Memory(Arc<Mutex<Contents>>);
 #[derive(Default)]
 struct Contents {
     files: BTreeMap<PathBuf, Vec<u8>>,
+    held: BTreeSet<PathBuf>,
     full_folder: Option<PathBuf>,
 }
 
@@ -88,7 +90,51 @@ impl Storage for Memory {
             .collect()
     }
 
+    fn create_held(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        self.write(path, &[])?;
+        self.hold(path)
+    }
+
+    fn hold(&self, path: &Path) -> io::Result<Box<dyn HeldFile>> {
+        if !self.exists(path) {
+            return Err(ErrorKind::NotFound.into());
+        }
+        if !self.contents().held.insert(path.into()) {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        Ok(Box::new(Held {
+            storage: self.clone(),
+            path: path.into(),
+        }))
+    }
+
     fn create_journal(&self, path: &Path, replay: &Replay) -> Result<Box<dyn Journal>, Error> {
         RewritingJournal::start(self.clone(), path, replay)
+    }
+}
+
+struct Held {
+    storage: Memory,
+    path: PathBuf,
+}
+
+impl HeldFile for Held {
+    fn read(&mut self) -> io::Result<Vec<u8>> {
+        let bytes = self.storage.read(&self.path, MAX_HELD_BYTES)?;
+        Ok(bytes.unwrap_or_default())
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.storage.write(&self.path, bytes)
+    }
+
+    fn remove(self: Box<Self>) -> io::Result<()> {
+        self.storage.remove(&self.path)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.storage.contents().held.remove(&self.path);
     }
 }

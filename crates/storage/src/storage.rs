@@ -11,6 +11,7 @@ use twinwell_replay::{Error, Opened};
 use twinwell_sim::Game;
 
 use crate::Replay;
+use crate::held_file::HeldFile;
 
 pub type SharedStorage = Arc<dyn Storage>;
 
@@ -41,6 +42,19 @@ pub trait Storage: Send + Sync {
 
     /// A folder's files, newest first.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// A path by which a later run, started in any folder, finds this file. `None` if it is no
+    /// ordinary file.
+    fn lasting_path(&self, path: &Path) -> Option<PathBuf> {
+        Some(path.into())
+    }
+
+    /// Makes an empty file under a new name, and its folder if that is missing, and holds it.
+    fn create_held(&self, path: &Path) -> io::Result<Box<dyn HeldFile>>;
+
+    /// Holds a file that [`create_held`](Self::create_held) made. While a running copy of the game
+    /// holds it, the error is [`WouldBlock`](io::ErrorKind::WouldBlock).
+    fn hold(&self, path: &Path) -> io::Result<Box<dyn HeldFile>>;
 
     fn open_replay(&self, path: &Path) -> Result<Opened<Game>, Error> {
         let bytes = self.read(path, usize::MAX)?;

@@ -18,15 +18,6 @@ use crate::{
 
 const HOSTILE_NAME: &str = "<script>alert(1)</script>";
 
-/// With `settings` already in its storage.
-fn browser(settings: &str) -> Chromium {
-    let browser = Chromium::start(WEBGL);
-    browser.prepare(&format!(
-        "if (location.host) localStorage['twinwell/settings.toml'] ??= {settings:?}"
-    ));
-    browser
-}
-
 /// Tries each key, and then drops pieces until the match is over.
 fn play_and_lose(browser: &Chromium) {
     browser.says("Playing");
@@ -52,7 +43,7 @@ fn saved_with_those_keys(browser: &Chromium, seat: usize) -> Vec<u8> {
 
 fn against_native(link: &str, browser_is_first: bool) {
     let home = Home::new();
-    let browser = browser("online.first_to = 1");
+    let browser = Chromium::with_settings("name = 'Ann'\nonline.first_to = 1");
     let start_native = || {
         let words = format!(
             "duel {link} --headless --bot classic --first-to 1 --json --out cpu.twr --name {HOSTILE_NAME}"
@@ -95,13 +86,13 @@ fn against_native(link: &str, browser_is_first: bool) {
 }
 
 fn between_browsers(link: &str) {
-    let first = browser("online.first_to = 1");
-    let second = Chromium::start(WEBGL);
+    let first = Chromium::with_settings("name = 'Ann'\nonline.first_to = 1");
+    let second = Chromium::with_settings("name = 'Bob'");
     let watcher = Chromium::start(WEBGL);
     for (browser, link, here) in [
-        (&first, link.into(), "Player"),
-        (&second, link.into(), "Player and Player"),
-        (&watcher, format!("{link}&watch"), "Player and Player"),
+        (&first, link.into(), "Ann"),
+        (&second, link.into(), "Ann and Bob"),
+        (&watcher, format!("{link}&watch"), "Ann and Bob"),
     ] {
         browser.open(&link);
         browser.says(&format!("Here: {here}"));
@@ -159,13 +150,13 @@ fn every_pairing_finishes_a_duel_through_nostr_with_a_relay_dead() {
 fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match() {
     in_own_network(|| {
         let home = Home::new();
-        let browser = Chromium::start(WEBGL);
+        let browser = Chromium::with_settings("name = 'Ann'");
         // So slow that it sends no garbage meanwhile.
         let words =
             "host --headless --bot classic --pps 0.2 --first-to 1 --json --out host.twr --web";
         let host = home.spawn(home.command(TWINWELL, words).arg(web_folder()));
         browser.open(&host.wait_for_line(&format!("http://{LAN}")));
-        browser.says(" and Player");
+        browser.says(" and Ann");
         browser.keys("Enter");
         browser.says("Playing");
         browser.hide();
@@ -194,7 +185,7 @@ fn a_friend_joins_by_the_hosts_address_and_a_hidden_tab_does_not_stall_the_match
 fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
     in_own_network(|| {
         let home = Home::new();
-        let browser = Chromium::start(WEBGL);
+        let browser = Chromium::with_settings("name = 'Ann'");
         let (_relay, page) = relay_host(&home);
         browser.prepare(
             "addEventListener('copy', () => window.copied = document.activeElement.value)",
@@ -213,6 +204,6 @@ fn a_copied_room_link_leads_to_the_room_on_the_relay_that_served_the_page() {
             "{link}"
         );
         let _friend = home.start(&format!("duel {link} --headless --name Friend"));
-        browser.says("Player and Friend");
+        browser.says("Ann and Friend");
     });
 }

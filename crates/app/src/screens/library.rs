@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::Key;
 use twinwell_analysis::{Ended, Summary};
-use twinwell_replay::Source;
+use twinwell_replay::{Ending, Source};
 use twinwell_sim::Mode;
 use twinwell_storage::{Storage, local_date};
 use twinwell_text::{capitalized, printable, printable_path};
@@ -27,6 +27,8 @@ pub(crate) struct Library {
     files: Vec<File>,
     /// The file that another press of Delete removes.
     about_to_delete: Option<PathBuf>,
+    /// The note in the selected row.
+    selected_note: Option<String>,
     typed: String,
 }
 
@@ -67,6 +69,7 @@ impl Library {
             menu: Menu::default(),
             files,
             about_to_delete: None,
+            selected_note: None,
             typed: String::new(),
         }
     }
@@ -80,7 +83,11 @@ impl Library {
         if has_file_picker && rows.button("Open a file…") {
             choice = Some(Choice::PickFile);
         }
+        self.selected_note = None;
         for file in &mut self.files {
+            if rows.next_is_selected() {
+                self.selected_note = file.description.as_ref().map(|it| it.note.clone());
+            }
             if let Some(chosen) = file.draw_row(&mut rows, &mut self.about_to_delete) {
                 choice = Some(chosen);
             }
@@ -119,6 +126,10 @@ impl Library {
 impl Screen for Library {
     fn title(&self) -> &'static str {
         "Replays"
+    }
+
+    fn detail(&self) -> Option<String> {
+        self.selected_note.clone().filter(|note| !note.is_empty())
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
@@ -182,9 +193,13 @@ fn describe(storage: &dyn Storage, path: &Path) -> Description {
     let summary = Summary::of(&replay);
 
     let mut notes = Vec::new();
-    if matches!(
+    if let Some(Ending::Forfeit(seat)) = replay.ending()
+        && let Some(name) = replay.header().names.get(usize::from(seat))
+    {
+        notes.push(format!("Forfeit by {}", printable(name)));
+    } else if matches!(
         summary.ended,
-        Ended::Unfinished | Ended::Interrupted | Ended::Forfeit | Ended::Desync
+        Ended::Unfinished | Ended::Interrupted | Ended::Desync
     ) {
         notes.push(capitalized(summary.ended.word()));
     }

@@ -11,7 +11,7 @@ mod viewer;
 pub(crate) use self::{
     library::Library,
     local::{LocalGame, NewGame},
-    online::{DoctorScreen, OnlineDuel, OnlineMenu, Spectating},
+    online::{DoctorScreen, NameQuestion, OnlineDuel, OnlineMenu, Spectating},
     settings::{HandlingScreen, KeysScreen, SettingsMenu},
     title::Title,
     viewer::Viewer,

@@ -1,19 +1,23 @@
 //! The first screen: the main menu, beside a well in which the CPU plays.
 
+use std::time::Duration;
+
 use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
 use twinwell_bot::{Bot, Cpu};
+use twinwell_launch::RejoinOffer;
 use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Stage, Text, theme};
 use twinwell_scene::Scene;
 use twinwell_sim::{Cell, Mode, Piece, Setup};
 use twinwell_storage::Destination;
-use twinwell_text::capitalized;
+use twinwell_text::{capitalized, printable};
 
 use super::local::motto;
 use crate::{
     opening::{self, Openable},
     route::{Navigation, Route},
     screen::Screen,
+    services::Services,
     ui::{Menu, Rows, View},
 };
 
@@ -24,6 +28,8 @@ const MODES: [Mode; 5] = [
     Mode::Practice,
     Mode::Duel,
 ];
+/// Another copy of the game may crash, or take the seat, while this one shows the title.
+const OFFER_INTERVAL: Duration = Duration::from_secs(1);
 /// The demo starts again after ten minutes, so that its replay cannot grow for ever.
 const MAX_DEMO_FRAMES: u32 = 36_000;
 /// The empty column of each garbage row that the demo starts with, from the floor up.
@@ -44,6 +50,8 @@ pub(crate) struct Title {
     /// Starts with the first picture.
     demo: Option<LocalMatch>,
     effects: Effects,
+    offer: Option<RejoinOffer>,
+    next_look_for_offer: Duration,
 }
 
 impl Screen for Title {
@@ -51,7 +59,17 @@ impl Screen for Title {
         "Menu"
     }
 
+    fn detail(&self) -> Option<String> {
+        let opponent = printable(&self.offer.as_ref()?.opponent);
+        Some(format!("You can rejoin your match against {opponent}"))
+    }
+
+    fn on_focus_lost(&mut self) {
+        self.next_look_for_offer = Duration::ZERO;
+    }
+
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
+        self.look_for_offer(view.services);
         let page = Rect::from_center_size(view.area.center(), vec2(1040.0, 660.0));
         self.draw_demo(view, page.with_min_x(page.left() + 490.0));
         draw_logo(view, page.left_top() + vec2(20.0, 22.0));
@@ -65,9 +83,32 @@ impl Screen for Title {
 }
 
 impl Title {
+    fn look_for_offer(&mut self, services: &Services) {
+        if services.now < self.next_look_for_offer {
+            return;
+        }
+        self.next_look_for_offer = services.now + OFFER_INTERVAL;
+        let offer = RejoinOffer::find(&services.platform.storage);
+        if offer.is_some() != self.offer.is_some() {
+            // The rows move, so the selection goes back to the top.
+            self.menu = Menu::default();
+        }
+        self.offer = offer;
+    }
+
     fn draw_menu(&mut self, view: &mut View, area: Rect) -> Option<Navigation> {
         let mut rows = Rows::new(&mut self.menu, view, area);
         let mut route = None;
+        if let Some(offer) = &self.offer {
+            let note = format!("Your match against {}", printable(&offer.opponent));
+            if rows.button_with_note("Rejoin", &note) {
+                let services = &mut *rows.view.services;
+                let plan = offer.plan(&services.settings);
+                route = services
+                    .or_warn(plan.map_err(|error| format!("{error:#}")))
+                    .map(Route::room);
+            }
+        }
         for mode in MODES {
             let note = match rows.view.services.records.best(mode) {
                 Some(best) => best.text(mode),

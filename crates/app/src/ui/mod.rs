@@ -2,6 +2,7 @@
 
 mod menu;
 mod menu_input;
+mod name_field;
 mod pad_keyboard;
 mod repeat;
 mod rows;
@@ -9,6 +10,7 @@ mod view;
 
 pub(crate) use menu::Menu;
 pub(crate) use menu_input::MenuInput;
+pub(crate) use name_field::{EMPTY_NAME, NameField};
 pub(crate) use rows::Rows;
 pub use view::SelectedRow;
 pub(crate) use view::View;

@@ -6,8 +6,10 @@
     reason = "each test file uses its own part"
 )]
 
+mod hub;
 mod outbox;
 mod player;
+pub mod rooms;
 
 use std::time::Duration;
 
@@ -15,6 +17,8 @@ use twinwell_app::Start;
 use twinwell_launch::Plan;
 use twinwell_sim::Mode;
 
+#[allow(unused_imports, reason = "only the tests of rooms use it")]
+pub use hub::Hub;
 pub use player::Player;
 
 /// Long enough for a live game's countdown to end.

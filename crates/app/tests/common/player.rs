@@ -1,6 +1,6 @@
 //! The whole app on a simulated clock, with no window.
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{fs, rc::Rc, sync::Arc, time::Duration};
 
 use egui::{Event, Key};
 use tempfile::TempDir;
@@ -14,14 +14,14 @@ use twinwell_settings::{PadButton, Settings};
 use twinwell_storage::{Destination, Disk, SharedStorage};
 use winit::keyboard::KeyCode;
 
-use super::{ms, outbox::Outbox};
+use super::{hub::Hub, ms, outbox::Outbox};
 
 /// More than any menu in these tests has.
 const MAX_ROWS: usize = 30;
 
 pub struct Player {
     pub app: App,
-    pub home: TempDir,
+    pub home: Rc<TempDir>,
     pub now: Duration,
     /// Where pictures go, in the tests that look at them.
     pub screen: Option<Offscreen>,
@@ -33,15 +33,22 @@ impl Player {
         Self::in_home(start, tempfile::tempdir().unwrap())
     }
 
-    pub fn in_home(start: Start, home: TempDir) -> Self {
+    pub fn in_home(start: Start, home: impl Into<Rc<TempDir>>) -> Self {
         Self::on_platform(start, home, None)
     }
 
     /// With a page, the platform is a browser's, so it has a file picker too.
-    pub fn on_platform(start: Start, home: TempDir, page: Option<Page>) -> Self {
+    pub fn on_platform(start: Start, home: impl Into<Rc<TempDir>>, page: Option<Page>) -> Self {
+        Self::on_network(start, home.into(), page, &Hub::default())
+    }
+
+    /// Every room that it enters is the hub's.
+    pub fn on_network(start: Start, home: Rc<TempDir>, page: Option<Page>, hub: &Hub) -> Self {
+        let hub = hub.clone();
         let outbox = Outbox::default();
         let mut platform = Platform {
             storage: storage_in(&home),
+            connect: Box::new(move |entry| hub.connect(entry)),
             speaker: Speaker::silent(),
             clipboard: Box::new(outbox.clone()),
             file_picker: None,
@@ -172,6 +179,13 @@ impl Player {
             move_down(self);
         }
         panic!("there is no \"{label}\" among {seen:?}");
+    }
+
+    /// Checks what a screen reader would say.
+    #[track_caller]
+    pub fn says(&self, part: &str) {
+        let description = self.app.description();
+        assert!(description.contains(part), "no {part:?} in {description:?}");
     }
 
     pub fn quit(&mut self) {

@@ -13,6 +13,7 @@ const SHARED_PAN: f32 = 0.5;
 pub enum Sound {
     Win,
     Loss,
+    OpponentFound,
     MenuMove,
     MenuConfirm,
     MenuBack,

@@ -207,6 +207,11 @@ fn sound(sound: Sound, play: Play) {
                 play(BRASS.at(D4 + interval).after(0.6).hold(0.55).brighten(0.35));
             }
         }
+        // A call on an open fifth, which no event in a well makes.
+        Sound::OpponentFound => {
+            chord(&[-5, 2], 0.0, 0.05, play);
+            chord(&[0, 7, 12], 0.14, 0.3, play);
+        }
         Sound::MenuMove => play(BLIP.at(pentatonic(5)).brighten(0.5)),
         Sound::MenuConfirm => {
             play(GLASS.at(pentatonic(5)).gain(0.7));

@@ -31,7 +31,7 @@ const BANNER_TEXT_Y: f32 = 1.22;
 const BANNER_TEXT_SIZE: f32 = 1.05;
 
 pub(super) fn draw(canvas: &mut Canvas, grid: &WellGrid, view: &WellView) {
-    let countdown_frames = view.game.countdown_frames();
+    let countdown_frames = view.countdown_frames;
     let mut banner_bottom = BANNER_BOTTOM;
     if countdown_frames > 0 {
         draw_countdown(canvas, grid, countdown_frames);

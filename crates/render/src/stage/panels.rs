@@ -4,7 +4,7 @@
 //!    hold  |      |  next
 //!          | well |
 //! figures  |______|  keys
-//!          name  rounds won
+//!     YOU  name  rounds won
 //! ```
 
 use egui::{Rect, vec2};
@@ -55,6 +55,9 @@ const NAME_SIZE: f32 = 0.85;
 /// The round lights take their room from this.
 const NAME_WIDTH: f32 = 10.4;
 
+const OWN_TAG_X: f32 = -2.1;
+const OWN_TAG_SIZE: f32 = 0.52;
+
 /// A longer duel shows no round lights, since they would crowd out the name.
 const MAX_ROUND_LIGHTS: u8 = 7;
 const LIGHTS_RIGHT: f32 = 10.25;
@@ -83,6 +86,10 @@ pub(super) fn draw(canvas: &mut Canvas, grid: &WellGrid, view: &WellView) {
 
     let lights = round_lights(view);
     draw_name(canvas, grid, &view.name, lights);
+    if view.is_own {
+        let at = grid.at(OWN_TAG_X, NAME_Y);
+        canvas.tag(at, "YOU", grid.points(OWN_TAG_SIZE), grid.accent);
+    }
     draw_round_lights(canvas, grid, lights, view.player().rounds());
 
     if let Some(keys) = &view.keys {

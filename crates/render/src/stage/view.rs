@@ -9,10 +9,14 @@ pub struct WellView<'a> {
     pub game: &'a Game,
     pub seat: usize,
     pub name: String,
+    /// Marks the well as that of whoever is at this machine.
+    pub is_own: bool,
     /// Whether the player is knocked out. Online, this waits for the frame to be confirmed.
     pub is_out: bool,
     /// From the top down.
     pub figures: Vec<Figure>,
+    /// Until play starts or goes on. At 0 there is no countdown.
+    pub countdown_frames: u16,
     pub banner: Option<Banner>,
     /// In rows of two, from the top left.
     pub keys: Option<[KeyLight; 8]>,

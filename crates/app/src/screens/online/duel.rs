@@ -1,20 +1,26 @@
 //! A player's stay in a room: the lobby, a match, its results, and then the lobby again.
 
-use egui::vec2;
-use twinwell_audio::Mood;
+use egui::{Rect, vec2};
+use twinwell_audio::{Mood, Sound};
 use twinwell_input::{Key, Keyboard};
-use twinwell_launch::RoomPlan;
+use twinwell_launch::{Link, RoomPlan};
 use twinwell_play::{Online, Seat};
 use twinwell_render::{Effects, Text, theme};
 use twinwell_scene::{RoundStart, Scene, play_title};
+use twinwell_settings::Control;
+use twinwell_text::printable;
 
 use super::{
-    connection,
+    address_bar, connection,
     failure::Failure,
-    lobby::{Lobby, attendance},
+    interruption::{Interruption, add_countdown, whole_seconds},
+    lobby::Lobby,
+    progress::{self, Progress, Status},
+    quick_match::QuickLobby,
+    rules::RulesWatch,
 };
 use crate::{
-    route::{Navigation, Route},
+    route::Navigation,
     screen::{Closing, Screen},
     screens::results::{Choice, Results},
     services::Services,
@@ -27,22 +33,35 @@ pub(crate) struct OnlineDuel {
     online: Online,
     state: State,
     /// Outlives `State::Lobby`, so that the selection and a typed seed are there after a match.
-    lobby: Lobby,
-    has_met_opponent: bool,
+    lobby: AnyLobby,
+    progress: Progress,
+    rules: RulesWatch,
+    /// Whether we entered by a ticket. A quick match is then in its pair's room, and has no queue.
+    came_back: bool,
     /// The room's count of matches, as of the one that `effects` and `round_start` belong to.
     match_number: u32,
     effects: Effects,
     round_start: RoundStart,
+    /// The second of the countdown after a rejoin that was last sounded.
+    counted: Option<u64>,
+}
+
+enum AnyLobby {
+    Room(Lobby),
+    Quick(Box<QuickLobby>),
 }
 
 enum State {
+    Rejoining(Menu),
     Lobby,
-    /// The keys belong to the game.
-    Playing,
+    /// The keys belong to the game. The menu is that of an interruption.
+    Playing(Menu),
     /// An online match cannot pause, so it runs on behind this menu.
     AskingToForfeit(Menu),
     Over(Results),
     Failed(Failure),
+    /// The page is being left.
+    Away,
 }
 
 enum Answer {
@@ -52,16 +71,36 @@ enum Answer {
 
 impl OnlineDuel {
     pub(crate) fn new(plan: RoomPlan, online: Online) -> Self {
+        let came_back = online.room.is_rejoining();
         Self {
+            state: if came_back {
+                State::Rejoining(Menu::default())
+            } else {
+                State::Lobby
+            },
+            lobby: if plan.is_quick_match() {
+                AnyLobby::Quick(Box::default())
+            } else {
+                AnyLobby::Room(Lobby::default())
+            },
             plan,
             online,
-            state: State::Lobby,
-            lobby: Lobby::default(),
-            has_met_opponent: false,
+            progress: Progress::default(),
+            rules: RulesWatch::default(),
+            came_back,
             match_number: 0,
             effects: Effects::default(),
             round_start: RoundStart::default(),
+            counted: None,
         }
+    }
+
+    fn status(&self) -> Status {
+        self.progress.status(&self.online, &self.plan)
+    }
+
+    fn interruption(&self) -> Option<Interruption> {
+        Interruption::of(self.online.room.session()?)
     }
 
     fn pass_on_messages(&mut self, services: &mut Services) {
@@ -74,6 +113,30 @@ impl OnlineDuel {
         }
     }
 
+    fn follow_lobby(&mut self, services: &mut Services) {
+        if matches!(self.state, State::Rejoining(_)) && !self.online.room.is_rejoining() {
+            self.state = State::Lobby;
+        }
+        let has_arrived = self.progress.update(&self.online, services.now);
+        if has_arrived && matches!(self.state, State::Lobby) {
+            services.platform.speaker.play(Sound::OpponentFound);
+        }
+
+        self.rules.update(&self.online, services.now);
+        match &mut self.lobby {
+            AnyLobby::Quick(lobby) => lobby.update(services),
+            // A creator who reloads comes back as our guest, and should find their rounds here.
+            AnyLobby::Room(_) => {
+                if let Some(offered) = self.rules.offered()
+                    && self.plan.first_to != Some(offered.first_to)
+                {
+                    self.plan.first_to = Some(offered.first_to);
+                    self.send_profile(services);
+                }
+            }
+        }
+    }
+
     /// Moves into and out of a match as the room does, and shows its events.
     fn follow_match(&mut self, services: &mut Services) {
         let Some(session) = self.online.room.session() else {
@@ -83,8 +146,22 @@ impl OnlineDuel {
             self.match_number = self.online.room.matches();
             self.effects = Effects::default();
             self.round_start = RoundStart::default();
-            self.has_met_opponent = true;
-            self.state = State::Playing;
+            self.state = State::Playing(Menu::default());
+            let is_rejoined = self.came_back && self.match_number == 1;
+            if let AnyLobby::Quick(lobby) = &mut self.lobby {
+                lobby.stop_warm_up();
+                let opponent = &session.replay().header().names[1 - session.seat()];
+                if !is_rejoined {
+                    services.tell(format!("Your opponent is {}", printable(opponent)));
+                }
+            }
+        }
+
+        let second = session.resumes_in().map(whole_seconds);
+        if second != self.counted {
+            self.counted = second;
+            let sound = second.map_or(Sound::MenuConfirm, |_| Sound::MenuMove);
+            services.platform.speaker.play(sound);
         }
 
         let own_seat = session.seat();
@@ -94,22 +171,69 @@ impl OnlineDuel {
             services.platform.speaker.event(&event, Some(own_seat));
         }
 
-        let was_in_match = matches!(self.state, State::Playing | State::AskingToForfeit(_));
+        let was_in_match = matches!(self.state, State::Playing(_) | State::AskingToForfeit(_));
         if was_in_match && !self.online.is_in_match() {
             let results = Results::new(session.replay(), Some(own_seat), false, services);
             self.state = State::Over(results);
         }
     }
 
-    fn draw_lobby(&mut self, view: &mut View) -> Option<Navigation> {
-        let has_opponent = self.online.room.members().len() > 1;
-        self.has_met_opponent |= has_opponent;
-        // Nobody else can enter a quick match's room, so the search starts over.
-        let is_quick_match = self.plan.room.is_none();
-        if is_quick_match && self.has_met_opponent && !has_opponent {
-            return Some(Navigation::Replace(Route::room(self.plan.clone())));
+    fn draw_rejoining(&mut self, view: &mut View) -> Option<Navigation> {
+        let size = vec2(520.0, progress::HEIGHT + 116.0);
+        let area = Rect::from_center_size(view.area.center(), size);
+        self.status().draw(view, area);
+
+        let State::Rejoining(menu) = &mut self.state else {
+            return None;
+        };
+        let mut rows = Rows::new(menu, view, area.with_min_y(area.bottom() - 100.0));
+        let is_leaving = rows.back_button("Back");
+        if rows.button_with_note("Give up", "Start a new match instead") {
+            self.online.give_up_rejoining();
+            return Some(Navigation::enter_again(&self.plan));
         }
-        self.lobby.draw(view, &mut self.plan, &mut self.online)
+        is_leaving.then_some(Navigation::Back)
+    }
+
+    fn draw_lobby(&mut self, view: &mut View) -> Option<Navigation> {
+        let status = self.status();
+        let (plan, online) = (&mut self.plan, &mut self.online);
+        let navigation = match &mut self.lobby {
+            AnyLobby::Room(lobby) => lobby.draw(view, plan, online, &mut self.rules, &status),
+            AnyLobby::Quick(lobby) => {
+                let is_alone_and_ready = matches!(&online.room.members()[..], [own] if own.ready);
+                if self.came_back && is_alone_and_ready {
+                    return Some(Navigation::enter_again(plan));
+                }
+                lobby.draw(view, plan, online, &status)
+            }
+        };
+        self.send_profile(view.services);
+        navigation
+    }
+
+    fn send_profile(&mut self, services: &mut Services) {
+        let profile = self.plan.profile(&services.settings, services.now);
+        services.or_warn(self.online.room.set_profile(&profile));
+    }
+
+    fn draw_results(&mut self, view: &mut View) -> Option<Navigation> {
+        let State::Over(results) = &mut self.state else {
+            return None;
+        };
+        let change = self.rules.change();
+        let label = match change {
+            Some(_) => "See the new rules",
+            None => rematch_label(&self.online, &self.plan),
+        };
+        results.remark.clone_from(&change);
+        match results.draw(view, self.online.room.session()?.replay(), label)? {
+            Choice::Navigate(navigation) => return Some(navigation),
+            Choice::PlayAgain if change.is_some() => self.rules.show(view.services.now),
+            Choice::PlayAgain => self.online.room.set_ready(true),
+        }
+        self.state = State::Lobby;
+        None
     }
 
     fn draw_stage(&mut self, view: &mut View) {
@@ -123,7 +247,12 @@ impl OnlineDuel {
         let mut scene = Scene::new(session.replay(), &game, round_start);
         scene.confirmed = session.confirmed_state();
         scene.first_seat = session.seat();
-        scene.stage().draw(
+        scene.own_seat = Some(session.seat());
+        let mut stage = scene.stage();
+        if let Some(time_left) = session.resumes_in() {
+            add_countdown(&mut stage, time_left);
+        }
+        stage.draw(
             view.canvas,
             view.area,
             &self.effects,
@@ -166,10 +295,11 @@ fn draw_forfeit_question(menu: &mut Menu, view: &mut View) -> Option<Answer> {
     answer
 }
 
-fn rematch_label(online: &Online) -> &'static str {
+fn rematch_label(online: &Online, plan: &RoomPlan) -> &'static str {
     match online.room.members().iter().find(|member| !member.is_local) {
         Some(opponent) if opponent.ready => "Accept the rematch",
         Some(_) => "Rematch",
+        None if plan.is_quick_match() => "Find another opponent",
         None => "Wait for an opponent",
     }
 }
@@ -178,40 +308,74 @@ impl Screen for OnlineDuel {
     fn title(&self) -> &'static str {
         match (&self.state, self.online.room.session()) {
             (State::Over(results), _) => results.title(),
-            (State::Playing | State::AskingToForfeit(_), Some(session)) => {
-                play_title(session.state())
+            (State::Rejoining(_), _) => "Rejoining",
+            (State::Playing(_) | State::AskingToForfeit(_), Some(session)) => {
+                match self.interruption() {
+                    Some(Interruption::Waiting { .. }) => "Waiting",
+                    Some(Interruption::Countdown) => "Get ready",
+                    None => play_title(session.state()),
+                }
             }
             _ => "Lobby",
         }
     }
 
     fn detail(&self) -> Option<String> {
-        Some(match &self.state {
-            State::Failed(failure) => failure.error.to_string(),
-            _ => attendance(&self.online),
-        })
+        match &self.state {
+            State::Failed(failure) => Some(failure.error.to_string()),
+            State::Over(results) => Some(results.description()),
+            State::Playing(_) | State::AskingToForfeit(_) => {
+                Some(self.interruption()?.description())
+            }
+            State::Rejoining(_) | State::Lobby | State::Away => {
+                let mut description = progress::description(&self.online, &self.status());
+                if let Some(change) = self.rules.change() {
+                    description += &format!(". {change}");
+                }
+                Some(description)
+            }
+        }
+    }
+
+    fn link(&self, services: &Services) -> Option<Link> {
+        if self.plan.is_quick_match() {
+            return Some(address_bar::of_venue(self.online.ticket_venue()?, services));
+        }
+        let first_to = self.plan.entrant(&services.settings).first_to;
+        address_bar::of_plan(&self.plan, Some(first_to), services)
     }
 
     fn update(&mut self, services: &mut Services) {
+        if matches!(self.state, State::Away) {
+            return;
+        }
         let updated = self.online.update(services.now);
         self.pass_on_messages(services);
         self.follow_match(services);
+        self.follow_lobby(services);
         // A failed room repeats its error, so the error can wait until the results have been read.
         if let Err(error) = updated
-            && matches!(self.state, State::Lobby)
+            && matches!(self.state, State::Lobby | State::Rejoining(_))
         {
             self.state = State::Failed(Failure::new(error));
         }
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
-        if !matches!(self.state, State::Lobby | State::Failed(_)) {
+        if let State::Playing(_) | State::AskingToForfeit(_) | State::Over(_) = self.state {
             self.draw_stage(view);
         }
+        let interruption = self.interruption();
         match &mut self.state {
+            State::Rejoining(_) => return self.draw_rejoining(view),
             State::Lobby => return self.draw_lobby(view),
-            State::Failed(failure) => return failure.draw(view),
-            State::Playing => {
+            State::Failed(failure) => return failure.draw(view, &self.plan),
+            State::Over(_) => return self.draw_results(view),
+            State::Away => {}
+            State::Playing(menu) => {
+                if interruption.is_some_and(|interruption| interruption.draw(view, menu)) {
+                    self.online.room.stop_waiting();
+                }
                 if view.menu_button() {
                     self.ask_to_forfeit();
                 }
@@ -221,31 +385,27 @@ impl Screen for OnlineDuel {
                     Answer::KeepPlaying => {}
                     Answer::Forfeit => self.online.room.resign(),
                 }
-                self.state = State::Playing;
-            }
-            State::Over(results) => {
-                let replay = self.online.room.session()?.replay();
-                match results.draw(view, replay, rematch_label(&self.online))? {
-                    Choice::Navigate(navigation) => return Some(navigation),
-                    Choice::PlayAgain => {
-                        self.online.room.set_ready(true);
-                        self.state = State::Lobby;
-                    }
-                }
+                self.state = State::Playing(Menu::default());
             }
         }
         None
     }
 
     fn keyboards(&mut self) -> Vec<&mut Keyboard> {
-        match self.state {
-            State::Playing => self
-                .online
-                .seat
-                .iter_mut()
-                .filter_map(Seat::keyboard)
-                .collect(),
-            _ => Vec::new(),
+        let has_menu = self.interruption().is_some_and(|halt| halt.has_menu());
+        let keyboard = match (&self.state, &mut self.lobby) {
+            (State::Playing(_), _) if !has_menu => {
+                self.online.seat.as_mut().and_then(Seat::keyboard)
+            }
+            (State::Lobby, AnyLobby::Quick(lobby)) => lobby.keyboard(),
+            _ => None,
+        };
+        keyboard.into_iter().collect()
+    }
+
+    fn on_shortcut(&mut self, control: Control, services: &mut Services) {
+        if let (Control::Restart, AnyLobby::Quick(lobby)) = (control, &mut self.lobby) {
+            lobby.restart_warm_up(services);
         }
     }
 
@@ -256,8 +416,8 @@ impl Screen for OnlineDuel {
 
     fn music(&self) -> Option<Mood> {
         match self.state {
-            State::Lobby | State::Failed(_) => Some(Mood::menu()),
-            State::Playing | State::AskingToForfeit(_) => {
+            State::Rejoining(_) | State::Lobby | State::Failed(_) => Some(Mood::menu()),
+            State::Playing(_) | State::AskingToForfeit(_) => {
                 let session = self.online.room.session()?;
                 let setup = &session.replay().header().setup;
                 Some(Mood::of(
@@ -266,11 +426,19 @@ impl Screen for OnlineDuel {
                     Some(session.seat()),
                 ))
             }
-            State::Over(_) => None,
+            State::Over(_) | State::Away => None,
         }
     }
 
+    fn on_page_left(&mut self) {
+        self.online.step_away();
+        self.state = State::Away;
+    }
+
     fn close(&mut self, _services: &mut Services) -> Closing {
+        if matches!(self.state, State::Away) {
+            return Closing::Done;
+        }
         self.online.room.set_ready(false);
         self.online.room.resign();
         if self.online.room.can_leave() {

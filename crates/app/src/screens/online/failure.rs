@@ -1,14 +1,18 @@
-//! The card that says why a room cannot be used.
+//! The card that says why a room cannot be used, and offers the ways on.
 
 use egui::vec2;
+use twinwell_launch::RoomPlan;
 use twinwell_netplay::Error;
 use twinwell_render::{Text, theme};
 use twinwell_text::capitalized;
 
 use crate::{
-    route::Navigation,
+    route::{Navigation, Route},
     ui::{Menu, Rows, View},
 };
+
+const BOTH_SEATS_TAKEN: &str =
+    "Both seats are taken. You can watch, or try again when one is free.";
 
 pub(super) struct Failure {
     pub(super) error: Error,
@@ -23,15 +27,42 @@ impl Failure {
         }
     }
 
-    pub(super) fn draw(&mut self, view: &mut View) -> Option<Navigation> {
-        let card = view.card(640.0, 330.0);
+    pub(super) fn draw(&mut self, view: &mut View, plan: &RoomPlan) -> Option<Navigation> {
+        let can_watch = self.error == Error::RoomFull && !plan.is_quick_match();
+        let (heading, message) = if can_watch {
+            ("The room is full", BOTH_SEATS_TAKEN.into())
+        } else {
+            (
+                "Cannot go on",
+                format!("{}.", capitalized(&self.error.to_string())),
+            )
+        };
+        let (height, menu_height) = if can_watch {
+            (340.0, 150.0)
+        } else {
+            (430.0, 100.0)
+        };
+
+        let card = view.card(680.0, height);
         let style = Text::bold(32.0, theme::DANGER);
         view.canvas
-            .text(card.left_top() + vec2(0.0, 16.0), "Cannot go on", &style);
-        let message = format!("{}.", capitalized(&self.error.to_string()));
+            .text(card.left_top() + vec2(0.0, 16.0), heading, &style);
         view.paragraph(card.with_min_y(card.top() + 56.0), &message, theme::TEXT);
 
-        let mut rows = Rows::new(&mut self.menu, view, card.with_min_y(card.bottom() - 50.0));
-        rows.back_button("Back").then_some(Navigation::Back)
+        let area = card.with_min_y(card.bottom() - menu_height);
+        let mut rows = Rows::new(&mut self.menu, view, area);
+        let mut navigation = None;
+        if can_watch && rows.button("Watch as a spectator") {
+            let mut plan = plan.clone();
+            plan.spectates = true;
+            navigation = Some(Navigation::Replace(Route::room(plan)));
+        }
+        if rows.button("Try again") {
+            navigation = Some(Navigation::enter_again(plan));
+        }
+        if rows.back_button("Back") {
+            navigation = Some(Navigation::Back);
+        }
+        navigation
     }
 }

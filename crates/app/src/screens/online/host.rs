@@ -1,9 +1,11 @@
 //! Hosting from the menu: a relay inside the game, for a friend on the same network.
 
-use anyhow::{Context, Result};
+use std::net::Ipv4Addr;
+
+use anyhow::Result;
 use twinwell_launch::{Hosting, RoomPlan};
 use twinwell_netplay::Address;
-use twinwell_relay::{DEFAULT_PORT, Options, Relay};
+use twinwell_relay::DEFAULT_PORT;
 use twinwell_settings::Settings;
 
 const ANY_PORT: u16 = 0;
@@ -23,20 +25,7 @@ impl Host {
 }
 
 fn start_relay() -> Result<Hosting> {
-    let web = Hosting::find_web_folder();
-    let start_on = |port| {
-        let options = Options {
-            web: web.clone(),
-            ..Options::default()
-        };
-        Relay::start(("0.0.0.0", port), options)
-    };
+    let start_on = |port| Hosting::start((Ipv4Addr::UNSPECIFIED, port).into());
     // The usual port saves typing, but any will do.
-    let relay = start_on(DEFAULT_PORT)
-        .or_else(|_| start_on(ANY_PORT))
-        .context("cannot host")?;
-    Ok(Hosting {
-        relay,
-        serves_web: web.is_some(),
-    })
+    start_on(DEFAULT_PORT).or_else(|_| start_on(ANY_PORT))
 }

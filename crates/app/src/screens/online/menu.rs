@@ -2,9 +2,10 @@
 
 use egui::{Align2, Rect};
 use twinwell_launch::{Link, RoomPlan};
-use twinwell_netplay::Address;
+use twinwell_netplay::{Address, Via};
 use twinwell_render::{Text, theme};
-use twinwell_settings::{Name, Servers};
+use twinwell_settings::Servers;
+use twinwell_text::capitalized;
 
 use crate::{
     route::{Navigation, Route},
@@ -17,9 +18,10 @@ const WITH_LINKS: &str =
     "Create a room and send your friend its link. They need to install nothing.";
 const WITH_CODES: &str =
     "Create a room and send your friend its code, to paste into their Twinwell.";
-const HELP: &str = "\
-    A relay only introduces you: the game goes straight from one player to the other.\n\n\
-    With a room's code alone, you must both have the same relays.";
+const HELP: &str = "With a room's code alone, you must both have the same relays.";
+const FIRST_TO: &str = "First to";
+const ROUTE: &str = "Route";
+const ROUTES: [Via; 3] = [Via::Auto, Via::Direct, Via::Relay];
 const MAX_LINK_CHARACTERS: usize = 4096;
 const MAX_RELAYS_CHARACTERS: usize = 1000;
 
@@ -55,7 +57,8 @@ impl OnlineMenu {
     }
 
     fn draw_menu(&mut self, view: &mut View, area: Rect) -> Option<Choice> {
-        let mut name = view.services.settings.name.0.clone();
+        let mut first_to = view.services.settings.online.first_to;
+        let mut via = view.services.settings.online.via;
         let usual_relays = view
             .services
             .page_relay()
@@ -87,7 +90,9 @@ impl OnlineMenu {
         if rows.button("Watch the room") {
             choice = Some(Choice::Watch);
         }
-        rows.field("Your name", &mut name, "", Name::MAX_CHARACTERS);
+        let step = rows.stepper(FIRST_TO, &first_to.0.to_string());
+        first_to.step(step);
+        rows.choice(ROUTE, &capitalized(&via.to_string()), &mut via, &ROUTES);
         rows.field(
             "Relays",
             &mut self.typed_relays,
@@ -102,7 +107,8 @@ impl OnlineMenu {
         }
 
         let settings = &mut rows.view.services.settings;
-        settings.name.0 = name;
+        settings.online.first_to = first_to;
+        settings.online.via = via;
         settings.online.relays = Servers::typed(&self.typed_relays);
         choice
     }
@@ -129,16 +135,22 @@ impl OnlineMenu {
         let plan = match choice {
             #[cfg(not(target_family = "wasm"))]
             Choice::Host => self.host.new_room(&services.settings)?,
-            Choice::Create => room_on_own_relays(Some(&Address::new_code()), services)?,
-            Choice::QuickMatch => RoomPlan {
-                starts_ready: true,
-                ..room_on_own_relays(None, services)?
-            },
+            Choice::Create => {
+                let mut plan = room_on_own_relays(Some(&Address::new_code()), services)?;
+                plan.is_new = true;
+                plan
+            }
+            Choice::QuickMatch => {
+                let mut plan = room_on_own_relays(None, services)?;
+                plan.starts_ready = true;
+                plan
+            }
             Choice::Join => self.typed_room(services)?,
-            Choice::Watch => RoomPlan {
-                spectates: true,
-                ..self.typed_room(services)?
-            },
+            Choice::Watch => {
+                let mut plan = self.typed_room(services)?;
+                plan.spectates = true;
+                plan
+            }
             Choice::Test | Choice::Back => return Ok(None),
         };
         Ok(Some(plan))
@@ -154,21 +166,39 @@ fn room_on_own_relays(code: Option<&str>, services: &Services) -> anyhow::Result
     )?)
 }
 
-fn draw_help(view: &mut View, panel: Rect) {
-    let inside = view.side_panel(panel);
-    let invitation = if view.services.link_base().is_some() {
-        WITH_LINKS
-    } else {
-        WITH_CODES
+/// What is said beside the menu while the row with this label is selected.
+fn explanation(label: &str, services: &Services) -> String {
+    let text = match (label, services.settings.online.via) {
+        (FIRST_TO, _) => {
+            "The rounds that win a match in a room that you create.\n\n\
+             Quick match pairs you only with someone who asks for the same."
+        }
+        (ROUTE, Via::Direct) => {
+            "The match goes straight from one player to the other, who sees your address.\n\n\
+             Some routers and firewalls do not allow that."
+        }
+        (ROUTE, Via::Relay) => {
+            "The match goes through the relay, so no other player sees your address.\n\n\
+             This needs a Twinwell relay, and may add to your ping."
+        }
+        (ROUTE, _) => {
+            "The match goes straight from one player to the other whenever it can.\n\n\
+             Otherwise a Twinwell relay carries it."
+        }
+        _ if services.link_base().is_some() => return format!("{WITH_LINKS}\n\n{HELP}"),
+        _ => return format!("{WITH_CODES}\n\n{HELP}"),
     };
+    text.into()
+}
+
+fn draw_help(view: &mut View, panel: Rect) {
+    let label = view.selected_row.as_ref().map_or("", |row| &row.label);
+    let text = explanation(label, view.services);
+    let inside = view.side_panel(panel);
     let style = Text::regular(19.0, theme::MUTED)
         .anchored(Align2::LEFT_TOP)
         .within(inside.width(), 20);
-    view.canvas.text(
-        inside.left_top(),
-        &format!("{invitation}\n\n{HELP}"),
-        &style,
-    );
+    view.canvas.text(inside.left_top(), &text, &style);
 }
 
 impl Screen for OnlineMenu {
@@ -181,13 +211,17 @@ impl Screen for OnlineMenu {
             "Online",
             "Your keys act at once, however far away your opponent is",
         );
+        let menu_area = page
+            .with_max_x(page.left() + 540.0)
+            .with_max_y(page.top() + 550.0);
+        let choice = self.draw_menu(view, menu_area);
         draw_help(
             view,
             page.with_min_x(page.right() - 420.0)
-                .with_max_y(page.top() + 294.0),
+                .with_max_y(page.top() + 194.0),
         );
 
-        let choice = self.draw_menu(view, page.with_max_x(page.left() + 540.0))?;
+        let choice = choice?;
         if matches!(choice, Choice::Test) {
             return Some(Navigation::Push(Route::Doctor));
         }

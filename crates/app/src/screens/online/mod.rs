@@ -1,16 +1,24 @@
 //! Online play: finding a room, and being in one as a player or a spectator.
 
+mod address_bar;
 mod connection;
 mod doctor;
 mod duel;
 mod failure;
 #[cfg(not(target_family = "wasm"))]
 mod host;
+mod interruption;
 mod lobby;
 mod menu;
+mod name;
+mod progress;
+mod quick_match;
+mod rules;
+mod seats;
 mod spectating;
 
 pub(crate) use doctor::DoctorScreen;
 pub(crate) use duel::OnlineDuel;
 pub(crate) use menu::OnlineMenu;
+pub(crate) use name::NameQuestion;
 pub(crate) use spectating::Spectating;

@@ -4,17 +4,24 @@
 use std::time::Duration;
 
 use egui::vec2;
+use twinwell_analysis::Summary;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
-use twinwell_launch::RoomPlan;
-use twinwell_netplay::Error;
+use twinwell_launch::{Link, RoomPlan};
+use twinwell_netplay::Stage;
 use twinwell_play::{Online, Replay};
 use twinwell_render::{Effects, Text, theme};
 use twinwell_replay::{Ending, Playhead};
 use twinwell_scene::{RoundStart, Scene};
 use twinwell_sim::Game;
+use twinwell_text::printable;
 
-use super::{failure::Failure, lobby::attendance};
+use super::{
+    address_bar,
+    failure::Failure,
+    progress::{self, Progress},
+    seats::{draw_rules, draw_seats},
+};
 use crate::{
     route::Navigation,
     screen::{Closing, Screen},
@@ -33,6 +40,7 @@ pub(crate) struct Spectating {
     plan: RoomPlan,
     online: Online,
     state: State,
+    progress: Progress,
 }
 
 enum State {
@@ -51,6 +59,81 @@ struct Watching {
     last_update: Duration,
     effects: Effects,
     round_start: RoundStart,
+    /// For the card that tells of trouble.
+    menu: Menu,
+}
+
+/// Why there is nothing more to see for now.
+struct Trouble {
+    headline: &'static str,
+    detail: &'static str,
+    /// The card covers the wells' banners.
+    winner: Option<String>,
+}
+
+impl Trouble {
+    fn of(online: &Online) -> Option<Self> {
+        let (replay, game) = online.confirmed()?;
+        let has_ended = replay.ending().is_some();
+        let has_no_players = online.room.members().is_empty();
+        let has_no_relay = online.room.stage() == Stage::Reconnecting;
+
+        let (headline, detail) = if online.room.is_cut_off() && has_no_relay {
+            (
+                "The relay has stopped",
+                "Trying again. You will miss nothing if it comes back.",
+            )
+        } else if online.room.is_cut_off() {
+            (
+                "No player can be heard",
+                "Trying again. You will miss nothing if they come back.",
+            )
+        } else if has_ended && has_no_players && has_no_relay {
+            (
+                "The relay has stopped",
+                "Trying again, in case another match is played here.",
+            )
+        } else if has_ended && has_no_players {
+            (
+                "The players have left",
+                "You will see the next match that is played here.",
+            )
+        } else if replay.ending() == Some(Ending::Interrupted) {
+            ("The match was interrupted", "Nobody wins.")
+        } else if replay.ending() == Some(Ending::Desync) {
+            ("The two games diverged", "Nobody wins.")
+        } else {
+            return None;
+        };
+        let winner = Summary::winner(replay, game);
+        Some(Self {
+            headline,
+            detail,
+            winner: winner.map(|seat| printable(&replay.header().names[seat])),
+        })
+    }
+
+    /// Returns whether the spectator chose to leave.
+    fn draw(&self, view: &mut View, menu: &mut Menu) -> bool {
+        let card = view.card(600.0, if self.winner.is_some() { 256.0 } else { 220.0 });
+        let top = card.center_top();
+        if let Some(winner) = &self.winner {
+            let style = Text::bold(22.0, theme::EMBER)
+                .centered()
+                .within(card.width(), 1);
+            view.canvas.text(
+                top + vec2(0.0, 102.0),
+                &format!("{winner} won the match"),
+                &style,
+            );
+        }
+        let style = Text::bold(32.0, theme::TEXT).centered();
+        view.canvas
+            .text(top + vec2(0.0, 18.0), self.headline, &style);
+        let style = Text::regular(19.0, theme::MUTED).centered();
+        view.canvas.text(top + vec2(0.0, 64.0), self.detail, &style);
+        Rows::new(menu, view, card.with_min_y(card.bottom() - 50.0)).button("Leave")
+    }
 }
 
 impl Watching {
@@ -62,6 +145,7 @@ impl Watching {
             last_update: now,
             effects: Effects::default(),
             round_start: RoundStart::default(),
+            menu: Menu::default(),
         }
     }
 
@@ -91,6 +175,11 @@ impl Watching {
         }
     }
 
+    /// Whether all that has arrived has been shown.
+    fn is_at_newest(&self, replay: &Replay) -> bool {
+        self.playhead.frame() == replay.frames()
+    }
+
     fn draw(&mut self, view: &mut View, replay: &Replay) {
         let game = self.playhead.state();
         let mut scene = Scene::new(replay, game, self.round_start.follow(replay, game));
@@ -102,24 +191,14 @@ impl Watching {
             view.services.seconds(),
         );
 
-        let is_at_newest = self.playhead.frame() == replay.frames();
         let status = match replay.ending() {
-            None if is_at_newest => "WAITING FOR THE PLAYERS",
+            None if self.is_at_newest(replay) => "WAITING FOR THE PLAYERS",
             None => "LIVE",
-            Some(Ending::Interrupted) => "THE CONNECTION WAS LOST",
-            Some(Ending::Desync) => "THE GAMES DIVERGED",
             Some(_) => "THE MATCH IS OVER",
         };
-        let was_cut_short = matches!(replay.ending(), Some(Ending::Interrupted | Ending::Desync));
-        if was_cut_short && is_at_newest {
-            let middle = view.card(620.0, 120.0).center();
-            view.canvas
-                .text(middle, status, &Text::bold(32.0, theme::DANGER).centered());
-        } else {
-            let at = view.area.center_bottom() - vec2(0.0, 18.0);
-            view.canvas
-                .text(at, status, &Text::caption(13.0, theme::MUTED).centered());
-        }
+        let at = view.area.center_bottom() - vec2(0.0, 18.0);
+        view.canvas
+            .text(at, status, &Text::caption(13.0, theme::MUTED).centered());
     }
 }
 
@@ -129,6 +208,7 @@ impl Spectating {
             plan,
             online,
             state: State::Waiting(Menu::default()),
+            progress: Progress::default(),
         }
     }
 }
@@ -140,21 +220,32 @@ impl Screen for Spectating {
 
     fn detail(&self) -> Option<String> {
         Some(match &self.state {
-            State::Waiting(_) => attendance(&self.online),
-            State::Watching(_) => "Watching the match".into(),
+            State::Waiting(_) => progress::description(
+                &self.online,
+                &self.progress.status(&self.online, &self.plan),
+            ),
+            State::Watching(_) => match Trouble::of(&self.online) {
+                Some(trouble) => trouble.headline.into(),
+                None => "Watching the match".into(),
+            },
             State::Failed(failure) => failure.error.to_string(),
         })
+    }
+
+    fn link(&self, services: &Services) -> Option<Link> {
+        address_bar::of_plan(&self.plan, None, services)
     }
 
     fn update(&mut self, services: &mut Services) {
         let updated = self.online.update(services.now);
         services.warn_of_each(self.online.take_warnings());
-        // A match on screen tells of a lost connection by itself, but not of a bug.
+        self.progress.update(&self.online, services.now);
+        // A failed room repeats its error, so the error can wait until the match has been shown.
         if let Err(error) = updated {
-            let must_be_shown = match self.state {
-                State::Waiting(_) => true,
-                State::Watching(_) => matches!(error, Error::Internal(_)),
-                State::Failed(_) => return,
+            let must_be_shown = match (&self.state, self.online.confirmed()) {
+                (State::Watching(watching), Some((replay, _))) => watching.is_at_newest(replay),
+                (State::Waiting(_) | State::Watching(_), _) => true,
+                (State::Failed(_), _) => return,
             };
             if must_be_shown {
                 self.state = State::Failed(Failure::new(error));
@@ -179,18 +270,31 @@ impl Screen for Spectating {
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
         match &mut self.state {
             State::Waiting(menu) => {
-                let subtitle =
-                    format!("Waiting for a match to start. {}", attendance(&self.online));
-                let page = view.page(&self.plan.title(), &subtitle);
-                let mut rows = Rows::new(menu, view, page.with_max_x(page.left() + 500.0));
+                let page = view.page(&self.plan.title(), "You are here to watch");
+                let below = draw_seats(
+                    view,
+                    page.with_min_x(page.right() - 460.0),
+                    &self.plan,
+                    &self.online,
+                );
+                draw_rules(view, below, &self.online, None);
+                let left = page.with_max_x(page.left() + 500.0);
+                self.progress
+                    .status(&self.online, &self.plan)
+                    .draw(view, left);
+                let area = left.with_min_y(left.top() + progress::HEIGHT + 16.0);
+                let mut rows = Rows::new(menu, view, area);
                 rows.back_button("Leave").then_some(Navigation::Back)
             }
             State::Watching(watching) => {
                 let (replay, _) = self.online.confirmed()?;
                 watching.draw(view, replay);
-                view.menu_button().then_some(Navigation::Back)
+                let has_left = watching.is_at_newest(replay)
+                    && Trouble::of(&self.online)
+                        .is_some_and(|trouble| trouble.draw(view, &mut watching.menu));
+                (has_left || view.menu_button()).then_some(Navigation::Back)
             }
-            State::Failed(failure) => failure.draw(view),
+            State::Failed(failure) => failure.draw(view, &self.plan),
         }
     }
 

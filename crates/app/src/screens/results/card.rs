@@ -26,6 +26,8 @@ pub(crate) struct Results {
     headline: Headline,
     detail: String,
     table: Table,
+    /// Something that the player should know before playing again.
+    pub(crate) remark: Option<String>,
     state: State,
 }
 
@@ -54,7 +56,8 @@ impl Results {
         Self {
             headline: Headline::of(&summary, own_seat),
             detail: verdict::detail(&summary, is_best),
-            table: Table::new(replay, &summary, own_seat.unwrap_or(0)),
+            table: Table::new(replay, &summary, own_seat),
+            remark: None,
             state: State::Hidden {
                 until: services.now + DELAY,
             },
@@ -66,6 +69,13 @@ impl Results {
             State::Hidden { .. } => "Game over",
             State::Shown(_) => "Results",
         }
+    }
+
+    /// For a screen reader.
+    pub(crate) fn description(&self) -> String {
+        let mut sentences = vec![self.headline.text.as_str(), &self.detail];
+        sentences.extend(self.remark.as_deref());
+        sentences.join(". ")
     }
 
     pub(crate) fn draw(
@@ -91,6 +101,12 @@ impl Results {
         let style = Text::regular(20.0, theme::MUTED);
         view.canvas
             .text(card.left_top() + vec2(2.0, 78.0), &self.detail, &style);
+
+        if let Some(remark) = &self.remark {
+            let style = Text::bold(19.0, theme::EMBER).right().within(450.0, 2);
+            view.canvas
+                .text(card.right_top() + vec2(0.0, 78.0), remark, &style);
+        }
 
         let body = card.with_min_y(card.top() + 126.0);
         self.table.draw(view, body.with_max_x(body.right() - 350.0));

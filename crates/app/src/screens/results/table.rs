@@ -17,6 +17,8 @@ pub(super) struct Table(Vec<Column>);
 
 struct Column {
     name: String,
+    /// Whether to mark it as the player's own, beside an opponent's.
+    is_own: bool,
     figures: Vec<Figure>,
 }
 
@@ -26,9 +28,18 @@ struct Figure {
 }
 
 impl Table {
-    pub(super) fn new(replay: &Replay, summary: &Summary, left_seat: usize) -> Self {
-        let seats = (0..summary.players.len()).map(|side| side ^ left_seat);
-        Self(seats.map(|seat| column(replay, summary, seat)).collect())
+    pub(super) fn new(replay: &Replay, summary: &Summary, own_seat: Option<usize>) -> Self {
+        let players = summary.players.len();
+        let mut columns = Vec::new();
+        for side in 0..players {
+            let seat = side ^ own_seat.unwrap_or(0);
+            columns.push(Column {
+                name: printable(&summary.players[seat].name),
+                is_own: players > 1 && own_seat == Some(seat),
+                figures: figures(replay, summary, seat),
+            });
+        }
+        Self(columns)
     }
 
     pub(super) fn draw(&self, view: &mut View, area: Rect) {
@@ -37,8 +48,14 @@ impl Table {
         for (side, column) in self.0.iter().enumerate() {
             let right = area.right() - COLUMN_PITCH * (self.0.len() - 1 - side) as f32;
             let style = |color| Text::bold(20.0, color).right().within(150.0, 1);
-            view.canvas
-                .text(pos2(right, y(0)), &column.name, &style(theme::SIDES[side]));
+            let color = theme::SIDES[side];
+            let name = view
+                .canvas
+                .text(pos2(right, y(0)), &column.name, &style(color));
+            if column.is_own {
+                view.canvas
+                    .tag(pos2(name.left() - 32.0, y(0)), "YOU", 12.0, color);
+            }
             for (row, figure) in (1..).zip(&column.figures) {
                 view.canvas
                     .text(pos2(right, y(row)), &figure.value, &style(theme::TEXT));
@@ -57,7 +74,7 @@ impl Table {
     }
 }
 
-fn column(replay: &Replay, summary: &Summary, seat: usize) -> Column {
+fn figures(replay: &Replay, summary: &Summary, seat: usize) -> Vec<Figure> {
     let player = &summary.players[seat];
     let figure = |label, value| Figure { label, value };
     let mut figures = if summary.mode == Mode::Duel {
@@ -80,8 +97,5 @@ fn column(replay: &Replay, summary: &Summary, seat: usize) -> Column {
         figure("Keys a piece", format!("{:.2}", player.rates.kpp)),
         figure("Finesse faults", finesse_faults(replay, seat).to_string()),
     ]);
-    Column {
-        name: printable(&player.name),
-        figures,
-    }
+    figures
 }

@@ -19,6 +19,10 @@ impl Headline {
             if own_seat == Some(winner) {
                 return Self::new("You win", theme::EMBER);
             }
+            let name_of = |seat: usize| summary.players[seat].name.trim().to_lowercase();
+            if own_seat.is_some_and(|own_seat| name_of(own_seat) == name_of(winner)) {
+                return Self::new("You lose", theme::TIDE);
+            }
             let name = printable(&summary.players[winner].name);
             return Self::new(format!("{name} wins"), theme::SIDES[winner ^ left_seat]);
         }

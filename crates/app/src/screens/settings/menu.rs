@@ -1,11 +1,11 @@
 //! The first page of the settings: the name, sound and display, and the way to the other pages.
 
-use twinwell_settings::{Name, Within};
+use twinwell_settings::Within;
 
 use crate::{
     route::{Navigation, Route},
     screen::Screen,
-    ui::{Menu, Rows, View},
+    ui::{Menu, NameField, Rows, View},
 };
 
 const VOLUME_STEP_PERCENT: i8 = 5;
@@ -13,6 +13,7 @@ const VOLUME_STEP_PERCENT: i8 = 5;
 #[derive(Default)]
 pub(crate) struct SettingsMenu {
     menu: Menu,
+    name: NameField,
 }
 
 impl Screen for SettingsMenu {
@@ -35,7 +36,9 @@ impl Screen for SettingsMenu {
         if rows.button_with_note("Keys", "Keyboard and gamepad, for one player or two") {
             navigation = Some(Navigation::Push(Route::Keys));
         }
-        rows.field("Your name", &mut settings.name.0, "", Name::MAX_CHARACTERS);
+        if let Some(name) = self.name.row(&mut rows, settings.name()) {
+            settings.name.0 = name;
+        }
         volume_row(&mut rows, "Effects", &mut settings.sound.effects);
         volume_row(&mut rows, "Music", &mut settings.sound.music);
         // A browser has its own key for this.

@@ -8,6 +8,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use egui::Event;
 use twinwell_audio::Speaker;
+use twinwell_launch::Entry;
 use twinwell_storage::LocalStorage;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
@@ -74,6 +75,7 @@ pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool)
     let (speaker, tap) = Speaker::with_tap();
     let platform = Platform {
         storage: Arc::new(LocalStorage),
+        connect: Box::new(Entry::connect),
         speaker,
         clipboard: Box::new(PageClipboard {
             canvas: canvas.clone(),
@@ -158,7 +160,7 @@ impl ApplicationHandler<Wake> for Shell {
                 Err(cause) => self.app.report_unreadable(&name, cause),
             },
             Wake::Leaving => {
-                self.app.quit();
+                self.app.leave_page();
                 self.app.update(page::now());
             }
         }

@@ -89,11 +89,11 @@ pub(super) fn link() -> Option<String> {
     place.href().ok()
 }
 
-/// Takes the fragment out of the address bar.
-pub(super) fn forget_link() {
+/// Puts this in the address bar, with no new entry in the history.
+pub(super) fn show_address(link: &str) {
     let replaced = window()
         .history()
-        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address())));
+        .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(link)));
     log_failure("change the address", replaced);
 }
 

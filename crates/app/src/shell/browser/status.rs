@@ -1,4 +1,4 @@
-//! The tab's title, and the lines that screen readers speak.
+//! The tab's title, its address, and the lines that screen readers speak.
 
 use super::page;
 use crate::app::App;
@@ -7,18 +7,28 @@ use crate::app::App;
 #[derive(Default)]
 pub(super) struct Status {
     title: &'static str,
+    room_link: Option<String>,
     description: String,
     selection: String,
 }
 
 impl Status {
     pub(super) fn show(&mut self, app: &App) {
+        // The page is being left, and a reload needs its address as it is.
+        if app.has_quit() {
+            return;
+        }
+        let room_link = app.room_link();
+        if self.room_link != room_link {
+            page::show_address(room_link.as_ref().unwrap_or(&page::address()));
+            self.room_link = room_link;
+        }
         if self.title != app.title() {
             self.title = app.title();
             page::document().set_title(&format!("Twinwell - {}", self.title));
             // A reload must not lead back to a link that has been left.
             if app.is_at_title() {
-                page::forget_link();
+                page::show_address(&page::address());
             }
         }
         show_line("status", &app.description(), &mut self.description);

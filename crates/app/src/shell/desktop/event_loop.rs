@@ -13,6 +13,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use twinwell_audio::Speaker;
+use twinwell_launch::Entry;
 use twinwell_replay::Source;
 use twinwell_storage::Disk;
 use winit::{
@@ -113,6 +114,7 @@ impl Shell {
         let menu_events = MenuEvents::new(&window);
         let platform = Platform {
             storage: Arc::new(Disk::for_user()),
+            connect: Box::new(Entry::connect),
             speaker: Speaker::open(),
             clipboard: Box::new(menu_events.clone()),
             file_picker: None,

@@ -1,0 +1,105 @@
+//! The side of a lobby that shows its two seats and its rules.
+
+use egui::{Color32, Pos2, Rect, vec2};
+use twinwell_launch::RoomPlan;
+use twinwell_netplay::Member;
+use twinwell_play::Online;
+use twinwell_render::{Text, theme};
+use twinwell_sim::Game;
+use twinwell_text::printable;
+
+use super::rules::Rules;
+use crate::ui::View;
+
+const CARD_HEIGHT: f32 = 88.0;
+const CARD_PITCH: f32 = 100.0;
+
+/// The local player comes first. Returns the space under the seats.
+pub(super) fn draw_seats(view: &mut View, area: Rect, plan: &RoomPlan, online: &Online) -> Rect {
+    let mut members = online.room.members();
+    members.sort_by_key(|member| !member.is_local);
+    for (side, color) in theme::SIDES.into_iter().enumerate() {
+        let corner = area.left_top() + vec2(0.0, CARD_PITCH * side as f32);
+        let card = Rect::from_min_size(corner, vec2(area.width(), CARD_HEIGHT));
+        draw_seat(view, card, plan, members.get(side), color);
+    }
+    area.with_min_y(area.top() + 2.0 * CARD_PITCH)
+}
+
+fn draw_seat(
+    view: &mut View,
+    card: Rect,
+    plan: &RoomPlan,
+    member: Option<&Member<Game>>,
+    color: Color32,
+) {
+    let canvas = &mut *view.canvas;
+    canvas.panel(card, 14.0, theme::INK.gamma_multiply(0.75));
+    let Some(member) = member else {
+        canvas.outline(card, 14.0, 1.5, theme::LINE);
+        let style = Text::regular(21.0, theme::MUTED).centered();
+        canvas.text(card.center(), "Empty seat", &style);
+        return;
+    };
+    canvas.outline(card, 14.0, 1.5, color);
+
+    let style = Text::bold(28.0, color).within(230.0, 1);
+    let at = card.left_center() + vec2(26.0, -13.0);
+    let name = canvas.text(at, &printable(&member.name), &style);
+    if member.is_local {
+        canvas.tag(name.right_center() + vec2(36.0, 1.0), "YOU", 13.0, color);
+    }
+    let role = if plan.is_quick_match() {
+        &format!("Asks for first to {}", member.setup.first_to)
+    } else if member.is_creator {
+        "Sets the rules"
+    } else {
+        "Guest"
+    };
+    let at = card.left_center() + vec2(26.0, 20.0);
+    canvas.text(at, role, &Text::regular(17.0, theme::MUTED));
+
+    let at = card.right_center() - vec2(24.0, 0.0);
+    if member.ready {
+        canvas.text(at, "READY", &Text::caption(17.0, theme::GOOD).right());
+    } else {
+        canvas.text(at, "NOT READY", &Text::caption(17.0, theme::MUTED).right());
+    }
+}
+
+/// Whatever differs from the `replaced` rules is marked.
+pub(super) fn draw_rules(view: &mut View, area: Rect, online: &Online, replaced: Option<Rules>) {
+    let members = online.room.members();
+    let Some(creator) = members.iter().find(|member| member.is_creator) else {
+        return;
+    };
+    let rules = Rules::of_member(creator);
+    let old = replaced.unwrap_or(rules);
+
+    let corner = area.left_top() + vec2(26.0, 22.0);
+    let rounds = [rules, old].map(|rules| rules.first_to.to_string());
+    draw_rule(view, corner, "FIRST TO", rounds);
+    let label = match rules.seed {
+        Some(_) => "CHOSEN SEED",
+        None => "SEED",
+    };
+    let seeds = [rules, old].map(Rules::seed_text);
+    draw_rule(view, corner + vec2(120.0, 0.0), label, seeds);
+
+    if members.iter().any(|member| member.is_local) {
+        let spectators = online.room.spectators().to_string();
+        view.figure(corner + vec2(310.0, 0.0), "WATCHING", &spectators);
+    }
+}
+
+fn draw_rule(view: &mut View, at: Pos2, label: &str, [value, old_value]: [String; 2]) {
+    if value == old_value {
+        return view.figure(at, label, &value);
+    }
+    view.caption(at, label);
+    let style = Text::bold(26.0, theme::EMBER);
+    view.canvas.text(at + vec2(0.0, 27.0), &value, &style);
+    let was = format!("was {}", old_value.to_lowercase());
+    let style = Text::regular(17.0, theme::EMBER);
+    view.canvas.text(at + vec2(0.0, 55.0), &was, &style);
+}
