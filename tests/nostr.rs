@@ -2,11 +2,11 @@
 
 mod common;
 
-use std::net::TcpListener;
+use std::{net::TcpListener, time::Duration};
 
 use common::{
     Home, in_own_network,
-    nostr::{DEAD_NOSTR_RELAY, NostrRelay, StrfryDates},
+    nostr::{DEAD_NOSTR_RELAY, NostrRelay, SlowOffers, StrfryDates},
     wait_for,
 };
 use nostr_relay_builder::prelude::{JsonUtil, RelayBuilderNip42};
@@ -83,6 +83,52 @@ fn players_meet_through_a_relay_that_wants_work_and_has_another_time() {
         for peer in [&a, &b] {
             peer.wait_for_line("The match begins");
         }
+    });
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn players_meet_through_a_relay_that_is_slower_than_a_handshake_may_be() {
+    in_own_network(|| {
+        let home = Home::new();
+        let slow = SlowOffers::by(Duration::from_secs(17));
+        let relay = NostrRelay::with(|relay| relay.write_policy(slow));
+        let words = format!("duel lunch --relay {} --headless", relay.address);
+        for peer in &[home.start(&words), home.start(&words)] {
+            peer.wait_for_line("The match begins");
+            assert!(!peer.output().contains("could not"), "{}", peer.output());
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn a_killed_player_rejoins_and_no_game_traffic_passes_the_relay() {
+    in_own_network(|| {
+        let home = Home::new();
+        let relay = NostrRelay::start();
+        let duel = |name: &str, pps: u32| {
+            let flags = format!("--pps {pps} --first-to 1 --headless --json --out {name}.twr");
+            home.start(&format!(
+                "duel lunch --relay {} --name {name} {flags}",
+                relay.address
+            ))
+        };
+        let a = duel("a", 12);
+        let b = duel("b", 1);
+        wait_for("some frames", || {
+            let replay = Replay::open(home.path("b.twr")).ok();
+            replay.filter(|replay| replay.frames() >= 240)
+        });
+        drop(b);
+
+        for peer in [duel("b", 1), a] {
+            let result = peer.end().succeeded().json();
+            assert_eq!(result["net"]["route"], "direct");
+        }
+        assert_eq!(home.read("a.twr"), home.read("b.twr"));
+        // A few seconds of ticks would be several times this many.
+        assert!(relay.events().len() < 100, "{}", relay.events().len());
     });
 }
 

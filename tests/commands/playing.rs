@@ -54,3 +54,21 @@ fn a_failed_soak_names_its_seed_and_saves_its_replays() {
         .says(1, "seed 8: the match was interrupted");
     home.run("verify soak-failures").says(0, "4 verified");
 }
+
+#[test]
+fn a_chaotic_soak_has_every_kind_of_fault_and_repeats_exactly() {
+    let home = Home::new();
+    let command = "soak --chaos --matches 8 --pps 12 --json";
+    let totals = home.run(command).succeeded().json();
+    for kind in ["cuts", "route_changes", "rejoins", "spectators"] {
+        assert!(totals["chaos"][kind].as_u64() > Some(0), "{totals}");
+    }
+    assert_eq!(home.run(command).json(), totals);
+}
+
+#[test]
+fn a_planted_fault_fails_a_chaotic_soak() {
+    Home::new()
+        .run(&format!("{SOAK} --chaos --plant-fault"))
+        .says(1, "seed 7: the peers desynced");
+}

@@ -2,13 +2,18 @@
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
+    time::Duration,
 };
 
 use nostr_relay_builder::prelude::{
     BoxedFuture, Event, LocalRelay, PolicyResult, RelayBuilder, Timestamp, WritePolicy,
 };
-use tokio::{runtime, sync::oneshot};
+use tokio::{
+    runtime,
+    sync::oneshot,
+    time::{Instant, sleep_until},
+};
 
 /// Nothing listens here.
 pub const DEAD_NOSTR_RELAY: &str = "nostr+ws://127.0.0.1:1";
@@ -101,5 +106,36 @@ impl WritePolicy for StrfryDates {
             _ => PolicyResult::Accept,
         };
         Box::pin(async { result })
+    }
+}
+
+/// A policy that holds up the first events long enough to carry an offer, all until the same moment.
+#[derive(Debug)]
+pub struct SlowOffers {
+    delay: Duration,
+    release: OnceLock<Instant>,
+}
+
+impl SlowOffers {
+    const MIN_OFFER_BYTES: usize = 500;
+
+    pub fn by(delay: Duration) -> Self {
+        let release = OnceLock::new();
+        Self { delay, release }
+    }
+}
+
+impl WritePolicy for SlowOffers {
+    fn admit_event<'a>(
+        &'a self,
+        event: &'a Event,
+        _: &'a SocketAddr,
+    ) -> BoxedFuture<'a, PolicyResult> {
+        Box::pin(async {
+            if event.content.len() >= Self::MIN_OFFER_BYTES {
+                sleep_until(*self.release.get_or_init(|| Instant::now() + self.delay)).await;
+            }
+            PolicyResult::Accept
+        })
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! A [`Room`] meets the other players over a [`Transport`] (usually [`WebRtc`]), agrees on a setup
 //! and a seed, and then runs a [`Session`]: ggrs rollback, time sync, and a replay that comes out
-//! the same on every peer. Only transports do I/O, and nothing else reads a clock, so [`soak`] can
+//! the same on every peer. A player who crashes can [rejoin](Room::rejoin).
+//!
+//! Only transports do I/O, and nothing else reads a clock, so [`soak`] can
 //! play whole matches over a simulated network at full speed.
 //!
 //! It runs on the desktop and in a browser (`wasm32-unknown-unknown`), and the two play each other.

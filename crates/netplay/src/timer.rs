@@ -27,8 +27,10 @@ pub(crate) enum Timer {
     Pairing,
     /// We queue again on a relay that does not say whether our group is complete.
     BlindQueue,
-    /// The longest pause before we queue again.
+    /// The longest pause before we queue again. Each failed pairing adds as much.
     Requeue,
+    /// Failed pairings are forgotten.
+    RequeueCalm,
     /// A Nostr relay must show that it works. We give it at least two events to answer in this time.
     NostrSilence,
     /// We announce ourselves on Nostr again. Later hellos, ever rarer, make up for losses.
@@ -137,6 +139,7 @@ impl Timer {
             Self::Pairing => 4_000,
             Self::BlindQueue => 20_000,
             Self::Requeue => 500,
+            Self::RequeueCalm => 15_000,
             Self::NostrSilence => 90_000,
             Self::NostrFirstHello => 1_000,
             Self::NostrLaterHello => 30_000,

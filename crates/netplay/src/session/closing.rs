@@ -21,6 +21,7 @@ use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Moment, PeerView};
 
 use super::{
+    answers::{Answers, Step},
     comparison::{self, MAX_MOMENTS},
     handover,
     shared::{Shared, Stop},
@@ -29,7 +30,7 @@ use super::{
 use crate::{
     Transport,
     timer::{Deadline, Timer},
-    wire::{Checkpoint, Close, Datagram, Message, Reason, to_bytes},
+    wire::{Close, Datagram, Message, Reason, to_bytes},
 };
 
 /// We may leave before a lost `Decided` could be sent again, so copies go by the other channel.
@@ -46,45 +47,6 @@ pub(super) struct Closing<G: Simulation> {
     answers: Vec<Answers>,
     /// Drawn until the verdict, so that the picture does not jump back.
     last_prediction: G,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Step {
-    AwaitingCloses,
-    AwaitingCheckpoints,
-    AwaitingMoments,
-    /// The replay has its ending. We stay only until the others have theirs.
-    Decided,
-}
-
-/// What one opponent has told us.
-#[derive(Clone, Default)]
-struct Answers {
-    /// From its `Close`.
-    reason: Option<Reason>,
-    /// The latest.
-    checkpoint: Option<Checkpoint>,
-    moments: Vec<Moment>,
-    has_sent_all_moments: bool,
-    /// It has its verdict, or has left for good.
-    needs_nothing: bool,
-    /// It has left or missed a deadline, so our verdict does not wait for it.
-    is_lost: bool,
-    /// It has rejoined after a crash, and gets the replay once that has its ending.
-    needs_match: bool,
-}
-
-impl Answers {
-    fn are_in_for(&self, step: Step) -> bool {
-        match step {
-            Step::AwaitingCloses => self.reason.is_some(),
-            Step::AwaitingCheckpoints => {
-                self.checkpoint.is_some_and(|checkpoint| checkpoint.is_last)
-            }
-            Step::AwaitingMoments => self.has_sent_all_moments,
-            Step::Decided => self.needs_nothing,
-        }
-    }
 }
 
 /// Our `Close` for one opponent, as of now.

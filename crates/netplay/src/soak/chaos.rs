@@ -4,20 +4,18 @@
 //! The faults are ones that a match must survive. So none starts while the match has long been
 //! stalled, and only one player is without the match at a time.
 
-use std::{marker::PhantomData, time::Duration};
+use std::time::Duration;
 
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Origin, Replay};
 
 use super::{
-    internet::{Internet, Socket},
+    internet::Internet,
     outcome::{Fault, Outcome, fault},
+    planted::Planted,
     weather::{Incident, Incidents, Weather},
 };
-use crate::{
-    Advice, Channel, Error, Incoming, PeerId, Profile, Room, Stats, Ticket, Transport, Turn,
-    wire::{Tick, is_tick},
-};
+use crate::{Error, Profile, Room, Stats, Ticket, Turn};
 
 const UPDATES_A_FRAME: u32 = 2;
 const MAX_SPECTATORS: u32 = 2;
@@ -210,11 +208,8 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
     }
 
     fn start(&mut self, index: usize, player: Option<P>) -> Result<(), Error> {
-        let transport = Planted::<G> {
-            socket: self.internet.start(index),
-            is_faulty: self.chaos.has_planted_fault && index == 0,
-            game: PhantomData,
-        };
+        let is_faulty = self.chaos.has_planted_fault && index == 0;
+        let transport = Planted::<G>::new(self.internet.start(index), is_faulty);
         let mut profile = Profile::new(format!("Seat {index}"), self.chaos.setup.clone());
         profile.seed = Some(self.chaos.seed);
 
@@ -328,39 +323,6 @@ fn is_start_of<G: Simulation>(seen: &Replay<G>, played: &Replay<G>) -> bool {
             start(seen) == start(played)
         }
         Some(_) => file(seen) == file(played),
-    }
-}
-
-/// A socket that may have the planted fault.
-struct Planted<G> {
-    socket: Socket,
-    is_faulty: bool,
-    game: PhantomData<G>,
-}
-
-impl<G: Simulation> Transport for Planted<G> {
-    fn poll(&mut self, now: Duration) -> Option<Incoming> {
-        self.socket.poll(now)
-    }
-
-    fn send(&mut self, peer: PeerId, channel: Channel, mut bytes: Vec<u8>) {
-        if self.is_faulty && channel == Channel::Unreliable && is_tick(&bytes) {
-            // The first byte holds all of the match's id that a tick has.
-            let match_id = bytes[0].into();
-            if let Some(mut tick) = Tick::<G::Input>::decode(&bytes, match_id, 0) {
-                tick.inputs.fill(None);
-                bytes = tick.encode(match_id);
-            }
-        }
-        self.socket.send(peer, channel, bytes);
-    }
-
-    fn disconnect(&mut self, peer: PeerId) {
-        self.socket.disconnect(peer);
-    }
-
-    fn advise(&mut self, advice: Advice) {
-        self.socket.advise(advice);
     }
 }
 

@@ -4,6 +4,7 @@
 mod chaos;
 mod internet;
 mod outcome;
+mod planted;
 mod trial;
 mod weather;
 

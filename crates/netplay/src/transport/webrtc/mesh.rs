@@ -314,7 +314,7 @@ impl Mesh {
 
     fn queue_again(&mut self) {
         self.forget_room();
-        self.context.signalling.queue_again();
+        self.context.signalling.queue_again(self.started.elapsed());
     }
 
     fn forget_room(&mut self) {

@@ -28,6 +28,7 @@ use crate::{
 
 /// After this many quick tries, a relay that stays down is tried less often.
 const QUICK_RETRIES: u32 = 30;
+const MAX_REQUEUE_FACTOR: u32 = 10;
 
 pub(super) struct Signalling {
     /// As the player gave it. For a quick match it is the queue.
@@ -42,6 +43,8 @@ pub(super) struct Signalling {
     has_ever_entered: bool,
     /// Since the relay last let us in.
     failures: u32,
+    recent_requeues: u32,
+    last_requeue: Duration,
     to_game: UnboundedSender<Incoming>,
 }
 
@@ -73,6 +76,8 @@ impl Signalling {
             connection: None,
             has_ever_entered: false,
             failures: 0,
+            recent_requeues: 0,
+            last_requeue: Duration::ZERO,
             to_game,
         };
         signalling.report(Detail::FindingRelays);
@@ -147,14 +152,14 @@ impl Signalling {
             post(&self.to_game, Incoming::Detail(Detail::Queued(waiting)));
         }
         let step = pairing.on_event(event, now);
-        self.take_step(step);
+        self.take_step(step, now);
         None
     }
 
     /// Returns whether a quick match's group has failed to gather in its room.
     pub(super) fn on_tick(&mut self, peers: usize, now: Duration) -> bool {
         match &self.place {
-            Place::Queue(pairing) => self.take_step(pairing.on_tick(now)),
+            Place::Queue(pairing) => self.take_step(pairing.on_tick(now), now),
             Place::Meeting(room, _) if Some(peers + 1) >= self.address.group_size => {
                 self.place = Place::Room(room.clone());
             }
@@ -172,10 +177,18 @@ impl Signalling {
         self.connect(Duration::ZERO);
     }
 
-    /// After a random pause, so that two who could not play each other are not paired again at once.
-    pub(super) fn queue_again(&mut self) {
+    /// After a random pause, which grows while pairings keep failing. So two who cannot play each
+    /// other leave room for a third, and do not keep the relay busy.
+    pub(super) fn queue_again(&mut self, now: Duration) {
+        if Timer::RequeueCalm.start(self.last_requeue).has_passed(now) {
+            self.recent_requeues = 0;
+        }
+        self.last_requeue = now;
+        self.recent_requeues = (self.recent_requeues + 1).min(MAX_REQUEUE_FACTOR);
+
+        let longest = Timer::Requeue.duration() * self.recent_requeues;
         let [share] = random_bytes();
-        self.queue(Timer::Requeue.duration() * u32::from(share) / u32::from(u8::MAX));
+        self.queue(longest * u32::from(share) / u32::from(u8::MAX));
     }
 
     fn queue(&mut self, delay: Duration) {
@@ -186,7 +199,7 @@ impl Signalling {
         self.connect(delay);
     }
 
-    fn take_step(&mut self, step: Step) {
+    fn take_step(&mut self, step: Step, now: Duration) {
         match step {
             Step::Stay => {}
             Step::Send(requests) => {
@@ -201,9 +214,9 @@ impl Signalling {
                     self.place = Place::Meeting(Box::new(room), None);
                     self.connect(Duration::ZERO);
                 }
-                Err(_malformed) => self.queue_again(),
+                Err(_malformed) => self.queue_again(now),
             },
-            Step::QueueAgain => self.queue_again(),
+            Step::QueueAgain => self.queue_again(now),
         }
     }
 

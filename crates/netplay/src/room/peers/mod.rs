@@ -1,0 +1,191 @@
+//! Who else is in the room. This owns the transport: it greets each peer, drops those that are
+//! incompatible or silent, and turns the bytes of the rest into [`PeerEvent`]s.
+
+mod dropping;
+mod receiving;
+
+use std::{collections::VecDeque, time::Duration};
+
+use tracing::debug;
+
+use super::{
+    feed::Feed,
+    meeting::{Meeting, Stage},
+    peer::{Identity, Peer},
+};
+use crate::{
+    Advice, Channel, Error, PeerId, Transport,
+    session::Ends,
+    timer::{Deadline, Timer},
+    wire::{Datagram, Greeting, Message, Status, Token, to_bytes},
+};
+
+pub(super) enum PeerEvent {
+    /// We and this peer have greeted each other, so we can send it messages.
+    Greeted(PeerId),
+    /// Only the match can decode it.
+    Tick(PeerId, Vec<u8>),
+    Datagram(PeerId, Datagram),
+    /// Only a player's messages are passed on.
+    Message(PeerId, Message),
+    Gone {
+        peer: PeerId,
+        token: Option<Token>,
+        departure: Departure,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Departure {
+    SaidGoodbye,
+    /// It fell silent or its connection ended, so it may come back.
+    Lost,
+    /// We would not, or could not, have it here.
+    Dismissed,
+}
+
+pub(super) struct Peers {
+    pub(super) meeting: Meeting,
+    transport: Box<dyn Transport>,
+    greeting: Greeting,
+    /// In the order in which we found them.
+    present: Vec<Peer>,
+    refused: Vec<Refused>,
+    /// Those who went with no goodbye, the latest first.
+    lost: VecDeque<PeerId>,
+    events: VecDeque<PeerEvent>,
+    next_heartbeat: Deadline,
+    now: Duration,
+}
+
+/// A peer who is no longer in the room, but stays connected while it reads why.
+struct Refused {
+    peer: PeerId,
+    disconnect_at: Deadline,
+}
+
+impl Peers {
+    pub(super) fn new(transport: Box<dyn Transport>, greeting: Greeting) -> Self {
+        Self {
+            meeting: Meeting::default(),
+            transport,
+            greeting,
+            present: Vec::new(),
+            refused: Vec::new(),
+            lost: VecDeque::new(),
+            events: VecDeque::new(),
+            next_heartbeat: Deadline::default(),
+            now: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Peer> {
+        self.present.iter()
+    }
+
+    /// A peer may be a player until it says otherwise.
+    pub(super) fn players(&self) -> impl Iterator<Item = &Peer> {
+        self.iter().filter(|peer| !peer.is_spectator())
+    }
+
+    pub(super) fn get(&self, id: PeerId) -> Option<&Peer> {
+        self.iter().find(|peer| peer.id == id)
+    }
+
+    pub(super) fn transport(&mut self) -> &mut dyn Transport {
+        &mut *self.transport
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        let is_met = |peer: &&Peer| peer.status().is_some();
+        let is_heard = |peer: &Peer| !peer.has_been_silent_for(Timer::SeatHold, self.now);
+        match self.meeting.relay_stage() {
+            _ if self.players().filter(is_met).any(is_heard) => Stage::Connected,
+            Stage::Waiting if self.players().next().is_some() => Stage::Connecting,
+            stage => stage,
+        }
+    }
+
+    /// The connection from us to a player.
+    pub(super) fn ends_towards(&self, id: PeerId) -> Option<Ends> {
+        let peer = self.get(id)?;
+        Some(Ends {
+            sender: self.greeting.token,
+            receiver: peer.player()?.token,
+            binding: peer.binding,
+        })
+    }
+
+    /// Fails if waiting is of no use. A peer whom we refused gets time to read our greeting first.
+    pub(super) fn check_more_can_join(&self, wait: Duration) -> Result<(), Error> {
+        match self.meeting.dead_end(wait, self.now) {
+            Some(error) if self.refused.is_empty() => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// A peer that is not connected yet gets nothing.
+    pub(super) fn tell(&mut self, id: PeerId, message: &Message) {
+        if self.get(id).is_some_and(Peer::is_connected) {
+            self.transport
+                .send(id, Channel::Reliable, to_bytes(message));
+        }
+    }
+
+    pub(super) fn tell_all(&mut self, message: &Message) {
+        for peer in self.present.iter().filter(|peer| peer.is_greeted()) {
+            self.transport
+                .send(peer.id, Channel::Reliable, to_bytes(message));
+        }
+    }
+
+    /// Sends each spectator the message that `next` takes from its feed, if there is one.
+    pub(super) fn feed_spectators(&mut self, mut next: impl FnMut(&mut Feed) -> Option<Message>) {
+        for peer in self.present.iter_mut().filter(|peer| peer.is_connected()) {
+            if let Identity::Spectator { feed, .. } = &mut peer.identity
+                && let Some(message) = next(feed)
+            {
+                self.transport
+                    .send(peer.id, Channel::Reliable, to_bytes(&message));
+            }
+        }
+    }
+
+    /// Asks `has_seat` about each player in order of arrival, and tells the transport of new ones.
+    pub(super) fn seat(&mut self, mut has_seat: impl FnMut(&Peer) -> bool) {
+        for peer in self.present.iter_mut().filter(|peer| !peer.is_spectator()) {
+            if has_seat(peer) && peer.status().is_some() && !peer.is_seated {
+                peer.is_seated = true;
+                self.transport.advise(Advice::Seated(peer.id));
+            }
+        }
+    }
+
+    pub(super) fn set_status(&mut self, id: PeerId, status: Status) {
+        let Some(Identity::Player(player)) = self.get_mut(id).map(|peer| &mut peer.identity) else {
+            return;
+        };
+        if status.entry.token != player.token {
+            self.turn_away(id, Error::Protocol("spoke for another player".into()));
+            return;
+        }
+        debug!(
+            peer = id.0,
+            status.ready, status.is_creator, "a player's status has changed"
+        );
+        player.status = Some(status);
+    }
+
+    fn get_mut(&mut self, id: PeerId) -> Option<&mut Peer> {
+        self.present.iter_mut().find(|peer| peer.id == id)
+    }
+}
+
+impl Drop for Peers {
+    fn drop(&mut self) {
+        for peer in self.present.iter().filter(|peer| peer.is_connected()) {
+            self.transport
+                .send(peer.id, Channel::Reliable, to_bytes(&Message::Goodbye));
+        }
+    }
+}

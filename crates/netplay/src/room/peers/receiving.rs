@@ -1,0 +1,173 @@
+//! Turns what the transport reports into peers and their messages.
+
+use std::time::Duration;
+
+use tracing::{debug, trace};
+
+use super::{Departure, PeerEvent, Peers};
+use crate::{
+    Channel, Detail, Error, Incoming, PeerId,
+    room::peer::{Connection, Identity, Peer, SeedCommitment},
+    timer::Timer,
+    wire::{MAX_MESSAGE_BYTES, Message, is_tick, read},
+};
+
+impl Peers {
+    pub(in crate::room) fn begin_update(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    /// Handles the transport's next event. Returns whether there was one.
+    pub(in crate::room) fn receive(&mut self) -> bool {
+        let Some(incoming) = self.transport.poll(self.now) else {
+            return false;
+        };
+        match incoming {
+            Incoming::Found { peer, earlier } => self.on_found(peer, earlier),
+            Incoming::Connected(peer) => self.on_connected(peer),
+            Incoming::Packet(peer, channel, bytes) => self.on_packet(peer, channel, bytes),
+            Incoming::Unreachable(peer) => self.turn_away(peer, Error::NoRoute),
+            Incoming::Unlisted(peer) => self.change(peer, |peer| peer.is_unlisted = true),
+            Incoming::Left(peer) => self.disconnect(peer, Departure::Lost, "its connection ended"),
+            Incoming::DiscoveryEnded(error) => self.meeting.on_discovery_ended(error),
+            Incoming::Detail(detail) => self.on_detail(detail),
+        }
+        true
+    }
+
+    pub(in crate::room) fn poll_event(&mut self) -> Option<PeerEvent> {
+        self.events.pop_front()
+    }
+
+    fn on_detail(&mut self, detail: Detail) {
+        match detail {
+            Detail::FindingRelays => self.meeting.on_finding_relays(),
+            Detail::RelayReached => self.meeting.on_relay_reached(),
+            Detail::RelayLost(error) => self.meeting.on_relay_lost(error, self.now),
+            Detail::Queued(waiting) => self.meeting.on_queued(waiting),
+            Detail::Paired(code) => self.meeting.on_paired(code),
+            Detail::Notice(error) => self.meeting.on_notice(error),
+            Detail::Listed(peer) => self.change(peer, |peer| peer.is_unlisted = false),
+            Detail::Routed(peer, route) => self.change(peer, |peer| peer.route = route),
+            Detail::Bound(peer, binding) => self.change(peer, |peer| peer.binding = binding),
+            Detail::Refused(peer, error) => self.turn_away(peer, error),
+        }
+    }
+
+    fn change(&mut self, id: PeerId, change: impl FnOnce(&mut Peer)) {
+        if let Some(peer) = self.get_mut(id) {
+            change(peer);
+        }
+    }
+
+    fn on_found(&mut self, id: PeerId, is_earlier: bool) {
+        if self.get(id).is_none() {
+            self.present.push(Peer::new(id, is_earlier, self.now));
+        }
+    }
+
+    fn on_connected(&mut self, id: PeerId) {
+        let now = self.now;
+        let is_refused = self.refused.iter().any(|refused| refused.peer == id);
+        match self.get_mut(id) {
+            Some(peer) if peer.is_connected() => return,
+            Some(peer) => {
+                peer.connection = Connection::Open {
+                    greeting_deadline: Timer::Greeting.start(now),
+                };
+                peer.last_heard = now;
+                if peer.is_greeted() {
+                    self.events.push_back(PeerEvent::Greeted(id));
+                }
+            }
+            // We have refused its greeting already. Ours will tell it why.
+            None if is_refused => {}
+            None => return,
+        }
+        debug!(peer = id.0, "greeting a peer");
+        self.transport
+            .send(id, Channel::Reliable, self.greeting.to_bytes());
+    }
+
+    fn on_packet(&mut self, id: PeerId, channel: Channel, bytes: Vec<u8>) {
+        let now = self.now;
+        let Some(peer) = self.get_mut(id) else {
+            return;
+        };
+        if bytes.len() > MAX_MESSAGE_BYTES {
+            trace!(
+                peer = id.0,
+                bytes = bytes.len(),
+                "ignoring a packet that is too long"
+            );
+            return;
+        }
+        peer.last_heard = now;
+
+        match (channel, &peer.identity) {
+            (Channel::Unreliable, _) if is_tick(&bytes) => {
+                self.events.push_back(PeerEvent::Tick(id, bytes))
+            }
+            (Channel::Unreliable, _) => match read(&bytes) {
+                Some(datagram) => self.events.push_back(PeerEvent::Datagram(id, datagram)),
+                None => trace!(peer = id.0, "ignoring an unknown datagram"),
+            },
+            (Channel::Reliable, Identity::Unknown) => self.on_greeting(id, &bytes),
+            (Channel::Reliable, _) => match read(&bytes) {
+                Some(message) => self.on_message(id, message),
+                None => debug!(peer = id.0, "ignoring an unknown message"),
+            },
+        }
+    }
+
+    fn on_greeting(&mut self, id: PeerId, bytes: &[u8]) {
+        let theirs = match self.greeting.read_theirs(bytes) {
+            Ok(greeting) => greeting,
+            Err(error) => {
+                self.report(id, error);
+                self.refuse(id, "it is incompatible");
+                return;
+            }
+        };
+        if !theirs.is_player && !self.greeting.is_player {
+            self.dismiss(id, "two spectators have nothing to say to each other");
+            return;
+        }
+        // A peer whose connection has died may come again by another.
+        let is_its_owner = |peer: &Peer| {
+            peer.token() == Some(theirs.token)
+                && !peer.has_been_silent_for(Timer::SeatHold, self.now)
+        };
+        if theirs.token == self.greeting.token || self.iter().any(is_its_owner) {
+            self.dismiss(id, "it has another peer's token");
+            return;
+        }
+
+        debug!(peer = id.0, theirs.is_player, "a peer has greeted us");
+        let peer = self
+            .get_mut(id)
+            .expect("only a present peer's packets are read");
+        peer.identity = Identity::of(&theirs);
+        if peer.is_greeted() {
+            self.events.push_back(PeerEvent::Greeted(id));
+        }
+    }
+
+    fn on_message(&mut self, id: PeerId, message: Message) {
+        let peer = self
+            .get_mut(id)
+            .expect("only a present peer's packets are read");
+        match (&mut peer.identity, message) {
+            (_, Message::Goodbye) => self.disconnect(id, Departure::SaidGoodbye, "it said goodbye"),
+            (Identity::Spectator { feed, .. }, Message::More) => feed.on_more(),
+            (Identity::Player(player), Message::Commit { match_id, hash }) => {
+                player.commitment = Some(SeedCommitment { match_id, hash });
+            }
+            (Identity::Player(player), Message::Reveal(reveal)) => player.reveal = Some(reveal),
+            (Identity::Player(_), message) => {
+                self.events.push_back(PeerEvent::Message(id, message))
+            }
+            _ => debug!(peer = id.0, "ignoring a player's message from a spectator"),
+        }
+    }
+}
