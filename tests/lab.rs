@@ -28,31 +28,67 @@ fn run(script: &str) {
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
+fn with_udp_blocked_the_relay_carries_the_match_to_its_end() {
+    run("udp-blocked");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
+fn on_an_open_network_the_match_moves_to_the_direct_route() {
+    run("open-network");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
+fn the_match_moves_to_the_relay_when_udp_dies() {
+    run("udp-dies");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
+fn the_match_goes_on_when_a_players_address_changes() {
+    run("new-address");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
+fn no_packet_passes_between_peers_who_must_not_learn_addresses() {
+    run("hidden-addresses");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq, curl and coturn"]
+fn with_no_route_and_no_carrying_the_error_names_the_ways_out() {
+    run("no-route");
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces, nftables, jq, curl and coturn"]
 fn peers_behind_nat_connect_directly_with_stun() {
     run("nat-direct");
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+#[ignore = "needs Linux network namespaces, nftables, jq, curl and coturn"]
 fn peers_behind_strict_nat_connect_through_turn() {
     run("nat-turn");
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, nftables, jq and coturn"]
+#[ignore = "needs Linux network namespaces, nftables, jq, curl and coturn"]
 fn the_doctor_tells_routers_apart_and_tests_turn() {
     run("doctor");
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, nftables and jq"]
+#[ignore = "needs Linux network namespaces, nftables, jq and curl"]
 fn a_match_survives_short_cuts_and_a_long_one_interrupts_it() {
     run("cuts");
 }
 
 #[test]
-#[ignore = "needs Linux network namespaces, jq, and MATCHBOX_SERVER naming a matchbox_server"]
+#[ignore = "needs Linux network namespaces, jq, curl, and MATCHBOX_SERVER naming a matchbox_server"]
 fn the_game_works_through_a_stock_matchbox_server() {
     run("stock-relay");
 }

@@ -65,7 +65,7 @@ fn a_duel_at_400_ms_with_jitter_and_loss_gives_both_the_same_replay() {
         relay.wait_for_line("Listening on");
         let duel = |name: &str| {
             format!(
-                "duel lab --relay {NEAR} --ice none --headless --json --bot classic \
+                "duel lab --relay {NEAR} --ice none --via direct --headless --json --bot classic \
                  --pps 5 --first-to 99 --name {name} --out {name}.twr"
             )
         };

@@ -13,13 +13,13 @@ start_relay relay "$SERVER:3536"
 nft -f - <<END
 table ip lab {
     set muted { type ipv4_addr; flags timeout; }
-    chain cut { type filter hook forward priority filter; ip saddr @muted drop; }
+    chain cut { type filter hook prerouting priority filter; ip saddr @muted drop; }
 }
 END
 
 milliseconds() { echo $((${EPOCHREALTIME//[.,]/} / 1000)); }
 
-# survive_cut A B ADDRESS...: drops what those addresses send to the other player, for a while.
+# survive_cut A B ADDRESS...: drops what those addresses send, to the relay too, for a while.
 survive_cut() {
     local elements name mended
     meet "$1" "$2" "$1" --relay "$SERVER" --ice none

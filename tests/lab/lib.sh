@@ -81,6 +81,15 @@ table ip home {
 END
 }
 
+# block_udp: from now on, the internet passes none.
+block_udp() {
+    nft -f - <<END
+table ip firewall {
+    chain no_udp { type filter hook prerouting priority filter; ip protocol udp drop; }
+}
+END
+}
+
 # Processes
 
 # start NAME HOST COMMAND...: in the background, logging to NAME.log.
@@ -139,11 +148,27 @@ expect_json() {
 
 # Servers
 
-# start_relay NAME ADDRESS:PORT
+# start_relay NAME ADDRESS:PORT [OPTION...]
 start_relay() {
-    start "$1" internet "$TWINWELL" relay --listen "$2"
+    start "$1" internet "$TWINWELL" relay --listen "${@:2}"
     expect_log "$1" "Listening on"
 }
+
+carried_packets() {
+    curl -fsS --noproxy '*' "http://$SERVER:3536/metrics" |
+        sed -n 's/^twinwell_relay_carried_packets_total //p'
+}
+
+# is_direct NAME: a second of NAME's match passes, and the relay carries little of it. Two players
+# send some 120 packets a second, and test the route that they are not using with far fewer.
+is_direct() {
+    local packets frames
+    frames=$(saved_frames "$1") || return
+    packets=$(carried_packets)
+    sleep 1
+    (($(carried_packets) - packets < 60)) && has_saved "$1" $((frames + 1))
+}
+expect_direct() { wait_until "$1 to play directly" is_direct "$1"; }
 
 # start_coturn OPTION...
 start_coturn() {
@@ -178,13 +203,25 @@ expect_play() {
     done
 }
 
+# expect_route ROUTE NAME...: after the match.
+expect_route() {
+    local name
+    for name in "${@:2}"; do expect_json "$name" ".net.route == \"$1\""; done
+}
+
 # forfeit LOSER WINNER [SPECTATOR...]: ends the match, and checks that all agree on it.
 forfeit() {
-    local name
     kill -INT "${pids[$1]}"
+    expect_result "$@"
+}
+
+# expect_result LOSER WINNER [SPECTATOR...]: waits for the match to end, and checks that all agree.
+expect_result() {
+    local name
     for name; do
         expect_exit "$name" 0
         expect_json "$name" ".players[.winner].name == \"$2\" and all(.players[]; .pieces > 0)"
+        expect_json "$name" '.net == null or .net.desyncs + .net.own_well_rewrites == 0'
         cmp "$1.twr" "$name.twr" || fail "$1 and $name saved different replays"
     done
     "$TWINWELL" verify "$1.twr" >verify.log 2>&1 || fail "$1's replay does not verify"
@@ -198,7 +235,7 @@ expect_no_route() {
     expect_exit "$2" 1
     expect_log "$1" "$message"
     has_logged "$2" "$message" || fail "$2 did not say why it could not connect"
-    # The promise is 20 s. This checks a 15 s timer, not the machine's speed.
+    # The promise is 20 s. This checks a shorter timer, not the machine's speed.
     ((SECONDS - met <= 20)) || fail "it took $((SECONDS - met)) s to report no route"
     sleep 1
     is_running "$1" || fail "$1 stopped waiting"
@@ -206,7 +243,7 @@ expect_no_route() {
     expect_exit "$1" 1
 }
 
-need ip ss nft nsenter jq
+need ip ss nft nsenter jq curl
 work=$(mktemp -d)
 cd "$work" || exit
 trap clean_up EXIT
