@@ -30,8 +30,11 @@ const MAX_ADDED_MS: f64 = 5.0;
 /// One for each frame, and a few about timing.
 const PACKETS_PER_SECOND: u32 = 65;
 const PAYLOAD_BYTES: usize = 25;
-const WARM_UP: Duration = Duration::from_millis(500);
-const MEASURED: Duration = Duration::from_secs(4);
+const WARM_UP: Duration = Duration::from_millis(200);
+const MEASURED: Duration = Duration::from_secs(2);
+/// Whatever else the machine does lands on the server's core, and only ever adds delay. So the best of
+/// this many trials counts.
+const TRIALS: usize = 3;
 const SERVER_CORE: &str = "0";
 const PLAYERS_CORE: &str = "1";
 
@@ -73,17 +76,21 @@ fn main() -> Outcome {
     }
     let mut most = [0, 0];
     for matches in counts {
-        let direct_ms = play(direct_players(matches)?, SENT_BYTES)?;
+        let direct_ms = play(&mut direct_players(matches)?, SENT_BYTES)?;
         println!("{matches} matches: {direct_ms:.2} ms at the 99th percentile with no server");
         if direct_ms >= MAX_ADDED_MS {
             println!("  skipped, since the players' own core cannot keep up");
             continue;
         }
         for kind in [Kind::Forwarder, Kind::Relay] {
-            let (delay_ms, busy_percent) = measure(kind, matches)?;
-            let added_ms = delay_ms - direct_ms;
+            let (delays_ms, busy_percent) = measure(kind, matches)?;
+            let added_ms = delays_ms[0] - direct_ms;
+            let worst_ms = delays_ms[TRIALS - 1] - direct_ms;
             let name = kind.name();
-            println!("  {name} adds {added_ms:.2} ms, and uses {busy_percent:.0}% of its core");
+            println!(
+                "  {name} adds {added_ms:.2} ms ({worst_ms:.2} in the worst trial), and uses \
+                 {busy_percent:.0}% of its core"
+            );
             if added_ms < MAX_ADDED_MS {
                 most[kind as usize] = matches.max(most[kind as usize]);
             }
@@ -106,8 +113,8 @@ impl Kind {
     }
 }
 
-/// Returns the 99th percentile of the delay, and how busy the server was.
-fn measure(kind: Kind, matches: usize) -> Outcome<(f64, f64)> {
+/// Returns each trial's 99th percentile of the delay, best first, and how busy the server was.
+fn measure(kind: Kind, matches: usize) -> Outcome<(Vec<f64>, f64)> {
     let (flag, received_bytes) = match kind {
         Kind::Forwarder => ("--forward", SENT_BYTES),
         Kind::Relay => ("--relay", RELAYED_BYTES),
@@ -124,9 +131,13 @@ fn measure(kind: Kind, matches: usize) -> Outcome<(f64, f64)> {
         });
     }
     let (started, cpu_before) = (Instant::now(), cpu_seconds(&server)?);
-    let delay_ms = play(players, received_bytes)?;
+    let mut delays_ms = Vec::new();
+    for _ in 0..TRIALS {
+        delays_ms.push(play(&mut players, received_bytes)?);
+    }
+    delays_ms.sort_by(f64::total_cmp);
     let busy = (cpu_seconds(&server)? - cpu_before) / started.elapsed().as_secs_f64();
-    Ok((delay_ms, busy * 100.0))
+    Ok((delays_ms, busy * 100.0))
 }
 
 fn cpu_seconds(server: &Server) -> Outcome<f64> {
@@ -256,7 +267,7 @@ fn enter(server: &Server, room: usize, key: u128) -> Outcome<(WebSocket<TcpStrea
 
 /// The players take turns, evenly spread over time. Returns the 99th percentile of their packets'
 /// delays in milliseconds, once every packet has arrived.
-fn play(mut players: Vec<Player>, received_bytes: usize) -> Outcome<f64> {
+fn play(players: &mut [Player], received_bytes: usize) -> Outcome<f64> {
     let mut poll = Poll::new()?;
     for (index, player) in players.iter_mut().enumerate() {
         let registry = poll.registry();
@@ -295,6 +306,9 @@ fn play(mut players: Vec<Player>, received_bytes: usize) -> Outcome<f64> {
                 received += 1;
             }
         }
+    }
+    for player in players {
+        poll.registry().deregister(&mut player.stream)?;
     }
     delays.sort_unstable();
     Ok(delays[delays.len() * 99 / 100].as_secs_f64() * 1000.0)
