@@ -13,7 +13,7 @@ use clap::Parser;
 use serde_json::Value;
 
 use crate::{
-    bridge::{Bridge, Conditions, NEAR},
+    bridge::{Bridge, Conditions, Line, NEAR},
     chromium::{Chromium, WEBGL},
     common::{Home, Process, TWINWELL, wait_for},
 };
@@ -63,6 +63,12 @@ struct Options {
     /// Lose packets while the players connect too, and not only in the match
     #[arg(long)]
     lossy_start: bool,
+    /// Hide Chromium's tab, so that drawing in software cannot hold it back. It then presses no keys
+    #[arg(long)]
+    hidden: bool,
+    /// Print each second's packets, which shows when a side is held back
+    #[arg(long)]
+    verbose: bool,
     /// Decides each packet's delay and loss
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -209,9 +215,15 @@ impl Lab {
         let far = self.start_far_player(room);
         browser.says(" and far");
         browser.keys("Enter");
+        if self.options.hidden {
+            browser.says("Playing");
+            browser.hide();
+        }
         let mut placements = PLACEMENTS.iter().cycle();
         self.play(&far, || {
-            browser.keys(placements.next().unwrap());
+            if !self.options.hidden {
+                browser.keys(placements.next().unwrap());
+            }
             sleep(Duration::from_millis(150));
         });
 
@@ -241,10 +253,25 @@ impl Lab {
         far.wait_for_line("The match begins");
         self.set_loss(self.options.loss);
         let started = Instant::now();
-        while started.elapsed().as_secs() < self.options.seconds {
-            meanwhile();
+        let mut sent_before = self.packets_sent();
+        for second in 1..=self.options.seconds {
+            while started.elapsed().as_secs() < second {
+                meanwhile();
+            }
+            let sent = self.packets_sent();
+            if self.options.verbose {
+                let [near, far] = [0, 1].map(|side| sent[side] - sent_before[side]);
+                println!("    {second} s: {near} packets from the opponent, and {far} to it");
+            }
+            sent_before = sent;
         }
         far.signal("INT");
+    }
+
+    /// By the near host, and by the far one.
+    fn packets_sent(&self) -> [u64; 2] {
+        let counts = self.bridge.lines.each_ref().map(Line::counts);
+        counts.map(|counts| counts.passed + counts.lost)
     }
 
     fn set_loss(&self, percent: f64) {

@@ -3,7 +3,6 @@
 #![allow(unreachable_pub, reason = "these modules are shared with tests")]
 
 #[cfg(target_os = "linux")]
-#[allow(dead_code, reason = "the lab's tests use the rest")]
 mod bridge;
 #[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the browser's tests use the rest")]
