@@ -28,22 +28,33 @@ impl Window {
         );
         let server = home.spawn(&mut home.command("Xvfb", &options));
         server.wait_for_line(&display[1..]);
-        let mut command = home.command(TWINWELL, words);
-        command
-            .env("DISPLAY", &display)
-            .env("TWINWELL_LOG", "twinwell=info,twinwell_app::app=trace");
-        let game = home.spawn(&mut command);
         let mut window = Self {
-            game,
+            game: start_game(home, words, &display),
             display,
             id: String::new(),
             _server: server,
         };
-        window.id = wait_for("the window", || {
-            Some(window.xdotool("search --name Twinwell.-")).filter(|id| !id.is_empty())
-        });
-        window.xdotool(&format!("windowfocus --sync {}", window.id));
+        window.focus();
         window
+    }
+
+    /// Kills the game, and starts it again.
+    fn restart(&mut self, home: &Home, words: &str) {
+        self.game.signal("KILL");
+        wait_for("the window to go", || {
+            self.xdotool("search --name Twinwell.-")
+                .is_empty()
+                .then_some(())
+        });
+        self.game = start_game(home, words, &self.display);
+        self.focus();
+    }
+
+    fn focus(&mut self) {
+        self.id = wait_for("the window", || {
+            Some(self.xdotool("search --name Twinwell.-")).filter(|id| !id.is_empty())
+        });
+        self.xdotool(&format!("windowfocus --sync {}", self.id));
     }
 
     fn xdotool(&self, words: &str) -> String {
@@ -103,6 +114,14 @@ impl Window {
     }
 }
 
+fn start_game(home: &Home, words: &str, display: &str) -> Process {
+    let mut command = home.command(TWINWELL, words);
+    command
+        .env("DISPLAY", display)
+        .env("TWINWELL_LOG", "twinwell=info,twinwell_app::app=trace");
+    home.spawn(&mut command)
+}
+
 fn saved_replays(home: &Home) -> Vec<Replay> {
     home.run("verify replays").succeeded();
     std::fs::read_dir(home.path("replays"))
@@ -115,6 +134,31 @@ fn state_at(replay: &Replay, frame: u32) -> Game {
     let mut playhead = Playhead::new(replay);
     playhead.seek(replay, frame);
     *playhead.state()
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, a graphics adapter and Linux network namespaces"]
+fn a_host_who_was_killed_rejoins_from_the_title() {
+    in_own_network(|| {
+        let home = Home::new();
+        let mut window = Window::open(&home, "host lunch");
+        window.go("", "Choose a name");
+        window.select("Your name");
+        window.go("a n n Return", "Lobby");
+        let friends_home = Home::new();
+        let friend = friends_home
+            .start("duel lunch --relay 127.0.0.1 --headless --pps 0.2 --wait 200 --out a.twr");
+        window.go("", "Playing");
+
+        window.restart(&home, "");
+        window.choose("Rejoin", "Playing");
+        friend.signal("INT");
+        window.go("", "Results");
+        window.close();
+        friend.end().says(0, "ann wins by forfeit");
+        let [replay] = saved_replays(&home).try_into().unwrap();
+        assert_eq!(replay.to_bytes().unwrap(), friends_home.read("a.twr"));
+    });
 }
 
 #[test]

@@ -21,9 +21,14 @@ pub struct Chromium {
     pub home: Home,
     socket: RefCell<WebSocket<MaybeTlsStream<TcpStream>>>,
     events: RefCell<Vec<Value>>,
-    tab: Value,
-    session: Value,
+    tab: Tab,
     _process: Process,
+}
+
+#[derive(Default)]
+pub struct Tab {
+    target: Value,
+    session: Value,
 }
 
 impl Chromium {
@@ -39,23 +44,36 @@ impl Chromium {
                 .unwrap();
         }
         let socket = socket.into();
-        let (events, tab, session) = Default::default();
+        let (events, tab) = Default::default();
         let mut browser = Self {
             home,
             socket,
             events,
             tab,
-            session,
             _process: process,
         };
-        browser.tab = browser.new_tab();
-        let attach = json!({ "targetId": browser.tab, "flatten": true });
-        browser.session = browser.call("Target.attachToTarget", attach)["sessionId"].take();
-        browser.call("Runtime.enable", json!({}));
-        browser.call("Page.enable", json!({}));
-        // Small, since the CPU draws it.
-        browser.resize(440, 288);
+        browser.add_tab();
         browser
+    }
+
+    /// Opens a tab and drives that from now on. Returns the one that was being driven.
+    pub fn add_tab(&mut self) -> Tab {
+        let target = self.new_tab();
+        let attach = json!({ "targetId": target, "flatten": true });
+        let session = self.call("Target.attachToTarget", attach)["sessionId"].take();
+        let previous = self.switch_to(Tab { target, session });
+        self.call("Runtime.enable", json!({}));
+        self.call("Page.enable", json!({}));
+        // Small, since the CPU draws it.
+        self.resize(440, 288);
+        previous
+    }
+
+    /// Returns the tab that was being driven.
+    pub fn switch_to(&mut self, tab: Tab) -> Tab {
+        let previous = std::mem::replace(&mut self.tab, tab);
+        self.show();
+        previous
     }
 
     /// On WebGL, with these settings already in its storage.
@@ -75,7 +93,7 @@ impl Chromium {
     pub fn call(&self, method: &str, params: Value) -> Value {
         let mut request = json!({ "id": 1, "method": method, "params": params });
         if !method.starts_with("Target.") && !method.starts_with("Browser.") {
-            request["sessionId"] = self.session.clone();
+            request["sessionId"] = self.tab.session.clone();
         }
         let mut socket = self.socket.borrow_mut();
         socket.send(request.to_string().into()).unwrap();
@@ -218,7 +236,10 @@ impl Chromium {
     }
 
     pub fn show(&self) {
-        self.call("Target.activateTarget", json!({ "targetId": self.tab }));
+        self.call(
+            "Target.activateTarget",
+            json!({ "targetId": self.tab.target }),
+        );
     }
 
     /// What the page keeps in this folder of its storage.

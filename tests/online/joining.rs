@@ -114,7 +114,7 @@ fn unreadable_settings_do_not_send_a_player_to_the_public_relays() {
 fn with_no_network_a_duel_says_so() {
     with_no_network(|| {
         Home::new()
-            .run("duel x --headless --relay 127.0.0.1")
+            .run("duel x --headless --relay 127.0.0.1 --via direct")
             .says(1, "this machine has no network");
     });
 }
@@ -124,11 +124,14 @@ fn with_no_network_a_duel_says_so() {
 fn a_malformed_offer_does_not_end_a_match() {
     in_own_network(|| {
         let home = Home::new();
-        let (_relay, url) = home.relay();
-        let [a, b] = duel(&home, &url, ENDLESS);
+        // Where the relay carries, only a seated player is made an offer.
+        let relay = home.start("relay --listen 127.0.0.1:3536 --no-carry");
+        relay.wait_for_line("Listening on");
+        let url = "ws://127.0.0.1:3536";
+        let [a, b] = duel(&home, url, ENDLESS);
 
         // A third peer answers each player's offer with nonsense.
-        let (mut socket, _) = tungstenite::connect(format!("{url}/myroom")).unwrap();
+        let (mut socket, _) = tungstenite::connect(format!("{url}/myroom?key={:032}", 1)).unwrap();
         let mut answered = 0;
         while answered < 2 {
             let message = socket.read().unwrap();

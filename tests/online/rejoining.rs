@@ -1,7 +1,7 @@
 //! Players who are killed, and run the same command again.
 
 use crate::{
-    common::{Home, Process, in_own_network},
+    common::{Home, Process, in_own_network, nostr::NostrRelay},
     peers::{ENDLESS, duel, wait_for_frames, wait_until_in_room},
 };
 
@@ -10,7 +10,6 @@ const PATIENT: &str = "--headless --json --bot classic --wait 200";
 
 /// `survivor` saves `a.twr`, and the player whom `words` starts `b.twr`.
 fn rejoin_and_finish(home: &Home, survivor: Process, words: &str) {
-    survivor.wait_for_line("The link is cut");
     let back = home.start(words);
     let line = back.wait_for_line("You have your seat back");
     let frame: u32 = line.rsplit(' ').next().unwrap().parse().unwrap();
@@ -43,6 +42,7 @@ fn a_killed_player_rejoins_by_the_same_command_and_a_stranger_cannot() {
             .says(1, "the room is full");
         home.run(&format!("{words} --name c"))
             .says(1, "the room is full");
+        a.wait_for_line("more seconds for b");
         rejoin_and_finish(&home, a, &format!("{words} --name b"));
     });
 }
@@ -71,6 +71,25 @@ fn a_killed_player_rejoins_a_quick_match_that_the_relay_carries() {
         let home = Home::new();
         let (_relay, url) = home.relay();
         let words = |file| format!("duel --quick --relay {url} --via relay {PATIENT} --out {file}");
+        let [a, b] = ["a.twr", "b.twr"].map(|file| home.start(&words(file)));
+        wait_for_frames(&home, "b.twr", 300);
+        drop(b);
+        rejoin_and_finish(&home, a, &words("b.twr"));
+    });
+}
+
+#[test]
+#[ignore = "needs Linux network namespaces"]
+fn a_killed_player_rejoins_through_nostr() {
+    in_own_network(|| {
+        let home = Home::new();
+        let relay = NostrRelay::start();
+        let words = |file| {
+            format!(
+                "duel lunch --relay {} {PATIENT} --out {file}",
+                relay.address
+            )
+        };
         let [a, b] = ["a.twr", "b.twr"].map(|file| home.start(&words(file)));
         wait_for_frames(&home, "b.twr", 300);
         drop(b);

@@ -16,12 +16,13 @@ const UNTIL_ROOM_SEEMS_EMPTY: Duration = Duration::from_secs(4);
 /// What the user was last told.
 pub(super) enum Commentary {
     Lobby(Lobby),
-    Playing(Route),
+    /// With the route, once the first frame has settled it.
+    Playing(Option<Route>),
     /// The match stands at this frame.
     Halted {
         frame: u32,
         halt: Halt,
-        route: Route,
+        route: Option<Route>,
     },
     Watching,
     /// A spectator hears no player.
@@ -79,7 +80,7 @@ impl Commentary {
                 (true, Some(_)) => info!("The match ended while you were gone"),
             }
             *self = match online.room.session() {
-                Some(session) => Self::Playing(session.stats().route),
+                Some(_) => Self::Playing(None),
                 None => Self::Watching,
             };
         }
@@ -106,13 +107,13 @@ impl Commentary {
                 info!("The match resumes");
                 *self = Self::Playing(route);
             }
-            (&Self::Playing(told), None) if told != session.stats().route => {
+            (&Self::Playing(told), None) if frames > 0 && told != Some(session.stats().route) => {
                 let route = session.stats().route;
                 match route {
-                    Route::Relay => info!("The match now goes through the relay"),
-                    _ => info!("The match now goes directly between the players"),
+                    Route::Relay => info!("The match goes through the relay"),
+                    _ => info!("The match goes directly between the players"),
                 }
-                *self = Self::Playing(route);
+                *self = Self::Playing(Some(route));
             }
             _ => {}
         }

@@ -138,7 +138,7 @@ impl TicketFile {
             storage: storage.clone(),
             file: storage.create_held(&path)?,
             contents: Contents {
-                ticket: ticket.to_bytes().into(),
+                ticket: ticket.to_bytes(),
                 venue,
                 seat,
                 identity: MatchIdentity::of(header),

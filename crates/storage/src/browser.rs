@@ -6,7 +6,7 @@ use std::{
 };
 
 use twinwell_replay::Error;
-use web_sys::js_sys::Date;
+use web_sys::js_sys::{Date, Math};
 
 use crate::Replay;
 use crate::held_file::{HeldFile, MAX_HELD_BYTES};
@@ -111,6 +111,18 @@ impl Storage for LocalStorage {
 
     fn create_journal(&self, path: &Path, replay: &Replay) -> Result<Box<dyn Journal>, Error> {
         RewritingJournal::start(Self, path, replay)
+    }
+
+    fn create_journal_in(
+        &self,
+        folder: &Path,
+        stem: &str,
+        replay: &Replay,
+    ) -> Result<Box<dyn Journal>, Error> {
+        // A tab sees another's new item only a moment later, and two tabs that play each other
+        // start at once. So a name that looks free may not be, unless it is random.
+        let number = (Math::random() * f64::from(u32::MAX)) as u32;
+        self.create_journal(&folder.join(format!("{stem}-{number:08x}.twr")), replay)
     }
 }
 

@@ -105,3 +105,44 @@ fn a_page_that_stays_closed_forfeits_and_its_list_says_so() {
         browser.says("Forfeit by Ann");
     });
 }
+
+#[test]
+#[ignore = "needs Chromium, Python, `cargo xtask web` and Linux network namespaces"]
+fn two_tabs_play_a_quick_match_and_a_reloaded_one_gets_its_own_seat_back() {
+    in_own_network(|| {
+        let home = Home::new();
+        let mut browser = Chromium::with_settings("name = 'Ann'");
+        let (_relay, page) = relay_host(&home);
+        let queue = |browser: &Chromium| {
+            browser.open(&page);
+            browser.says("Menu");
+            browser.choose("Online");
+            browser.says("Online");
+            browser.choose("Quick match");
+        };
+        queue(&browser);
+        browser.says("You are the only one waiting");
+        let first = browser.add_tab();
+        queue(&browser);
+        browser.says("Playing");
+        browser.keys("Space");
+
+        let second = browser.add_tab();
+        browser.open(&page);
+        browser.says("Menu");
+        browser.select("Marathon");
+        assert_eq!(browser.status(), "Menu", "both seats are in use");
+        browser.open("about:blank");
+
+        browser.switch_to(second);
+        reload(&browser);
+        browser.says("Playing");
+        browser.keys("Escape");
+        browser.choose("Forfeit");
+        browser.says("You lose");
+        browser.switch_to(first);
+        browser.says("You win");
+        let [one, other] = browser.stored("replays/").try_into().unwrap();
+        assert_eq!(one, other);
+    });
+}
