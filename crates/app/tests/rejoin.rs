@@ -140,6 +140,22 @@ fn a_stranger_is_told_that_the_room_is_full_and_the_seat_stays_free() {
 }
 
 #[test]
+fn a_game_that_starts_before_the_crashed_one_lets_go_of_its_ticket_still_rejoins() {
+    let hub = Hub::default();
+    let mut ann = enter(&hub, "Ann", room_plan());
+    let mut crashed = enter(&hub, "Bob", room_plan());
+    start_match(&mut ann, &mut crashed);
+    let mut bob = window(&hub, crashed.home.clone(), in_room());
+    wait(&mut [&mut ann, &mut bob], 2000);
+    bob.draw();
+    bob.says("the room is full");
+
+    crash(crashed, &hub, 1);
+    bob.draw();
+    finish_together(&mut ann, &mut bob);
+}
+
+#[test]
 fn two_games_in_one_folder_leave_each_others_tickets_alone() {
     let hub = Hub::default();
     let home = home_of("Ann");

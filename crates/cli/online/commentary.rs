@@ -182,15 +182,14 @@ impl Lobby {
             && previous.is_none_or(|stage| stage == Stage::FindingRelays);
         if is_first_in_room {
             info!("Reached a relay");
+            let expects_company = !plan.is_new && !plan.is_quick_match() && !self.is_rejoining;
+            if expects_company && stage == Stage::Waiting {
+                self.empty_at = Some(now + UNTIL_ROOM_SEEMS_EMPTY);
+            }
         }
         match stage {
             Stage::FindingRelays => info!("Finding relays"),
-            Stage::Waiting if is_first_in_room => {
-                if !plan.is_new && !plan.is_quick_match() && !self.is_rejoining {
-                    self.empty_at = Some(now + UNTIL_ROOM_SEEMS_EMPTY);
-                }
-            }
-            Stage::Waiting if previous == Some(Stage::Reconnecting) => {}
+            Stage::Waiting if is_first_in_room || previous == Some(Stage::Reconnecting) => {}
             Stage::Waiting => info!("Waiting again"),
             Stage::Connecting => info!("Connecting"),
             Stage::Connected => info!("Connected"),

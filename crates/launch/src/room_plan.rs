@@ -189,6 +189,12 @@ impl RoomPlan {
         Ok(entry)
     }
 
+    /// Whether entering now would ask for a seat back.
+    pub fn has_ticket(&self, settings: &Settings, storage: &SharedStorage) -> bool {
+        let tickets = TicketFile::unheld(storage);
+        tickets.iter().any(|ticket| self.can_use(ticket, settings))
+    }
+
     /// Enters over a transport that the caller brings, and neither uses nor stores a ticket.
     pub fn enter_by(
         &self,

@@ -5,7 +5,7 @@ use twinwell_audio::{Mood, Sound};
 use twinwell_input::{Key, Keyboard};
 use twinwell_launch::{Link, RoomPlan};
 use twinwell_play::{Online, Seat};
-use twinwell_render::{Effects, Text, theme};
+use twinwell_render::Effects;
 use twinwell_scene::{RoundStart, Scene, play_title};
 use twinwell_settings::Control;
 use twinwell_text::printable;
@@ -13,6 +13,7 @@ use twinwell_text::printable;
 use super::{
     address_bar, connection,
     failure::Failure,
+    forfeit::{Answer, draw_forfeit_question},
     interruption::{Interruption, add_countdown, whole_seconds},
     lobby::Lobby,
     progress::{self, Progress, Status},
@@ -62,11 +63,6 @@ enum State {
     Failed(Failure),
     /// The page is being left.
     Away,
-}
-
-enum Answer {
-    KeepPlaying,
-    Forfeit,
 }
 
 impl OnlineDuel {
@@ -275,26 +271,6 @@ impl OnlineDuel {
     }
 }
 
-fn draw_forfeit_question(menu: &mut Menu, view: &mut View) -> Option<Answer> {
-    let card = view.card(460.0, 234.0);
-    let style = Text::bold(28.0, theme::TEXT).centered();
-    view.canvas.text(
-        card.center_top() + vec2(0.0, 18.0),
-        "The match is still running",
-        &style,
-    );
-
-    let mut rows = Rows::new(menu, view, card.with_min_y(card.top() + 70.0));
-    let mut answer = None;
-    if rows.back_button("Keep playing") {
-        answer = Some(Answer::KeepPlaying);
-    }
-    if rows.button("Forfeit") {
-        answer = Some(Answer::Forfeit);
-    }
-    answer
-}
-
 fn rematch_label(online: &Online, plan: &RoomPlan) -> &'static str {
     match online.room.members().iter().find(|member| !member.is_local) {
         Some(opponent) if opponent.ready => "Accept the rematch",
@@ -357,7 +333,7 @@ impl Screen for OnlineDuel {
         if let Err(error) = updated
             && matches!(self.state, State::Lobby | State::Rejoining(_))
         {
-            self.state = State::Failed(Failure::new(error));
+            self.state = State::Failed(Failure::new(error, services.now));
         }
     }
 
@@ -369,7 +345,12 @@ impl Screen for OnlineDuel {
         match &mut self.state {
             State::Rejoining(_) => return self.draw_rejoining(view),
             State::Lobby => return self.draw_lobby(view),
-            State::Failed(failure) => return failure.draw(view, &self.plan),
+            State::Failed(failure) => {
+                if !self.came_back && failure.has_found_own_seat(&self.plan, view.services) {
+                    return Some(Navigation::enter_again(&self.plan));
+                }
+                return failure.draw(view, &self.plan);
+            }
             State::Over(_) => return self.draw_results(view),
             State::Away => {}
             State::Playing(menu) => {

@@ -1,5 +1,7 @@
 //! The card that says why a room cannot be used, and offers the ways on.
 
+use std::time::Duration;
+
 use egui::vec2;
 use twinwell_launch::RoomPlan;
 use twinwell_netplay::Error;
@@ -8,23 +10,36 @@ use twinwell_text::capitalized;
 
 use crate::{
     route::{Navigation, Route},
+    services::Services,
     ui::{Menu, Rows, View},
 };
 
 const BOTH_SEATS_TAKEN: &str =
     "Both seats are taken. You can watch, or try again when one is free.";
 
+/// A tab that has crashed seems to hold its ticket for a few seconds more.
+const UNTIL_TICKETS_ARE_FREE: Duration = Duration::from_secs(6);
+
 pub(super) struct Failure {
     pub(super) error: Error,
+    since: Duration,
     menu: Menu,
 }
 
 impl Failure {
-    pub(super) fn new(error: Error) -> Self {
+    pub(super) fn new(error: Error, now: Duration) -> Self {
         Self {
             error,
+            since: now,
             menu: Menu::default(),
         }
+    }
+
+    /// Whether the seat that filled the room has turned out to be this player's own.
+    pub(super) fn has_found_own_seat(&self, plan: &RoomPlan, services: &Services) -> bool {
+        self.error == Error::RoomFull
+            && services.now < self.since + UNTIL_TICKETS_ARE_FREE
+            && plan.has_ticket(&services.settings, &services.platform.storage)
     }
 
     pub(super) fn draw(&mut self, view: &mut View, plan: &RoomPlan) -> Option<Navigation> {

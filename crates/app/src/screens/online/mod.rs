@@ -5,6 +5,7 @@ mod connection;
 mod doctor;
 mod duel;
 mod failure;
+mod forfeit;
 #[cfg(not(target_family = "wasm"))]
 mod host;
 mod interruption;
@@ -16,6 +17,7 @@ mod quick_match;
 mod rules;
 mod seats;
 mod spectating;
+mod trouble;
 
 pub(crate) use doctor::DoctorScreen;
 pub(crate) use duel::OnlineDuel;

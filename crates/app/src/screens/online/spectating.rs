@@ -4,23 +4,21 @@
 use std::time::Duration;
 
 use egui::vec2;
-use twinwell_analysis::Summary;
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_launch::{Link, RoomPlan};
-use twinwell_netplay::Stage;
 use twinwell_play::{Online, Replay};
 use twinwell_render::{Effects, Text, theme};
-use twinwell_replay::{Ending, Playhead};
+use twinwell_replay::Playhead;
 use twinwell_scene::{RoundStart, Scene};
 use twinwell_sim::Game;
-use twinwell_text::printable;
 
 use super::{
     address_bar,
     failure::Failure,
     progress::{self, Progress},
     seats::{draw_rules, draw_seats},
+    trouble::Trouble,
 };
 use crate::{
     route::Navigation,
@@ -61,79 +59,6 @@ struct Watching {
     round_start: RoundStart,
     /// For the card that tells of trouble.
     menu: Menu,
-}
-
-/// Why there is nothing more to see for now.
-struct Trouble {
-    headline: &'static str,
-    detail: &'static str,
-    /// The card covers the wells' banners.
-    winner: Option<String>,
-}
-
-impl Trouble {
-    fn of(online: &Online) -> Option<Self> {
-        let (replay, game) = online.confirmed()?;
-        let has_ended = replay.ending().is_some();
-        let has_no_players = online.room.members().is_empty();
-        let has_no_relay = online.room.stage() == Stage::Reconnecting;
-
-        let (headline, detail) = if online.room.is_cut_off() && has_no_relay {
-            (
-                "The relay has stopped",
-                "Trying again. You will miss nothing if it comes back.",
-            )
-        } else if online.room.is_cut_off() {
-            (
-                "No player can be heard",
-                "Trying again. You will miss nothing if they come back.",
-            )
-        } else if has_ended && has_no_players && has_no_relay {
-            (
-                "The relay has stopped",
-                "Trying again, in case another match is played here.",
-            )
-        } else if has_ended && has_no_players {
-            (
-                "The players have left",
-                "You will see the next match that is played here.",
-            )
-        } else if replay.ending() == Some(Ending::Interrupted) {
-            ("The match was interrupted", "Nobody wins.")
-        } else if replay.ending() == Some(Ending::Desync) {
-            ("The two games diverged", "Nobody wins.")
-        } else {
-            return None;
-        };
-        let winner = Summary::winner(replay, game);
-        Some(Self {
-            headline,
-            detail,
-            winner: winner.map(|seat| printable(&replay.header().names[seat])),
-        })
-    }
-
-    /// Returns whether the spectator chose to leave.
-    fn draw(&self, view: &mut View, menu: &mut Menu) -> bool {
-        let card = view.card(600.0, if self.winner.is_some() { 256.0 } else { 220.0 });
-        let top = card.center_top();
-        if let Some(winner) = &self.winner {
-            let style = Text::bold(22.0, theme::EMBER)
-                .centered()
-                .within(card.width(), 1);
-            view.canvas.text(
-                top + vec2(0.0, 102.0),
-                &format!("{winner} won the match"),
-                &style,
-            );
-        }
-        let style = Text::bold(32.0, theme::TEXT).centered();
-        view.canvas
-            .text(top + vec2(0.0, 18.0), self.headline, &style);
-        let style = Text::regular(19.0, theme::MUTED).centered();
-        view.canvas.text(top + vec2(0.0, 64.0), self.detail, &style);
-        Rows::new(menu, view, card.with_min_y(card.bottom() - 50.0)).button("Leave")
-    }
 }
 
 impl Watching {
@@ -248,7 +173,7 @@ impl Screen for Spectating {
                 (State::Failed(_), _) => return,
             };
             if must_be_shown {
-                self.state = State::Failed(Failure::new(error));
+                self.state = State::Failed(Failure::new(error, services.now));
                 return;
             }
         }
