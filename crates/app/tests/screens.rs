@@ -309,7 +309,8 @@ fn connection_test(screenshots: &mut Screenshots) {
     player.choose("Online");
     player.choose("Test my connection");
     while player.app.description().ends_with("Testing") {
-        player.wait(ms(10));
+        // The clock stands still, or the backdrop would depend on how long the test took.
+        player.app.update(player.now);
     }
     screenshots.take("connection-test", &mut player);
 }

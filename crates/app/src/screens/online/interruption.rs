@@ -6,7 +6,7 @@ use std::time::Duration;
 use egui::vec2;
 use twinwell_core::Simulation;
 use twinwell_netplay::Session;
-use twinwell_render::{Banner, Stage, Text, theme};
+use twinwell_render::{Stage, Text, theme};
 use twinwell_sim::Game;
 use twinwell_text::printable;
 
@@ -109,9 +109,5 @@ pub(super) fn add_countdown(stage: &mut Stage, time_left: Duration) {
     let frames = (time_left * Game::FRAMES_PER_SECOND).as_secs() as u16;
     for well in &mut stage.wells {
         well.countdown_frames = frames.max(1);
-        well.banner = Some(Banner {
-            text: "RESUMING",
-            color: theme::GOOD,
-        });
     }
 }
