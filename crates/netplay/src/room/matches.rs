@@ -56,7 +56,6 @@ impl<G: Simulation> Matches<G> {
         if peers.meeting.has_ended() {
             self.latest.on_room_closed(peers.transport());
         }
-        self.follow_route(peers);
         self.latest.update(peers.transport(), input);
         if !self.latest.has_ended() {
             self.spectator_grace = Timer::SpectatorGrace.start(now);
@@ -69,7 +68,7 @@ impl<G: Simulation> Matches<G> {
         });
     }
 
-    fn follow_route(&mut self, peers: &Peers) {
+    pub(super) fn follow_route(&mut self, peers: &Peers) {
         let opponents = peers.iter().filter(|peer| self.latest.is_opponent(peer.id));
         let routes = opponents.map(|peer| peer.route);
         if let Some(route) = routes.max_by_key(|&route| route == Route::Relay) {

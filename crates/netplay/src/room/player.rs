@@ -161,6 +161,9 @@ impl<G: Simulation> Player<G> {
         if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
         }
+        if let Career::Played(matches) = &mut self.career {
+            matches.follow_route(peers);
+        }
         self.advise_of_seats(peers);
 
         if self.lobby.is_ready()

@@ -12,7 +12,7 @@ use super::{
     platform::{self, Runner},
     task::post,
 };
-use crate::{Address, Advice, Channel, Error, Incoming, PeerId, Transport, Via};
+use crate::{Address, Advice, Channel, Detail, Error, Incoming, PeerId, Transport, Via};
 
 /// Connections to everyone in a room, on the desktop or in a browser.
 ///
@@ -60,6 +60,8 @@ impl WebRtc {
     ) -> Result<Self, Error> {
         let (commands, task_commands) = unbounded();
         let (task_events, events) = unbounded();
+        // Said here, so that the room knows it from its first update.
+        post(&task_events, Incoming::Detail(Detail::FindingRelays));
         let runner = Runner::start(Self::THREAD_NAME, move || task(task_commands, task_events))?;
         Ok(Self {
             commands,
@@ -169,7 +171,7 @@ mod tests {
         let events: Vec<_> = std::iter::from_fn(|| transport.poll(Duration::ZERO)).collect();
         assert!(
             matches!(
-                &events[3..],
+                &events[4..],
                 [Incoming::Left(PeerId(2)), Incoming::DiscoveryEnded(Error::Internal(cause))]
                     if cause == "a bug"
             ),

@@ -80,7 +80,6 @@ impl Signalling {
             last_requeue: Duration::ZERO,
             to_game,
         };
-        signalling.report(Detail::FindingRelays);
         if signalling.address.group_size.is_some() {
             signalling.queue(Duration::ZERO);
         } else {
