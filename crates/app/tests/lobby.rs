@@ -213,7 +213,10 @@ fn a_spectator_is_told_when_the_relay_stops_and_when_the_players_leave() {
 #[test]
 fn a_quick_match_counts_the_queue_and_its_warm_up_gives_way_and_leaves_no_trace() {
     let hub = Hub::default();
-    let mut ann = enter(&hub, "Ann", quick_plan());
+    // She is there first, and would choose the seed in any other room.
+    let mut plan = quick_plan();
+    plan.seed = Some(5);
+    let mut ann = enter(&hub, "Ann", plan);
     hub.tell(0, Detail::Queued(Some(3)));
     wait(&mut [&mut ann], 100);
     ann.says("3 players are waiting");
@@ -225,9 +228,7 @@ fn a_quick_match_counts_the_queue_and_its_warm_up_gives_way_and_leaves_no_trace(
     // In a menu, this button would leave.
     ann.tap_pad(PadButton::East);
 
-    let mut stranger = quick_plan();
-    stranger.seed = Some(5);
-    let mut bob = enter(&hub, "Bob", stranger);
+    let mut bob = enter(&hub, "Bob", quick_plan());
     wait(&mut [&mut ann, &mut bob], 500);
     ann.says("Get ready. Your opponent is Bob");
     wait(&mut [&mut ann, &mut bob], 4000);
