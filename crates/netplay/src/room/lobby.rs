@@ -10,7 +10,7 @@ use tracing::debug;
 use twinwell_codec::decode;
 use twinwell_core::Simulation;
 
-use super::{agreement::Agreement, peer::Peer, peers::Peers, profile::Profile};
+use super::{agreement::Agreement, meeting::Stage, peer::Peer, peers::Peers, profile::Profile};
 use crate::{
     Error, PeerId, Session,
     random::random_bytes,
@@ -26,6 +26,8 @@ pub(super) struct Lobby<G: Simulation> {
     announced: Option<Status>,
     /// Whether new rules have undone our readiness, and the user has yet to be told.
     has_lapsed: bool,
+    /// Whether we lost the relay as the creator. Another may come back first, with other rules.
+    may_be_overtaken: bool,
 }
 
 /// Our profile, checked and encoded.
@@ -94,6 +96,7 @@ impl<G: Simulation> Lobby<G> {
             readiness: Readiness::NotReady,
             announced: None,
             has_lapsed: false,
+            may_be_overtaken: false,
         })
     }
 
@@ -133,7 +136,12 @@ impl<G: Simulation> Lobby<G> {
         let earlier_players = || peers.players().filter(|peer| peer.is_earlier);
         if earlier_players().next().is_none() {
             self.position = Position::Creator;
+            self.may_be_overtaken |= peers.meeting.relay_stage() == Stage::Reconnecting;
             return;
+        }
+        if std::mem::take(&mut self.may_be_overtaken) {
+            let ours = Rules::of::<G>(&self.proposal.entry, self.proposal.chosen_seed);
+            self.position = Position::Guest(Some(ours));
         }
         let mut statuses = earlier_players().filter_map(|peer| Some((peer.id, peer.status()?)));
         let creator = statuses.find(|(_, status)| status.is_creator);

@@ -313,8 +313,11 @@ impl<G: Simulation> Room<G> {
 }
 
 impl<G: Simulation> Drop for Room<G> {
-    /// Leaving in mid-match forfeits it.
+    /// Leaving in mid-match forfeits it. A panic is a crash instead, after which the player may rejoin.
     fn drop(&mut self) {
-        self.resign();
+        match &mut self.state {
+            State::Open(peers) if std::thread::panicking() => peers.forget_all(),
+            _ => self.resign(),
+        }
     }
 }

@@ -13,7 +13,7 @@ use super::{peer::Peer, peers::Peers};
 use crate::{
     Error, PeerId, Session, Ticket,
     session::HandedOver,
-    timer::Deadline,
+    timer::{Deadline, Timer},
     wire::{Claim, Handover},
 };
 
@@ -136,6 +136,8 @@ impl<G: Simulation> Rejoining<G> {
             debug!("no player in the room has our match");
             return Progress::MatchIsGone;
         }
+        // The opponents may wait for us longer than we would for them.
+        let wait = wait.max(Timer::GiveUp.duration());
         if Deadline::after(wait, since).has_passed(now) {
             debug!("no opponent has handed our match over in time");
             return Progress::MatchIsGone;

@@ -115,3 +115,22 @@ fn a_lost_relay_is_shown_and_fails_a_lobby_only_after_the_wait() {
     network.run_until(38.0);
     assert_eq!(network.peers[0].error, Some(error));
 }
+
+#[test]
+fn a_creator_who_is_overtaken_as_the_relay_restarts_is_not_ready_for_other_rules() {
+    let mut network = Network::new("PP", 60, &[]);
+    // The second has been alone in the room, and comes back to find the first there.
+    let hidden = network.peers[0].room.take();
+    network.peers[1].tap.borrow_mut().is_dead = true;
+    report(
+        &network,
+        1,
+        Detail::RelayLost(Error::RelayClosed(String::new())),
+    );
+    network.step();
+    network.peers[0].room = hidden;
+    network.peers[1].tap.borrow_mut().is_dead = false;
+    network.run_until(2.0);
+    assert!(network.room(1).take_readiness_lapse());
+    assert_eq!(network.room(1).matches(), 0);
+}

@@ -278,3 +278,23 @@ fn a_spectator_who_was_dropped_comes_back() {
     assert_eq!(table.ending(0), Some(Ending::Finished));
     assert_eq!(seen, table.session(0).replay().to_bytes().unwrap());
 }
+
+#[test]
+fn a_panic_keeps_the_seat_and_a_short_wait_of_ones_own_does_not_lose_it() {
+    let mut table = Table::in_match(600);
+    let stored = table.stored(1);
+    let room = std::panic::AssertUnwindSafe(table.rooms[1].take());
+    let panicked = std::panic::catch_unwind(|| {
+        let _room = room;
+        panic!("a bug in the game");
+    });
+    assert!(panicked.is_err());
+    table.run(16.0);
+    assert_eq!(table.ending(0), None);
+
+    table.internet.access(1).cannot_send_until = table.now + seconds(1.2);
+    table.rejoin(1, stored);
+    table.room(1).set_wait(seconds(1.0));
+    table.run(15.0);
+    table.assert_same_replay(Ending::Finished);
+}
