@@ -69,6 +69,8 @@ pub(crate) enum Timer {
     FirstRest,
     /// The longest of those pauses.
     LongestRest,
+    /// We enter a room afresh at most this often, and the earlier of two peers waits this long to.
+    FreshEntry,
     /// Connections outlive their room by this much, so that its last messages get out.
     Flush,
     /// And then by this much, for the packets that say that we are leaving.
@@ -117,6 +119,8 @@ pub(crate) enum Timer {
     Start,
     /// Play goes on, after a player has rejoined.
     Countdown,
+    /// We ask for our seat this much longer, while someone who may have it is there.
+    SlowRejoin,
     /// A player who has left their page forfeits.
     Away,
     /// A match that confirms no frame may be interrupted, and by default is. A cut of 15 seconds must
@@ -159,6 +163,7 @@ impl Timer {
             Self::Departure => 1_000,
             Self::FirstRest => 5_000,
             Self::LongestRest => 60_000,
+            Self::FreshEntry => 4_000,
             Self::Flush => 60,
             Self::RelayTest => 8_000,
             Self::StunLookup => 4_000,
@@ -179,6 +184,7 @@ impl Timer {
             Self::SlowStart => 3_000,
             Self::Start => 18_000,
             Self::Countdown => 3_000,
+            Self::SlowRejoin => 45_000,
             Self::Away => 15_000,
             Self::GiveUp => 18_000,
             Self::ClosingAnswer => 3_000,

@@ -95,8 +95,11 @@ pub(crate) enum Event {
     Welcome {
         id: PeerId,
         carries: bool,
-        /// The others, in order of arrival.
+        /// Those who came before, in that order.
         peers: Vec<PeerId>,
+        /// The rest, for a client that has taken its own old place.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        later: Vec<PeerId>,
         waiting: usize,
     },
     Pong {

@@ -102,15 +102,22 @@ impl Rooms {
 
         let id = identity.id;
         let mut peers = Vec::new();
-        for member in members.iter().filter(|member| member.identity.id != id) {
-            member.outbox.push_event(&Event::NewPeer(id));
-            peers.push(member.identity.id);
+        let mut later = Vec::new();
+        let mut side = &mut peers;
+        for member in members.iter() {
+            if member.identity.id == id {
+                side = &mut later;
+            } else {
+                member.outbox.push_event(&Event::NewPeer(id));
+                side.push(member.identity.id);
+            }
         }
         outbox.push_event(&if identity.is_keyed {
             Event::Welcome {
                 id,
                 carries: self.carries,
                 peers,
+                later,
                 waiting: directory.waiting_with(&key),
             }
         } else {

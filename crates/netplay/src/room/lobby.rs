@@ -26,7 +26,8 @@ pub(super) struct Lobby<G: Simulation> {
     announced: Option<Status>,
     /// Whether new rules have undone our readiness, and the user has yet to be told.
     has_lapsed: bool,
-    /// Whether we lost the relay as the creator. Another may come back first, with other rules.
+    /// Whether we, as the creator, have had a guest or lost the relay. If we then have to enter the
+    /// room again, another may be there first with other rules.
     may_be_overtaken: bool,
 }
 
@@ -136,7 +137,8 @@ impl<G: Simulation> Lobby<G> {
         let earlier_players = || peers.players().filter(|peer| peer.is_earlier);
         if earlier_players().next().is_none() {
             self.position = Position::Creator;
-            self.may_be_overtaken |= peers.meeting.relay_stage() == Stage::Reconnecting;
+            self.may_be_overtaken |=
+                matches!(peers.stage(), Stage::Reconnecting | Stage::Connected);
             return;
         }
         if std::mem::take(&mut self.may_be_overtaken) {
@@ -166,8 +168,10 @@ impl<G: Simulation> Lobby<G> {
             .seats
             .iter()
             .position(|entry| *entry == self.proposal.entry);
+        let creators_token = peers.get(creator).and_then(Peer::token);
         if let Some(seat) = seat
             && self.is_ready()
+            && Some(start.seats[0].token) == creators_token
         {
             let agreement = Agreement::new(start, seat, now)?;
             self.see_rules(peers, creator, Rules::of_start::<G>(agreement.start()));
@@ -223,11 +227,13 @@ impl<G: Simulation> Lobby<G> {
         let Readiness::Agreeing(agreement) = &mut self.readiness else {
             return Ok(None);
         };
-        let session = agreement.update(peers, now)?;
-        if session.is_some() {
-            self.readiness = Readiness::NotReady;
+        let agreed = agreement.update(peers, now);
+        match agreed {
+            Ok(None) => {}
+            Ok(Some(_)) => self.readiness = Readiness::NotReady,
+            Err(_) => self.abandon_agreement(peers, "it has failed"),
         }
-        Ok(session)
+        agreed
     }
 
     pub(super) fn is_ready(&self) -> bool {

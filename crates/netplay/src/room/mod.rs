@@ -201,7 +201,7 @@ impl<G: Simulation> Room<G> {
     /// Leaves the room but keeps the seat, for a web page that may be closing or only reloading.
     ///
     /// Returns whether this player forfeits unless they [`rejoin`](Self::rejoin) within 15 seconds.
-    /// They do not if no match is running, or if it was paused already.
+    /// They do not if no match is running, or if it was paused or ending already.
     pub fn step_away(&mut self) -> bool {
         let State::Open(peers) = &mut self.state else {
             return false;

@@ -13,6 +13,8 @@ pub(super) struct Peer {
     pub(super) id: PeerId,
     /// Whether it was in the room before us.
     pub(super) is_earlier: bool,
+    /// The same, as the transport said it.
+    pub(super) was_found_earlier: bool,
     /// Its messages can arrive before it is reported as connected, so these two are independent.
     pub(super) connection: Connection,
     pub(super) identity: Identity,
@@ -82,6 +84,7 @@ impl Peer {
         Self {
             id,
             is_earlier,
+            was_found_earlier: is_earlier,
             connection: Connection::Opening,
             identity: Identity::Unknown,
             last_heard: now,

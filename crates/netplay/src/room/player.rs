@@ -21,10 +21,10 @@ use crate::{
 
 pub(super) struct Player<G: Simulation> {
     pub(super) lobby: Lobby<G>,
-    career: Career<G>,
+    match_state: MatchState<G>,
 }
 
-enum Career<G: Simulation> {
+enum MatchState<G: Simulation> {
     NoMatchYet,
     Rejoining(Box<Rejoining<G>>),
     Played(Box<Matches<G>>),
@@ -34,33 +34,33 @@ impl<G: Simulation> Player<G> {
     pub(super) fn new(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
         Ok(Self {
             lobby: Lobby::new(token, profile)?,
-            career: Career::NoMatchYet,
+            match_state: MatchState::NoMatchYet,
         })
     }
 
     pub(super) fn with_ticket(mut self, ticket: Ticket, saved: Option<Replay<G>>) -> Self {
-        self.career = Career::Rejoining(Box::new(Rejoining::new(ticket, saved)));
+        self.match_state = MatchState::Rejoining(Box::new(Rejoining::new(ticket, saved)));
         self
     }
 
     pub(super) fn session(&self) -> Option<&Session<G>> {
-        match &self.career {
-            Career::Played(matches) => Some(&matches.latest),
-            Career::NoMatchYet | Career::Rejoining(_) => None,
+        match &self.match_state {
+            MatchState::Played(matches) => Some(&matches.latest),
+            MatchState::NoMatchYet | MatchState::Rejoining(_) => None,
         }
     }
 
     pub(super) fn session_mut(&mut self) -> Option<&mut Session<G>> {
-        match &mut self.career {
-            Career::Played(matches) => Some(&mut matches.latest),
-            Career::NoMatchYet | Career::Rejoining(_) => None,
+        match &mut self.match_state {
+            MatchState::Played(matches) => Some(&mut matches.latest),
+            MatchState::NoMatchYet | MatchState::Rejoining(_) => None,
         }
     }
 
     pub(super) fn matches(&self) -> u32 {
-        match &self.career {
-            Career::Played(matches) => matches.count,
-            Career::NoMatchYet | Career::Rejoining(_) => 0,
+        match &self.match_state {
+            MatchState::Played(matches) => matches.count,
+            MatchState::NoMatchYet | MatchState::Rejoining(_) => 0,
         }
     }
 
@@ -69,13 +69,13 @@ impl<G: Simulation> Player<G> {
     }
 
     pub(super) fn is_rejoining(&self) -> bool {
-        matches!(self.career, Career::Rejoining(_))
+        matches!(self.match_state, MatchState::Rejoining(_))
     }
 
     pub(super) fn can_leave(&self, peers: &Peers, now: Duration) -> bool {
-        match &self.career {
-            Career::Played(matches) => matches.can_leave(peers, now),
-            Career::NoMatchYet | Career::Rejoining(_) => true,
+        match &self.match_state {
+            MatchState::Played(matches) => matches.can_leave(peers, now),
+            MatchState::NoMatchYet | MatchState::Rejoining(_) => true,
         }
     }
 
@@ -85,10 +85,10 @@ impl<G: Simulation> Player<G> {
     }
 
     pub(super) fn set_ready(&mut self, ready: bool) {
-        match &mut self.career {
-            Career::Rejoining(rejoining) => rejoining.is_ready_otherwise = ready,
-            Career::Played(matches) if !matches.latest.has_ended() => {}
-            Career::NoMatchYet | Career::Played(_) => self.lobby.set_ready(ready),
+        match &mut self.match_state {
+            MatchState::Rejoining(rejoining) => rejoining.is_ready_otherwise = ready,
+            MatchState::Played(matches) if !matches.latest.has_ended() => {}
+            MatchState::NoMatchYet | MatchState::Played(_) => self.lobby.set_ready(ready),
         }
     }
 
@@ -122,10 +122,10 @@ impl<G: Simulation> Player<G> {
                 if let Some(token) = token {
                     self.lobby.on_player_gone(peers, token);
                 }
-                match &mut self.career {
-                    Career::NoMatchYet => {}
-                    Career::Rejoining(rejoining) => rejoining.on_peer_gone(peer),
-                    Career::Played(matches) => {
+                match &mut self.match_state {
+                    MatchState::NoMatchYet => {}
+                    MatchState::Rejoining(rejoining) => rejoining.on_peer_gone(peer),
+                    MatchState::Played(matches) => {
                         let is_for_good = departure != Departure::Lost;
                         matches
                             .latest
@@ -144,24 +144,24 @@ impl<G: Simulation> Player<G> {
         now: Duration,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Error> {
-        match &mut self.career {
-            Career::NoMatchYet => {}
-            Career::Rejoining(rejoining) => match rejoining.update(peers, wait, now) {
+        match &mut self.match_state {
+            MatchState::NoMatchYet => {}
+            MatchState::Rejoining(rejoining) => match rejoining.update(peers, wait, now) {
                 Progress::Waiting => {}
                 Progress::Rejoined(session) => self.begin_match(*session),
                 Progress::MatchIsGone => {
                     self.lobby.set_ready(rejoining.is_ready_otherwise);
-                    self.career = Career::NoMatchYet;
+                    self.match_state = MatchState::NoMatchYet;
                 }
             },
-            Career::Played(matches) => matches.update(peers, now, input),
+            MatchState::Played(matches) => matches.update(peers, now, input),
         }
 
         let has_free_seats = !self.is_in_match() && !self.is_rejoining();
         if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
         }
-        if let Career::Played(matches) = &mut self.career {
+        if let MatchState::Played(matches) = &mut self.match_state {
             matches.follow_route(peers);
         }
         self.advise_of_seats(peers);
@@ -179,12 +179,12 @@ impl<G: Simulation> Player<G> {
     /// Only a player who has a seat beside us may learn our address.
     fn advise_of_seats(&self, peers: &mut Peers) {
         let mut free_seats = self.lobby.guest_seats();
-        peers.seat(|peer: &Peer| match &self.career {
-            Career::Rejoining(_) => false,
-            Career::Played(matches) if !matches.latest.has_ended() => {
+        peers.seat(|peer: &Peer| match &self.match_state {
+            MatchState::Rejoining(_) => false,
+            MatchState::Played(matches) if !matches.latest.has_ended() => {
                 matches.latest.is_opponent(peer.id)
             }
-            Career::NoMatchYet | Career::Played(_) => {
+            MatchState::NoMatchYet | MatchState::Played(_) => {
                 let has_seat = free_seats > 0;
                 free_seats = free_seats.saturating_sub(1);
                 has_seat
@@ -201,25 +201,25 @@ impl<G: Simulation> Player<G> {
     ) -> Result<(), Error> {
         // The creator is the first player to have arrived, so nobody later can speak as one.
         let may_be_creator = peers.get(peer).is_some_and(|peer| peer.is_earlier);
-        let has_seat = match &self.career {
-            Career::Rejoining(rejoining) => rejoining.has_met_opponent(),
-            Career::NoMatchYet | Career::Played(_) => self.is_in_match(),
+        let has_seat = match &self.match_state {
+            MatchState::Rejoining(rejoining) => rejoining.has_met_opponent(),
+            MatchState::NoMatchYet | MatchState::Played(_) => self.is_in_match(),
         };
         let is_accepted = may_be_creator && !has_seat;
-        match (message, &mut self.career) {
+        match (message, &mut self.match_state) {
             (Message::Full, _) if is_accepted => return Err(Error::RoomFull),
             (Message::Start(start), _) if is_accepted => {
                 self.lobby.on_start(peers, peer, start, now)?
             }
             (Message::Cancel { match_id }, _) => self.lobby.on_cancel(peers, peer, match_id),
             (Message::Claim(claim), _) => self.on_claim(peers, peer, &claim),
-            (Message::ReplayBytes(bytes), Career::Rejoining(rejoining)) => {
+            (Message::ReplayBytes(bytes), MatchState::Rejoining(rejoining)) => {
                 rejoining.on_replay_bytes(peer, &bytes)
             }
-            (Message::Handover(rest), Career::Rejoining(rejoining)) => {
+            (Message::Handover(rest), MatchState::Rejoining(rejoining)) => {
                 rejoining.on_handover(peer, &rest)
             }
-            (message, Career::Played(matches)) => {
+            (message, MatchState::Played(matches)) => {
                 matches.latest.on_message(peer, message, peers.transport())
             }
             _ => debug!(peer = peer.0, "ignoring a message that is out of turn"),
@@ -228,10 +228,10 @@ impl<G: Simulation> Player<G> {
     }
 
     fn ticket(&self) -> Option<Ticket> {
-        match &self.career {
-            Career::NoMatchYet => None,
-            Career::Rejoining(rejoining) => Some(rejoining.ticket.clone()),
-            Career::Played(matches) => Some(matches.latest.ticket()),
+        match &self.match_state {
+            MatchState::NoMatchYet => None,
+            MatchState::Rejoining(rejoining) => Some(rejoining.ticket.clone()),
+            MatchState::Played(matches) => Some(matches.latest.ticket()),
         }
     }
 
@@ -256,12 +256,12 @@ impl<G: Simulation> Player<G> {
             );
             return;
         }
-        match &mut self.career {
-            Career::NoMatchYet => {}
-            Career::Rejoining(rejoining) => rejoining.on_claim(peer, claim),
+        match &mut self.match_state {
+            MatchState::NoMatchYet => {}
+            MatchState::Rejoining(rejoining) => rejoining.on_claim(peer, claim),
             // Each claim costs us a copy of the replay, so a connection gets one.
-            Career::Played(matches) if matches.latest.is_opponent(peer) => {}
-            Career::Played(matches) => {
+            MatchState::Played(matches) if matches.latest.is_opponent(peer) => {}
+            MatchState::Played(matches) => {
                 let seat = claim.seat.into();
                 let session = &mut matches.latest;
                 let previous =
@@ -274,10 +274,10 @@ impl<G: Simulation> Player<G> {
     }
 
     fn begin_match(&mut self, session: Session<G>) {
-        match &mut self.career {
-            Career::Played(matches) => matches.begin_next(session),
-            Career::NoMatchYet | Career::Rejoining(_) => {
-                self.career = Career::Played(Box::new(Matches::first(session)))
+        match &mut self.match_state {
+            MatchState::Played(matches) => matches.begin_next(session),
+            MatchState::NoMatchYet | MatchState::Rejoining(_) => {
+                self.match_state = MatchState::Played(Box::new(Matches::first(session)))
             }
         }
     }

@@ -137,7 +137,10 @@ impl<G: Simulation> Rejoining<G> {
             return Progress::MatchIsGone;
         }
         // The opponents may wait for us longer than we would for them.
-        let wait = wait.max(Timer::GiveUp.duration());
+        let mut wait = wait.max(Timer::GiveUp.duration());
+        if peers.players().next().is_some() {
+            wait = wait.saturating_add(Timer::SlowRejoin.duration());
+        }
         if Deadline::after(wait, since).has_passed(now) {
             debug!("no opponent has handed our match over in time");
             return Progress::MatchIsGone;

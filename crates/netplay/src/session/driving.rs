@@ -243,9 +243,10 @@ impl<G: Simulation> Session<G> {
         }
     }
 
-    /// Returns whether we forfeit by not coming back. We do not if the match was waiting already.
+    /// Returns whether we forfeit by not coming back. We do not if the match was waiting already, or
+    /// if its last frame is on our screen: the opponent's game will then end too, perhaps in our favour.
     pub(crate) fn step_away(&self, transport: &mut dyn Transport) -> bool {
-        if self.playing().is_none() || self.paused().is_some() {
+        if self.playing().is_none() || self.paused().is_some() || self.state().is_over() {
             return false;
         }
         for (index, opponent) in self.shared.opponents.iter().enumerate() {

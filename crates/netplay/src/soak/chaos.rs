@@ -13,7 +13,7 @@ use super::{
     internet::Internet,
     outcome::{Fault, Outcome, fault},
     planted::Planted,
-    weather::{Incident, Incidents, Weather},
+    schedule::{FaultSchedule, Incident, Incidents},
 };
 use crate::{Error, Profile, Room, Stats, Ticket, Turn};
 
@@ -50,7 +50,7 @@ pub struct ChaosOutcome<G: Simulation> {
 struct Run<'a, G: Simulation, P> {
     chaos: &'a Chaos<G>,
     internet: Internet,
-    weather: Weather,
+    schedule: FaultSchedule,
     /// The players in seat order, and then the spectators.
     machines: Vec<Machine<G, P>>,
     seats: usize,
@@ -105,17 +105,17 @@ impl<G: Simulation> Chaos<G> {
 
 impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
     fn new(chaos: &'a Chaos<G>) -> Self {
-        let mut weather = Weather::new(chaos.seed);
+        let mut schedule = FaultSchedule::new(chaos.seed);
         let seats = G::players(&chaos.setup);
-        let count = seats + weather.below(MAX_SPECTATORS + 1) as usize;
+        let count = seats + schedule.below(MAX_SPECTATORS + 1) as usize;
         let internet = Internet::new(count, !chaos.seed);
         let mut machines = Vec::new();
         for machine in 0..count {
-            internet.access(machine).conditions = weather.conditions();
+            internet.access(machine).conditions = schedule.conditions();
             let until = if machine < seats {
                 Duration::ZERO
             } else {
-                weather.outage()
+                schedule.outage()
             };
             machines.push(Machine {
                 life: Life::Down { until },
@@ -126,7 +126,7 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         Self {
             chaos,
             internet,
-            weather,
+            schedule,
             machines,
             seats,
             incidents: Incidents::default(),
@@ -142,11 +142,11 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
     fn step(&mut self, new_player: &mut impl FnMut(usize) -> P) -> Result<(), Error> {
         self.now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
         self.internet.advance_to(self.now);
-        if let Some((incident, machine)) = self.weather.poll(self.machines.len(), self.now)
+        if let Some((incident, machine)) = self.schedule.poll(self.machines.len(), self.now)
             && self.progress.0 > 0
             && self.now < (self.progress.1 + MAX_STALL).min(LAST_INCIDENT)
         {
-            self.befall(incident, machine);
+            self.apply(incident, machine);
         }
 
         for index in 0..self.machines.len() {
@@ -159,18 +159,18 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         Ok(())
     }
 
-    fn befall(&mut self, incident: Incident, machine: usize) {
+    fn apply(&mut self, incident: Incident, machine: usize) {
         let is_spectator = machine >= self.seats;
         let now = self.now;
         let mut access = self.internet.access(machine);
         match incident {
-            Incident::NewConditions => access.conditions = self.weather.conditions(),
+            Incident::NewConditions => access.conditions = self.schedule.conditions(),
             Incident::Cut => {
-                self.weather.cut(&mut access, is_spectator, now);
+                self.schedule.cut(&mut access, is_spectator, now);
                 self.incidents.cuts += 1;
             }
-            Incident::NoUdp => access.no_udp_until = now + self.weather.outage(),
-            Incident::NoRelay => access.no_relay_until = now + self.weather.outage(),
+            Incident::NoUdp => access.no_udp_until = now + self.schedule.outage(),
+            Incident::NoRelay => access.no_relay_until = now + self.schedule.outage(),
             Incident::Crash => {
                 drop(access);
                 if is_spectator || self.can_crash(machine) {
@@ -188,14 +188,14 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
     }
 
     fn crash(&mut self, index: usize) {
-        self.internet.kill(index, self.weather.below(2) == 0);
+        self.internet.kill(index, self.schedule.below(2) == 0);
         let machine = &mut self.machines[index];
         if let Some(session) = machine.room().and_then(Room::session) {
             // A journal is written about once a second.
             let replay = session.replay();
             let frames = replay
                 .frames()
-                .saturating_sub(self.weather.below(G::FRAMES_PER_SECOND));
+                .saturating_sub(self.schedule.below(G::FRAMES_PER_SECOND));
             let stored = (
                 session.ticket(),
                 replay.branch(frames, replay.header().origin),
@@ -203,7 +203,7 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             machine.earlier.push(session.stats());
             machine.stored = Some(stored);
         }
-        let until = self.now + self.weather.downtime();
+        let until = self.now + self.schedule.downtime();
         machine.life = Life::Down { until };
     }
 
@@ -229,7 +229,7 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             room,
             player,
             started: self.now,
-            clock_rate: self.weather.clock_rate(),
+            clock_rate: self.schedule.clock_rate(),
         }));
         Ok(())
     }

@@ -5,15 +5,15 @@ mod chaos;
 mod internet;
 mod outcome;
 mod planted;
+mod schedule;
 mod trial;
-mod weather;
 
 #[cfg(test)]
 pub(crate) use self::internet::Internet;
 #[doc(hidden)]
 pub use self::{
     chaos::{Chaos, ChaosOutcome},
-    weather::Incidents,
+    schedule::Incidents,
 };
 pub use self::{
     outcome::{Fault, Outcome, fault},

@@ -36,7 +36,7 @@ pub enum Incoming {
     Unreachable(PeerId),
     /// The relay no longer lists this peer, though its connection may still work.
     Unlisted(PeerId),
-    /// This peer is gone for good.
+    /// This id is finished with. Its player may yet rejoin under another, so a match waits for them.
     Left(PeerId),
     /// No more peers will be found. Those already connected stay so.
     DiscoveryEnded(Error),
@@ -113,6 +113,7 @@ pub trait Transport {
     /// Messages that are still on their way may be lost.
     fn disconnect(&mut self, peer: PeerId);
 
-    /// A transport may ignore this. One that wraps another should pass it on.
+    /// A transport may ignore this. One that wraps [`WebRtc`](crate::WebRtc) should pass it on.
+    /// Otherwise a match stays on a relay that carries it, and a broken pairing is not queued again.
     fn advise(&mut self, _advice: Advice) {}
 }

@@ -17,12 +17,14 @@ const MAX_SHOWN_GAME_NAME: usize = 40;
 pub(crate) type Token = u64;
 
 /// The first reliable message in each direction.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Greeting {
     game: String,
     game_version: u32,
     pub(crate) token: Token,
     pub(crate) is_player: bool,
+    /// Whether the sender thinks that the receiver was in the room first.
+    pub(crate) is_later: bool,
 }
 
 impl Greeting {
@@ -32,6 +34,7 @@ impl Greeting {
             game_version: G::VERSION,
             token,
             is_player,
+            is_later: false,
         }
     }
 

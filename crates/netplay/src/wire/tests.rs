@@ -18,7 +18,10 @@ fn example_tick() -> Tick<u16> {
 #[test]
 fn messages_keep_their_bytes_within_a_protocol_version() {
     let greeting = Greeting::new::<Tally>(6, true);
-    assert_eq!(greeting.to_bytes(), b"TWNP\x02\0\0\0\x05tally\x01\x06\x01");
+    assert_eq!(
+        greeting.to_bytes(),
+        b"TWNP\x02\0\0\0\x05tally\x01\x06\x01\0"
+    );
     assert_eq!(to_bytes(&Message::Goodbye), [6]);
     assert_eq!(to_bytes(&Message::Decided { match_id: 7 }), [13, 7]);
     assert_eq!(to_bytes(&Message::ReplayBytes(vec![9])), [16, 1, 9]);

@@ -52,10 +52,8 @@ fn a_key_that_returns_to_a_full_room_takes_its_own_place() {
     last.packet(&ids[30], "hello again");
     last.ping();
     assert_eq!(returned.next()["payload"], "hello again");
-    assert_eq!(
-        Client::keyed(&relay, "/a", 0).welcome["peers"],
-        json!(ids[1..])
-    );
+    assert_eq!(returned.welcome["peers"], json!(ids[..30]));
+    assert_eq!(returned.welcome["later"], json!(ids[31..]));
 }
 
 #[test]

@@ -88,9 +88,10 @@ impl Peers {
     }
 
     pub(super) fn disconnect(&mut self, id: PeerId, departure: Departure, why: &str) {
+        let may_be_player = self.players().any(|peer| peer.id == id);
         if self.remove(id, departure, why) {
             self.transport.disconnect(id);
-            if departure == Departure::Lost {
+            if departure == Departure::Lost && may_be_player {
                 self.lost.truncate(MAX_LOST - 1);
                 self.lost.push_front(id);
             }

@@ -51,7 +51,7 @@ pub(super) struct Peers {
     /// In the order in which we found them.
     present: Vec<Peer>,
     refused: Vec<Refused>,
-    /// Those who went with no goodbye, the latest first.
+    /// The players who went with no goodbye, the latest first.
     lost: VecDeque<PeerId>,
     events: VecDeque<PeerEvent>,
     next_heartbeat: Deadline,

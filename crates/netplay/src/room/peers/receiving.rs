@@ -85,8 +85,10 @@ impl Peers {
             None => return,
         }
         debug!(peer = id.0, "greeting a peer");
+        let mut greeting = self.greeting.clone();
+        greeting.is_later = self.get(id).is_some_and(|peer| peer.was_found_earlier);
         self.transport
-            .send(id, Channel::Reliable, self.greeting.to_bytes());
+            .send(id, Channel::Reliable, greeting.to_bytes());
     }
 
     fn on_packet(&mut self, id: PeerId, channel: Channel, bytes: Vec<u8>) {
@@ -139,15 +141,21 @@ impl Peers {
                 && !peer.has_been_silent_for(Timer::SeatHold, self.now)
         };
         if theirs.token == self.greeting.token || self.iter().any(is_its_owner) {
-            self.dismiss(id, "it has another peer's token");
+            self.disconnect(id, Departure::Lost, "it has another peer's token");
             return;
         }
 
         debug!(peer = id.0, theirs.is_player, "a peer has greeted us");
+        let has_lower_token = theirs.token < self.greeting.token;
         let peer = self
             .get_mut(id)
             .expect("only a present peer's packets are read");
         peer.identity = Identity::of(&theirs);
+        // After a relay's restart, each of two peers may think that the other came first. Then neither
+        // would be the creator.
+        if peer.is_earlier && theirs.is_later {
+            peer.is_earlier = has_lower_token;
+        }
         if peer.is_greeted() {
             self.events.push_back(PeerEvent::Greeted(id));
         }

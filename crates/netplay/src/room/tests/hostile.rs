@@ -219,6 +219,25 @@ fn a_share_that_does_not_match_its_commitment_is_refused() {
 }
 
 #[test]
+fn a_start_that_seats_nobody_as_its_creator_binds_no_guest() {
+    let tamper = rewriting_messages(|message| {
+        if let Message::Start(start) = message {
+            start.seats[0].token ^= 1;
+        }
+    });
+    let mut network = against(0, tamper);
+    network.run_until(16.0);
+    assert_eq!(network.peers[1].error, None);
+    assert!(
+        network
+            .room(1)
+            .members()
+            .iter()
+            .any(|member| member.is_local && member.ready)
+    );
+}
+
+#[test]
 fn a_nonsense_setup_is_refused_by_name() {
     let tamper = rewriting_messages(|message| {
         if let Message::Start(start) = message {

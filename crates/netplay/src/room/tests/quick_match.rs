@@ -134,3 +134,15 @@ fn a_creator_who_is_overtaken_as_the_relay_restarts_is_not_ready_for_other_rules
     assert!(network.room(1).take_readiness_lapse());
     assert_eq!(network.room(1).matches(), 0);
 }
+
+#[test]
+fn two_who_each_think_that_the_other_came_first_still_play() {
+    let mut network = Network::new("PP", 60, &[]);
+    let found = Incoming::Found {
+        peer: PeerId(1),
+        earlier: true,
+    };
+    network.peers[0].tap.borrow_mut().injected.push_back(found);
+    network.run_until(1.0);
+    assert_eq!(network.room(0).matches(), 1);
+}

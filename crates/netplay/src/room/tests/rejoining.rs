@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use twinwell_core::Mulberry32;
+use twinwell_core::{Mulberry32, Simulation};
 use twinwell_replay::{Ending, Origin, Replay};
 
 use super::network::{link, seconds};
@@ -234,6 +234,15 @@ fn leaving_a_match_that_waits_for_the_opponent_is_no_forfeit() {
     assert!(table.room(1).step_away());
     table.run(0.5);
     assert!(!table.room(0).step_away());
+}
+
+#[test]
+fn leaving_as_the_game_ends_is_no_forfeit() {
+    let mut table = Table::in_match(600);
+    while !table.session(1).state().is_over() {
+        table.run(0.001);
+    }
+    assert!(!table.room(1).step_away());
 }
 
 #[test]

@@ -45,6 +45,9 @@ pub(crate) struct Failover {
     probes_sent: u32,
     /// Oldest first.
     unacknowledged: VecDeque<Unacknowledged>,
+    /// How many more probes to wait before a resend on the relay. It doubles until one succeeds, so
+    /// that a peer who acknowledges nothing cannot use up our share of the relay.
+    resend_pause: u32,
     reliable_sent: u16,
     reliable_received: u16,
     outbox: VecDeque<Outgoing>,
@@ -80,6 +83,7 @@ impl Failover {
             active: Path::Main,
             probes_sent: 0,
             unacknowledged: VecDeque::new(),
+            resend_pause: 0,
             reliable_sent: 0,
             reliable_received: 0,
             outbox: VecDeque::new(),
@@ -233,6 +237,9 @@ impl Failover {
         let outstanding = usize::from(self.reliable_sent.wrapping_sub(probe.reliable_received));
         let acknowledged = self.unacknowledged.len().saturating_sub(outstanding);
         self.unacknowledged.drain(..acknowledged);
+        if acknowledged > 0 {
+            self.resend_pause = 0;
+        }
 
         let Some(open) = &mut self.paths[path as usize] else {
             return;
@@ -247,8 +254,10 @@ impl Failover {
 
         if path == self.active {
             // The relay keeps packets in order, but loses those that it had when a websocket broke.
-            let oldest = self.unacknowledged.front();
-            if path == Path::Relay && oldest.is_some_and(|oldest| oldest.probes_before < answered) {
+            let is_lost =
+                |oldest: &Unacknowledged| oldest.probes_before + self.resend_pause < answered;
+            if path == Path::Relay && self.unacknowledged.front().is_some_and(is_lost) {
+                self.resend_pause = 2 * self.resend_pause + 1;
                 self.resend(path);
             }
         } else if self.lead(path) >= SWITCH_LEAD_PROBES

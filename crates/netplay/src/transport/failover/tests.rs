@@ -154,3 +154,23 @@ fn the_probes_of_a_long_cut_fit_the_smallest_congestion_window() {
     end.probe();
     assert!(probes * end.poll_outgoing().unwrap().bytes.len() < 1100);
 }
+
+#[test]
+fn a_peer_that_answers_probes_but_takes_no_message_is_sent_few_copies() {
+    let mut pair = Pair::new(&[Relay]);
+    pair.a.send(Channel::Reliable, b"unwanted".into());
+    let mut copies = 0;
+    for _ in 0..1000 {
+        pair.a.probe();
+        pair.b.probe();
+        deliver(&mut pair.b, &mut pair.a, &[Relay]);
+        for packet in sent_by(&mut pair.a) {
+            if packet.bytes.ends_with(b"unwanted") {
+                copies += 1;
+            } else {
+                pair.b.receive(Relay, packet.channel, &packet.bytes);
+            }
+        }
+    }
+    assert!((2..=12).contains(&copies), "{copies}");
+}

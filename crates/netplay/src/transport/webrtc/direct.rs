@@ -33,7 +33,7 @@ pub(super) enum Side {
 }
 
 /// What making a connection needs from the mesh.
-pub(super) struct Workshop {
+pub(super) struct ConnectionFactory {
     pub(super) ice: IceServers,
     pub(super) events: ConnectionEvents,
     /// How long this kind of relay may take to bring an answer.
@@ -61,13 +61,18 @@ enum Role {
 pub(super) struct NoRoute;
 
 impl Direct {
-    pub(super) fn new(peer: PeerId, side: Side, workshop: &Workshop, now: Duration) -> Self {
+    pub(super) fn new(
+        peer: PeerId,
+        side: Side,
+        factory: &ConnectionFactory,
+        now: Duration,
+    ) -> Self {
         let role = match side {
-            Side::Offerer => Role::Offering(Attempts::new(workshop.answer_timer)),
+            Side::Offerer => Role::Offering(Attempts::new(factory.answer_timer)),
             Side::Answerer => Role::Answering {
                 since: now,
                 offers: 0,
-                give_up: answerers_deadline(workshop, now),
+                give_up: answerers_deadline(factory, now),
             },
         };
         Self {
@@ -106,7 +111,7 @@ impl Direct {
     pub(super) fn offer_if_needed(
         &mut self,
         failover: &mut Failover,
-        workshop: &mut Workshop,
+        factory: &mut ConnectionFactory,
         now: Duration,
     ) {
         let Some(path) = self.path_to_mend(failover) else {
@@ -120,7 +125,7 @@ impl Direct {
             let attempt = self.slots.next_attempt();
             let slot = self
                 .slots
-                .replace(path, attempt, &workshop.ice, &mut workshop.events);
+                .replace(path, attempt, &factory.ice, &mut factory.events);
             slot.connection.make_offer();
         }
     }
@@ -137,7 +142,7 @@ impl Direct {
         (attempt, path): (u32, Path),
         signal: Signal,
         failover: &mut Failover,
-        workshop: &mut Workshop,
+        factory: &mut ConnectionFactory,
         now: Duration,
     ) {
         match (&mut self.role, &signal) {
@@ -155,10 +160,10 @@ impl Direct {
                     return;
                 }
                 *offers += 1;
-                *give_up = answerers_deadline(workshop, now);
+                *give_up = answerers_deadline(factory, now);
                 failover.on_closed(path);
                 self.slots
-                    .replace(path, attempt, &workshop.ice, &mut workshop.events);
+                    .replace(path, attempt, &factory.ice, &mut factory.events);
             }
             (Role::Offering(attempts), Signal::Answer(_))
                 if attempt.checked_add(1) == Some(self.slots.next_attempt()) =>
@@ -248,9 +253,9 @@ impl Direct {
 }
 
 /// Long enough for the other end to finish an attempt, and for its next offer to come.
-fn answerers_deadline(workshop: &Workshop, now: Duration) -> Deadline {
+fn answerers_deadline(factory: &ConnectionFactory, now: Duration) -> Deadline {
     Deadline::after(
-        workshop.answer_timer.duration() + Timer::Handshake.duration(),
+        factory.answer_timer.duration() + Timer::Handshake.duration(),
         now,
     )
 }

@@ -11,7 +11,7 @@ use futures::channel::mpsc::UnboundedSender;
 use tracing::debug;
 
 use super::{
-    direct::{Direct, NoRoute, Side, Workshop},
+    direct::{ConnectionFactory, Direct, NoRoute, Side},
     event::ConnectionEvent,
     signal::{Control, RelayRequest, SignallingId},
     signalling::Signalling,
@@ -30,7 +30,7 @@ const MIN_PACKET_COST: usize = 2 << 10;
 /// What all links share.
 pub(super) struct Context {
     pub(super) signalling: Signalling,
-    pub(super) workshop: Workshop,
+    pub(super) factory: ConnectionFactory,
     pub(super) via: Via,
     /// `None` until the relay has said.
     pub(super) own_id: Option<SignallingId>,
@@ -89,7 +89,7 @@ impl Link {
                 their_via: None,
             }
         } else {
-            Plan::DirectOnly(Direct::new(peer, side, &context.workshop, context.now))
+            Plan::DirectOnly(Direct::new(peer, side, &context.factory, context.now))
         };
         let mut link = Self {
             peer,
@@ -113,6 +113,10 @@ impl Link {
 
     pub(super) fn signalling_id(&self) -> Option<SignallingId> {
         self.signalling_id
+    }
+
+    pub(super) fn side(&self) -> Side {
+        self.side
     }
 
     pub(super) fn is_listed(&self) -> bool {
@@ -232,7 +236,7 @@ impl Link {
                     (attempt, path),
                     signal,
                     &mut self.failover,
-                    &mut context.workshop,
+                    &mut context.factory,
                     context.now,
                 );
             }
@@ -317,7 +321,7 @@ impl Link {
             return Flow::Continue(());
         };
         debug!(peer = self.peer.0, ours = %context.via, %theirs, "choosing a route");
-        let direct = Direct::new(self.peer, self.side, &context.workshop, context.now);
+        let direct = Direct::new(self.peer, self.side, &context.factory, context.now);
         match context.via.combine(theirs) {
             None => return self.end(End::Refused(Error::RoutesDiffer), "our routes differ"),
             Some(Via::Relay) => {}
@@ -336,7 +340,7 @@ impl Link {
             && self.is_listed
             && context.signalling.is_in_room()
         {
-            direct.offer_if_needed(&mut self.failover, &mut context.workshop, context.now);
+            direct.offer_if_needed(&mut self.failover, &mut context.factory, context.now);
         }
     }
 

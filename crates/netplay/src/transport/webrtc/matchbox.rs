@@ -72,7 +72,7 @@ async fn serve(
     let mut socket = dial(url, &address.trust)
         .await
         .map_err(|cause| Failure::Unreachable { cause })?;
-    let mut pulse = Pulse::default();
+    let mut liveness = Liveness::default();
     let mut tick = sleep(Timer::RelayCheck.duration());
 
     loop {
@@ -80,11 +80,11 @@ async fn serve(
             request = requests.select_next_some() => Some(request),
             () = tick => {
                 tick = sleep(Timer::RelayCheck.duration());
-                pulse.on_tick()?
+                liveness.on_tick()?
             }
             frame = socket.receive().fuse() => {
                 if let Some(event) = parse_event(frame.map_err(Failure::Closed)?) {
-                    pulse.on_event(&event);
+                    liveness.on_event(&event);
                     post(&events, event);
                 }
                 yield_now().await;
@@ -92,7 +92,7 @@ async fn serve(
             }
         };
         if let Some(request) = request {
-            pulse.on_request(&request);
+            liveness.on_request(&request);
             send(&mut socket, request).await?;
         }
     }
@@ -109,7 +109,7 @@ async fn send(socket: &mut Socket, request: RelayRequest) -> Result<(), Failure>
 
 /// Whether the relay is alive. It counts ticks, so that a pause of our own process blames nobody.
 #[derive(Default)]
-struct Pulse {
+struct Liveness {
     server: Server,
     since_heard: Duration,
     since_sent: Duration,
@@ -129,7 +129,7 @@ enum Server {
     Matchbox(SignallingId),
 }
 
-impl Pulse {
+impl Liveness {
     fn on_event(&mut self, event: &RelayEvent) {
         match event {
             RelayEvent::IdAssigned(id) => self.server = Server::Matchbox(*id),

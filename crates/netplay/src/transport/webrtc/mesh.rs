@@ -13,8 +13,8 @@ use tracing::debug;
 use web_time::Instant;
 
 use super::{
-    direct::{Side, Workshop},
-    dropped::Dropped,
+    direct::{ConnectionFactory, Side},
+    ended_links::EndedLinks,
     link::{Context, End, Flow, Link},
     platform::sleep,
     signal::{Control, RelayEvent, RelayRequest, Signal, SignallingId},
@@ -52,7 +52,7 @@ struct Mesh {
     links: BTreeMap<PeerId, Link>,
     /// Links that have ended, and stay open until their last packets are out.
     closing: Vec<(Deadline, Link)>,
-    dropped: Dropped,
+    ended: EndedLinks,
 }
 
 /// Runs until `commands` ends. `not_carried` is the error if we need a relay that carries, and lack one.
@@ -89,7 +89,7 @@ pub(super) async fn run(
 
 impl Mesh {
     fn new(address: Address, not_carried: Error, to_game: UnboundedSender<Incoming>) -> Self {
-        let workshop = Workshop {
+        let factory = ConnectionFactory {
             ice: address.ice.clone(),
             events: ConnectionEvents::new(),
             answer_timer: match address.relays {
@@ -99,7 +99,7 @@ impl Mesh {
         };
         Self {
             context: Context {
-                workshop,
+                factory,
                 via: address.via,
                 signalling: Signalling::start(address, not_carried, to_game.clone()),
                 own_id: None,
@@ -112,7 +112,7 @@ impl Mesh {
             last_id: 0,
             links: BTreeMap::new(),
             closing: Vec::new(),
-            dropped: Dropped::default(),
+            ended: EndedLinks::default(),
         }
     }
 
@@ -135,7 +135,7 @@ impl Mesh {
                     self.on_relay_event(event);
                 }
             }
-            (peer, attempt, event) = self.context.workshop.events.select_next_some() => {
+            (peer, attempt, event) = self.context.factory.events.select_next_some() => {
                 self.with_link(peer, |link, context| link.on_connection_event(attempt, event, context));
             }
             () = &mut self.tick => self.on_tick(),
@@ -153,7 +153,7 @@ impl Mesh {
         if has_pairing_failed {
             debug!("our group has not come to its room");
             self.queue_again();
-        } else if self.dropped.is_anyone_missing_here() {
+        } else if self.ended.poll_entry(now) {
             debug!("entering the room afresh, to meet a lost peer again");
             self.forget_room();
             self.context.signalling.enter_afresh();
@@ -168,10 +168,10 @@ impl Mesh {
             }),
             Command::Disconnect(peer) => self.with_link(peer, |_, _| Flow::Break(End::Dropped)),
             Command::Advise(Advice::Seated(peer)) => {
-                self.dropped.miss_nobody();
+                self.ended.miss_nobody();
                 self.with_link(peer, Link::on_seated);
             }
-            Command::Advise(Advice::Missing(peer)) => self.dropped.set_missing(peer),
+            Command::Advise(Advice::Missing(peer)) => self.ended.set_missing(peer),
             Command::Advise(Advice::WantsOpponent) if self.context.signalling.is_paired() => {
                 self.queue_again()
             }
@@ -183,14 +183,18 @@ impl Mesh {
         match event {
             RelayEvent::IdAssigned(id) => self.on_entered(id, false),
             RelayEvent::Welcome {
-                id, carries, peers, ..
+                id,
+                carries,
+                peers,
+                later,
+                ..
             } => {
                 self.on_entered(id, carries);
-                self.on_list(&peers);
+                self.on_list(&peers, &later);
             }
             RelayEvent::NewPeer(id) => self.on_listed(id, Side::Offerer),
             RelayEvent::PeerLeft(id) => {
-                self.dropped.set_listed(id, false);
+                self.ended.set_listed(id, None);
                 self.with_link_to(id, |link, context| link.on_unlisted(context));
             }
             RelayEvent::Signal { sender, data } => self.on_signal(sender, data),
@@ -210,23 +214,26 @@ impl Mesh {
         self.carries = carries;
         let previous_id = self.context.own_id.replace(own_id);
         if previous_id.is_some_and(|previous| previous != own_id) {
-            self.dropped = Dropped::default();
+            self.ended.clear();
             self.with_each_link(|link, context| link.on_own_id_changed(context));
         }
     }
 
-    fn on_list(&mut self, earlier: &[SignallingId]) {
+    fn on_list(&mut self, earlier: &[SignallingId], later: &[SignallingId]) {
         self.with_each_link(|link, context| match link.signalling_id() {
-            Some(id) if !earlier.contains(&id) => link.on_unlisted(context),
+            Some(id) if !earlier.contains(&id) && !later.contains(&id) => link.on_unlisted(context),
             _ => Flow::Continue(()),
         });
         for &id in earlier {
             self.on_listed(id, Side::Answerer);
         }
+        for &id in later {
+            self.on_listed(id, Side::Offerer);
+        }
     }
 
     fn on_listed(&mut self, id: SignallingId, our_side: Side) {
-        self.dropped.set_listed(id, true);
+        self.ended.set_listed(id, Some(self.context.now));
         if self.find(id).is_none() {
             return self.add_link(id, our_side);
         }
@@ -256,7 +263,7 @@ impl Mesh {
 
     fn on_packet(&mut self, sender: SignallingId, bytes: &[u8]) {
         // A dropped peer that still sends probes has missed our bye.
-        if self.dropped.contains(sender)
+        if self.ended.contains(sender)
             && matches!(
                 Packet::read(Channel::Unreliable, bytes),
                 Some(Packet::Probe(_))
@@ -274,7 +281,7 @@ impl Mesh {
     }
 
     fn add_link(&mut self, id: SignallingId, our_side: Side) {
-        if self.dropped.contains(id) || Some(id) == self.context.own_id {
+        if self.ended.contains(id) || Some(id) == self.context.own_id {
             return;
         }
         if self.links.len() == MAX_PEERS {
@@ -298,7 +305,8 @@ impl Mesh {
         link.say_bye(if has_left { Bye::Leaving } else { Bye::Dropped });
         link.flush(&self.context);
         if !has_left && let Some(id) = link.signalling_id() {
-            self.dropped.add(peer, id, link.is_listed());
+            let listed_since = link.is_listed().then_some(self.context.now);
+            self.ended.add(peer, id, link.side(), listed_since);
         }
         self.closing
             .push((Timer::Flush.start(self.context.now), link));
@@ -319,7 +327,7 @@ impl Mesh {
 
     fn forget_room(&mut self) {
         self.with_each_link(|_, _| Flow::Break(End::Left));
-        self.dropped = Dropped::default();
+        self.ended.clear();
     }
 
     fn find(&self, id: SignallingId) -> Option<PeerId> {

@@ -18,7 +18,7 @@ mod clock;
 mod dial;
 mod direct;
 pub mod doctor;
-mod dropped;
+mod ended_links;
 mod event;
 mod handle;
 mod link;

@@ -143,6 +143,7 @@ mod tests {
             id: id(9),
             carries: true,
             peers: peers.iter().copied().map(id).collect(),
+            later: Vec::new(),
             waiting: 1,
         };
         assert!(matches!(pairing.on_event(welcome, NOW), Step::Stay));

@@ -22,8 +22,11 @@ pub(super) enum RelayEvent {
     Welcome {
         id: SignallingId,
         carries: bool,
-        /// In order of arrival.
+        /// Those who came before us, in that order.
         peers: Vec<SignallingId>,
+        /// The rest, if we have taken our own old place.
+        #[serde(default)]
+        later: Vec<SignallingId>,
         waiting: u32,
     },
     NewPeer(SignallingId),

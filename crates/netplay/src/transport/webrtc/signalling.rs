@@ -51,7 +51,7 @@ pub(super) struct Signalling {
 enum Place {
     Queue(Pairing),
     /// The room of a quick match. The group must be there by the deadline, which starts as we enter.
-    Meeting(Box<Address>, Option<Deadline>),
+    Gathering(Box<Address>, Option<Deadline>),
     Room(Box<Address>),
 }
 
@@ -159,10 +159,10 @@ impl Signalling {
     pub(super) fn on_tick(&mut self, peers: usize, now: Duration) -> bool {
         match &self.place {
             Place::Queue(pairing) => self.take_step(pairing.on_tick(now), now),
-            Place::Meeting(room, _) if Some(peers + 1) >= self.address.group_size => {
+            Place::Gathering(room, _) if Some(peers + 1) >= self.address.group_size => {
                 self.place = Place::Room(room.clone());
             }
-            Place::Meeting(_, deadline) => {
+            Place::Gathering(_, deadline) => {
                 return deadline.is_some_and(|deadline| deadline.has_passed(now));
             }
             Place::Room(_) => {}
@@ -210,7 +210,7 @@ impl Signalling {
                 Ok(room) => {
                     debug!("paired; moving to a room");
                     self.report(Detail::Paired(code));
-                    self.place = Place::Meeting(Box::new(room), None);
+                    self.place = Place::Gathering(Box::new(room), None);
                     self.connect(Duration::ZERO);
                 }
                 Err(_malformed) => self.queue_again(now),
@@ -227,7 +227,7 @@ impl Signalling {
         if let Some(connection) = &mut self.connection {
             connection.has_entered = true;
         }
-        if let Place::Meeting(_, deadline) = &mut self.place {
+        if let Place::Gathering(_, deadline) = &mut self.place {
             *deadline = Some(Timer::Pairing.start(now));
         }
         self.has_ever_entered = true;
@@ -251,7 +251,7 @@ impl Signalling {
         };
         match self.place {
             Place::Queue(_) => self.queue(timer.duration()),
-            Place::Meeting(..) | Place::Room(_) => self.connect(timer.duration()),
+            Place::Gathering(..) | Place::Room(_) => self.connect(timer.duration()),
         }
     }
 
@@ -263,7 +263,7 @@ impl Signalling {
     fn connect(&mut self, delay: Duration) {
         let address = match &self.place {
             Place::Queue(_) => self.address.clone(),
-            Place::Meeting(room, _) | Place::Room(room) => Address::clone(room),
+            Place::Gathering(room, _) | Place::Room(room) => Address::clone(room),
         };
         let key = self.key;
         let (requests, to_send) = unbounded();

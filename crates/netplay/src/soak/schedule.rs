@@ -44,12 +44,12 @@ pub(super) enum Incident {
     Crash,
 }
 
-pub(super) struct Weather {
+pub(super) struct FaultSchedule {
     rng: Mulberry32,
     next_incident: Duration,
 }
 
-impl Weather {
+impl FaultSchedule {
     pub(super) fn new(seed: u32) -> Self {
         Self {
             rng: Mulberry32::new(seed),
