@@ -67,10 +67,11 @@ impl IceServers {
 
     fn parse_for(written: &[impl AsRef<str>], can_use_tcp: bool) -> Result<Self, Error> {
         let mut listed = Vec::new();
-        for text in written {
+        for (index, text) in written.iter().enumerate() {
             let text = text.as_ref().trim();
             if !text.eq_ignore_ascii_case("none") {
-                listed.push(Server::parse(text)?);
+                let server = Server::parse(text).ok_or_else(|| malformed(index, written.len()))?;
+                listed.push(server);
             }
         }
 
@@ -123,7 +124,7 @@ impl IceServers {
 }
 
 impl<'a> Server<'a> {
-    fn parse(text: &'a str) -> Result<Self, Error> {
+    fn parse(text: &'a str) -> Option<Self> {
         let (scheme, rest) = text.split_once(':').unwrap_or(("", text));
         let rest = rest.trim_start_matches("//");
         let (login, place) = match rest.rsplit_once('@') {
@@ -134,24 +135,16 @@ impl<'a> Server<'a> {
 
         let scheme = scheme.to_ascii_lowercase();
         let kind = match (&*scheme, &login, &*query.to_ascii_lowercase()) {
-            ("stun", None, "" | "transport=udp") => Some(Kind::Stun),
-            ("turn", Some(_), "" | "transport=udp") => Some(Kind::TurnOverUdp),
-            ("turn", Some(_), "transport=tcp") => Some(Kind::TurnOverTcp),
-            ("turns", Some(_), "" | "transport=tcp") => Some(Kind::TurnOverTls),
-            _ => None,
+            ("stun", None, "" | "transport=udp") => Kind::Stun,
+            ("turn", Some(_), "" | "transport=udp") => Kind::TurnOverUdp,
+            ("turn", Some(_), "transport=tcp") => Kind::TurnOverTcp,
+            ("turns", Some(_), "" | "transport=tcp") => Kind::TurnOverTls,
+            _ => return None,
         };
-        let (Some(kind), Some(host)) = (kind, host_of(endpoint)) else {
-            // Only the place is quoted, to keep the password out of messages.
-            return Err(Error::bad_address(format!(
-                "the ICE server {place:?} must be written stun:HOST:PORT, \
-                 turn:USER:PASSWORD@HOST:PORT or none; \
-                 for browsers, a TURN server may start with turns: or end with ?transport=tcp"
-            )));
-        };
-        Ok(Self {
+        Some(Self {
             kind,
             endpoint,
-            host,
+            host: host_of(endpoint)?,
             login,
         })
     }
@@ -201,6 +194,18 @@ impl std::fmt::Debug for Login {
             .field("user", &self.user)
             .finish_non_exhaustive()
     }
+}
+
+/// It quotes nothing, since any part of a malformed server may be a password.
+fn malformed(index: usize, count: usize) -> Error {
+    let server = match count {
+        1 => "the ICE server".into(),
+        _ => format!("ICE server {} of {count}", index + 1),
+    };
+    Error::bad_address(format!(
+        "{server} must be written stun:HOST:PORT, turn:USER:PASSWORD@HOST:PORT or none; \
+         for browsers, a TURN server may start with turns: or end with ?transport=tcp"
+    ))
 }
 
 /// `None` unless the text is `HOST` or `HOST:PORT`, and nothing more.
@@ -275,6 +280,8 @@ mod tests {
             "stun:",
             "stun:a:port",
             "stun:ann:secret@b",
+            "turn:ann:secret",
+            "turn:ann:my@own:secret",
             "stuns:b",
             "turns:b",
             "stun:b?transport=tcp",
