@@ -94,3 +94,17 @@ fn a_machine_with_no_network_is_told_so() {
         Home::new().run(&words).says(1, "has no network");
     });
 }
+
+#[test]
+fn the_route_comes_from_the_flag_or_else_from_settings_that_can_be_read() {
+    let home = Home::new();
+    let words = format!("doctor --ice none --relay {DEAD_NOSTR_RELAY}");
+    home.write("settings.toml", "online.via = 'Relay'");
+    home.run(&words).says(2, "needs a Twinwell relay");
+    home.write("settings.toml", "online.via = relay");
+    home.run(&words).says(2, "hide your address");
+    home.run("duel x --headless --ice none --relay 127.0.0.1:1")
+        .says(2, "hide your address");
+    home.run(&format!("{words} --via auto"))
+        .says(1, "No relay works");
+}

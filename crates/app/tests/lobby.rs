@@ -259,3 +259,62 @@ fn in_a_quick_match_a_player_who_is_not_ready_stays_so_when_the_opponent_leaves(
     wait(&mut [&mut ann, &mut carl], 500);
     assert_eq!(ann.app.title(), "Get ready");
 }
+
+#[test]
+fn a_named_file_keeps_the_first_match_when_the_player_finds_another_opponent() {
+    let hub = Hub::default();
+    let home = home_of("Ann");
+    let file = home.path().join("first.twr");
+    let mut plan = quick_plan();
+    plan.file = Some(file.clone());
+    let mut ann = window(&hub, home, Start::Room(plan.into()));
+    let mut bob = enter(&hub, "Bob", quick_plan());
+    wait(&mut [&mut ann, &mut bob], 500);
+    forfeit(&mut bob, &mut ann);
+    let first = fs::read(&file).unwrap();
+
+    drop(bob);
+    ann.choose("Rematch");
+    wait(&mut [&mut ann], 500);
+    let mut plan = quick_plan();
+    plan.starts_ready = false;
+    let mut carl = enter(&hub, "Carl", plan);
+    wait(&mut [&mut ann, &mut carl], 500);
+    ann.choose("Find another opponent");
+    wait(&mut [&mut ann, &mut carl], 500);
+    carl.choose("Ready");
+    wait(&mut [&mut ann, &mut carl], 500);
+    assert_eq!(ann.app.title(), "Get ready");
+    assert_eq!(fs::read(file).unwrap(), first);
+}
+
+#[test]
+fn a_second_press_on_look_for_an_opponent_does_not_leave_the_queue() {
+    let mut plan = quick_plan();
+    plan.starts_ready = false;
+    let mut ann = enter(&Hub::default(), "Ann", plan);
+    ann.choose("Look for an opponent");
+    ann.draw();
+    ann.menu_key(Key::Enter);
+    wait(&mut [&mut ann], 100);
+    ann.says("Looking for an opponent");
+}
+
+#[test]
+fn unreadable_settings_that_ask_to_hide_the_address_open_no_room_unless_a_route_is_given() {
+    for (written, given, rooms) in [
+        ("relay", None, 0),
+        ("relay", Some(Via::Auto), 1),
+        ("auto", None, 1),
+    ] {
+        let hub = Hub::default();
+        let home = home_of("Ann");
+        let settings = format!("nme = 'Ann'\nonline.via = '{written}'");
+        fs::write(home.path().join("settings.toml"), settings).unwrap();
+        let mut plan = room_plan();
+        plan.name = Some("Ann".into());
+        plan.via = given;
+        window(&hub, home, Start::Room(plan.into()));
+        assert_eq!(hub.addresses().len(), rooms, "{written}, {given:?}");
+    }
+}

@@ -13,9 +13,10 @@ use common::{
 use egui::Key;
 use tempfile::TempDir;
 use twinwell_app::{Openable, Start};
-use twinwell_netplay::{Address, Detail};
+use twinwell_launch::RoomPlan;
+use twinwell_netplay::{Address, Detail, Via};
 use twinwell_replay::Ending;
-use twinwell_settings::PadButton;
+use twinwell_settings::{PadButton, Settings};
 
 fn in_room() -> Start {
     Start::Room(room_plan().into())
@@ -42,6 +43,30 @@ fn after_leaving_a_page(hub: &Hub) -> (Player, Rc<TempDir>, String) {
     wait(&mut [&mut ann], 1000);
     ann.says("Bob has left the page");
     (ann, bob.home.clone(), link)
+}
+
+/// Ann's quick match under this plan, out of which she has crashed. Bob has left since.
+fn after_a_quick_crash(hub: &Hub, plan: RoomPlan) -> Rc<TempDir> {
+    let mut ann = enter(hub, "Ann", plan.clone());
+    let mut bob = enter(hub, "Bob", plan);
+    let code = Address::new_code();
+    for peer in [0, 1] {
+        hub.tell(peer, Detail::Paired(code.clone()));
+    }
+    wait(&mut [&mut ann, &mut bob], 4500);
+    crash(ann, hub, 0)
+}
+
+fn edit_tickets(home: &TempDir, edit: impl Fn(String) -> String) {
+    for path in files_in(home, "tickets") {
+        fs::write(&path, edit(fs::read_to_string(&path).unwrap())).unwrap();
+    }
+}
+
+fn is_offered_a_match(hub: &Hub, home: &Rc<TempDir>) -> bool {
+    let mut player = window(hub, home.clone(), Start::Title);
+    player.draw();
+    player.app.description().contains("rejoin")
 }
 
 /// Moves the tickets' last sign of life into the past.
@@ -227,7 +252,7 @@ fn an_expired_ticket_ends_its_own_replay_and_touches_no_other() {
         let mut bob = window(&hub, home, Start::Title);
         bob.draw();
         assert_eq!(bob.app.description(), "Menu");
-        assert_eq!(files_in(&bob.home, "tickets").len(), 1);
+        assert_eq!(files_in(&bob.home, "tickets").len(), 0);
         if is_replaced {
             assert_eq!(fs::read(file).unwrap(), cut_short);
         } else {
@@ -290,4 +315,83 @@ fn a_quick_match_is_rejoined_in_its_pairs_room_and_the_next_one_is_found_in_the_
     bob.choose("Find another opponent");
     bob.draw();
     assert_eq!(hub.addresses()[3], hub.addresses()[0]);
+}
+
+#[test]
+fn the_queue_after_a_lost_match_has_the_players_own_rounds_and_route() {
+    let hub = Hub::default();
+    let mut earlier = quick_plan();
+    earlier.first_to = Some(9);
+    earlier.via = Some(Via::Direct);
+    let home = after_a_quick_crash(&hub, earlier);
+
+    let mut ann = window(&hub, home, Start::Room(quick_plan().into()));
+    ann.choose("Give up");
+    let own_queue = quick_plan().address(&Settings::default()).unwrap();
+    assert_eq!(hub.addresses()[3], own_queue);
+}
+
+#[test]
+fn a_person_takes_no_ticket_of_a_bot_or_of_another_name() {
+    for (played_by, is_offered) in [("Bot", false), ("NamedPerson", true)] {
+        let hub = Hub::default();
+        let (_ann, home) = after_a_crash(&hub);
+        edit_tickets(&home, |text| {
+            text.replace("User", played_by).replace("Bob", "Carl")
+        });
+        assert_eq!(is_offered_a_match(&hub, &home), is_offered);
+        assert_eq!(window(&hub, home, in_room()).app.title(), "Lobby");
+    }
+}
+
+#[test]
+fn the_title_offers_a_match_for_two_minutes_and_its_room_tries_for_longer() {
+    let hub = Hub::default();
+    let (_ann, home) = after_a_crash(&hub);
+    age_tickets(&home, 61);
+    assert!(is_offered_a_match(&hub, &home));
+    age_tickets(&home, 61);
+    assert!(!is_offered_a_match(&hub, &home));
+    assert_eq!(window(&hub, home, in_room()).app.title(), "Rejoining");
+}
+
+#[test]
+fn a_ticket_outlives_a_kill_between_its_rewrite_and_its_trimming() {
+    let hub = Hub::default();
+    let (mut ann, home) = after_a_crash(&hub);
+    edit_tickets(&home, |text| text + "}");
+    finish_together(&mut ann, &mut window(&hub, home, in_room()));
+}
+
+#[test]
+fn giving_up_a_match_leaves_it_in_the_named_file() {
+    let hub = Hub::default();
+    let (ann, home) = after_a_crash(&hub);
+    drop(ann);
+    let file = files_in(&home, "replays").remove(0);
+    let mut plan = room_plan();
+    plan.file = Some(file.clone());
+    let mut bob = window(&hub, home, Start::Room(plan.into()));
+    bob.choose("Give up");
+    let given_up = fs::read(&file).unwrap();
+
+    start_match(&mut bob, &mut enter(&hub, "Carl", room_plan()));
+    assert_eq!(fs::read(file).unwrap(), given_up);
+}
+
+#[test]
+fn the_address_bar_holds_no_turn_password_and_a_reload_still_has_the_server() {
+    let hub = Hub::default();
+    let ice = ["turn:bob:sesame@localhost".to_owned()];
+    let plan = RoomPlan::new(&["ws://localhost:3536"], &ice, Some("lunch")).unwrap();
+    let mut ann = enter(&hub, "Ann", room_plan());
+    let mut bob = tab(&hub, home_of("Bob"), Start::Room(plan.into()));
+    start_match(&mut ann, &mut bob);
+    let link = bob.app.room_link().unwrap();
+    assert!(!link.contains("sesame"), "{link}");
+
+    bob.app.leave_page();
+    let mut bob = tab(&hub, bob.home.clone(), Start::Title);
+    bob.app.open(Openable::Text(link));
+    assert_eq!(hub.addresses()[2], hub.addresses()[1]);
 }

@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use twinwell_launch::start_doctor;
-use twinwell_netplay::doctor::Status;
+use twinwell_netplay::{Via, doctor::Status};
 use twinwell_settings::Settings;
 
 use crate::{
@@ -24,6 +24,9 @@ pub(crate) struct Doctor {
     /// [default: from the settings, else public STUN unless every relay is local]
     #[arg(long, value_name = "URL")]
     ice: Vec<String>,
+    /// The route to judge by: auto, direct or relay [default: from the settings, at first auto]
+    #[arg(long, value_name = "ROUTE")]
+    via: Option<Via>,
     #[command(flatten)]
     format: OutputFormat,
 }
@@ -43,7 +46,7 @@ impl Doctor {
             settings.online.ice.0 = self.ice;
         }
 
-        let mut doctor = start_doctor(settings.relays(), &settings).map_err(bad_input)?;
+        let mut doctor = start_doctor(settings.relays(), self.via, &settings).map_err(bad_input)?;
         let mut report = doctor.poll()?;
         let progress = progress_bar(report.checks.len() as u64, "Testing");
         while report.verdict.is_none() {

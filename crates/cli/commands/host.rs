@@ -39,7 +39,7 @@ pub(crate) struct Host {
 impl Host {
     pub(crate) fn run(self) -> Result {
         let settings = Settings::load(&user_storage());
-        let (code, listen) = self.code_and_address();
+        let (code, listen) = self.code_and_address(&settings);
         let web = self.web.or_else(Hosting::find_web_folder);
         let serves_web = web.is_some();
         let options = Options {
@@ -60,18 +60,22 @@ impl Host {
 
     /// After a crash, the friend waits in the old room at the old port. So whatever this command
     /// leaves to chance comes from the ticket of that match.
-    fn code_and_address(&self) -> (String, SocketAddr) {
-        for ticket in TicketFile::unheld(&user_storage()) {
+    fn code_and_address(&self, settings: &Settings) -> (String, SocketAddr) {
+        let claimant = self.player.claimant(&self.flags);
+        let is_where_we_listen = |address: SocketAddr| {
+            address.ip() == self.listen.ip() && [0, address.port()].contains(&self.listen.port())
+        };
+        let ticket = TicketFile::find_patiently(&user_storage(), |ticket| {
             let venue = ticket.venue();
-            if let Some(address) = venue.hosted_at
-                && address.ip() == self.listen.ip()
-                && [0, address.port()].contains(&self.listen.port())
+            venue.hosted_at.is_some_and(is_where_we_listen)
                 && self.room.as_ref().is_none_or(|code| *code == venue.code)
-                && self.player.owns(&ticket, &self.flags)
+                && claimant.owns(ticket, settings)
                 && ticket.may_play_on()
-            {
-                return (venue.code.clone(), address);
-            }
+        });
+        if let Some(venue) = ticket.as_ref().map(TicketFile::venue)
+            && let Some(address) = venue.hosted_at
+        {
+            return (venue.code.clone(), address);
         }
         let code = self.room.clone().unwrap_or_else(Address::new_code);
         (code, self.listen)

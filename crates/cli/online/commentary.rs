@@ -10,19 +10,15 @@ use twinwell_settings::Settings;
 use twinwell_sim::Game;
 use twinwell_text::printable;
 
-/// Nostr relays take a moment to show who is in a room.
-const UNTIL_ROOM_SEEMS_EMPTY: Duration = Duration::from_secs(4);
-
 /// What the user was last told.
 pub(super) enum Commentary {
     Lobby(Lobby),
-    /// With the route, once the first frame has settled it.
-    Playing(Option<Route>),
+    Playing(Route),
     /// The match stands at this frame.
     Halted {
         frame: u32,
         halt: Halt,
-        route: Option<Route>,
+        route: Route,
     },
     Watching,
     /// A spectator hears no player.
@@ -30,7 +26,7 @@ pub(super) enum Commentary {
 }
 
 pub(super) struct Lobby {
-    stage: Option<Stage>,
+    stage: Stage,
     is_rejoining: bool,
     queue_length: Option<u32>,
     players: usize,
@@ -55,8 +51,9 @@ impl Commentary {
                 info!("Waiting in quick match, for first to {first_to}");
             }
         }
+        info!("Finding relays");
         Self::Lobby(Lobby {
-            stage: None,
+            stage: Stage::FindingRelays,
             is_rejoining: online.room.is_rejoining(),
             queue_length: None,
             players: 0,
@@ -80,7 +77,13 @@ impl Commentary {
                 (true, Some(_)) => info!("The match ended while you were gone"),
             }
             *self = match online.room.session() {
-                Some(_) => Self::Playing(None),
+                Some(session) => {
+                    let route = session.stats().route;
+                    if online.is_in_match() {
+                        announce_route(route);
+                    }
+                    Self::Playing(route)
+                }
                 None => Self::Watching,
             };
         }
@@ -107,13 +110,10 @@ impl Commentary {
                 info!("The match resumes");
                 *self = Self::Playing(route);
             }
-            (&Self::Playing(told), None) if frames > 0 && told != Some(session.stats().route) => {
+            (&Self::Playing(told), None) if told != session.stats().route => {
                 let route = session.stats().route;
-                match route {
-                    Route::Relay => info!("The match goes through the relay"),
-                    _ => info!("The match goes directly between the players"),
-                }
-                *self = Self::Playing(Some(route));
+                announce_route(route);
+                *self = Self::Playing(route);
             }
             _ => {}
         }
@@ -145,7 +145,7 @@ impl Lobby {
         self.is_rejoining = online.room.is_rejoining();
 
         let stage = online.room.stage();
-        if self.stage != Some(stage) {
+        if self.stage != stage {
             self.announce_stage(stage, plan, now);
         }
         if self.empty_at.take_if(|at| *at <= now).is_some() {
@@ -173,24 +173,23 @@ impl Lobby {
     }
 
     fn announce_stage(&mut self, stage: Stage, plan: &RoomPlan, now: Duration) {
-        let previous = self.stage.replace(stage);
+        let previous = std::mem::replace(&mut self.stage, stage);
         self.empty_at = None;
-        if previous == Some(Stage::Reconnecting) {
+        if previous == Stage::Reconnecting {
             info!("The relay is back");
         }
-        let is_first_in_room = stage != Stage::FindingRelays
-            && previous.is_none_or(|stage| stage == Stage::FindingRelays);
-        if is_first_in_room {
+        if previous == Stage::FindingRelays {
             info!("Reached a relay");
             let expects_company = !plan.is_new && !plan.is_quick_match() && !self.is_rejoining;
             if expects_company && stage == Stage::Waiting {
-                self.empty_at = Some(now + UNTIL_ROOM_SEEMS_EMPTY);
+                self.empty_at = Some(now + RoomPlan::UNTIL_ROOM_SEEMS_EMPTY);
             }
         }
         match stage {
             Stage::FindingRelays => info!("Finding relays"),
-            Stage::Waiting if is_first_in_room || previous == Some(Stage::Reconnecting) => {}
-            Stage::Waiting => info!("Waiting again"),
+            // These promise no more waiting, since the room may be about to fail.
+            Stage::Waiting if previous == Stage::Connecting => info!("No connection was made"),
+            Stage::Waiting if previous == Stage::Connected => info!("Disconnected"),
             Stage::Connecting => info!("Connecting"),
             Stage::Connected => info!("Connected"),
             Stage::Reconnecting => info!("The relay has stopped answering; reconnecting"),
@@ -209,6 +208,13 @@ fn halt_of(session: &Session<Game>) -> Option<(Halt, Duration)> {
         Some((Halt::OpponentAway, time))
     } else {
         Some((Halt::LinkCut, time))
+    }
+}
+
+fn announce_route(route: Route) {
+    match route {
+        Route::Relay => info!("The match goes through the relay"),
+        _ => info!("The match goes directly between the players"),
     }
 }
 

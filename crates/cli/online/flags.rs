@@ -3,9 +3,8 @@
 use std::{path::PathBuf, time::Duration};
 
 use twinwell_bot::{Bot, Cpu, PacedBot};
-use twinwell_launch::{Link, RoomPlan};
+use twinwell_launch::{Claimant, Link, RoomPlan};
 use twinwell_netplay::Via;
-use twinwell_play::TicketFile;
 use twinwell_settings::Settings;
 
 use super::headless;
@@ -79,12 +78,10 @@ pub(crate) struct RoomFlags {
 }
 
 impl PlayerFlags {
-    /// Whether this is the player whose ticket that is.
-    pub(crate) fn owns(&self, ticket: &TicketFile, room: &RoomFlags) -> bool {
-        match (&self.name, self.bot(room)) {
-            (Some(name), _) => name == ticket.own_name(),
-            (None, Some(bot)) => bot.to_string() == ticket.own_name(),
-            (None, None) => true,
+    pub(crate) fn claimant(&self, room: &RoomFlags) -> Claimant {
+        Claimant {
+            name: self.name.clone(),
+            bot: self.bot(room),
         }
     }
 

@@ -61,7 +61,9 @@ impl Player {
             }
             None => Online::join(transport, &self.profile, self.seat, destination)?,
         };
-        online.venue = self.venue;
+        if let Some(venue) = self.venue {
+            online.store_tickets_for(venue);
+        }
         online.room.set_ready(self.is_ready);
         Ok(online)
     }

@@ -4,6 +4,7 @@
 //! Internal to Twinwell; it may change in any release.
 
 mod authority;
+mod claimant;
 mod doctor;
 mod entry;
 #[cfg(not(target_family = "wasm"))]
@@ -13,6 +14,7 @@ mod plan;
 mod rejoin;
 mod room_plan;
 
+pub use claimant::Claimant;
 pub use doctor::start_doctor;
 pub use entry::Entry;
 #[cfg(not(target_family = "wasm"))]

@@ -51,6 +51,12 @@ pub fn page_of(relay: &str) -> String {
 }
 
 impl RoomLink {
+    /// `servers`, less the TURN servers, whose addresses hold a password.
+    pub fn ice_without_passwords(servers: &[String]) -> Vec<String> {
+        let open = servers.iter().filter(|server| !server.contains('@'));
+        open.cloned().collect()
+    }
+
     /// Browsers let a page on https open no plain WebSocket.
     pub fn is_blocked_from(&self, page: &str) -> bool {
         let uses_public_relays = self.relays.is_empty();

@@ -1,7 +1,7 @@
 //! The title screen's offer of a seat that the player has lost.
 
 use anyhow::Result;
-use twinwell_play::{TicketFile, Venue};
+use twinwell_play::{PlayedBy, TicketFile, Venue};
 use twinwell_settings::Settings;
 use twinwell_storage::SharedStorage;
 
@@ -17,11 +17,12 @@ pub struct RejoinOffer {
 }
 
 impl RejoinOffer {
-    /// The match that was left last, if any.
+    /// The match that a person left last, if any.
     pub fn find(storage: &SharedStorage) -> Option<Self> {
-        TicketFile::discard_expired(storage);
-        let tickets = TicketFile::unheld(storage);
-        let ticket = tickets.iter().find(|ticket| ticket.may_play_on())?;
+        TicketFile::discard_useless(storage);
+        let ticket = TicketFile::find(storage, |ticket| {
+            ticket.is_worth_offering() && ticket.venue().played_by != PlayedBy::Bot
+        })?;
         Some(Self {
             opponent: ticket.opponent_name().into(),
             own_name: ticket.own_name().into(),
@@ -37,7 +38,7 @@ impl RejoinOffer {
             Some(address) => crate::Hosting::start(address)?.room(&venue.ice, &venue.code)?,
             _ => RoomPlan::new(&venue.relays, &venue.ice, Some(&venue.code))?,
         };
-        if self.own_name != settings.name() || !settings.has_chosen_name() {
+        if venue.played_by == PlayedBy::NamedPerson || !settings.has_chosen_name() {
             plan.name = Some(self.own_name.clone());
         }
         Ok(plan)

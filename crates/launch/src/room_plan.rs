@@ -5,14 +5,14 @@ use std::{net::SocketAddr, path::PathBuf, time::Duration};
 use twinwell_bot::{Cpu, PacedBot};
 use twinwell_input::Keyboard;
 use twinwell_netplay::{Address, Conditions, Error, Profile, Transport, Via};
-use twinwell_play::{Entrant, Online, Seat, TicketFile, Venue};
+use twinwell_play::{Entrant, Online, PlayedBy, Seat, TicketFile, Venue};
 use twinwell_settings::Settings;
 use twinwell_sim::Game;
 use twinwell_storage::{Destination, SharedStorage};
 use twinwell_text::printable;
 
 use crate::{
-    RoomLink,
+    Claimant, RoomLink,
     authority::with_own_authority,
     entry::{Entry, Player, Role},
     plan::cpu_seat,
@@ -41,7 +41,7 @@ pub struct RoomPlan {
     pub own_bot: Option<PacedBot>,
     /// Delay and loss to add to the network, for testing.
     pub conditions: Conditions,
-    /// Where to save the replay, in place of the usual folder.
+    /// Where to save the first match, in place of the usual folder. Clear it once it holds one.
     pub file: Option<PathBuf>,
     /// The relay that this machine runs for the room. It lasts as long as the plan.
     #[cfg(not(target_family = "wasm"))]
@@ -49,11 +49,23 @@ pub struct RoomPlan {
     /// As this machine reaches them.
     relays: Vec<String>,
     ice: Vec<String>,
+    /// Only for a stay that began with a ticket.
+    earlier: Option<EarlierChoices>,
+}
+
+/// What the player had chosen for the match that they return to. Any new choice comes first.
+#[derive(Clone)]
+struct EarlierChoices {
+    first_to: u8,
+    via: Via,
+    ice: Vec<String>,
 }
 
 impl RoomPlan {
     /// Long enough to start the game again. A player in the window can end the wait sooner.
     pub const WINDOW_WAIT: Duration = Duration::from_secs(60);
+    /// Nostr relays take a moment to show who is in a room.
+    pub const UNTIL_ROOM_SEEMS_EMPTY: Duration = Duration::from_secs(3);
 
     /// With no code, a quick match. An empty `ice` leaves the choice to the relays' addresses.
     pub fn new(
@@ -86,6 +98,7 @@ impl RoomPlan {
             own_relay: None,
             relays,
             ice: ice.into(),
+            earlier: None,
         };
         plan.address(&Settings::default())?;
         Ok(plan)
@@ -118,23 +131,20 @@ impl RoomPlan {
 
     /// Whether a person would enter under the name that everyone starts with.
     pub fn lacks_name(&self, settings: &Settings) -> bool {
-        !self.spectates && self.plays_as_settings_say() && !settings.has_chosen_name()
+        let is_user = self.claimant().played_by() == PlayedBy::User;
+        !self.spectates && is_user && !settings.has_chosen_name()
     }
 
     pub fn entrant(&self, settings: &Settings) -> Entrant {
-        let name = match (&self.name, &self.own_bot) {
-            (Some(name), _) => name.clone(),
-            (None, Some(own_bot)) => own_bot.bot.to_string(),
-            (None, None) => settings.name().into(),
-        };
+        let earlier = self.earlier.as_ref().map(|earlier| earlier.first_to);
         Entrant {
-            name,
+            name: self.claimant().shown_name(settings),
             handling: if self.own_bot.is_some() {
                 Cpu::handling()
             } else {
                 settings.handling()
             },
-            first_to: self.first_to.unwrap_or(settings.first_to()),
+            first_to: self.first_to.or(earlier).unwrap_or(settings.first_to()),
             seed: self.seed,
         }
     }
@@ -167,17 +177,16 @@ impl RoomPlan {
         storage: &SharedStorage,
         now: Duration,
     ) -> Result<Entry, Error> {
-        TicketFile::discard_expired(storage);
-        let ticket = TicketFile::unheld(storage)
-            .into_iter()
-            .find(|ticket| self.can_use(ticket, settings));
+        TicketFile::discard_useless(storage);
+        let ticket = TicketFile::find_patiently(storage, |ticket| self.can_use(ticket, settings));
+        self.forget_ticket();
         if let Some(ticket) = &ticket {
-            self.return_to(ticket, settings);
+            self.return_to(ticket);
         }
 
         let mut entry = self.plain_entry(settings, Destination::library(storage), now)?;
         if let Role::Player(player) = &mut entry.role {
-            let mut venue = self.venue(settings);
+            let mut venue = self.venue(settings)?;
             if let Some(ticket) = &ticket {
                 venue.code.clone_from(&ticket.venue().code);
                 let address = Address::room(&self.relays, &venue.code)?;
@@ -191,8 +200,12 @@ impl RoomPlan {
 
     /// Whether entering now would ask for a seat back.
     pub fn has_ticket(&self, settings: &Settings, storage: &SharedStorage) -> bool {
-        let tickets = TicketFile::unheld(storage);
-        tickets.iter().any(|ticket| self.can_use(ticket, settings))
+        TicketFile::find(storage, |ticket| self.can_use(ticket, settings)).is_some()
+    }
+
+    /// Drops the choices that came with a ticket, for a player who goes on to another match.
+    pub fn forget_ticket(&mut self) {
+        self.earlier = None;
     }
 
     /// Enters over a transport that the caller brings, and neither uses nor stores a ticket.
@@ -206,12 +219,11 @@ impl RoomPlan {
         self.plain_entry(settings, destination, now)?.by(transport)
     }
 
-    /// Whether a stored ticket is this player's. Two bots, or two names, that share a data folder
-    /// are two players.
-    fn is_player_of(&self, ticket: &TicketFile, settings: &Settings) -> bool {
-        let is_same_player =
-            self.plays_as_settings_say() || self.entrant(settings).name == ticket.own_name();
-        !self.spectates && is_same_player && !ticket.has_expired()
+    fn claimant(&self) -> Claimant {
+        Claimant {
+            name: self.name.clone(),
+            bot: self.own_bot.as_ref().map(|paced| paced.bot.clone()),
+        }
     }
 
     fn can_use(&self, ticket: &TicketFile, settings: &Settings) -> bool {
@@ -224,23 +236,50 @@ impl RoomPlan {
         // An address is the same however its code and relays are written.
         let is_same_room =
             Address::room(&self.relays, code) == Address::room(&venue.relays, &venue.code);
-        is_same_room && self.is_player_of(ticket, settings)
+        let is_own = !self.spectates && self.claimant().owns(ticket, settings);
+        is_same_room && is_own && !ticket.has_expired()
     }
 
-    /// Takes over what the player had chosen for that match, unless they have chosen anew.
-    fn return_to(&mut self, ticket: &TicketFile, settings: &Settings) {
-        // An old ticket must not show the address of a player who now hides it.
-        if settings.online.via != Via::Relay {
-            self.via.get_or_insert(ticket.venue().via);
-        }
-        self.first_to.get_or_insert(ticket.first_to());
-        if ticket.venue().is_quick_match {
+    fn return_to(&mut self, ticket: &TicketFile) {
+        let venue = ticket.venue();
+        self.earlier = Some(EarlierChoices {
+            first_to: ticket.first_to(),
+            via: venue.via,
+            ice: venue.ice.clone(),
+        });
+        if venue.is_quick_match {
             self.room = None;
         }
     }
 
-    fn plays_as_settings_say(&self) -> bool {
-        self.name.is_none() && self.own_bot.is_none()
+    fn chosen_via(&self, settings: &Settings) -> Result<Via, Error> {
+        if let Some(via) = self.via {
+            return Ok(via);
+        }
+        Ok(match (settings.via()?, &self.earlier) {
+            // An old ticket must not show the address of a player who now hides it.
+            (Via::Relay, _) => Via::Relay,
+            (_, Some(earlier)) => earlier.via,
+            (via, None) => via,
+        })
+    }
+
+    /// An address bar leaves out TURN servers, so a reloaded page gets them from its ticket.
+    fn chosen_ice(&self, settings: &Settings) -> &[String] {
+        let Some(earlier) = &self.earlier else {
+            return &self.ice;
+        };
+        let shown = RoomLink::ice_without_passwords(&earlier.ice);
+        let after_reload = if shown.is_empty() {
+            settings.ice()
+        } else {
+            &shown
+        };
+        if shown != earlier.ice && self.ice == after_reload {
+            &earlier.ice
+        } else {
+            &self.ice
+        }
     }
 
     fn plain_entry(
@@ -276,22 +315,24 @@ impl RoomPlan {
     }
 
     fn with_settings(&self, mut address: Address, settings: &Settings) -> Result<Address, Error> {
-        if !self.ice.is_empty() {
-            address = address.with_ice(&self.ice)?;
+        let ice = self.chosen_ice(settings);
+        if !ice.is_empty() {
+            address = address.with_ice(ice)?;
         }
-        with_own_authority(address, settings)?.with_via(self.via.unwrap_or(settings.online.via))
+        with_own_authority(address, settings)?.with_via(self.chosen_via(settings)?)
     }
 
     /// A quick match has no code until it is paired.
-    fn venue(&self, settings: &Settings) -> Venue {
-        Venue {
+    fn venue(&self, settings: &Settings) -> Result<Venue, Error> {
+        Ok(Venue {
             code: self.room.clone().unwrap_or_default().code,
             relays: self.relays.clone(),
-            ice: self.ice.clone(),
-            via: self.via.unwrap_or(settings.online.via),
+            ice: self.chosen_ice(settings).into(),
+            via: self.chosen_via(settings)?,
             is_quick_match: self.is_quick_match(),
+            played_by: self.claimant().played_by(),
             hosted_at: self.hosted_at(),
-        }
+        })
     }
 
     fn hosted_at(&self) -> Option<SocketAddr> {

@@ -16,6 +16,7 @@ mod recording;
 mod seat;
 mod takeover;
 mod ticket_file;
+mod ticket_keeper;
 
 pub use entrant::Entrant;
 pub use holes::Holes;
@@ -23,7 +24,7 @@ pub use local::LocalMatch;
 pub use online::{DesyncFile, Online};
 pub use seat::Seat;
 pub use takeover::Opponent;
-pub use ticket_file::{TicketFile, Venue};
+pub use ticket_file::{PlayedBy, TicketFile, Venue};
 use twinwell_sim::Game;
 
 pub type Replay = twinwell_replay::Replay<Game>;

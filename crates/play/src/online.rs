@@ -1,6 +1,5 @@
 //! The match loop in a netplay room. The room decides when frames are played. This gives it the
-//! local seat's inputs, and saves each match as far as it is confirmed. While a match runs, it
-//! also keeps the ticket with which the player can rejoin it.
+//! local seat's inputs, and saves each match as far as it is confirmed.
 
 use std::{mem, thread, time::Duration};
 
@@ -14,8 +13,7 @@ use crate::holes::Holes;
 use crate::preview::preview;
 use crate::seat::Seat;
 use crate::ticket_file::{TicketFile, Venue};
-
-const TICKET_RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
+use crate::ticket_keeper::TicketKeeper;
 
 /// A player or spectator in a room. Dropping it leaves the room, and ends the saved replay.
 pub struct Online {
@@ -26,11 +24,7 @@ pub struct Online {
     pub saver: Saver,
     /// The newest desync report, for a browser to download.
     pub desync_report: Option<DesyncFile>,
-    /// What a ticket says of this room. With `None`, no ticket is stored.
-    pub venue: Option<Venue>,
-    /// For the match that is being played or rejoined.
-    ticket: Option<TicketFile>,
-    next_renewal: Duration,
+    tickets: TicketKeeper,
     /// Where the next match goes.
     destination: Destination,
     /// The room's count of matches, as of the one that `saver` and `phase` belong to.
@@ -75,7 +69,7 @@ impl Online {
         profile: &Profile<Game>,
         seat: Seat,
         destination: Destination,
-        mut stored: TicketFile,
+        stored: TicketFile,
     ) -> Result<Self, Error> {
         let Some(ticket) = stored.ticket() else {
             stored.end_replay();
@@ -88,9 +82,8 @@ impl Online {
             .map(|(replay, _)| replay.branch(replay.frames(), replay.header().origin));
         let room = Room::rejoin(transport, profile, ticket, saved)?;
 
-        stored.keep_holding();
         let mut online = Self::new(room, Some(seat), destination);
-        online.ticket = Some(stored);
+        online.tickets.hold(stored);
         online.phase = Phase::Rejoining;
         Ok(online)
     }
@@ -105,14 +98,31 @@ impl Online {
             seat,
             saver: Saver::default(),
             desync_report: None,
-            venue: None,
-            ticket: None,
-            next_renewal: Duration::ZERO,
+            tickets: TicketKeeper::default(),
             destination,
             match_number: 0,
             phase: Phase::Lobby,
             warnings: Vec::new(),
         }
+    }
+
+    /// Has a ticket stored for each match, which says this of the room.
+    pub fn store_tickets_for(&mut self, venue: Venue) {
+        self.tickets.venue = Some(venue);
+    }
+
+    /// If the match that we are rejoining is in the file that the player has named, this keeps
+    /// every other match out of that file, and returns `true`.
+    pub fn reserve_named_file(&mut self) -> bool {
+        let (Destination::File(_, named), Some(ticket)) = (&self.destination, self.tickets.held())
+        else {
+            return false;
+        };
+        let is_in_named_file = ticket.is_saved_in(named);
+        if is_in_named_file {
+            self.destination.advance();
+        }
+        is_in_named_file
     }
 
     /// Handles the network, plays the frames that are due, and saves those that are confirmed.
@@ -126,9 +136,10 @@ impl Online {
         self.notice_failed_rejoin(updated.is_err());
         self.resign_if_bot_failed();
         self.save();
-        self.renew_ticket(now);
+        self.tickets.renew(now, self.phase != Phase::Rejoining);
         if let Some(notice) = self.room.take_notice() {
-            let is_quick_match = self.venue.as_ref().is_some_and(|it| it.is_quick_match);
+            let venue = self.tickets.venue.as_ref();
+            let is_quick_match = venue.is_some_and(|it| it.is_quick_match);
             self.warnings.push(if is_quick_match {
                 format!("a pairing failed: {notice}")
             } else {
@@ -148,13 +159,11 @@ impl Online {
             let seat = session.seat();
             if self.room.step_away() {
                 self.save_ended_as(Ending::Forfeit(seat as u8));
-                if let Some(ticket) = &mut self.ticket {
-                    ticket.mark_away();
-                }
+                self.tickets.mark_away();
             } else {
                 self.save_ended_as(Ending::Interrupted);
             }
-            self.ticket = None;
+            self.tickets.release();
         } else {
             self.leave();
             self.room.step_away();
@@ -165,24 +174,22 @@ impl Online {
     /// Throws away the ticket of a match that we have yet to get back into. The room goes on asking
     /// for the seat, so leave it next.
     pub fn give_up_rejoining(&mut self) {
-        if self.phase == Phase::Rejoining
-            && let Some(ticket) = self.ticket.take()
-        {
-            ticket.end_replay();
-            ticket.discard();
+        if self.phase == Phase::Rejoining {
+            self.tickets.end_replay();
+            self.tickets.discard();
             self.phase = Phase::Lobby;
         }
     }
 
     /// While we ask for our seat back: whom we were playing, which is other people's text.
     pub fn rejoining_against(&self) -> Option<&str> {
-        let ticket = self.ticket.as_ref()?;
+        let ticket = self.tickets.held()?;
         (self.phase == Phase::Rejoining).then(|| ticket.opponent_name())
     }
 
     /// Where the match that is being played or rejoined takes place.
     pub fn ticket_venue(&self) -> Option<&Venue> {
-        self.ticket.as_ref().map(TicketFile::venue)
+        self.tickets.held().map(TicketFile::venue)
     }
 
     /// The current or last match, as far as it is certain.
@@ -250,8 +257,7 @@ impl Online {
         self.match_number = self.room.matches();
 
         let mut destination = self.destination.advance();
-        let old_ticket = self.ticket.take();
-        if let Some(ticket) = &old_ticket {
+        if let Some(ticket) = self.tickets.held() {
             // A rejoined match goes on in its own file, unless the player has named one.
             ticket.end_replay();
             if let Some((_, path)) = ticket.saved_replay()
@@ -263,35 +269,15 @@ impl Online {
         }
         self.saver = Saver::start(destination, replay);
         self.phase = Phase::Playing;
-        self.store_ticket();
-        if let Some(ticket) = old_ticket {
-            ticket.discard();
-        }
-    }
 
-    fn store_ticket(&mut self) {
-        let (Some(session), Some(venue), Some(storage)) =
-            (self.room.session(), &self.venue, self.destination.storage())
-        else {
-            return;
-        };
-        let mut venue = venue.clone();
-        if let Some(code) = self.room.paired_code() {
-            venue.code = code.into();
-        }
-        let created = TicketFile::create(
-            storage,
-            &session.ticket(),
-            venue,
-            session.seat(),
-            session.replay().header(),
-            self.saver.path(),
-        );
-        match created {
-            Ok(ticket) => self.ticket = Some(ticket),
-            Err(error) => self.warnings.push(format!(
+        let storage = self.destination.storage();
+        if let Err(error) = self
+            .tickets
+            .on_new_match(&self.room, storage, self.saver.path())
+        {
+            self.warnings.push(format!(
                 "cannot store a ticket, so this match cannot be rejoined after a crash: {error}"
-            )),
+            ));
         }
     }
 
@@ -300,28 +286,14 @@ impl Online {
             return;
         }
         self.phase = Phase::Lobby;
-        if let Some(ticket) = self.ticket.take() {
-            ticket.end_replay();
+        self.tickets.end_replay();
+        if has_room_failed {
             // If only the relay is out of reach, the player may try again.
-            if !has_room_failed {
-                ticket.discard();
-                self.warnings
-                    .push("the match that you were in is over, and cannot be rejoined".into());
-            }
-        }
-    }
-
-    fn renew_ticket(&mut self, now: Duration) {
-        let Some(ticket) = &mut self.ticket else {
-            return;
-        };
-        if now < self.next_renewal {
-            return;
-        }
-        self.next_renewal = now + TICKET_RENEWAL_INTERVAL;
-        match self.phase {
-            Phase::Rejoining => ticket.keep_holding(),
-            _ => ticket.renew(),
+            self.tickets.release();
+        } else {
+            self.tickets.discard();
+            self.warnings
+                .push("the match that you were in is over, and cannot be rejoined".into());
         }
     }
 
@@ -343,7 +315,7 @@ impl Online {
             self.saver.update(replay, game);
             if replay.ending().is_some() {
                 self.save_desync_report();
-                self.discard_ticket();
+                self.tickets.discard();
                 self.phase = Phase::Lobby;
             }
         }
@@ -357,13 +329,12 @@ impl Online {
             Phase::Lobby | Phase::Away => {}
             // The ticket stays, for another try.
             Phase::Rejoining => {
-                if let Some(ticket) = self.ticket.take() {
-                    ticket.end_replay();
-                }
+                self.tickets.end_replay();
+                self.tickets.release();
             }
             Phase::Playing | Phase::Resigned => {
                 self.save_ended_as(Ending::Interrupted);
-                self.discard_ticket();
+                self.tickets.discard();
             }
         }
     }
@@ -379,12 +350,6 @@ impl Online {
         }
     }
 
-    fn discard_ticket(&mut self) {
-        if let Some(ticket) = self.ticket.take() {
-            ticket.discard();
-        }
-    }
-
     fn save_desync_report(&mut self) {
         if let Some(report) = self.room.session().and_then(Session::desync_report)
             && let Some(name) = self.saver.save_desync_report(&report)
@@ -397,10 +362,8 @@ impl Online {
 
 impl Drop for Online {
     fn drop(&mut self) {
-        // A panic is a crash, after which the player may rejoin.
-        if thread::panicking() {
-            self.step_away();
-        } else {
+        // A panic is a crash, so the ticket and the unfinished replay stay for a rejoin.
+        if !thread::panicking() {
             self.leave();
         }
     }

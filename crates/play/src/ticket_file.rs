@@ -7,11 +7,14 @@ use std::{
     io,
     net::SocketAddr,
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
-use twinwell_netplay::{Ticket, Via};
+use twinwell_netplay::{Session, Ticket, Via};
 use twinwell_replay::{Ending, Playhead};
+use twinwell_sim::Game;
 use twinwell_storage::{HeldFile, SharedStorage, now_date};
 
 use crate::{Header, Replay, random};
@@ -20,6 +23,23 @@ use crate::{Header, Replay, random};
 const LIFETIME_SECONDS: u64 = 10 * 60;
 /// How long netplay's opponent waits for a player who has left the page.
 const AWAY_SECONDS: u64 = 15;
+/// Twice as long as an opponent in a window waits.
+const OFFER_SECONDS: u64 = 2 * 60;
+
+/// Another copy of the game locks each ticket for a moment as it looks through them. A page's look
+/// locks nothing, and a page cannot sleep.
+const LOCK_RETRIES: u32 = if cfg!(target_family = "wasm") { 0 } else { 20 };
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Who sits in a ticket's seat.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum PlayedBy {
+    /// A person under the name in the settings.
+    User,
+    /// A person under a name that they gave for this match.
+    NamedPerson,
+    Bot,
+}
 
 /// Where a match is played, and how this player got there.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,10 +50,13 @@ pub struct Venue {
     pub ice: Vec<String>,
     pub via: Via,
     pub is_quick_match: bool,
+    pub played_by: PlayedBy,
     /// Where this player's own relay listened, if they were the host.
     pub hosted_at: Option<SocketAddr>,
 }
 
+/// The file is rewritten in place. Only the last two fields ever change, so a rewrite that a kill
+/// cuts short leaves the others whole.
 #[derive(Serialize, Deserialize)]
 struct Contents {
     /// Secret: whoever has it can take the seat.
@@ -75,26 +98,50 @@ pub struct TicketFile {
     contents: Contents,
 }
 
+enum Opened {
+    Whole(Box<TicketFile>),
+    Damaged(Box<dyn HeldFile>),
+}
+
+#[derive(Default)]
+struct Search {
+    newest: Option<TicketFile>,
+    met_a_lock: bool,
+}
+
 impl TicketFile {
-    /// The tickets that no running game holds, the newest first.
-    pub fn unheld(storage: &SharedStorage) -> Vec<Self> {
-        let mut tickets = Vec::new();
-        for path in storage.list(&folder(storage)) {
-            match Self::open(storage, &path) {
-                Ok(ticket) => tickets.push(ticket),
-                Err(error) => tracing::trace!(kind = %error.kind(), "skipping a ticket"),
-            }
-        }
-        tickets.sort_by_key(|ticket| std::cmp::Reverse(ticket.contents.last_seen));
-        tickets
+    /// The newest ticket that is wanted, among those that no running game holds.
+    pub fn find(storage: &SharedStorage, is_wanted: impl Fn(&Self) -> bool) -> Option<Self> {
+        Self::search(storage, &is_wanted).newest
     }
 
-    /// Deletes the tickets that have expired, and gives their replays an ending.
-    pub fn discard_expired(storage: &SharedStorage) {
-        for ticket in Self::unheld(storage) {
-            if ticket.has_expired() {
-                ticket.end_replay();
-                ticket.discard();
+    /// Like [`find`](Self::find), for a player who looks only once. If a ticket is locked and none
+    /// is found, this tries again for a fifth of a second.
+    pub fn find_patiently(
+        storage: &SharedStorage,
+        is_wanted: impl Fn(&Self) -> bool,
+    ) -> Option<Self> {
+        let mut search = Self::search(storage, &is_wanted);
+        for _ in 0..LOCK_RETRIES {
+            if search.newest.is_some() || !search.met_a_lock {
+                break;
+            }
+            thread::sleep(LOCK_RETRY_INTERVAL);
+            search = Self::search(storage, &is_wanted);
+        }
+        search.newest
+    }
+
+    /// Deletes the tickets that are damaged or have expired, and gives the latter's replays an ending.
+    pub fn discard_useless(storage: &SharedStorage) {
+        for path in paths(storage) {
+            match Self::open(storage, &path) {
+                Ok(Opened::Whole(ticket)) if ticket.has_expired() => {
+                    ticket.end_replay();
+                    ticket.discard();
+                }
+                Ok(Opened::Damaged(file)) if !is_just_made(&path) => remove(file),
+                _ => {}
             }
         }
     }
@@ -125,23 +172,32 @@ impl TicketFile {
         !has_forfeited && !self.has_expired()
     }
 
+    /// Whether the opponent is likely to be waiting.
+    pub fn is_worth_offering(&self) -> bool {
+        self.may_play_on() && self.seconds_since_last_seen() <= OFFER_SECONDS
+    }
+
     pub(crate) fn create(
         storage: &SharedStorage,
-        ticket: &Ticket,
+        session: &Session<Game>,
         venue: Venue,
-        seat: usize,
-        header: &Header,
         replay: Option<&Path>,
     ) -> io::Result<Self> {
-        let path = folder(storage).join(format!("{:08x}{:08x}.json", random(), random()));
+        let file = match storage.create_held(&new_path(storage)) {
+            // Another copy of the game looked at the new file before we could lock it.
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                storage.create_held(&new_path(storage))?
+            }
+            created => created?,
+        };
         let mut created = Self {
             storage: storage.clone(),
-            file: storage.create_held(&path)?,
+            file,
             contents: Contents {
-                ticket: ticket.to_bytes(),
+                ticket: session.ticket().to_bytes(),
                 venue,
-                seat,
-                identity: MatchIdentity::of(header),
+                seat: session.seat(),
+                identity: MatchIdentity::of(session.replay().header()),
                 replay: replay.and_then(|path| lasting_path(storage, path)),
                 last_seen: now_date().unwrap_or_default(),
                 is_away: false,
@@ -166,6 +222,12 @@ impl TicketFile {
         self.storage.lasting_path(path)?;
         let replay = self.storage.open_replay(path).ok()?.replay;
         self.is_for(replay.header()).then_some((replay, path))
+    }
+
+    pub(crate) fn is_saved_in(&self, file: &Path) -> bool {
+        let file = self.storage.lasting_path(file);
+        self.saved_replay()
+            .is_some_and(|(_, path)| Some(path) == file.as_deref())
     }
 
     pub(crate) fn is_for(&self, header: &Header) -> bool {
@@ -212,21 +274,44 @@ impl TicketFile {
     }
 
     pub(crate) fn discard(self) {
-        if let Err(error) = self.file.remove() {
-            tracing::debug!(%error, "cannot delete the ticket");
-        }
+        remove(self.file);
     }
 
-    fn open(storage: &SharedStorage, path: &Path) -> io::Result<Self> {
-        let mut file = storage.hold(path)?;
-        let contents: Contents = serde_json::from_slice(&file.read()?)?;
-        if contents.seat >= contents.identity.names.len() {
-            return Err(io::ErrorKind::InvalidData.into());
+    /// Lets go of each ticket at once, unless it is the best so far.
+    fn search(storage: &SharedStorage, is_wanted: &impl Fn(&Self) -> bool) -> Search {
+        let mut search = Search::default();
+        for path in paths(storage) {
+            match Self::open(storage, &path) {
+                Ok(Opened::Whole(ticket)) if is_wanted(&ticket) => {
+                    let is_older =
+                        |best: &Self| best.contents.last_seen < ticket.contents.last_seen;
+                    if search.newest.as_ref().is_none_or(is_older) {
+                        search.newest = Some(*ticket);
+                    }
+                }
+                Ok(_) => {}
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => search.met_a_lock = true,
+                Err(error) => tracing::trace!(kind = %error.kind(), "skipping a ticket"),
+            }
         }
-        Ok(Self {
-            storage: storage.clone(),
-            file,
-            contents,
+        search
+    }
+
+    fn open(storage: &SharedStorage, path: &Path) -> io::Result<Opened> {
+        let mut file = storage.hold(path)?;
+        let bytes = file.read()?;
+        // This ignores what follows the JSON. A kill between a rewrite and the trimming of the file
+        // leaves the old end there.
+        let contents = Contents::deserialize(&mut serde_json::Deserializer::from_slice(&bytes));
+        Ok(match contents {
+            Ok(contents) if contents.seat < contents.identity.names.len() => {
+                Opened::Whole(Box::new(Self {
+                    storage: storage.clone(),
+                    file,
+                    contents,
+                }))
+            }
+            _ => Opened::Damaged(file),
         })
     }
 
@@ -243,6 +328,32 @@ impl TicketFile {
 
 fn folder(storage: &SharedStorage) -> PathBuf {
     storage.data_folder().join("tickets")
+}
+
+fn paths(storage: &SharedStorage) -> Vec<PathBuf> {
+    let mut paths = storage.list(&folder(storage));
+    paths.retain(|path| path.extension().is_some_and(|it| it == "json"));
+    paths
+}
+
+/// The name starts with the time, for [`is_just_made`].
+fn new_path(storage: &SharedStorage) -> PathBuf {
+    let now = now_date().unwrap_or_default();
+    folder(storage).join(format!("{now}-{:08x}.json", random()))
+}
+
+/// A new file is empty and unlocked for a moment, and must not be taken for a damaged one.
+fn is_just_made(path: &Path) -> bool {
+    const MARGIN_SECONDS: u64 = 10;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let made = name.split('-').next().and_then(|time| time.parse().ok());
+    made.is_some_and(|made| now_date().unwrap_or_default().abs_diff(made) <= MARGIN_SECONDS)
+}
+
+fn remove(file: Box<dyn HeldFile>) {
+    if let Err(error) = file.remove() {
+        tracing::debug!(%error, "cannot delete the ticket");
+    }
 }
 
 /// JSON holds only paths that are Unicode.

@@ -1,10 +1,12 @@
 //! Whoever leaves a room in mid-match keeps a replay that has an ending.
 
-use std::{cell::RefCell, collections::VecDeque, path::Path, rc::Rc, sync::Arc, time::Duration};
+use std::{
+    cell::RefCell, collections::VecDeque, panic, path::Path, rc::Rc, sync::Arc, time::Duration,
+};
 
 use twinwell_bot::{Bot, Cpu};
 use twinwell_netplay::{Channel, Incoming, PeerId, Transport, Via};
-use twinwell_play::{Entrant, Online, Replay, Seat, TicketFile, Venue};
+use twinwell_play::{Entrant, Online, PlayedBy, Replay, Seat, TicketFile, Venue};
 use twinwell_replay::Ending;
 use twinwell_storage::{Destination, Memory, SharedStorage, Storage};
 
@@ -76,12 +78,13 @@ impl Duel {
             let seat = Seat::Cpu(Cpu::new(Bot::Classic, 2.0, 1));
             let profile = entrant.profile(Duration::ZERO);
             let mut player = Online::join(wire, &profile, seat, destination).unwrap();
-            player.venue = Some(Venue {
+            player.store_tickets_for(Venue {
                 code: "lunch".into(),
                 relays: Vec::new(),
                 ice: Vec::new(),
                 via: Via::Auto,
                 is_quick_match: false,
+                played_by: PlayedBy::Bot,
                 hosted_at: None,
             });
             player.room.set_ready(true);
@@ -116,7 +119,8 @@ impl Duel {
     fn tickets(&self) -> (usize, usize) {
         let storage: SharedStorage = self.storage.clone();
         let stored = storage.list(&storage.data_folder().join("tickets")).len();
-        (stored, TicketFile::unheld(&storage).len())
+        let unheld: Vec<_> = std::iter::from_fn(|| TicketFile::find(&storage, |_| true)).collect();
+        (stored, unheld.len())
     }
 
     /// The file must also verify, and hold more than the countdown.
@@ -195,4 +199,42 @@ fn stepping_away_from_an_opponent_who_is_gone_is_no_forfeit() {
     duel.run_for(Duration::from_secs(3));
     duel.peer(HOST).step_away();
     assert_eq!(duel.saved_ending(HOST), Some(Ending::Interrupted));
+}
+
+#[test]
+fn a_panic_is_a_crash_so_the_opponent_is_told_nothing_and_the_ticket_stays() {
+    let mut duel = Duel::in_mid_match();
+    let guest = duel.peers[GUEST].take();
+    panic::catch_unwind(panic::AssertUnwindSafe(move || {
+        let _dropped_while_unwinding = guest;
+        panic::resume_unwind(Box::new("a bug"));
+    }))
+    .unwrap_err();
+
+    assert_eq!(duel.tickets(), (2, 1));
+    let saved = duel.storage.open_replay(Path::new(&GUEST.to_string()));
+    assert_eq!(saved.unwrap().replay.ending(), None);
+    duel.run_for(Duration::from_secs(16));
+    assert!(duel.peer(HOST).is_in_match());
+    assert!(!duel.peer(HOST).room.session().unwrap().is_opponent_away());
+}
+
+#[test]
+fn a_patient_search_finds_a_ticket_that_another_copy_was_looking_at() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(GUEST).step_away();
+    duel.peer(HOST).step_away();
+    let storage: SharedStorage = duel.storage.clone();
+    let glance = RefCell::new(TicketFile::find(&storage, |_| true));
+
+    // The other copy lets go once the first search has passed its ticket, or the second has begun.
+    let sightings = RefCell::new(0);
+    let found = TicketFile::find_patiently(&storage, |_| {
+        *sightings.borrow_mut() += 1;
+        if *sightings.borrow() == 2 {
+            glance.take();
+        }
+        *sightings.borrow() > 2
+    });
+    assert!(found.is_some());
 }

@@ -8,7 +8,7 @@ use twinwell_text::printable_path;
 
 use crate::{
     Settings,
-    parse::{DEFAULT, document_of, parse},
+    parse::{DEFAULT, document_of, may_ask_for_relay, parse},
 };
 const MAX_FILE_BYTES: usize = 64 << 10;
 
@@ -38,7 +38,11 @@ impl SettingsFile {
                     "{}: {problem}. Using the defaults until it is fixed",
                     printable_path(&self.path)
                 );
-                (Settings::default(), Some(problem))
+                let settings = Settings {
+                    is_via_in_doubt: may_ask_for_relay(&self.read_leniently()),
+                    ..Settings::default()
+                };
+                (settings, Some(problem))
             }
         }
     }
@@ -66,6 +70,16 @@ impl SettingsFile {
         self.storage
             .write(&self.path, new_text.as_bytes())
             .map_err(|error| error.to_string())
+    }
+
+    /// Whatever text can be had from the file.
+    fn read_leniently(&self) -> String {
+        let bytes = self.storage.read(&self.path, MAX_FILE_BYTES);
+        let bytes = bytes.ok().flatten().unwrap_or_default();
+        match twinwell_text::decode(&bytes) {
+            Some(text) => text.into(),
+            None => String::from_utf8_lossy(&bytes).into(),
+        }
     }
 
     fn read(&self) -> Result<String, String> {
@@ -195,6 +209,37 @@ mod tests {
             assert_eq!(problem, None);
             assert_eq!(settings.name(), "Ember");
             assert_eq!(settings.link_base(None), Some(base));
+        }
+    }
+
+    #[test]
+    fn the_route_may_be_written_in_any_case() {
+        let (_folder, file) = file_holding(b"online.via = 'Relay'");
+        assert_eq!(file.load().0.via(), Ok(twinwell_netplay::Via::Relay));
+    }
+
+    #[test]
+    fn a_bad_file_gives_no_route_if_it_may_ask_to_hide_the_address() {
+        let bad_default = format!("{DEFAULT}\n[");
+        for (text, is_refused) in [
+            (&b"nme = 'a'\n[online]\nVia = \"Relay\" # hide"[..], true),
+            (b"online.via = relay", true),
+            (b"[online]\nvia 'relay'", true),
+            (b"[online]\nvia = 'realy'", true),
+            (b"name = 'Zo\xEB'\nonline.via = 'relay'", true),
+            (b"nme = 'a'\nonline.via = 'direct'", false),
+            (b"nme = 'Via Appia'\n# via = 'relay'", false),
+            (bad_default.as_bytes(), false),
+        ] {
+            let (_folder, file) = file_holding(text);
+            let (settings, problem) = file.load();
+            assert!(problem.is_some());
+            assert_eq!(
+                settings.via().is_err(),
+                is_refused,
+                "{}",
+                text.escape_ascii()
+            );
         }
     }
 

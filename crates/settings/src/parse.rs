@@ -47,6 +47,23 @@ pub(crate) fn parse(text: &str) -> Result<Settings, String> {
     Ok(settings)
 }
 
+/// Whether text that does not parse sets `via` to `relay`, or to what may be that word mistyped.
+pub(crate) fn may_ask_for_relay(text: &str) -> bool {
+    text.to_lowercase().lines().any(|line| {
+        let line = line.split('#').next().unwrap_or_default();
+        let names_relay = words(line).windows(2).any(|pair| pair == ["via", "relay"]);
+        let is_mistyped = line.split_once('=').is_some_and(|(key, value)| {
+            words(key).ends_with(&["via"]) && !matches!(words(value)[..], ["auto" | "direct"])
+        });
+        names_relay || is_mistyped
+    })
+}
+
+fn words(text: &str) -> Vec<&str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).collect()
+}
+
 /// `hard = "Space"` is as good as `hard = ["Space"]`.
 fn as_list_if_binding(section: &str, value: &Item) -> Item {
     let holds_bindings = section == "keys" || section.ends_with("_player");

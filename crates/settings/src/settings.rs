@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize};
-use twinwell_netplay::Via;
+use twinwell_netplay::{Error, Via};
 use twinwell_sim::Handling;
 
 use crate::{Bindings, Frames, Name, Servers, SoftDrop, Within};
@@ -21,6 +21,9 @@ pub struct Settings {
     pub right_player: Bindings,
     #[serde(skip)]
     pub(crate) is_fallback: bool,
+    /// Whether the file could not be read, but seems to ask for the route `relay`.
+    #[serde(skip)]
+    pub(crate) is_via_in_doubt: bool,
     /// `online.certificate_authority`, found from the folder of the settings file.
     #[serde(skip)]
     pub(crate) authority_file: Option<PathBuf>,
@@ -58,6 +61,7 @@ pub struct Online {
     pub relays: Servers,
     pub ice: Servers,
     pub(crate) certificate_authority: String,
+    #[serde(deserialize_with = "via_in_any_case")]
     pub via: Via,
     pub first_to: Within<1, 99>,
     #[serde(deserialize_with = "printable_text")]
@@ -69,6 +73,11 @@ pub struct Online {
 fn printable_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let text = String::deserialize(deserializer)?;
     Ok(twinwell_text::printable(text.trim()))
+}
+
+fn via_in_any_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Via, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    text.parse().map_err(serde::de::Error::custom)
 }
 
 impl Settings {
@@ -96,6 +105,18 @@ impl Settings {
 
     pub fn ice(&self) -> &[String] {
         &self.online.ice.0
+    }
+
+    /// It fails if the default route would show an address that an unreadable file asks to hide.
+    pub fn via(&self) -> Result<Via, Error> {
+        if self.is_via_in_doubt {
+            return Err(Error::BadAddress(
+                "settings.toml has a mistake, and may ask to hide your address; \
+                 fix it and start again, or give --via"
+                    .into(),
+            ));
+        }
+        Ok(self.online.via)
     }
 
     /// The PEM file of an authority to trust for `wss://` relays.

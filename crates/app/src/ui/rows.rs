@@ -107,6 +107,15 @@ impl<'a, 'v> Rows<'a, 'v> {
         is_pressed
     }
 
+    /// A button that keeps its place while it cannot be used. It is then dimmed, and does nothing.
+    pub(crate) fn button_if(&mut self, is_enabled: bool, label: &str, note: &str) -> bool {
+        if is_enabled {
+            return self.button_with_note(label, note);
+        }
+        self.row_colored(label, Some(theme::MUTED.gamma_multiply(0.55)));
+        false
+    }
+
     /// A value between two arrows. Returns the step to take: -1, 0 or 1.
     pub(crate) fn stepper(&mut self, label: &str, value: &str) -> i8 {
         let Some(row) = self.row(label) else {
@@ -197,6 +206,11 @@ impl<'a, 'v> Rows<'a, 'v> {
 
     /// Counts the next row, and draws its background and label. `None` if it is out of view.
     fn row(&mut self, label: &str) -> Option<Row> {
+        self.row_colored(label, None)
+    }
+
+    /// With no `color`, the label's colour shows whether the row is selected.
+    fn row_colored(&mut self, label: &str, color: Option<Color32>) -> Option<Row> {
         let index = self.next;
         self.next += 1;
         let rect = self.place_of(index)?;
@@ -213,10 +227,10 @@ impl<'a, 'v> Rows<'a, 'v> {
         }
 
         self.draw_background(rect, is_selected);
-        let color = if is_selected {
-            theme::EMBER
-        } else {
-            theme::TEXT
+        let color = match color {
+            Some(color) => color,
+            None if is_selected => theme::EMBER,
+            None => theme::TEXT,
         };
         let style = Text::bold(21.0, color).within(rect.width() - 2.0 * PADDING, 1);
         let at = rect.left_center() + vec2(PADDING, 0.0);

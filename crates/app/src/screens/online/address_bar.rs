@@ -24,9 +24,11 @@ pub(super) fn of_venue(venue: &Venue, services: &Services) -> Link {
 }
 
 fn link(mut room: RoomLink, spectates: bool, services: &Services) -> Link {
-    // The player's own servers apply anyway, and a password should not be on show.
+    // The player's own servers apply anyway.
     if room.ice == services.settings.ice() {
         room.ice.clear();
     }
+    // A password should not be on show, or in the browser's history.
+    room.ice = RoomLink::ice_without_passwords(&room.ice);
     Link::Room { room, spectates }
 }

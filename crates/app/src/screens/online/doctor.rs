@@ -30,9 +30,9 @@ pub(crate) struct DoctorScreen {
 }
 
 impl DoctorScreen {
-    /// `None` if the settings' servers are malformed. The player has then been told.
+    /// `None` if the settings allow no room at all. The player has then been told.
     pub(crate) fn start(services: &mut Services) -> Option<Self> {
-        let doctor = start_doctor(&services.relays(), &services.settings);
+        let doctor = start_doctor(&services.relays(), None, &services.settings);
         let mut doctor = services.or_warn(doctor)?;
         Some(Self {
             report: services.or_warn(doctor.poll())?,

@@ -66,7 +66,10 @@ enum State {
 }
 
 impl OnlineDuel {
-    pub(crate) fn new(plan: RoomPlan, online: Online) -> Self {
+    pub(crate) fn new(mut plan: RoomPlan, mut online: Online) -> Self {
+        if online.reserve_named_file() {
+            plan.file = None;
+        }
         let came_back = online.room.is_rejoining();
         Self {
             state: if came_back {
@@ -112,6 +115,11 @@ impl OnlineDuel {
     fn follow_lobby(&mut self, services: &mut Services) {
         if matches!(self.state, State::Rejoining(_)) && !self.online.room.is_rejoining() {
             self.state = State::Lobby;
+            if self.plan.is_quick_match() {
+                // That match is gone, and the next one must have the player's own rounds.
+                self.plan.forget_ticket();
+                self.send_profile(services);
+            }
         }
         let has_arrived = self.progress.update(&self.online, services.now);
         if has_arrived && matches!(self.state, State::Lobby) {
@@ -140,6 +148,7 @@ impl OnlineDuel {
         };
         if self.match_number != self.online.room.matches() {
             self.match_number = self.online.room.matches();
+            self.plan.file = None;
             self.effects = Effects::default();
             self.round_start = RoundStart::default();
             self.state = State::Playing(Menu::default());
@@ -334,6 +343,9 @@ impl Screen for OnlineDuel {
             && matches!(self.state, State::Lobby | State::Rejoining(_))
         {
             self.state = State::Failed(Failure::new(error, services.now));
+            if let AnyLobby::Quick(lobby) = &mut self.lobby {
+                lobby.stop_warm_up();
+            }
         }
     }
 

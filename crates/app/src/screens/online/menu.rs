@@ -21,7 +21,6 @@ const WITH_CODES: &str =
 const HELP: &str = "With a room's code alone, you must both have the same relays.";
 const FIRST_TO: &str = "First to";
 const ROUTE: &str = "Route";
-const ROUTES: [Via; 3] = [Via::Auto, Via::Direct, Via::Relay];
 const MAX_LINK_CHARACTERS: usize = 4096;
 const MAX_RELAYS_CHARACTERS: usize = 1000;
 
@@ -92,7 +91,7 @@ impl OnlineMenu {
         }
         let step = rows.stepper(FIRST_TO, &first_to.0.to_string());
         first_to.step(step);
-        rows.choice(ROUTE, &capitalized(&via.to_string()), &mut via, &ROUTES);
+        rows.choice(ROUTE, &capitalized(&via.to_string()), &mut via, Via::ALL);
         rows.field(
             "Relays",
             &mut self.typed_relays,

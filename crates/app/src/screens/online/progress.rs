@@ -13,8 +13,6 @@ use crate::ui::View;
 
 pub(super) const HEIGHT: f32 = 168.0;
 
-/// Nostr relays take a moment to show who is in a room.
-const UNTIL_ROOM_SEEMS_EMPTY: Duration = Duration::from_secs(3);
 const STEPS: [&str; 4] = ["RELAYS", "WAITING", "CONNECTING", "CONNECTED"];
 
 /// What has happened in the room so far.
@@ -47,7 +45,7 @@ impl Progress {
     pub(super) fn update(&mut self, online: &Online, now: Duration) -> bool {
         if online.room.stage() == Stage::Waiting {
             let since = *self.waiting_since.get_or_insert(now);
-            self.has_waited_long = now >= since + UNTIL_ROOM_SEEMS_EMPTY;
+            self.has_waited_long = now >= since + RoomPlan::UNTIL_ROOM_SEEMS_EMPTY;
         } else {
             self.waiting_since = None;
         }

@@ -47,11 +47,11 @@ impl WarmUp {
         })
     }
 
-    fn draw(&self, view: &mut View, area: Rect, has_opponent: bool) {
+    fn draw(&self, view: &mut View, area: Rect, is_match_near: bool) {
         let game = self.game.preview();
         let mut well = Scene::new(self.game.replay(), &game, Default::default()).well(0);
         well.name = "Warming up".into();
-        if has_opponent {
+        if is_match_near {
             well.banner = Some(Banner {
                 text: "MATCH FOUND",
                 color: theme::GOOD,
@@ -119,7 +119,7 @@ impl QuickLobby {
                 page.right_top() - vec2(510.0, 110.0),
                 page.right_bottom() + vec2(40.0, 10.0),
             );
-            warm_up.draw(view, area, online.room.members().len() > 1);
+            warm_up.draw(view, area, has_opponent(online) && is_ready(online));
         } else {
             draw_seats(view, page.with_min_x(page.right() - 460.0), plan, online);
         }
@@ -127,6 +127,7 @@ impl QuickLobby {
         self.draw_menu(view, menu_area, plan, online)
     }
 
+    /// Every row keeps its place, so that a press never lands on one that has just moved there.
     fn draw_menu(
         &mut self,
         view: &mut View,
@@ -134,9 +135,7 @@ impl QuickLobby {
         plan: &RoomPlan,
         online: &mut Online,
     ) -> Option<Navigation> {
-        let members = online.room.members();
-        let is_ready = members.iter().any(|own| own.is_local && own.ready);
-        let has_opponent = members.len() > 1;
+        let (has_opponent, is_ready) = (has_opponent(online), is_ready(online));
         let is_warming_up = self.is_warming_up();
         let mut rows = Rows::new(&mut self.menu, view, area);
         let mut navigation = None;
@@ -150,22 +149,23 @@ impl QuickLobby {
         }
 
         // In the queue a player is always ready, or they would hold up whoever is paired with them.
+        let is_queueing = is_ready && !has_opponent;
         let label = match (has_opponent, is_ready) {
-            (true, true) => Some("Cancel ready"),
-            (true, false) => Some("Ready"),
-            (false, false) => Some("Look for an opponent"),
-            (false, true) => None,
+            (true, true) => "Cancel ready",
+            (true, false) => "Ready",
+            (false, false) => "Look for an opponent",
+            (false, true) => "Looking for an opponent",
         };
-        if label.is_some_and(|label| rows.button(label)) {
+        if rows.button_if(!is_queueing, label, "") {
             online.room.set_ready(!is_ready);
         }
-        if label.is_some() && rows.button_with_note("Keys and handling", "Change and try them") {
+        if rows.button_if(!is_queueing, "Keys and handling", "Change and try them") {
             // A match must not start while the player is in the settings.
             online.room.set_ready(false);
             self.warm_up = None;
             navigation = Some(Navigation::Push(Route::Settings));
         }
-        if has_opponent && rows.button("Find another opponent") {
+        if rows.button_if(has_opponent, "Find another opponent", "") {
             navigation = Some(Navigation::enter_again(plan));
         }
         if rows.back_button("Leave") {
@@ -173,4 +173,13 @@ impl QuickLobby {
         }
         navigation
     }
+}
+
+fn has_opponent(online: &Online) -> bool {
+    online.room.members().len() > 1
+}
+
+fn is_ready(online: &Online) -> bool {
+    let members = online.room.members();
+    members.iter().any(|own| own.is_local && own.ready)
 }

@@ -77,14 +77,14 @@ pub(super) fn draw_rules(view: &mut View, area: Rect, online: &Online, replaced:
     let old = replaced.unwrap_or(rules);
 
     let corner = area.left_top() + vec2(26.0, 22.0);
-    let rounds = [rules, old].map(|rules| rules.first_to.to_string());
-    draw_rule(view, corner, "FIRST TO", rounds);
+    let (rounds, old_rounds) = (rules.first_to.to_string(), old.first_to.to_string());
+    draw_rule(view, corner, "FIRST TO", &rounds, &old_rounds);
     let label = match rules.seed {
         Some(_) => "CHOSEN SEED",
         None => "SEED",
     };
-    let seeds = [rules, old].map(Rules::seed_text);
-    draw_rule(view, corner + vec2(120.0, 0.0), label, seeds);
+    let at = corner + vec2(120.0, 0.0);
+    draw_rule(view, at, label, &rules.seed_text(), &old.seed_text());
 
     if members.iter().any(|member| member.is_local) {
         let spectators = online.room.spectators().to_string();
@@ -92,13 +92,13 @@ pub(super) fn draw_rules(view: &mut View, area: Rect, online: &Online, replaced:
     }
 }
 
-fn draw_rule(view: &mut View, at: Pos2, label: &str, [value, old_value]: [String; 2]) {
+fn draw_rule(view: &mut View, at: Pos2, label: &str, value: &str, old_value: &str) {
     if value == old_value {
-        return view.figure(at, label, &value);
+        return view.figure(at, label, value);
     }
     view.caption(at, label);
     let style = Text::bold(26.0, theme::EMBER);
-    view.canvas.text(at + vec2(0.0, 27.0), &value, &style);
+    view.canvas.text(at + vec2(0.0, 27.0), value, &style);
     let was = format!("was {}", old_value.to_lowercase());
     let style = Text::regular(17.0, theme::EMBER);
     view.canvas.text(at + vec2(0.0, 55.0), &was, &style);

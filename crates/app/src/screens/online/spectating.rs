@@ -165,6 +165,9 @@ impl Screen for Spectating {
         let updated = self.online.update(services.now);
         services.warn_of_each(self.online.take_warnings());
         self.progress.update(&self.online, services.now);
+        if self.online.confirmed().is_some() {
+            self.plan.file = None;
+        }
         // A failed room repeats its error, so the error can wait until the match has been shown.
         if let Err(error) = updated {
             let must_be_shown = match (&self.state, self.online.confirmed()) {

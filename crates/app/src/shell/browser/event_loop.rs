@@ -153,7 +153,10 @@ impl ApplicationHandler<Wake> for Shell {
                 page::fail(NO_GRAPHICS);
             }
             Wake::GraphicsLost => self.recover(),
-            Wake::AddressChanged => self.follow_address(),
+            Wake::AddressChanged => {
+                self.follow_address();
+                self.status.on_address_changed();
+            }
             Wake::Pasted(text) => self.app.menu_event(Event::Paste(text)),
             Wake::File { name, bytes } => match bytes {
                 Ok(bytes) => self.app.open(Openable::Bytes { name, bytes }),

@@ -13,6 +13,11 @@ pub(super) struct Status {
 }
 
 impl Status {
+    /// The player has changed the address, so the room that they are in must be put back there.
+    pub(super) fn on_address_changed(&mut self) {
+        self.room_link = None;
+    }
+
     pub(super) fn show(&mut self, app: &App) {
         // The page is being left, and a reload needs its address as it is.
         if app.has_quit() {

@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::{
-    Address, Error,
+    Address, Error, Via,
     transport::{
         relays::{self, Relays},
         webrtc::probe::{
@@ -23,6 +23,7 @@ pub(super) struct Findings {
     /// Why WebRTC cannot start, if it cannot.
     pub(super) no_webrtc: Option<Error>,
     pub(super) are_relays_private: bool,
+    pub(super) via: Via,
     pub(super) relays: Vec<Tested<Result<WorkingRelay, String>>>,
     pub(super) stun: Vec<Tested<IceResult>>,
     pub(super) turn: Vec<Tested<IceResult>>,
@@ -47,6 +48,7 @@ impl Findings {
         Self {
             no_webrtc,
             are_relays_private: address.relays.are_private(),
+            via: address.via,
             relays: untested(relays),
             stun: untested(address.ice.stun_urls()),
             turn: untested(address.ice.turn_urls()),

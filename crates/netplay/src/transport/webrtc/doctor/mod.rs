@@ -30,7 +30,8 @@ use super::{
 };
 use crate::{Address, Error, transport::relays::Relays};
 
-/// A test of the relays and ICE servers of an [`Address`]. Dropping it stops the test.
+/// A test of the relays and ICE servers of an [`Address`], judged for its choice of route.
+/// Dropping it stops the test.
 pub struct Doctor {
     findings: Findings,
     results: UnboundedReceiver<Finding>,

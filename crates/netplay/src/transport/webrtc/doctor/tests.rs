@@ -25,12 +25,12 @@ use rtc_stun::{
 use rtc_turn::proto::relayaddr::RelayedAddress;
 
 use super::{
-    Doctor, Report, Status,
+    Doctor, Report, Status, Verdict,
     findings::{Finding, Findings},
     verdict::judge,
 };
 use crate::{
-    Address,
+    Address, Via,
     transport::webrtc::probe::{
         ClockReading, IceFailure, IceResult, Nat, RelayKind, StunFindings, WorkingRelay,
     },
@@ -231,9 +231,14 @@ fn turn_tells_a_wrong_password_from_a_right_one_and_gives_its_allocation_back() 
     releases.recv_timeout(Duration::from_secs(60)).unwrap();
 }
 
-/// Nothing is contacted: these addresses only name the findings.
 fn status(kind: Option<RelayKind>, nat: Nat, turn: IceResult) -> Status {
+    verdict(Via::Auto, kind, nat, turn).status
+}
+
+/// Nothing is contacted: these addresses only name the findings.
+fn verdict(via: Via, kind: Option<RelayKind>, nat: Nat, turn: IceResult) -> Verdict {
     let address = Address::room(&["wss://example.org"], "a").unwrap();
+    let address = address.with_via(via).unwrap();
     let mut findings = Findings::new(&address.with_ice(&["turn:a:b@c"]).unwrap(), None);
     let (time, clock) = (Duration::ZERO, ClockReading::None);
     let relay = kind.map(|kind| WorkingRelay { kind, time, clock });
@@ -247,7 +252,7 @@ fn status(kind: Option<RelayKind>, nat: Nat, turn: IceResult) -> Status {
 
     let verdict = judge(&findings);
     assert!(verdict.status == Status::Ok || !verdict.advice.is_empty());
-    verdict.status
+    verdict
 }
 
 #[test]
@@ -268,4 +273,19 @@ fn the_verdict_needs_a_relay_and_then_a_path_or_a_carrier() {
         assert_eq!(status(nostr, nat, works.clone()), Status::Ok, "{nat:?}");
         assert_eq!(status(carrying, nat, silent.clone()), Status::Ok, "{nat:?}");
     }
+}
+
+#[test]
+fn the_verdict_keeps_to_the_chosen_route() {
+    let [carrying, introducing] =
+        [true, false].map(|carries| Some(RelayKind::Twinwell { carries }));
+    let (works, silent) = (Ok(Duration::ZERO), Err(IceFailure::NoAnswer));
+
+    assert!(!verdict(Via::Relay, introducing, Nat::None, works.clone()).can_play);
+    let hidden = verdict(Via::Relay, carrying, Nat::None, works.clone());
+    assert!(hidden.can_play && hidden.explanation.contains("go through the relay"));
+
+    let blocked = verdict(Via::Direct, carrying, Nat::UdpBlocked, silent);
+    assert!(!blocked.can_play && blocked.advice[0].contains("\"auto\""));
+    assert!(verdict(Via::Direct, carrying, Nat::UdpBlocked, works).can_play);
 }

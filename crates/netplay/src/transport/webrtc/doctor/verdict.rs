@@ -5,10 +5,16 @@ use super::{
     findings::Findings,
     report::{Status, Verdict},
 };
-use crate::transport::webrtc::probe::{ClockReading, IceFailure, Nat};
+use crate::{
+    Via,
+    transport::webrtc::probe::{ClockReading, IceFailure, Nat},
+};
 
 const GET_A_CARRIER: &str = "To play anyone, use a Twinwell relay that carries matches \
     (`twinwell relay` on a server), or add a TURN server to the ICE setting.";
+
+const ALLOW_THE_RELAY: &str =
+    "Choose the route \"auto\". With \"direct\", no relay may carry a match.";
 
 /// Whom the player can connect to with no server between them.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +34,9 @@ pub(super) fn judge(findings: &Findings) -> Verdict {
             "No relay works, so you cannot meet another player.",
             "Check this machine's connection and the relays' addresses, or choose other relays.",
         )
-    } else if findings.no_webrtc.is_some() && findings.can_relay_carry() {
+    } else if findings.via == Via::Relay {
+        only_through_relay(findings)
+    } else if findings.no_webrtc.is_some() && will_relay_carry(findings) {
         with_carrier(Direct::Blocked, "the relay")
     } else if findings.no_webrtc.is_some() {
         cannot_play(
@@ -40,8 +48,29 @@ pub(super) fn judge(findings: &Findings) -> Verdict {
     } else {
         without_carrier(direct(findings), findings.are_relays_private)
     };
+    if findings.via == Via::Direct && findings.can_relay_carry() && !verdict.advice.is_empty() {
+        // The player has the relay that the other advice would send them to get.
+        verdict.advice = vec![ALLOW_THE_RELAY];
+    } else if findings.via == Via::Direct && verdict.status != Status::Ok {
+        verdict.advice.push(ALLOW_THE_RELAY);
+    }
     verdict.advice.extend(repairs(findings));
     verdict
+}
+
+fn only_through_relay(findings: &Findings) -> Verdict {
+    if !findings.can_relay_carry() {
+        return cannot_play(
+            "You have chosen the route \"relay\", but this relay does not carry matches.",
+            "Use a Twinwell relay that carries matches, or choose the route \"auto\", which shows your address to your opponent.",
+        );
+    }
+    let explanation = "Matches go through the relay, so no other player sees your address.";
+    verdict(Status::Ok, "Online play will work", explanation, &[])
+}
+
+fn will_relay_carry(findings: &Findings) -> bool {
+    findings.via != Via::Direct && findings.can_relay_carry()
 }
 
 /// What carries a match for which no direct path is found.
@@ -50,7 +79,7 @@ fn carrier(findings: &Findings) -> Option<&'static str> {
     if turn.any(|server| matches!(server.result, Some(Ok(_)))) {
         Some("the TURN server")
     } else {
-        findings.can_relay_carry().then_some("the relay")
+        will_relay_carry(findings).then_some("the relay")
     }
 }
 
