@@ -19,8 +19,9 @@ use crate::{
     wire::{FrameChecksum, Waiting},
 };
 
-/// One tick in this many has timing. Clocks drift far too slowly to need more.
-const TICKS_PER_TIMING: u32 = 8;
+/// One tick in this many has timing. Clocks drift far too slowly to need more. It is odd, since a
+/// transport may carry only every other tick.
+const TICKS_PER_TIMING: u32 = 7;
 /// A checksum is sent in this many ticks, so that loss rarely skips one.
 const CHECKSUM_REPEATS: usize = 2;
 

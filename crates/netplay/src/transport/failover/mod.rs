@@ -10,6 +10,10 @@
 //! connection whose answers are as fresh. Reliable messages are kept until a probe acknowledges them,
 //! so none is lost in a move.
 //!
+//! On a long path, loss often shrinks that window to one packet. It then holds less than a round trip
+//! of ticks, and the rest queue up. So there the two connections take turns, and each carries every
+//! other unreliable message. If one is held up, the other's ticks repeat its inputs.
+//!
 //! This has no I/O or clock: it counts time in probes.
 
 mod packet;
@@ -29,6 +33,10 @@ use crate::{Channel, PeerId, Route};
 const SWITCH_LEAD_PROBES: u32 = 4;
 /// Before that, a relay that leads by this much gets a copy of each unreliable message.
 const COPY_LEAD_PROBES: u32 = 2;
+/// A path is long if an answer comes this many probes after its probe.
+const LONG_PATH_PROBES: u32 = 2;
+/// The idle connection misses its turns when an answer is this many probes overdue, so that a cut finds the spare nearly idle.
+const OVERDUE_PROBES: u32 = 3;
 /// After this many probes with no answer, unreliable messages are dropped. They would only queue
 /// up behind SCTP's or TCP's timer.
 const PAUSE_AFTER_PROBES: u32 = 15;
@@ -48,6 +56,8 @@ pub(crate) struct Failover {
     /// How many more probes to wait before a resend on the relay. It doubles until one succeeds, so
     /// that a peer who acknowledges nothing cannot use up our share of the relay.
     resend_pause: u32,
+    /// It wraps, and counts those that were dropped too.
+    unreliable_sent: u32,
     reliable_sent: u16,
     reliable_received: u16,
     outbox: VecDeque<Outgoing>,
@@ -57,6 +67,8 @@ pub(crate) struct Failover {
 struct OpenPath {
     /// The newest of our probes that the peer has answered. At first, the last before it opened.
     newest_answered: u32,
+    /// How many probes we had sent since, when that answer came.
+    answer_age: u32,
     to_answer: Option<u8>,
 }
 
@@ -84,6 +96,7 @@ impl Failover {
             probes_sent: 0,
             unacknowledged: VecDeque::new(),
             resend_pause: 0,
+            unreliable_sent: 0,
             reliable_sent: 0,
             reliable_received: 0,
             outbox: VecDeque::new(),
@@ -118,6 +131,7 @@ impl Failover {
         let takes_over = path == self.active || !self.is_open(self.active);
         self.paths[path as usize] = Some(OpenPath {
             newest_answered: self.probes_sent,
+            answer_age: 0,
             to_answer: None,
         });
         if takes_over {
@@ -225,12 +239,36 @@ impl Failover {
 
     fn send_unreliable(&mut self, message: &[u8]) {
         let packet = Packet::Unreliable(message);
-        if self.unanswered_probes(self.active) < Some(PAUSE_AFTER_PROBES) {
+        self.unreliable_sent = self.unreliable_sent.wrapping_add(1);
+        if let Some(idle) = self.idle_connection_whose_turn_it_is() {
+            self.transmit(&packet, idle);
+        } else if self.unanswered_probes(self.active) < Some(PAUSE_AFTER_PROBES) {
             self.transmit(&packet, self.active);
         }
         if self.lead(Path::Relay) >= COPY_LEAD_PROBES {
             self.transmit(&packet, Path::Relay);
         }
+    }
+
+    fn idle_connection_whose_turn_it_is(&self) -> Option<Path> {
+        let idle = match self.active {
+            Path::Main => Path::Spare,
+            Path::Spare => Path::Main,
+            Path::Relay => return None,
+        };
+        let has_turn = self.is_long(self.active) && self.unreliable_sent.is_multiple_of(2);
+        (has_turn && self.is_answering(idle)).then_some(idle)
+    }
+
+    fn is_long(&self, path: Path) -> bool {
+        self.paths[path as usize].is_some_and(|open| open.answer_age >= LONG_PATH_PROBES)
+    }
+
+    fn is_answering(&self, path: Path) -> bool {
+        self.paths[path as usize].is_some_and(|open| {
+            let allowed = (open.answer_age + OVERDUE_PROBES).min(PAUSE_AFTER_PROBES);
+            self.probes_sent - open.newest_answered <= allowed
+        })
     }
 
     fn on_probe(&mut self, path: Path, probe: &Probe) {
@@ -250,7 +288,10 @@ impl Failover {
         };
         let age = (self.probes_sent as u8).wrapping_sub(number);
         let answered = self.probes_sent.saturating_sub(age.into());
-        open.newest_answered = open.newest_answered.max(answered);
+        if answered > open.newest_answered {
+            open.newest_answered = answered;
+            open.answer_age = age.into();
+        }
 
         if path == self.active {
             // The relay keeps packets in order, but loses those that it had when a websocket broke.

@@ -147,12 +147,39 @@ fn messages_wait_while_every_path_is_closed() {
 }
 
 #[test]
-fn the_probes_of_a_long_cut_fit_the_smallest_congestion_window() {
-    let cut = std::time::Duration::from_secs(50);
-    let probes = cut.div_duration_f32(crate::timer::Timer::Probe.duration()) as usize;
+fn on_a_long_path_the_connections_take_turns_until_a_cut() {
+    for (answer_age, turns) in [(1, [Main, Main]), (2, [Main, Spare])] {
+        let mut pair = Pair::new(&[Main, Spare]);
+        for number in 1..=20_u8 {
+            pair.a.probe();
+            for path in [Main, Spare] {
+                let probe = Probe {
+                    number,
+                    reliable_received: 0,
+                    answers: Some(number.saturating_sub(answer_age)),
+                };
+                let packet = Packet::Probe(probe).on(path);
+                pair.a.receive(path, packet.channel, &packet.bytes);
+            }
+        }
+        sent_by(&mut pair.a);
+        let paths_of_two =
+            |pair: &mut Pair| [pair.paths_of_an_input(), pair.paths_of_an_input()].concat();
+        assert_eq!(paths_of_two(&mut pair), turns);
+        pair.run(4, &[], &[]);
+        assert_eq!(paths_of_two(&mut pair), [Main, Main]);
+    }
+}
+
+#[test]
+fn the_probes_between_two_timeouts_of_a_cut_fit_the_smallest_congestion_window() {
+    const CHUNK_HEADER_BYTES: usize = 16;
+    let between_timeouts = std::time::Duration::from_secs(8);
+    let probes = between_timeouts.div_duration_f32(crate::timer::Timer::Probe.duration()) as usize;
     let mut end = Pair::new(&[Spare]).a;
     end.probe();
-    assert!(probes * end.poll_outgoing().unwrap().bytes.len() < 1100);
+    let probe_bytes = CHUNK_HEADER_BYTES + end.poll_outgoing().unwrap().bytes.len();
+    assert!(probes * probe_bytes < 1100);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use tracing::debug;
 use super::{
     attempts::Attempts,
     signal::{Control, Signal},
-    slots::{ConnectionEvents, Slots},
+    slots::{ConnectionEvents, Slot, Slots},
 };
 use crate::{
     PeerId,
@@ -187,12 +187,25 @@ impl Direct {
         })
     }
 
-    pub(super) fn on_opened(&mut self, attempt: u32, failover: &mut Failover) {
-        let Some(slot) = self.slots.of_attempt(attempt).filter(|slot| !slot.is_open) else {
+    /// Tells a connection that it has opened here, or has heard the peer. Those together open its path.
+    pub(super) fn on_progress(
+        &mut self,
+        attempt: u32,
+        step: fn(&mut Slot),
+        failover: &mut Failover,
+    ) {
+        let Some(slot) = self
+            .slots
+            .of_attempt(attempt)
+            .filter(|slot| !slot.is_open())
+        else {
             return;
         };
+        step(slot);
+        if !slot.is_open() {
+            return;
+        }
         debug!(peer = self.peer.0, ?slot.path, "a connection is open");
-        slot.is_open = true;
         failover.on_opened(slot.path);
         self.has_ever_opened = true;
         if let Role::Offering(attempts) = &mut self.role {
@@ -208,11 +221,11 @@ impl Direct {
         debug!(
             peer = self.peer.0,
             ?path,
-            slot.is_open,
+            was_open = slot.is_open(),
             "a connection has closed"
         );
         if let Role::Offering(attempts) = &mut self.role
-            && !slot.is_open
+            && !slot.is_open()
         {
             attempts.on_broken(now);
         }

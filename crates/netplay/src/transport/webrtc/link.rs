@@ -15,6 +15,7 @@ use super::{
     event::ConnectionEvent,
     signal::{Control, RelayRequest, SignallingId},
     signalling::Signalling,
+    slots::Slot,
     task::post,
 };
 use crate::{
@@ -213,6 +214,10 @@ impl Link {
         if let Plan::Hidden { has_seat, .. } = &mut self.plan {
             *has_seat = true;
             self.tell(Control::Via(context.via), context);
+            // Otherwise a match could be agreed while the peer's choice is on its way.
+            if context.via == Via::Direct {
+                self.failover.on_closed(Path::Relay);
+            }
         }
         self.choose_plan(context)
     }
@@ -264,13 +269,13 @@ impl Link {
                 }
             }
             ConnectionEvent::Opened => {
-                direct.on_opened(attempt, &mut self.failover);
-                if direct.has_ever_opened() && !self.is_connected {
-                    self.report_connected(context);
-                }
+                direct.on_progress(attempt, Slot::on_opened_here, &mut self.failover);
+                self.report_first_connection(context);
             }
             ConnectionEvent::Packet(channel, packet) => {
+                direct.on_progress(attempt, Slot::on_packet, &mut self.failover);
                 if let Some(path) = direct.path_of(attempt) {
+                    self.report_first_connection(context);
                     return self.on_packet(path, channel, &packet, context);
                 }
             }
@@ -350,6 +355,14 @@ impl Link {
         }
         self.tell(Control::GiveUp, context);
         self.end(End::Unreachable, "no route was found")
+    }
+
+    fn report_first_connection(&mut self, context: &Context) {
+        if !self.is_connected
+            && matches!(&self.plan, Plan::DirectOnly(direct) if direct.has_ever_opened())
+        {
+            self.report_connected(context);
+        }
     }
 
     fn report_connected(&mut self, context: &Context) {

@@ -8,12 +8,15 @@ use tracing::debug;
 
 use super::{event::ConnectionEvent, platform::Connection, signal::Signal};
 use crate::{
-    PeerId,
+    Channel, PeerId,
     transport::{failover::Path, ice::IceServers},
 };
 
 /// One connection's offer and candidates are a few dozen signals.
 const MAX_SIGNALS: u32 = 100;
+
+/// Too short to be a reliable message, so a peer of any version skips it.
+const HELLO: &[u8] = &[0];
 
 /// The events of every connection to every peer, each with its peer and attempt.
 pub(super) type ConnectionEvents =
@@ -29,7 +32,8 @@ pub(super) struct Slots {
 pub(super) struct Slot {
     pub(super) path: Path,
     pub(super) attempt: u32,
-    pub(super) is_open: bool,
+    has_opened_here: bool,
+    has_heard_peer: bool,
     pub(super) connection: Connection,
     signals_received: u32,
     events: AbortHandle,
@@ -58,7 +62,7 @@ impl Slots {
 
     /// The path of the connection that has yet to open, if there is one.
     pub(super) fn opening(&self) -> Option<Path> {
-        Some(self.slots.iter().find(|slot| !slot.is_open)?.path)
+        Some(self.slots.iter().find(|slot| !slot.is_open())?.path)
     }
 
     pub(super) fn close(&mut self, path: Path) {
@@ -93,7 +97,8 @@ impl Slots {
         self.slots.push_mut(Slot {
             path,
             attempt,
-            is_open: false,
+            has_opened_here: false,
+            has_heard_peer: false,
             connection,
             signals_received: 0,
             events: abort,
@@ -102,6 +107,25 @@ impl Slots {
 }
 
 impl Slot {
+    /// Whether both ends have opened it.
+    ///
+    /// If a packet reaches the desktop's WebRTC library before that has opened the channel, the
+    /// channel becomes ordered and reliable for good. Under loss, a match then stalls all the time. So
+    /// each end first says hello on the channel that is reliable anyway, and waits for the other's.
+    pub(super) fn is_open(&self) -> bool {
+        self.has_opened_here && self.has_heard_peer
+    }
+
+    pub(super) fn on_opened_here(&mut self) {
+        if !std::mem::replace(&mut self.has_opened_here, true) {
+            self.connection.send(Channel::Reliable, HELLO.into());
+        }
+    }
+
+    pub(super) fn on_packet(&mut self) {
+        self.has_heard_peer = true;
+    }
+
     /// A signal's text holds addresses and keys, so only its kind is logged.
     pub(super) fn apply_signal(&mut self, signal: Signal) {
         self.signals_received += 1;
