@@ -20,6 +20,8 @@ use crate::{
 
 const TARGET_PERCENT: f64 = 0.1;
 const PORT: u16 = 3536;
+/// Small, since a frame that is slow to draw in software would hold its tick back.
+const PAGE_SIZE_PX: [u32; 2] = [256, 144];
 /// Where the browser's player puts its pieces, in turn. It is no bot, but it sends as many keys.
 const PLACEMENTS: [&str; 5] = [
     "ArrowLeft ArrowLeft ArrowLeft Space",
@@ -66,7 +68,7 @@ struct Options {
     /// Hide Chromium's tab, so that drawing in software cannot hold it back. It then presses no keys
     #[arg(long)]
     hidden: bool,
-    /// Print each second's packets, which shows when a side is held back
+    /// Print each second's packets, which shows when a side is held back, and the page's log
     #[arg(long)]
     verbose: bool,
     /// Decides each packet's delay and loss
@@ -203,6 +205,7 @@ impl Lab {
 
     fn against_chromium(&self, room: &str) -> [Tally; 2] {
         let browser = Chromium::start(WEBGL);
+        browser.resize(PAGE_SIZE_PX[0], PAGE_SIZE_PX[1]);
         let mut settings = "name = 'near'\nonline.first_to = 99".to_owned();
         if !self.via_flag.is_empty() {
             settings += &format!("\nonline.via = '{}'", self.options.via);
@@ -229,6 +232,11 @@ impl Lab {
 
         let far = tally_of(far);
         let stalled = wait_for("the page's figures", || stalled_in_page(&browser));
+        if self.options.verbose {
+            for line in page_log(&browser) {
+                println!("    the page logged: {line}");
+            }
+        }
         assert_eq!(browser.stored("replays/"), [self.home.read("far.twr")]);
         [Tally { stalled, ..far }, far]
     }
@@ -302,11 +310,17 @@ fn tally_of(player: Process) -> Tally {
     }
 }
 
+fn page_log(browser: &Chromium) -> Vec<String> {
+    let events = browser.events("Runtime.consoleAPICalled");
+    let lines = events
+        .iter()
+        .filter_map(|event| event["args"][0]["value"].as_str());
+    lines.map(String::from).collect()
+}
+
 /// A page logs its figures when the match ends.
 fn stalled_in_page(browser: &Chromium) -> Option<u64> {
-    let events = browser.events("Runtime.consoleAPICalled");
-    events.iter().find_map(|event| {
-        let line = event["args"][0]["value"].as_str()?;
+    page_log(browser).iter().find_map(|line| {
         let (_, rest) = line.split_once("stalled_frames: ")?;
         rest.split(',').next()?.parse().ok()
     })

@@ -31,6 +31,9 @@ use crate::{
 // Neither end announces its channels, so these ids must be the ones that matchbox uses.
 const RELIABLE_ID: u16 = 0;
 const UNRELIABLE_ID: u16 = 1;
+/// A limit on retransmissions would keep every packet that has yet to be sent, and after a loss those
+/// can queue for seconds. A limit on age drops them, and newer ticks repeat their inputs.
+const UNRELIABLE_LIFE_MS: u16 = 60;
 
 pub(crate) fn check_webrtc_is_available() -> Result<(), Error> {
     let connection = RtcPeerConnection::new().map_err(|error| {
@@ -212,7 +215,7 @@ fn create_data_channel(connection: &RtcPeerConnection, channel: Channel) -> RtcD
         Channel::Unreliable => {
             options.set_id(UNRELIABLE_ID);
             options.set_ordered(false);
-            options.set_max_retransmits(0);
+            options.set_max_packet_life_time(UNRELIABLE_LIFE_MS);
         }
     }
     let data_channel = connection.create_data_channel_with_data_channel_dict("", &options);
