@@ -145,9 +145,9 @@ impl<G: Simulation> Room<G> {
     }
 
     /// Sets how long to wait for a connection, an opponent or the relay to come back. It is 18
-    /// seconds at first.
+    /// seconds at first, and never under 2, so that a healthy match is not taken for a lost one.
     pub fn set_wait(&mut self, wait: Duration) {
-        self.wait = wait;
+        self.wait = wait.max(2 * Timer::Pause.duration());
     }
 
     /// Changes what the next match starts from.

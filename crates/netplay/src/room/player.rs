@@ -157,6 +157,7 @@ impl<G: Simulation> Player<G> {
             MatchState::Played(matches) => matches.update(peers, now, input),
         }
 
+        self.advise_of_seats(peers);
         let has_free_seats = !self.is_in_match() && !self.is_rejoining();
         if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
@@ -164,7 +165,6 @@ impl<G: Simulation> Player<G> {
         if let MatchState::Played(matches) = &mut self.match_state {
             matches.follow_route(peers);
         }
-        self.advise_of_seats(peers);
 
         if self.lobby.is_ready()
             && self.is_waiting_for_players(peers, now)
@@ -177,6 +177,9 @@ impl<G: Simulation> Player<G> {
     }
 
     /// Only a player who has a seat beside us may learn our address.
+    ///
+    /// This comes before we propose or accept a match. The transport then settles the route first, so
+    /// players who insist on a direct one cannot agree on a match through the relay.
     fn advise_of_seats(&self, peers: &mut Peers) {
         let mut free_seats = self.lobby.guest_seats();
         peers.seat(|peer: &Peer| match &self.match_state {
@@ -209,6 +212,7 @@ impl<G: Simulation> Player<G> {
         match (message, &mut self.match_state) {
             (Message::Full, _) if is_accepted => return Err(Error::RoomFull),
             (Message::Start(start), _) if is_accepted => {
+                self.advise_of_seats(peers);
                 self.lobby.on_start(peers, peer, start, now)?
             }
             (Message::Cancel { match_id }, _) => self.lobby.on_cancel(peers, peer, match_id),

@@ -24,6 +24,7 @@ pub(super) struct Spectator<G: Simulation> {
     matches: u32,
     /// When any player was last heard.
     last_heard: Duration,
+    last_update: Duration,
     /// Whether we lost every player during the current match, and so may have missed its end.
     has_lost_players: bool,
     /// The first parts of the next match. They wait an update, so that the caller sees this one end.
@@ -36,6 +37,7 @@ impl<G: Simulation> Spectator<G> {
             broadcast: None,
             matches: 0,
             last_heard: Duration::ZERO,
+            last_update: Duration::ZERO,
             has_lost_players: false,
             deferred: Vec::new(),
         }
@@ -65,6 +67,11 @@ impl<G: Simulation> Spectator<G> {
     }
 
     pub(super) fn update(&mut self, peers: &Peers, wait: Duration, now: Duration) {
+        // While we were suspended, we could not have heard anyone.
+        if Timer::Pause.start(self.last_update).has_passed(now) {
+            self.last_heard += now - self.last_update;
+        }
+        self.last_update = now;
         for player in peers.iter().filter(|peer| peer.status().is_some()) {
             self.last_heard = self.last_heard.max(player.last_heard);
         }

@@ -215,6 +215,8 @@ impl State {
                 let is_still_there = self.processes[self.ends[end ^ 1].process].is_alive;
                 if is_still_there && !self.ends[end].has_seen_leave {
                     for end in self.open_ends_of(process) {
+                        // As in the real mesh, nobody looks for a peer whom they left themselves.
+                        self.ends[end].has_seen_leave = true;
                         self.close(end, Some(Bye::Leaving));
                     }
                     self.enter_room(process);

@@ -289,6 +289,31 @@ fn a_spectator_who_was_dropped_comes_back() {
 }
 
 #[test]
+fn a_spectator_who_was_suspended_for_longer_than_the_wait_watches_on() {
+    let mut table = Table::in_match(2700);
+    table.rooms[2] = Some(Room::spectate(table.internet.start(2)));
+    table.run(2.0);
+    let end_of_sleep = table.now + seconds(26.0);
+    table.internet.access(2).cannot_send_until = end_of_sleep;
+    table.internet.access(2).cannot_receive_until = end_of_sleep;
+    let suspended = table.rooms[2].take();
+    table.run(25.0);
+    table.rooms[2] = suspended;
+
+    table.run(18.0);
+    let seen = table.room(2).broadcast().unwrap().replay();
+    assert_eq!(seen.ending(), Some(Ending::Finished));
+}
+
+#[test]
+fn a_wait_of_nothing_does_not_end_a_healthy_match() {
+    let mut table = Table::in_match(600);
+    table.room(0).set_wait(Duration::ZERO);
+    table.run(10.0);
+    table.assert_same_replay(Ending::Finished);
+}
+
+#[test]
 fn a_panic_keeps_the_seat_and_a_short_wait_of_ones_own_does_not_lose_it() {
     let mut table = Table::in_match(600);
     let stored = table.stored(1);

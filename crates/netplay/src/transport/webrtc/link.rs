@@ -210,14 +210,11 @@ impl Link {
         self.on_unlisted(context)
     }
 
+    /// The relay's path stays open until the peer has answered, since it may still need our status.
     pub(super) fn on_seated(&mut self, context: &mut Context) -> Flow {
         if let Plan::Hidden { has_seat, .. } = &mut self.plan {
             *has_seat = true;
             self.tell(Control::Via(context.via), context);
-            // Otherwise a match could be agreed while the peer's choice is on its way.
-            if context.via == Via::Direct {
-                self.failover.on_closed(Path::Relay);
-            }
         }
         self.choose_plan(context)
     }
