@@ -26,9 +26,8 @@ const AWAY_SECONDS: u64 = 15;
 /// Twice as long as an opponent in a window waits.
 const OFFER_SECONDS: u64 = 2 * 60;
 
-/// Another copy of the game locks each ticket for a moment as it looks through them. A page's look
-/// locks nothing, and a page cannot sleep.
-const LOCK_RETRIES: u32 = if cfg!(target_family = "wasm") { 0 } else { 20 };
+/// Another copy of the game locks each ticket for a moment as it looks through them.
+const LOCK_RETRIES: u32 = 20;
 const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Who sits in a ticket's seat.
@@ -123,7 +122,8 @@ impl TicketFile {
     ) -> Option<Self> {
         let mut search = Self::search(storage, &is_wanted);
         for _ in 0..LOCK_RETRIES {
-            if search.newest.is_some() || !search.met_a_lock {
+            // A page's look locks nothing, and a page cannot sleep.
+            if search.newest.is_some() || !search.met_a_lock || cfg!(target_family = "wasm") {
                 break;
             }
             thread::sleep(LOCK_RETRY_INTERVAL);

@@ -289,20 +289,21 @@ fn a_spectator_who_was_dropped_comes_back() {
 }
 
 #[test]
-fn a_spectator_who_was_suspended_for_longer_than_the_wait_watches_on() {
+fn time_spent_suspended_does_not_count_against_a_spectators_wait() {
     let mut table = Table::in_match(2700);
     table.rooms[2] = Some(Room::spectate(table.internet.start(2)));
     table.run(2.0);
-    let end_of_sleep = table.now + seconds(26.0);
+    let end_of_sleep = table.now + seconds(28.0);
     table.internet.access(2).cannot_send_until = end_of_sleep;
     table.internet.access(2).cannot_receive_until = end_of_sleep;
+    table.run(0.5);
     let suspended = table.rooms[2].take();
     table.run(25.0);
     table.rooms[2] = suspended;
 
-    table.run(18.0);
+    table.run(5.0);
     let seen = table.room(2).broadcast().unwrap().replay();
-    assert_eq!(seen.ending(), Some(Ending::Finished));
+    assert_eq!(seen.ending(), None);
 }
 
 #[test]
