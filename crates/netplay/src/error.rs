@@ -83,6 +83,8 @@ impl Error {
             _ => self.to_string(),
         }
     }
+
+    #[cfg(feature = "webrtc")]
     pub(crate) fn bad_address(problem: impl AsRef<str>) -> Self {
         Self::BadAddress(twinwell_text::printable(problem.as_ref()))
     }

@@ -9,10 +9,14 @@
 //!
 //! It runs on the desktop and in a browser (`wasm32-unknown-unknown`), and the two play each other.
 //!
+//! Both features are on by default. `webrtc` adds [`WebRtc`], and `nostr` lets its peers meet on
+//! Nostr relays.
+//!
 //! Each decision is a [`tracing`] event at the debug level. The events hold no room code, password
 //! or peer's address.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "webrtc"), allow(rustdoc::broken_intra_doc_links))]
 
 mod error;
 mod random;
@@ -29,9 +33,15 @@ mod wire;
 pub use error::Error;
 pub use room::{Broadcast, Member, Profile, Queue, Room, Stage};
 pub use session::{Certainty, Session, Stats, Ticket, Turn};
+#[cfg(feature = "webrtc")]
+pub use transport::{Address, Via, WebRtc};
 pub use transport::{
-    Address, Advice, Channel, Conditions, Impaired, Incoming, PeerId, Route, Transport, Via, WebRtc,
+    Advice, Channel, Conditions, Impaired, Incoming, Memory, MemoryNetwork, PeerId, Route,
+    Transport,
 };
 // Shared with Twinwell's other crates, and not part of the public API.
 #[doc(hidden)]
-pub use transport::{Detail, Loopback, Memory, doctor};
+#[cfg(feature = "webrtc")]
+pub use transport::doctor;
+#[doc(hidden)]
+pub use transport::{Detail, Loopback};

@@ -6,6 +6,8 @@
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// The table is the same with any features.
+#[cfg_attr(not(feature = "nostr"), allow(dead_code))]
 pub(crate) enum Timer {
     // Connecting.
     /// A relay must accept our websocket, and then say something.

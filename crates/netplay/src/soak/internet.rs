@@ -61,8 +61,8 @@ struct End {
     failover: Option<Failover>,
     route: Route,
     has_seated: bool,
-    /// Whether the other end is known to have left the room.
-    has_seen_leave: bool,
+    /// Whether either end closed the link by leaving the room. Nobody looks for such a peer again.
+    is_closed_by_leaving: bool,
     /// For each path: nothing that must stay in order may be due before this.
     ordered_until: [Duration; 3],
 }
@@ -169,7 +169,7 @@ impl State {
                     failover: Some(failover),
                     route: Route::Relay,
                     has_seated: false,
-                    has_seen_leave: false,
+                    is_closed_by_leaving: false,
                     ordered_until: Default::default(),
                 });
                 let earlier = process == newcomer;
@@ -213,10 +213,10 @@ impl State {
             Advice::Missing(peer) => {
                 let end = peer.0 as usize;
                 let is_still_there = self.processes[self.ends[end ^ 1].process].is_alive;
-                if is_still_there && !self.ends[end].has_seen_leave {
+                if is_still_there && !self.ends[end].is_closed_by_leaving {
                     for end in self.open_ends_of(process) {
                         // As in the real mesh, nobody looks for a peer whom they left themselves.
-                        self.ends[end].has_seen_leave = true;
+                        self.ends[end].is_closed_by_leaving = true;
                         self.close(end, Some(Bye::Leaving));
                     }
                     self.enter_room(process);
@@ -260,7 +260,7 @@ impl State {
                         self.report(end, Incoming::Packet(peer, channel, bytes))
                     }
                     Some(Received::Bye(bye)) => {
-                        self.ends[end].has_seen_leave = bye == Bye::Leaving;
+                        self.ends[end].is_closed_by_leaving = bye == Bye::Leaving;
                         self.close(end, None);
                     }
                     None => {}

@@ -211,8 +211,10 @@ fn malformed(index: usize, count: usize) -> Error {
 /// `None` unless the text is `HOST` or `HOST:PORT`, and nothing more.
 fn host_of(endpoint: &str) -> Option<String> {
     let url = Url::parse(&format!("ice://{endpoint}")).ok()?;
-    let is_bare = url.path().is_empty() && url.fragment().is_none();
-    url.host_str().filter(|_| is_bare).map(String::from)
+    if !url.path().is_empty() || url.fragment().is_some() {
+        return None;
+    }
+    url.host_str().map(String::from)
 }
 
 #[cfg(test)]

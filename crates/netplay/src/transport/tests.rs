@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Channel, Conditions, Impaired, Incoming, Loopback, Memory, PeerId, Transport};
+use super::{
+    Channel, Conditions, Impaired, Incoming, Loopback, Memory, MemoryNetwork, PeerId, Transport,
+};
 
 const FIRST: PeerId = PeerId(0);
 const SECOND: PeerId = PeerId(1);
@@ -59,4 +61,90 @@ fn loopback_drops_a_message_for_an_unknown_peer() {
         first.send(PeerId(7), channel, b"misaddressed".into());
     }
     assert!(drain(&mut second).is_empty());
+}
+
+#[test]
+fn a_late_peer_meets_only_those_who_are_still_there() {
+    let network = MemoryNetwork::new();
+    let [mut stayer, leaver, crasher, dropped] = [(); 4].map(|()| network.enter());
+    network.leave(leaver.id());
+    network.crash(crasher.id());
+    drop(dropped);
+    drain(&mut stayer);
+
+    let mut late = network.enter();
+    let at_late = drain(&mut late);
+    assert!(
+        matches!(
+            at_late[..],
+            [
+                Incoming::Found {
+                    peer: FIRST,
+                    earlier: true
+                },
+                Incoming::Connected(FIRST)
+            ]
+        ),
+        "{at_late:?}"
+    );
+    let at_stayer = drain(&mut stayer);
+    assert!(
+        matches!(
+            at_stayer[..],
+            [
+                Incoming::Found {
+                    peer: PeerId(4),
+                    earlier: false
+                },
+                Incoming::Connected(PeerId(4))
+            ]
+        ),
+        "{at_stayer:?}"
+    );
+}
+
+#[test]
+fn a_leaver_is_reported_after_its_last_message() {
+    let network = MemoryNetwork::new();
+    let [mut first, mut second] = [(); 2].map(|()| network.enter());
+    drain(&mut first);
+    second.send(FIRST, Channel::Reliable, b"last".into());
+    network.leave(SECOND);
+    network.leave(SECOND);
+
+    let events = drain(&mut first);
+    assert!(
+        matches!(
+            events[..],
+            [Incoming::Packet(SECOND, ..), Incoming::Left(SECOND)]
+        ),
+        "{events:?}"
+    );
+}
+
+#[test]
+fn a_crashed_peer_sends_and_receives_nothing() {
+    let network = MemoryNetwork::new();
+    let [mut first, mut second] = [(); 2].map(|()| network.enter());
+    drain(&mut first);
+    network.crash(SECOND);
+    first.send(SECOND, Channel::Reliable, b"hello?".into());
+    second.send(FIRST, Channel::Reliable, b"goodbye".into());
+    second.disconnect(FIRST);
+
+    assert!(drain(&mut first).is_empty());
+    assert!(drain(&mut second).is_empty());
+}
+
+/// It fails by not compiling.
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn every_transport_can_move_to_another_thread() {
+    fn assert_send<T: Transport + Send>() {}
+    fn assert_send_with_its_wrapper<T: Transport + Send>() {
+        assert_send::<Impaired<T>>();
+    }
+    assert_send_with_its_wrapper::<Memory>();
+    #[cfg(feature = "webrtc")]
+    assert_send_with_its_wrapper::<crate::WebRtc>();
 }

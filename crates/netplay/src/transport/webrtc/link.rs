@@ -129,7 +129,9 @@ impl Link {
         while let Some(packet) = self.failover.poll_outgoing() {
             match (packet.path, &self.plan) {
                 (Path::Relay, _) => {
-                    if let Some(receiver) = self.signalling_id.filter(|_| self.is_listed) {
+                    if self.is_listed
+                        && let Some(receiver) = self.signalling_id
+                    {
                         let bytes = packet.bytes;
                         context
                             .signalling

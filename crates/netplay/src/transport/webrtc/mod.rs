@@ -24,6 +24,7 @@ mod handle;
 mod link;
 mod matchbox;
 mod mesh;
+#[cfg_attr(not(feature = "nostr"), path = "without_nostr.rs")]
 mod nostr;
 mod pairing;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]

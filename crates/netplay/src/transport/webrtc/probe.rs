@@ -13,13 +13,10 @@ pub(super) struct WorkingRelay {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RelayKind {
-    Nostr {
-        work_bits: u32,
-    },
+    #[cfg_attr(not(feature = "nostr"), allow(dead_code))]
+    Nostr { work_bits: u32 },
     /// `carries` is whether it can carry a match, for players who cannot connect directly.
-    Twinwell {
-        carries: bool,
-    },
+    Twinwell { carries: bool },
     /// A stock `matchbox_server`, or the relay of release 0.1.0.
     Matchbox,
 }

@@ -25,7 +25,16 @@ struct SiteFile {
 pub(crate) fn lint() -> Result<()> {
     let mut clippy = WASM.cargo("clippy")?;
     clippy.args(["--package", "twinwell-web", "--", "-D", "warnings"]);
-    workspace::run(&mut clippy)
+    workspace::run(&mut clippy)?;
+
+    // That covered netplay with all its features.
+    for features in ["", "webrtc"] {
+        let mut clippy = WASM.cargo("clippy")?;
+        clippy.args(["--package", "twinwell-netplay", "--no-default-features"]);
+        clippy.args(["--features", features, "--", "-D", "warnings"]);
+        workspace::run(&mut clippy)?;
+    }
+    Ok(())
 }
 
 pub(crate) fn build() -> Result<()> {
