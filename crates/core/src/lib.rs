@@ -12,4 +12,4 @@ mod simulation;
 
 pub use checksum::Checksum;
 pub use random::Mulberry32;
-pub use simulation::{Prediction, Simulation};
+pub use simulation::{Prediction, Seating, Simulation};

@@ -1,5 +1,7 @@
 //! The trait that a game implements.
 
+use core::ops::RangeInclusive;
+
 use serde::{Deserializer, Serialize, de::DeserializeOwned};
 
 use crate::Checksum;
@@ -11,7 +13,8 @@ use crate::Checksum;
 pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     /// What never changes during a match: rules, level, each player's options.
     type Setup: Clone + Serialize + DeserializeOwned;
-    /// What one player does in one frame. The default means "nothing".
+    /// What one player does in one frame, in at most 64 bytes of bincode. The default means
+    /// "nothing". Two inputs count as the same only if their bytes are.
     type Input: Copy + Default + PartialEq + Serialize + DeserializeOwned;
     /// Something worth drawing or playing a sound for. Use `()` if there is none.
     type Event: Clone;
@@ -28,8 +31,13 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     const PREDICTION: Prediction = Prediction::RepeatLast;
     /// How far online play may run ahead of confirmed inputs before it waits: 2 to 32.
     const WINDOW_FRAMES: u32 = 8;
-    /// How long online play holds local inputs back, trading response for fewer rollbacks: 0 to 8.
+    /// How many frames after it is given an online input takes effect: 0 to 8. It is sent at once,
+    /// so each frame of delay saves one of rollback.
     const INPUT_DELAY_FRAMES: u32 = 0;
+    /// The windows that players may choose for a match, in place of the one above.
+    const WINDOW_LIMITS: RangeInclusive<u32> = 2..=32;
+    /// The input delays that players may choose for a match. `0..=0` forbids any.
+    const INPUT_DELAY_LIMITS: RangeInclusive<u32> = 0..=8;
 
     /// How many players this setup seats: 1 to 8.
     fn players(setup: &Self::Setup) -> usize;
@@ -49,6 +57,38 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     /// Whether the match has ended. No further frames are played or recorded.
     fn is_over(&self) -> bool;
 
+    /// Whether players may leave and join a running match. By default they may not.
+    fn seating(_setup: &Self::Setup) -> Seating {
+        Seating::Fixed
+    }
+
+    /// A player has taken this seat. It is called just before a frame's [`step`](Self::step), on the
+    /// same frame for everyone, and is rolled back and replayed like any step.
+    fn on_join(
+        &mut self,
+        _setup: &Self::Setup,
+        _seat: usize,
+        _events: &mut dyn FnMut(Self::Event),
+    ) {
+    }
+
+    /// The player in this seat has gone, and its input is now the default. It is called as
+    /// [`on_join`](Self::on_join) is. A seat that starts empty is left straight after
+    /// [`start`](Self::start), and the events of that are dropped.
+    fn on_leave(
+        &mut self,
+        _setup: &Self::Setup,
+        _seat: usize,
+        _events: &mut dyn FnMut(Self::Event),
+    ) {
+    }
+
+    /// Says which rule this state breaks, if it breaks one that should always hold. `fuzz` and
+    /// `verify` ask. Play never does, so it may be slow.
+    fn invariant(&self, _setup: &Self::Setup) -> Result<(), &'static str> {
+        Ok(())
+    }
+
     /// Refuses a setup that [`start`](Self::start) or [`step`](Self::step) could not cope with.
     /// Every setup from a file or a peer passes through here first.
     fn check(_setup: &Self::Setup) -> Result<(), &'static str> {
@@ -62,8 +102,8 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
         None
     }
 
-    /// Makes an online match's setup from those that its players proposed, in seat order.
-    /// By default the room's creator decides everything.
+    /// Makes an online match's setup from those that its players proposed, in seat order. Seats
+    /// that start empty propose nothing. By default the room's creator decides everything.
     fn agree(proposals: &[Self::Setup]) -> Result<Self::Setup, &'static str> {
         proposals.first().cloned().ok_or("nobody proposed a setup")
     }
@@ -86,6 +126,21 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     fn own_checksum(&self, _seat: usize) -> u64 {
         0
     }
+}
+
+/// Whether a match's players may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Seating {
+    /// Every seat is filled from start to end. One player's leaving ends the match for all.
+    Fixed,
+    /// Every seat is filled at the start. When a player leaves or crashes, the rest play on.
+    DropOut,
+    /// The rest play on too, and a newcomer can take any empty seat.
+    DropIn {
+        /// How many players a match needs to start. It goes on with fewer, until the game is over.
+        min_players: usize,
+    },
 }
 
 /// How to guess a player's next input from their last.

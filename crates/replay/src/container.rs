@@ -7,13 +7,20 @@ use crc32fast::Hasher;
 use crate::Error;
 
 pub(crate) const MAGIC: &[u8; 4] = b"\x89TWR";
-const FORMAT_VERSION: u8 = 1;
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
 pub(crate) const FILE_LIMIT: Error = Error::TooLarge("16 MiB a replay");
 
 /// Tag, three bytes of length, and a check byte that tells a damaged length from a cut file.
 const HEAD_BYTES: usize = 5;
 const CRC_BYTES: usize = 4;
+
+/// The byte after the signature.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    V1 = 1,
+    /// Adds empty seats, joins and leaves, and a larger header.
+    V2 = 2,
+}
 
 fn head_check(head: &[u8]) -> u8 {
     head[..4].iter().fold(0xA5, |check, byte| check ^ byte)
@@ -37,8 +44,8 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub(crate) fn new() -> Self {
-        let bytes = [&MAGIC[..], &[FORMAT_VERSION]].concat();
+    pub(crate) fn new(format: Format) -> Self {
+        let bytes = [&MAGIC[..], &[format as u8]].concat();
         Self {
             total_bytes: bytes.len(),
             bytes,
@@ -81,6 +88,7 @@ impl Record<'_> {
 /// Holds one record at a time.
 pub(crate) struct Reader<R> {
     source: R,
+    pub(crate) format: Format,
     record: Vec<u8>,
     /// Where the last whole record ends.
     pub(crate) offset: usize,
@@ -91,6 +99,7 @@ impl<R: Read> Reader<R> {
     pub(crate) fn new(source: R) -> Result<Self, Error> {
         let mut reader = Self {
             source,
+            format: Format::V1,
             record: Vec::new(),
             offset: 0,
             crc: Hasher::new(),
@@ -98,7 +107,11 @@ impl<R: Read> Reader<R> {
         reader.read(MAGIC.len() + 1)?;
         reader.offset = reader.record.len();
         match reader.record.strip_prefix(MAGIC) {
-            Some([FORMAT_VERSION]) => Ok(reader),
+            Some([1]) => Ok(reader),
+            Some([2]) => {
+                reader.format = Format::V2;
+                Ok(reader)
+            }
             Some([0]) => Err(Error::Damaged {
                 offset: 4,
                 problem: "no format has version 0",

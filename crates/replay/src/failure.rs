@@ -26,6 +26,9 @@ pub enum Failure {
     /// The stored ending is not how the game stands.
     #[error("the stored result is not how the game stands after its last frame")]
     WrongEnding,
+    /// This frame has an input that no file can store.
+    #[error("an input of frame {0} is past the limit of 64 bytes an input, so it cannot be saved")]
+    InputTooLarge(u32),
     /// The same inputs gave another state.
     #[error("frame {frame} differs {when}: {fields}")]
     #[non_exhaustive]

@@ -1,33 +1,36 @@
-//! The records of format version 1, as `docs/replay-format.md` specifies them.
+//! The records of format versions 1 and 2, as `docs/replay-format.md` specifies them.
 //!
 //! bincode structs cannot gain fields, so these never change: a new format gets its own.
 
 use std::{cmp::Ordering, io::Read, ops::Range};
 
 use serde::{Deserialize, Serialize};
-use twinwell_codec::{decode, decode_prefix};
-use twinwell_core::Simulation;
+use twinwell_codec::{MAX_SETUP_BYTES, decode, decode_prefix};
+use twinwell_core::{Seating, Simulation};
 
 use crate::{
-    Ending, Error, Header, Origin, Replay,
-    container::{Reader, Record, Writer},
+    Ending, Error, Header, Origin, Replay, SeatChange,
+    container::{Format, Reader, Record, Writer},
     encoding::{decode_old_setup, encode},
     header::MAX_PLAYERS,
     packing,
-    replay::{End, Extra, MAX_FRAMES},
+    replay::{End, Extra, MAX_FRAMES, SETUP_LIMIT},
+    seat_change::seat_changes_within,
 };
 
 const HEADER: u8 = 1;
 const FRAMES: u8 = 2;
 const END: u8 = 3;
+const SEAT_CHANGE: u8 = 4;
 /// From here up, tags are extras that a reader may skip.
 const FIRST_EXTRA: u8 = 128;
 
 /// Few enough that a cut file keeps most of a long game; many enough that the model learns.
 const FRAMES_A_RECORD: u32 = 18_000;
 const MAX_EXTRAS: usize = 256;
-const MAX_HEADER_BYTES: usize = 1 << 20;
-const HEADER_LIMIT: Error = Error::TooLarge("1 MiB a header");
+const MAX_V1_HEADER_BYTES: usize = 1 << 20;
+/// The largest setup, with room to spare for the names.
+const MAX_V2_HEADER_BYTES: usize = MAX_SETUP_BYTES + (64 << 10);
 
 #[derive(Serialize, Deserialize)]
 struct HeaderV1<'a> {
@@ -41,6 +44,20 @@ struct HeaderV1<'a> {
     #[serde(borrow)]
     names: Vec<&'a str>,
     setup: &'a [u8],
+}
+
+#[derive(Serialize, Deserialize)]
+struct HeaderV2<'a> {
+    #[serde(borrow)]
+    v1: HeaderV1<'a>,
+    empty_seats: &'a [u8],
+}
+
+#[derive(Serialize, Deserialize)]
+struct SeatChangeV2<'a> {
+    frame: u32,
+    seat: u8,
+    joiner: Option<&'a str>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,6 +126,7 @@ impl<G: Simulation> Replay<G> {
         mut after_frames: impl FnMut(&mut Self),
     ) -> Result<(), Error> {
         let mut declared = Declared::new(self);
+        let format = reader.format;
         while let Some(record) = reader.next()? {
             match record.tag {
                 FRAMES => {
@@ -116,7 +134,11 @@ impl<G: Simulation> Replay<G> {
                     self.read_frames(stored, &record)?;
                     after_frames(self);
                 }
-                END => return self.read_end(&record),
+                SEAT_CHANGE if format == Format::V2 => self.read_seat_change(&record)?,
+                END => {
+                    self.read_end(&record)?;
+                    break;
+                }
                 FIRST_EXTRA.. if self.extras.len() < MAX_EXTRAS => {
                     self.extras.push(Extra {
                         tag: record.tag,
@@ -127,12 +149,15 @@ impl<G: Simulation> Replay<G> {
                 _ => return Err(record.damaged("a record is of no known kind")),
             }
         }
+        // A file may be cut between a seat change and its frame.
+        self.drop_unplayed_seat_changes();
         Ok(())
     }
 
+    /// Chooses format 1 wherever that will do, so that older programs can open the file.
     pub(crate) fn write_header(&self) -> Result<Writer, Error> {
         let header = &self.header;
-        let record = encode(&HeaderV1 {
+        let v1 = HeaderV1 {
             game: G::NAME,
             version: G::VERSION,
             seed: header.seed,
@@ -142,24 +167,29 @@ impl<G: Simulation> Replay<G> {
             checkpoint_frames: self.checkpoint_frames,
             names: header.names.iter().map(String::as_str).collect(),
             setup: &encode(&header.setup)?,
-        })?;
-        if record.len() > MAX_HEADER_BYTES {
-            return Err(HEADER_LIMIT);
+        };
+        let mut format = Format::V1;
+        let mut record = encode(&v1)?;
+        if record.len() > MAX_V1_HEADER_BYTES || G::seating(&header.setup) != Seating::Fixed {
+            let empty_seats: Vec<u8> = header.empty_seats.iter().map(|&seat| seat as u8).collect();
+            format = Format::V2;
+            record = encode(&HeaderV2 {
+                v1,
+                empty_seats: &empty_seats,
+            })?;
         }
-        let mut writer = Writer::new();
+        let mut writer = Writer::new(format);
         writer.record(HEADER, &record)?;
         Ok(writer)
     }
 
     pub(crate) fn read_header(reader: &mut Reader<impl Read>) -> Result<Self, Error> {
+        let format = reader.format;
         let record = reader.next()?.ok_or(Error::CutShort)?;
-        if record.payload.len() > MAX_HEADER_BYTES {
-            return Err(HEADER_LIMIT);
-        }
-        let stored = match decode::<HeaderV1>(record.payload) {
-            Some(stored) if record.tag == HEADER && stored.checkpoint_frames > 0 => stored,
-            _ => return Err(record.damaged("its header is unreadable")),
-        };
+        let HeaderV2 {
+            v1: stored,
+            empty_seats,
+        } = decode_header(format, &record)?;
         if stored.game != G::NAME {
             return Err(Error::other_game(stored.game));
         }
@@ -174,8 +204,9 @@ impl<G: Simulation> Replay<G> {
             }
             Ordering::Greater => return Err(other_rules),
         };
-        // One name too many is enough for the header's own check to refuse.
+        // One too many is enough for the header's own check to refuse.
         let names = stored.names.into_iter().take(MAX_PLAYERS + 1);
+        let empty_seats = empty_seats.iter().take(MAX_PLAYERS + 1);
         let header = Header {
             setup,
             seed: stored.seed,
@@ -183,6 +214,7 @@ impl<G: Simulation> Replay<G> {
             names: names.map(String::from).collect(),
             date: stored.date,
             origin: stored.origin,
+            empty_seats: empty_seats.map(|&seat| seat.into()).collect(),
         };
         Self::with_checkpoints(header, stored.checkpoint_frames)
     }
@@ -192,6 +224,15 @@ impl<G: Simulation> Replay<G> {
         frames: Range<u32>,
         writer: &mut Writer,
     ) -> Result<(), Error> {
+        for change in seat_changes_within(&self.seat_changes, frames.clone()) {
+            let stored = SeatChangeV2 {
+                frame: change.frame,
+                seat: change.seat as u8,
+                joiner: change.joiner.as_deref(),
+            };
+            writer.record(SEAT_CHANGE, &encode(&stored)?)?;
+        }
+
         let mut packed = Vec::new();
         for seat in 0..self.seats() {
             packed.push(packing::pack(
@@ -256,6 +297,13 @@ impl<G: Simulation> Replay<G> {
         Ok(())
     }
 
+    fn read_seat_change(&mut self, record: &Record) -> Result<(), Error> {
+        let stored: SeatChangeV2 =
+            decode(record.payload).ok_or_else(|| record.damaged("a seat change is unreadable"))?;
+        let joiner = stored.joiner.map(String::from);
+        self.add_seat_change(SeatChange::new(stored.frame, stored.seat.into(), joiner))
+    }
+
     fn read_end(&mut self, record: &Record) -> Result<(), Error> {
         let unreadable = || record.damaged("its ending is unreadable");
         let stored: EndV1 = decode(record.payload).ok_or_else(unreadable)?;
@@ -269,6 +317,26 @@ impl<G: Simulation> Replay<G> {
             checksum: u64::from_le_bytes(stored.checksum),
         });
         Ok(())
+    }
+}
+
+/// Either format's header, in the newer's form.
+fn decode_header<'a>(format: Format, record: &Record<'a>) -> Result<HeaderV2<'a>, Error> {
+    let bytes = record.payload;
+    let stored = match format {
+        Format::V1 if bytes.len() > MAX_V1_HEADER_BYTES => {
+            return Err(Error::TooLarge("1 MiB a header of format 1"));
+        }
+        Format::V2 if bytes.len() > MAX_V2_HEADER_BYTES => return Err(SETUP_LIMIT),
+        Format::V1 => decode(bytes).map(|v1| HeaderV2 {
+            v1,
+            empty_seats: &[],
+        }),
+        Format::V2 => decode(bytes),
+    };
+    match stored {
+        Some(stored) if record.tag == HEADER && stored.v1.checkpoint_frames > 0 => Ok(stored),
+        _ => Err(record.damaged("its header is unreadable")),
     }
 }
 

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 
 use crate::Error;
 
 pub(crate) const MAX_PLAYERS: usize = 8;
+pub(crate) const NAME_LIMIT: Error = Error::TooLarge("128 bytes a name");
 
 /// All that is known before the first frame. It holds nothing local to one peer.
 #[non_exhaustive]
@@ -26,6 +27,9 @@ pub struct Header<G: Simulation> {
     pub date: Option<u64>,
     /// Where the inputs came from.
     pub origin: Origin,
+    /// The seats that start with no player, in order. Their names are not used. Only a
+    /// [`DropIn`](Seating::DropIn) game may have any.
+    pub empty_seats: Vec<usize>,
 }
 
 /// Where a replay's inputs came from.
@@ -74,12 +78,17 @@ impl<G: Simulation> Header<G> {
             names,
             date: None,
             origin: Origin::Live,
+            empty_seats: Vec::new(),
         }
     }
 
     /// The state before the first frame.
     pub fn start(&self) -> G {
-        G::start(&self.setup, self.seed)
+        let mut state = G::start(&self.setup, self.seed);
+        for &seat in &self.empty_seats {
+            state.on_leave(&self.setup, seat, &mut |_| {});
+        }
+        state
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -96,7 +105,20 @@ impl<G: Simulation> Header<G> {
             .iter()
             .any(|name| name.len() > Self::MAX_NAME_BYTES)
         {
-            return Err(Error::TooLarge("128 bytes a name"));
+            return Err(NAME_LIMIT);
+        }
+        if !self.empty_seats.is_empty()
+            && !matches!(G::seating(&self.setup), Seating::DropIn { .. })
+        {
+            return Err(Error::BadSetup("this game cannot start with an empty seat"));
+        }
+        let are_in_order = self
+            .empty_seats
+            .is_sorted_by(|earlier, later| earlier < later);
+        if !are_in_order || self.empty_seats.iter().any(|&seat| seat >= players) {
+            return Err(Error::BadSetup(
+                "the empty seats must exist, and be listed in order",
+            ));
         }
         Ok(())
     }
@@ -107,6 +129,7 @@ impl<G: Simulation> Clone for Header<G> {
         Self {
             setup: self.setup.clone(),
             names: self.names.clone(),
+            empty_seats: self.empty_seats.clone(),
             ..*self
         }
     }

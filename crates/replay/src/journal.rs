@@ -84,7 +84,9 @@ impl Journal {
     /// Call this every frame. It appends to the file once a second of play is waiting, and
     /// reports only the first error.
     pub fn update<G: Simulation>(&mut self, replay: &Replay<G>) -> Result<(), Error> {
-        if self.file.is_none() || replay.frames < self.written_frames + G::FRAMES_PER_SECOND {
+        let is_due = replay.frames >= self.written_frames + G::FRAMES_PER_SECOND;
+        // An input that cannot be stored is reported at once.
+        if self.file.is_none() || (!is_due && replay.first_oversize_frame.is_none()) {
             return Ok(());
         }
         let appended = self.append(replay);
@@ -95,9 +97,14 @@ impl Journal {
     }
 
     fn append<G: Simulation>(&mut self, replay: &Replay<G>) -> Result<(), Error> {
-        replay.write_frames(self.written_frames..replay.frames, &mut self.writer)?;
-        self.written_frames = replay.frames;
-        self.flush()
+        let storable_frames = match replay.first_oversize_frame {
+            Some(frame) => frame - 1,
+            None => replay.frames,
+        };
+        replay.write_frames(self.written_frames..storable_frames, &mut self.writer)?;
+        self.written_frames = storable_frames;
+        self.flush()?;
+        replay.check_inputs_fit()
     }
 
     /// Replaces the journal with the compact file, atomically.

@@ -24,6 +24,8 @@ mod playhead;
 mod range_coder;
 mod replay;
 mod rollback_check;
+mod seat_change;
+mod seats;
 mod source;
 #[cfg(feature = "tool")]
 pub mod tool;
@@ -37,10 +39,12 @@ pub use journal::Journal;
 pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
+pub use seat_change::SeatChange;
 pub use source::{Opened, Source};
-// Not public API. `twinwell-netplay` writes desync reports, and `twinwell` guards its output files.
+// Not public API. `twinwell-netplay` plays frames and writes desync reports, and `twinwell` guards its output files.
 #[doc(hidden)]
 pub use {
     file::holds_replay,
+    seat_change::{play_frame, seat_changes_within},
     trace::{DesyncReport, Moment, PeerView},
 };

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bincode::{de::read::Reader, error::DecodeError};
 use serde::{Serialize, de::DeserializeOwned};
+use twinwell_codec::MAX_INPUT_BYTES;
 
 use crate::{
     Error,
@@ -15,7 +16,6 @@ use crate::{
     replay::Change,
 };
 
-const MAX_INPUT_BYTES: usize = 64;
 /// Gaps up to this many frames get a nibble of their own.
 const SHORT_GAPS: u32 = 10;
 
@@ -103,7 +103,7 @@ pub(crate) fn pack<I: Serialize>(
     for Change { frame, input } in changes {
         let bytes = encode(input)?;
         if bytes.len() > MAX_INPUT_BYTES {
-            return Err(Error::TooLarge("64 bytes an input"));
+            return Err(Error::InputTooLarge { frame: frame + 1 });
         }
         for (position, byte) in bytes.into_iter().enumerate() {
             model.byte(&mut encoder, position, byte);

@@ -2,7 +2,7 @@
 
 use twinwell_core::Simulation;
 
-use crate::Replay;
+use crate::{Replay, seat_change::play_frame};
 
 const SNAPSHOT_FRAMES: u32 = 1024;
 
@@ -121,10 +121,14 @@ impl<G: Simulation> Cursor<G> {
                 _ => G::PREDICTION.after(*input),
             };
         }
-        // A forged file can go on after the game is over, and `step` might panic then.
-        if !self.state.is_over() {
-            self.state.step(&replay.header.setup, &self.inputs, events);
-        }
+        let seat_changes = replay.seat_changes_at(self.frame);
+        play_frame(
+            &mut self.state,
+            &replay.header.setup,
+            seat_changes,
+            &self.inputs,
+            events,
+        );
         self.frame += 1;
         true
     }

@@ -2,9 +2,13 @@
 
 use std::{fmt, ops::Range};
 
+use twinwell_codec::{InputBytes, MAX_SETUP_BYTES};
 use twinwell_core::Simulation;
 
-use crate::{Ending, Error, Header, Origin, encoding::encode_setup};
+use crate::{
+    Ending, Error, Header, Origin, SeatChange, encoding::encode_setup,
+    seat_change::seat_changes_within,
+};
 
 /// An input that differs from its prediction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +33,7 @@ pub(crate) struct Extra {
 
 pub(crate) const MAX_FRAMES: u32 = 8_000_000;
 pub(crate) const MAX_UNPACKED_BYTES: usize = 32 << 20;
+pub(crate) const SETUP_LIMIT: Error = Error::TooLarge("4 MiB a setup");
 
 /// A recorded game, finished or not.
 ///
@@ -39,6 +44,10 @@ pub struct Replay<G: Simulation> {
     pub(crate) frames: u32,
     /// For each seat, in frame order.
     pub(crate) changes: Vec<Vec<Change<G::Input>>>,
+    /// In frame order. The last may be for the frame that has yet to be pushed.
+    pub(crate) seat_changes: Vec<SeatChange>,
+    /// The first frame, counting from 1, with an input that no file can store.
+    pub(crate) first_oversize_frame: Option<u32>,
     pub(crate) checkpoint_frames: u32,
     /// The low half of the checksum after each multiple of `checkpoint_frames`.
     pub(crate) checkpoints: Vec<u32>,
@@ -60,11 +69,15 @@ impl<G: Simulation> Replay<G> {
     /// names the exact frame.
     pub fn with_checkpoints(header: Header<G>, every_frames: u32) -> Result<Self, Error> {
         header.check()?;
-        encode_setup::<G>(&header.setup)?;
+        if encode_setup::<G>(&header.setup)?.len() > MAX_SETUP_BYTES {
+            return Err(SETUP_LIMIT);
+        }
         Ok(Self {
             changes: vec![Vec::new(); header.names.len()],
             header,
             frames: 0,
+            seat_changes: Vec::new(),
+            first_oversize_frame: None,
             checkpoint_frames: every_frames.max(1),
             checkpoints: Vec::new(),
             end: None,
@@ -94,6 +107,9 @@ impl<G: Simulation> Replay<G> {
     /// itself, as [`Ending::FrameLimit`]. A finished replay ignores further frames. Inputs that
     /// hardly compress can pass a file's 16 MiB first; saving then fails, and a
     /// [`branch`](Self::branch) keeps what fits.
+    ///
+    /// An input of over 64 bytes cannot be saved. [`try_push`](Self::try_push) refuses it. After
+    /// this method, it fails the next [`Journal::update`](crate::Journal::update), verification or save.
     pub fn push(&mut self, inputs: &[G::Input], after: &G) {
         if self.end.is_some() {
             return;
@@ -102,7 +118,11 @@ impl<G: Simulation> Replay<G> {
             let last = changes
                 .last()
                 .map_or_else(G::Input::default, |change| change.input);
-            if input != G::PREDICTION.after(last) {
+            let bytes = InputBytes::of(&input);
+            if bytes.is_none() {
+                self.first_oversize_frame.get_or_insert(self.frames + 1);
+            }
+            if bytes.is_none() || bytes != InputBytes::of(&G::PREDICTION.after(last)) {
                 changes.push(Change {
                     frame: self.frames,
                     input,
@@ -120,6 +140,16 @@ impl<G: Simulation> Replay<G> {
         }
     }
 
+    /// Like [`push`](Self::push), but refuses a frame with an input that could not be saved.
+    pub fn try_push(&mut self, inputs: &[G::Input], after: &G) -> Result<(), Error> {
+        if inputs.iter().any(|input| InputBytes::of(input).is_none()) {
+            let frame = self.frames + 1;
+            return Err(Error::InputTooLarge { frame });
+        }
+        self.push(inputs, after);
+        Ok(())
+    }
+
     /// Closes the replay at its last state. If the game is over, the ending is
     /// [`Finished`](Ending::Finished) whatever is given. If it is not, that ending, or the forfeit
     /// of a seat that does not exist, becomes [`Interrupted`](Ending::Interrupted). Only the first
@@ -132,6 +162,7 @@ impl<G: Simulation> Replay<G> {
             other => other,
         };
         if self.end.is_none() {
+            self.drop_unplayed_seat_changes();
             self.end = Some(End {
                 ending,
                 checksum: last.checksum(),
@@ -164,6 +195,8 @@ impl<G: Simulation> Replay<G> {
             },
             frames,
             changes: (0..self.seats()).map(before).collect(),
+            seat_changes: seat_changes_within(&self.seat_changes, 0..frames).to_vec(),
+            first_oversize_frame: self.first_oversize_frame.filter(|&frame| frame <= frames),
             checkpoint_frames: self.checkpoint_frames,
             checkpoints: self.checkpoints[..(frames / self.checkpoint_frames) as usize].to_vec(),
             end: None,
@@ -173,6 +206,18 @@ impl<G: Simulation> Replay<G> {
 
     pub(crate) fn seats(&self) -> usize {
         self.changes.len()
+    }
+
+    pub(crate) fn drop_unplayed_seat_changes(&mut self) {
+        let played = seat_changes_within(&self.seat_changes, 0..self.frames).len();
+        self.seat_changes.truncate(played);
+    }
+
+    pub(crate) fn check_inputs_fit(&self) -> Result<(), Error> {
+        match self.first_oversize_frame {
+            Some(frame) => Err(Error::InputTooLarge { frame }),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn changes_within(&self, seat: usize, frames: Range<u32>) -> &[Change<G::Input>] {

@@ -3,7 +3,7 @@
 use twinwell_codec::{DOES_NOT_READ_BACK, decode};
 use twinwell_core::{Mulberry32, Simulation};
 
-use crate::{Failure, Replay, encoding::encode, fields, playhead::Cursor};
+use crate::{Failure, Replay, encoding::encode, fields, playhead::Cursor, seat_change::play_frame};
 
 const RESTORED: &str = "when played again from a snapshot (an unseeded random draw, a clock, \
                         HashMap order, or state outside the snapshot?)";
@@ -49,16 +49,16 @@ impl<'a, G: Simulation> RollbackCheck<'a, G> {
 
             // The result is thrown away. What matters is whatever these steps leave outside it.
             let mut guess = snapshot.clone();
-            for _ in &window {
+            for expected in &window {
                 let inputs = self.wrong_inputs();
-                self.step(&mut guess, &inputs);
+                self.step(&mut guess, expected.frame, &inputs);
             }
             self.follow(&window, snapshot, MISPREDICTED)?;
 
             for expected in &window {
                 let bytes = Self::bytes(&through_serde, expected.frame)?;
                 through_serde = decode(&bytes).ok_or_else(|| Self::unreadable(expected.frame))?;
-                self.step(&mut through_serde, &expected.inputs);
+                self.step(&mut through_serde, expected.frame, &expected.inputs);
                 Self::compare(expected, &through_serde, THROUGH_SERDE)?;
             }
         }
@@ -78,10 +78,16 @@ impl<'a, G: Simulation> RollbackCheck<'a, G> {
         inputs
     }
 
-    fn step(&self, state: &mut G, inputs: &[G::Input]) {
-        if !state.is_over() {
-            state.step(&self.replay.header.setup, inputs, &mut |_| {});
-        }
+    /// Plays the frame that has this number, counting from 1.
+    fn step(&self, state: &mut G, frame: u32, inputs: &[G::Input]) {
+        let seat_changes = self.replay.seat_changes_at(frame - 1);
+        play_frame(
+            state,
+            &self.replay.header.setup,
+            seat_changes,
+            inputs,
+            &mut |_| {},
+        );
     }
 
     fn follow(
@@ -91,7 +97,7 @@ impl<'a, G: Simulation> RollbackCheck<'a, G> {
         when: &'static str,
     ) -> Result<(), Failure> {
         for expected in window {
-            self.step(&mut state, &expected.inputs);
+            self.step(&mut state, expected.frame, &expected.inputs);
             Self::compare(expected, &state, when)?;
         }
         Ok(())

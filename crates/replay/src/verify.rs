@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use twinwell_core::{Prediction, Simulation};
 
-use crate::{Ending, Failure, Replay, rollback_check::RollbackCheck};
+use crate::{Ending, Failure, Replay, rollback_check::RollbackCheck, seat_change::play_frame};
 
 /// A replay that has been read and played.
 #[cfg(feature = "tool")]
@@ -18,6 +18,9 @@ pub(crate) struct Played<G> {
 impl<G: Simulation> Replay<G> {
     /// Plays the replay, checking every checksum and the result. Returns the last state.
     pub fn verify(&self) -> Result<G, Failure> {
+        if let Some(frame) = self.first_oversize_frame {
+            return Err(Failure::InputTooLarge(frame));
+        }
         let mut check = Check::new(self);
         check.play(self)?;
         check.finish(self)
@@ -108,7 +111,14 @@ impl<G: Simulation> Check<G> {
                 if self.state.is_over() {
                     return Err(Failure::EndsEarly(self.frame));
                 }
-                self.state.step(&replay.header.setup, inputs, &mut |_| {});
+                let seat_changes = replay.seat_changes_at(self.frame);
+                play_frame(
+                    &mut self.state,
+                    &replay.header.setup,
+                    seat_changes,
+                    inputs,
+                    &mut |_| {},
+                );
                 self.frame += 1;
             }
         }

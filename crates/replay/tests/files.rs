@@ -172,7 +172,7 @@ fn other_versions_games_and_files_are_named() {
             .to_string()
             .contains("older rules (version 1")
     );
-    file[4] = 2;
+    file[4] = 3;
     assert!(refusal(&file).contains("newer version"));
     assert!(refusal(b"\xFF\xD8\xFF\xE0 a photo").contains("not a replay"));
 }

@@ -1,5 +1,7 @@
 //! A whole match: countdowns, the exchange of garbage, and the ends of rounds.
 
+use core::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 use twinwell_core::{Mulberry32, Prediction, Simulation};
 
@@ -280,6 +282,9 @@ impl Simulation for Game {
     const NAME: &'static str = "twinwell";
     const PREDICTION: Prediction = Prediction::Nothing;
     const WINDOW_FRAMES: u32 = 20;
+    // A wider window could let a rollback rewrite a player's own well, and any delay is input lag.
+    const WINDOW_LIMITS: RangeInclusive<u32> = Self::WINDOW_FRAMES..=Self::WINDOW_FRAMES;
+    const INPUT_DELAY_LIMITS: RangeInclusive<u32> = 0..=0;
 
     fn players(setup: &Setup) -> usize {
         setup.mode.players()

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use twinwell_codec::is_same_input;
 use twinwell_core::Simulation;
 
 use super::input::{Moments, peer_moments, replay_moments};
@@ -101,19 +102,24 @@ fn have_same_start<G: Simulation>(
     right: &Replay<G>,
 ) -> Result<bool, crate::Error> {
     let is_same_setup = encode(&left.header.setup)? == encode(&right.header.setup)?;
-    Ok(is_same_setup && left.header.seed == right.header.seed)
+    Ok(is_same_setup
+        && left.header.seed == right.header.seed
+        && left.header.empty_seats == right.header.empty_seats)
 }
 
 fn have_same_inputs<G: Simulation>(left: &Replay<G>, right: &Replay<G>, frame: u32) -> bool {
     let mut seats = 0..left.seats();
     frame < left.frames.min(right.frames)
-        && seats.all(|seat| left.input(seat, frame) == right.input(seat, frame))
+        && left.seat_changes_at(frame) == right.seat_changes_at(frame)
+        && seats.all(|seat| is_same_input(&left.input(seat, frame), &right.input(seat, frame)))
 }
 
 /// What can differ between two replays whose frames all agree.
 fn stored_facts<G: Simulation>(replay: &Replay<G>) -> Value {
     json!({
         "setup": fields::of(&replay.header.setup),
+        "empty_seats": replay.header.empty_seats,
+        "seat_changes": replay.seat_changes,
         "ending": replay.ending(),
         "stored_checksum": replay.end.map(|end| format!("{:016x}", end.checksum)),
     })
