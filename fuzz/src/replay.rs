@@ -1,7 +1,7 @@
 //! Replay files.
 
 use twinwell_analysis::{Summary, finesse_faults};
-use twinwell_replay::Replay;
+use twinwell_replay::{Failure, Replay};
 use twinwell_sim::Game;
 
 /// Longer games are parsed but not played, to leave the fuzzer its speed.
@@ -29,7 +29,9 @@ pub(crate) fn check_accepted(replay: &Replay<Game>) {
     let reopened = Replay::<Game>::from_bytes(&saved).expect("a saved replay opens");
     assert_eq!(reopened.frames(), replay.frames());
     assert_eq!(reopened.ending(), replay.ending());
-    assert_eq!(reopened.verify().ok(), replay.verify().ok());
+    let result = replay.verify();
+    assert!(!matches!(result, Err(Failure::Panic { .. })), "{result:?}");
+    assert_eq!(reopened.verify().ok(), result.ok());
     assert!(!Summary::of(replay).to_string().contains('\u{1B}'));
     std::hint::black_box(finesse_faults(replay, 0));
 }

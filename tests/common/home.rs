@@ -63,6 +63,7 @@ impl Home {
             .env("TWINWELL_HOME", self.0.path())
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY")
+            .env_remove("GITHUB_ACTIONS")
             .env_remove("TWINWELL_LOG")
             .stdin(Stdio::null());
         command

@@ -28,6 +28,15 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, EncodeError> {
         .map_err(|error| EncodeError(error.to_string()))
 }
 
+/// Like [`encode`], but replaces the contents of a buffer, whose memory is used again.
+pub fn encode_into(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<(), EncodeError> {
+    buffer.clear();
+    match bincode::serde::encode_into_std_write(value, buffer, config::standard()) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(EncodeError(error.to_string())),
+    }
+}
+
 /// An encoded input. Inputs are compared by this, since `PartialEq` takes 0.0 for -0.0, which a game
 /// can tell apart, and never takes NaN for itself.
 #[derive(Clone, Copy, PartialEq, Eq)]

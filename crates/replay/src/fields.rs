@@ -1,5 +1,7 @@
 //! Any serde value as a tree of named fields, and the paths at which two trees differ.
 
+use std::fmt;
+
 use ciborium::Value as Cbor;
 use serde::Serialize;
 use serde_json::Value;
@@ -44,16 +46,44 @@ fn json(value: Cbor) -> Value {
     }
 }
 
-/// One line for each differing field, such as `players[1].rng: 11 != 12`.
+/// A field that differs between two states. It displays as `players[1].rng: 11 != 12`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Where it is in the state.
+    pub path: String,
+    /// Its value in the first state, as JSON cut to 80 characters, or `(absent)`.
+    pub expected: String,
+    /// The same for the second state.
+    pub found: String,
+}
+
+impl Difference {
+    /// How many a [`Failure`](crate::Failure) lists at most.
+    pub const MAX_LISTED: usize = 200;
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {} != {}", self.path, self.expected, self.found)
+    }
+}
+
+/// One line for each differing field.
 pub(crate) fn differences(left: &Value, right: &Value) -> Vec<String> {
+    let found = list_differences(left, right);
+    found.iter().map(ToString::to_string).collect()
+}
+
+pub(crate) fn list_differences(left: &Value, right: &Value) -> Vec<Difference> {
     let mut found = Vec::new();
     walk(left, right, &mut |path, left, right| {
         if differ_in_themselves(left, right) {
-            found.push(printable(&format!(
-                "{path}: {} != {}",
-                shown(left),
-                shown(right)
-            )));
+            found.push(Difference {
+                path: printable(path),
+                expected: printable(&shown(left)),
+                found: printable(&shown(right)),
+            });
         }
     });
     found

@@ -10,6 +10,7 @@
 #![warn(missing_docs)]
 
 mod container;
+mod cut;
 mod encoding;
 mod error;
 mod failure;
@@ -19,7 +20,11 @@ mod format;
 mod header;
 mod journal;
 mod link;
+mod mispredictions;
 mod packing;
+// Not public API. `twinwell-netplay` catches panics in `soak`.
+#[doc(hidden)]
+pub mod panics;
 mod playhead;
 mod range_coder;
 mod replay;
@@ -33,7 +38,8 @@ mod trace;
 mod verify;
 
 pub use error::Error;
-pub use failure::Failure;
+pub use failure::{Failure, Pass};
+pub use fields::Difference;
 pub use header::{Ending, Header, Origin};
 pub use journal::Journal;
 pub use link::link_frame;

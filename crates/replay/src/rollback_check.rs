@@ -1,155 +1,200 @@
 //! Does to a state all that rollback does, and compares each frame with straight playback.
+//!
+//! The replay is taken a rollback window at a time, and each window is played once for each [`Pass`].
 
-use twinwell_codec::{DOES_NOT_READ_BACK, decode};
-use twinwell_core::{Mulberry32, Simulation};
+use std::ops::Range;
 
-use crate::{Failure, Replay, encoding::encode, fields, playhead::Cursor, seat_change::play_frame};
+use twinwell_codec::{DOES_NOT_READ_BACK, decode, encode_into};
+use twinwell_core::Simulation;
 
-const RESTORED: &str = "when played again from a snapshot (an unseeded random draw, a clock, \
-                        HashMap order, or state outside the snapshot?)";
-const MISPREDICTED: &str = "after wrong predictions (state outside the snapshot?)";
-const THROUGH_SERDE: &str =
-    "after the state passes through serde (a skipped field, or HashMap or HashSet order?)";
+use crate::{
+    Difference, Failure, Pass, Replay, failure::check_invariant, fields,
+    mispredictions::Mispredictions, panics, playhead::Cursor, seat_change::play_frame,
+};
 
-pub(crate) struct RollbackCheck<'a, G: Simulation> {
+pub(crate) fn check_rollback<G: Simulation>(replay: &Replay<G>) -> Result<(), Failure> {
+    let mut check = RollbackCheck {
+        replay,
+        frame: 0,
+        pass: Pass::Straight,
+        window: Vec::new(),
+        bytes: Vec::new(),
+    };
+    match panics::catch(|| check.run()) {
+        Ok(result) => result,
+        Err(panic) => Err(Failure::panic(check.frame, check.pass, panic)),
+    }
+}
+
+struct RollbackCheck<'a, G: Simulation> {
     replay: &'a Replay<G>,
-    rng: Mulberry32,
+    /// The frame that is being played or checked, counting from 1.
+    frame: u32,
+    pass: Pass,
+    /// Starts with the current window's frames. It never shrinks, so that its memory is used again.
+    window: Vec<Expected<G>>,
+    /// The state that was last compared.
+    bytes: Vec<u8>,
 }
 
 /// A frame of straight playback. Its state is kept as bytes, since a clone could share memory that
 /// a later step changes.
 struct Expected<G: Simulation> {
-    frame: u32,
     inputs: Vec<G::Input>,
     bytes: Vec<u8>,
     checksum: u64,
 }
 
-impl<'a, G: Simulation> RollbackCheck<'a, G> {
-    pub(crate) fn new(replay: &'a Replay<G>) -> Self {
-        Self {
-            replay,
-            rng: Mulberry32::new(replay.header.seed),
-        }
-    }
-
-    pub(crate) fn run(mut self) -> Result<(), Failure> {
-        let mut cursor = Cursor::new(self.replay);
+impl<G: Simulation> RollbackCheck<'_, G> {
+    fn run(&mut self) -> Result<(), Failure> {
+        let mut straight = Cursor::new(self.replay);
         let mut through_serde = self.replay.header.start();
-        Self::compare(&Self::expected_at(&cursor)?, &through_serde, RESTORED)?;
-        while cursor.frame < self.replay.frames {
-            let snapshot = cursor.state.clone();
-            let mut window = Vec::new();
-            let length = 1 + self.rng.below(G::WINDOW_FRAMES) as usize;
-            while window.len() < length && cursor.step(self.replay, &mut |_| {}) {
-                window.push(Self::expected_at(&cursor)?);
+        self.expect(0, &straight)?;
+        self.pass = Pass::Restored;
+        self.compare(0, &through_serde)?;
+
+        let mut wrong = Mispredictions::new(self.replay);
+        while let Some(frames) = wrong.next_window() {
+            self.begin(Pass::Straight, &frames);
+            let snapshot = straight.state.clone();
+            for index in 0..frames.len() {
+                self.frame += 1;
+                straight.step(self.replay, &mut |_| {});
+                self.expect(index, &straight)?;
             }
 
-            self.follow(&window, snapshot.clone(), RESTORED)?;
+            self.begin(Pass::Restored, &frames);
+            self.follow(snapshot.clone(), frames.len())?;
 
             // The result is thrown away. What matters is whatever these steps leave outside it.
+            self.begin(Pass::Mispredicted, &frames);
             let mut guess = snapshot.clone();
-            for expected in &window {
-                let inputs = self.wrong_inputs();
-                self.step(&mut guess, expected.frame, &inputs);
+            for frame in frames.clone() {
+                self.frame += 1;
+                self.play(&mut guess, wrong.inputs(frame));
+                self.check_invariant(&guess)?;
             }
-            self.follow(&window, snapshot, MISPREDICTED)?;
 
-            for expected in &window {
-                let bytes = Self::bytes(&through_serde, expected.frame)?;
-                through_serde = decode(&bytes).ok_or_else(|| Self::unreadable(expected.frame))?;
-                self.step(&mut through_serde, expected.frame, &expected.inputs);
-                Self::compare(expected, &through_serde, THROUGH_SERDE)?;
-            }
+            self.begin(Pass::Corrected, &frames);
+            self.follow(snapshot, frames.len())?;
+
+            self.begin(Pass::ThroughSerde, &frames);
+            self.follow_through_serde(&mut through_serde, frames.len())?;
         }
         Ok(())
     }
 
-    /// For each seat, either the default input or one that it played at some other moment.
-    fn wrong_inputs(&mut self) -> Vec<G::Input> {
-        let mut inputs = Vec::new();
-        for changes in &self.replay.changes {
-            let index = self.rng.below(2 * changes.len() as u32) as usize;
-            inputs.push(match changes.get(index) {
-                Some(change) => change.input,
-                None => G::Input::default(),
+    fn begin(&mut self, pass: Pass, frames: &Range<u32>) {
+        self.pass = pass;
+        self.frame = frames.start;
+    }
+
+    /// Keeps a state of straight playback at this index of the window.
+    fn expect(&mut self, index: usize, straight: &Cursor<G>) -> Result<(), Failure> {
+        self.check_invariant(&straight.state)?;
+        self.encode(&straight.state)?;
+        if index == self.window.len() {
+            self.window.push(Expected {
+                inputs: Vec::new(),
+                bytes: Vec::new(),
+                checksum: 0,
             });
         }
-        inputs
+        let expected = &mut self.window[index];
+        expected.inputs.clone_from(&straight.inputs);
+        std::mem::swap(&mut expected.bytes, &mut self.bytes);
+        expected.checksum = straight.state.checksum();
+        Ok(())
     }
 
-    /// Plays the frame that has this number, counting from 1.
-    fn step(&self, state: &mut G, frame: u32, inputs: &[G::Input]) {
-        let seat_changes = self.replay.seat_changes_at(frame - 1);
-        play_frame(
-            state,
-            &self.replay.header.setup,
-            seat_changes,
-            inputs,
-            &mut |_| {},
-        );
-    }
-
-    fn follow(
-        &self,
-        window: &[Expected<G>],
-        mut state: G,
-        when: &'static str,
-    ) -> Result<(), Failure> {
-        for expected in window {
-            self.step(&mut state, expected.frame, &expected.inputs);
-            Self::compare(expected, &state, when)?;
+    fn follow(&mut self, mut state: G, length: usize) -> Result<(), Failure> {
+        for index in 0..length {
+            self.frame += 1;
+            self.play(&mut state, &self.window[index].inputs);
+            self.compare(index, &state)?;
         }
         Ok(())
     }
 
-    fn expected_at(cursor: &Cursor<G>) -> Result<Expected<G>, Failure> {
-        Ok(Expected {
-            frame: cursor.frame,
-            inputs: cursor.inputs.clone(),
-            bytes: Self::bytes(&cursor.state, cursor.frame)?,
-            checksum: cursor.state.checksum(),
-        })
+    fn follow_through_serde(&mut self, state: &mut G, length: usize) -> Result<(), Failure> {
+        for index in 0..length {
+            self.frame += 1;
+            // After the first frame, the comparison has just encoded it.
+            if index == 0 {
+                self.encode(state)?;
+            }
+            *state = decode(&self.bytes).ok_or_else(|| self.unreadable())?;
+            self.play(state, &self.window[index].inputs);
+            self.compare(index, state)?;
+        }
+        Ok(())
     }
 
-    fn compare(expected: &Expected<G>, state: &G, when: &'static str) -> Result<(), Failure> {
-        let same_checksum = state.checksum() == expected.checksum;
-        if same_checksum && Self::bytes(state, expected.frame)? == expected.bytes {
-            return Ok(());
+    fn play(&self, state: &mut G, inputs: &[G::Input]) {
+        let seat_changes = self.replay.seat_changes_at(self.frame - 1);
+        let setup = &self.replay.header.setup;
+        play_frame(state, setup, seat_changes, inputs, &mut |_| {});
+    }
+
+    fn check_invariant(&self, state: &G) -> Result<(), Failure> {
+        check_invariant(state, &self.replay.header.setup, self.frame, self.pass)
+    }
+
+    /// Compares a state with the one at this index of the window.
+    fn compare(&mut self, index: usize, state: &G) -> Result<(), Failure> {
+        let same_checksum = state.checksum() == self.window[index].checksum;
+        if same_checksum {
+            self.encode(state)?;
+            if self.bytes == self.window[index].bytes {
+                return Ok(());
+            }
         }
-        let decoded: G = decode(&expected.bytes).ok_or_else(|| Self::unreadable(expected.frame))?;
+        self.compare_fields(&self.window[index], state, same_checksum)
+    }
+
+    #[cold]
+    fn compare_fields(
+        &self,
+        expected: &Expected<G>,
+        state: &G,
+        same_checksum: bool,
+    ) -> Result<(), Failure> {
+        let decoded: G = decode(&expected.bytes).ok_or_else(|| self.unreadable())?;
         let wanted = fields::of(&decoded);
         let actual = fields::of(state);
-        let found = fields::differences(&wanted, &actual);
-        let fields = if !found.is_empty() {
-            fields::summary(&found)
+        let mut differences = fields::list_differences(&wanted, &actual);
+        let fields = if !differences.is_empty() {
+            fields::summary(&fields::differences(&wanted, &actual))
         } else if !same_checksum {
             fields::explain_checksum(&wanted, &actual)
         } else {
             // A map in another order is harmless while the game's checksum does not depend on it.
             return Ok(());
         };
+        differences.truncate(Difference::MAX_LISTED);
         Err(Failure::NotDeterministic {
-            frame: expected.frame,
-            when,
+            frame: self.frame,
+            when: self.pass.with_suspects(),
             fields,
+            differences,
         })
     }
 
-    fn bytes(state: &G, frame: u32) -> Result<Vec<u8>, Failure> {
-        encode(state).map_err(|error| Failure::NotDeterministic {
-            frame,
-            when: THROUGH_SERDE,
+    fn encode(&mut self, state: &G) -> Result<(), Failure> {
+        encode_into(state, &mut self.bytes).map_err(|error| Failure::NotDeterministic {
+            frame: self.frame,
+            when: Pass::ThroughSerde.with_suspects(),
             fields: error.to_string(),
+            differences: Vec::new(),
         })
     }
 
-    fn unreadable(frame: u32) -> Failure {
-        let fields = format!("it {DOES_NOT_READ_BACK}");
+    fn unreadable(&self) -> Failure {
         Failure::NotDeterministic {
-            frame,
+            frame: self.frame,
             when: "when the state is saved",
-            fields,
+            fields: format!("it {DOES_NOT_READ_BACK}"),
+            differences: Vec::new(),
         }
     }
 }

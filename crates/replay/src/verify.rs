@@ -4,34 +4,73 @@ use std::ops::Range;
 
 use twinwell_core::{Prediction, Simulation};
 
-use crate::{Ending, Failure, Replay, rollback_check::RollbackCheck, seat_change::play_frame};
+use crate::{
+    Ending, Failure, Pass, Replay,
+    failure::check_invariant,
+    panics,
+    playhead::Cursor,
+    rollback_check::check_rollback,
+    seat_change::{play_frame, seat_changes_within},
+};
 
 /// A replay that has been read and played.
 #[cfg(feature = "tool")]
 #[derive(Debug)]
 pub(crate) struct Played<G> {
     pub(crate) frames: u32,
-    /// What [`Replay::verify`] gives.
+    /// What [`Replay::verify`] gives, except that a broken invariant has its checkpoint's frame.
     pub(crate) result: Result<G, Failure>,
 }
 
 impl<G: Simulation> Replay<G> {
     /// Plays the replay, checking every checksum and the result. Returns the last state.
+    ///
+    /// The game's [`invariant`](Simulation::invariant) is checked with each checksum and at the end.
+    /// If it is broken there, the replay is played again to find the first frame that breaks it.
+    ///
+    /// A panic in the game is returned as [`Failure::Panic`]. The program's panic hook still sees
+    /// it, and so do its log and crash reporter. To learn the panic's location, the first call puts
+    /// a hook in front of that one.
     pub fn verify(&self) -> Result<G, Failure> {
         if let Some(frame) = self.first_oversize_frame {
             return Err(Failure::InputTooLarge(frame));
         }
-        let mut check = Check::new(self);
-        check.play(self)?;
-        check.finish(self)
+        let mut check = Check::start(self)?;
+        let result = check.play(self).and_then(|()| check.finish(self));
+        result.map_err(|failure| self.at_first_broken_frame(failure))
     }
 
     /// Like [`verify`](Self::verify), but first does all that rollback does to a state: restores
     /// snapshots, plays wrong predictions before the right inputs, and takes it through serde.
-    /// That finds state outside the snapshot, and names the first field that it affects.
+    /// That finds state outside the snapshot, and names the first field that it affects. The
+    /// invariant is checked on every frame, with the right inputs and with the wrong ones.
     pub fn verify_with_rollback(&self) -> Result<G, Failure> {
-        RollbackCheck::new(self).run()?;
+        check_rollback(self)?;
         self.verify()
+    }
+
+    /// Moves a broken invariant back from its checkpoint to the first frame that breaks it.
+    pub(crate) fn at_first_broken_frame(&self, failure: Failure) -> Failure {
+        let Failure::Invariant { frame: latest, .. } = failure else {
+            return failure;
+        };
+        let search = || {
+            let mut cursor = Cursor::new(self);
+            while cursor.frame < latest {
+                check_invariant(
+                    &cursor.state,
+                    &self.header.setup,
+                    cursor.frame,
+                    Pass::Straight,
+                )?;
+                cursor.step(self, &mut |_| {});
+            }
+            Ok(())
+        };
+        match panics::catch(search) {
+            Ok(Err(earlier)) => earlier,
+            Ok(Ok(())) | Err(_) => failure,
+        }
     }
 
     /// Verifies a file a record at a time, so that memory does not grow with its length.
@@ -39,12 +78,13 @@ impl<G: Simulation> Replay<G> {
     pub(crate) fn verify_stream(source: impl std::io::Read) -> Result<Played<G>, crate::Error> {
         let mut reader = crate::container::Reader::new(source)?;
         let mut replay = Self::read_header(&mut reader)?;
-        let mut check = Check::new(&replay);
-        let mut so_far = Ok(());
+        let mut so_far = Check::start(&replay);
         // Reading goes on after a failure, since damage further on is the better explanation.
         replay.read_records(&mut reader, |replay| {
-            if so_far.is_ok() {
-                so_far = check.play(replay);
+            if let Ok(check) = &mut so_far
+                && let Err(failure) = check.play(replay)
+            {
+                so_far = Err(failure);
             }
             replay.checkpoints.clear();
             for changes in &mut replay.changes {
@@ -56,7 +96,7 @@ impl<G: Simulation> Replay<G> {
         }
         Ok(Played {
             frames: replay.frames,
-            result: so_far.and_then(|()| check.finish(&replay)),
+            result: so_far.and_then(|check| check.finish(&replay)),
         })
     }
 }
@@ -66,6 +106,7 @@ const BLOCK_FRAMES: u32 = 1024;
 
 /// A verification under way.
 struct Check<G: Simulation> {
+    /// How many frames have been played, counting one that is being played.
     frame: u32,
     state: G,
     /// The frame of the last checkpoint that matched.
@@ -77,49 +118,64 @@ struct Check<G: Simulation> {
 }
 
 impl<G: Simulation> Check<G> {
-    fn new(replay: &Replay<G>) -> Self {
-        let predicted = vec![G::Input::default(); replay.seats()];
-        Self {
+    fn start(replay: &Replay<G>) -> Result<Self, Failure> {
+        let state = panics::catch(|| replay.header.start())
+            .map_err(|panic| Failure::panic(0, Pass::Straight, panic))?;
+        Ok(Self {
             frame: 0,
-            state: replay.header.start(),
+            state,
             last_good: 0,
-            predicted,
+            predicted: vec![G::Input::default(); replay.seats()],
             block: Vec::new(),
-        }
+        })
     }
 
     /// Plays to the replay's end. Before a second call, its checkpoints so far must be cleared.
     fn play(&mut self, replay: &Replay<G>) -> Result<(), Failure> {
-        for &checksum in &replay.checkpoints {
-            let frame = self.last_good + replay.checkpoint_frames;
-            self.play_until(frame, replay)?;
-            if self.state.checksum() as u32 != checksum {
-                return Err(Failure::Checkpoint {
-                    frame,
-                    last_good: self.last_good,
-                });
+        self.catching_panics(|check| {
+            for &checksum in &replay.checkpoints {
+                check.play_until(check.last_good + replay.checkpoint_frames, replay)?;
+                check_invariant(
+                    &check.state,
+                    &replay.header.setup,
+                    check.frame,
+                    Pass::Straight,
+                )?;
+                if check.state.checksum() as u32 != checksum {
+                    return Err(check.wrong_checksum());
+                }
+                check.last_good = check.frame;
             }
-            self.last_good = frame;
+            check.play_until(replay.frames, replay)
+        })
+    }
+
+    fn catching_panics(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        match panics::catch(|| work(self)) {
+            Ok(result) => result,
+            Err(panic) => Err(Failure::panic(self.frame, Pass::Straight, panic)),
         }
-        self.play_until(replay.frames, replay)
     }
 
     fn play_until(&mut self, frame: u32, replay: &Replay<G>) -> Result<(), Failure> {
+        let setup = &replay.header.setup;
         while self.frame < frame {
-            self.lay_out(frame.min(self.frame + BLOCK_FRAMES), replay);
+            // A frame with seat changes is a block by itself, so that no other need look for any.
+            let mut end_frame = frame.min(self.frame + BLOCK_FRAMES);
+            if let [next, ..] = seat_changes_within(&replay.seat_changes, self.frame..end_frame) {
+                end_frame = next.frame.max(self.frame + 1);
+            }
+            let seat_changes = replay.seat_changes_at(self.frame);
+            self.lay_out(end_frame, replay);
             for inputs in self.block.chunks_exact(self.predicted.len()) {
                 if self.state.is_over() {
                     return Err(Failure::EndsEarly(self.frame));
                 }
-                let seat_changes = replay.seat_changes_at(self.frame);
-                play_frame(
-                    &mut self.state,
-                    &replay.header.setup,
-                    seat_changes,
-                    inputs,
-                    &mut |_| {},
-                );
                 self.frame += 1;
+                play_frame(&mut self.state, setup, seat_changes, inputs, &mut |_| {});
             }
         }
         Ok(())
@@ -154,18 +210,34 @@ impl<G: Simulation> Check<G> {
         }
     }
 
-    fn finish(self, replay: &Replay<G>) -> Result<G, Failure> {
-        let end = replay.end.ok_or(Failure::Unfinished(replay.frames))?;
-        let last = self.state;
-        if last.checksum() != end.checksum {
-            Err(Failure::Checkpoint {
-                frame: replay.frames,
-                last_good: self.last_good,
-            })
-        } else if last.is_over() != (end.ending == Ending::Finished) {
-            Err(Failure::WrongEnding)
-        } else {
-            Ok(last)
+    fn finish(mut self, replay: &Replay<G>) -> Result<G, Failure> {
+        self.catching_panics(|check| {
+            // These come first, so that a replay that is cut at a failure repeats it.
+            check_invariant(
+                &check.state,
+                &replay.header.setup,
+                check.frame,
+                Pass::Straight,
+            )?;
+            let checksum = check.state.checksum();
+            let is_over = check.state.is_over();
+
+            let end = replay.end.ok_or(Failure::Unfinished(replay.frames))?;
+            if checksum != end.checksum {
+                Err(check.wrong_checksum())
+            } else if is_over != (end.ending == Ending::Finished) {
+                Err(Failure::WrongEnding)
+            } else {
+                Ok(())
+            }
+        })?;
+        Ok(self.state)
+    }
+
+    fn wrong_checksum(&self) -> Failure {
+        Failure::Checkpoint {
+            frame: self.frame,
+            last_good: self.last_good,
         }
     }
 }

@@ -131,11 +131,10 @@ fn forged_records_with_good_crcs_never_panic_and_never_pass_as_another_game() {
         }
         if let Ok(replay) = read(&file_of(&forged)) {
             opened += 1;
-            assert!(
-                replay
-                    .verify()
-                    .map_or(true, |state| state.positions == last.positions)
-            );
+            match replay.verify() {
+                Ok(state) => assert_eq!(state.positions, last.positions),
+                Err(failure) => assert!(!matches!(failure, Failure::Panic { .. }), "{failure}"),
+            }
         }
     }
     assert!(

@@ -48,6 +48,7 @@ impl Folder {
         let mut child = Command::new(env!("CARGO_BIN_EXE_scramble"))
             .args(arguments.split(' '))
             .current_dir(self.0.path())
+            .env_remove("GITHUB_ACTIONS")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -4,7 +4,7 @@ use std::io;
 
 use quick_xml::{
     Writer,
-    events::{BytesDecl, Event},
+    events::{BytesDecl, BytesText, Event},
 };
 use twinwell_text::printable;
 
@@ -19,7 +19,14 @@ pub(super) fn report(game: &str, verdicts: &[Verdict]) -> io::Result<Vec<u8>> {
         .filter(|verdict| !verdict.ok)
         .count()
         .to_string();
-    let totals = [("name", game), ("tests", &tests), ("failures", &failures)];
+    let seconds: f64 = verdicts.iter().map(|verdict| verdict.seconds).sum();
+    let time = format!("{seconds:.6}");
+    let totals = [
+        ("name", game),
+        ("tests", &tests),
+        ("failures", &failures),
+        ("time", &time),
+    ];
 
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
@@ -45,16 +52,18 @@ fn write_case(xml: &mut Xml, game: &str, verdict: &Verdict) -> io::Result<()> {
     let case = xml.create_element("testcase").with_attributes(attributes);
     match &verdict.error {
         None => case.write_empty()?,
-        Some(error) => case.write_inner_content(|xml| write_failure(xml, error))?,
+        Some(error) => case.write_inner_content(|xml| write_failure(xml, error, verdict))?,
     };
     Ok(())
 }
 
-fn write_failure(xml: &mut Xml, error: &str) -> io::Result<()> {
-    let message = printable(error);
+/// Some services show a failure's `message`, and GitLab shows only its text.
+fn write_failure(xml: &mut Xml, error: &str, verdict: &Verdict) -> io::Result<()> {
+    let message = printable(&error.replace('\n', " "));
     let failure = xml.create_element("failure");
     failure
         .with_attribute(("message", message.as_str()))
-        .write_empty()?;
+        .with_attribute(("type", verdict.kind()))
+        .write_text_content(BytesText::new(&verdict.details().join("\n")))?;
     Ok(())
 }

@@ -2,7 +2,10 @@
 
 mod diff;
 mod folder;
+mod github;
+mod html;
 mod junit;
+mod new_file;
 mod output;
 mod verdict;
 mod verify;

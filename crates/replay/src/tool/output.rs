@@ -6,7 +6,10 @@ use std::{
     process::ExitCode,
 };
 
+use serde_json::Value;
 use twinwell_text::printable;
+
+use super::github;
 
 /// An exit code. The greatest is the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,12 +34,32 @@ pub(super) fn warn(problem: &str) {
 }
 
 fn print_to_stderr(level: &str, problem: &str) {
+    let line = harmless(format!("{level}: {}", printable(problem)));
     // If this fails there is nowhere left to say so, and `eprintln!` would panic.
-    let _ = writeln!(io::stderr(), "{level}: {}", printable(problem));
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 pub(super) fn print(text: impl Display) -> Result<(), String> {
-    quiet_if_closed(write!(io::stdout(), "{text}"))
+    quiet_if_closed(write!(io::stdout(), "{}", harmless(text.to_string())))
+}
+
+/// Prints JSON with no line break. On GitHub, [`print`] might change a string in it, so the
+/// character that could start a command there is escaped instead.
+pub(super) fn print_json(value: &Value) -> Result<(), String> {
+    if github::is_running() {
+        print(value.to_string().replace('#', "\\u0023"))
+    } else {
+        print(value)
+    }
+}
+
+/// File names and players' names are other people's text, and must give no commands to GitHub.
+fn harmless(text: String) -> String {
+    if github::is_running() {
+        github::without_commands(&text)
+    } else {
+        text
+    }
 }
 
 pub(super) fn print_line(text: impl Display) -> Result<(), String> {

@@ -1,8 +1,10 @@
 //! The `verify` command: checks many replays on all cores, and reports them in order.
 
 use std::{
+    env,
+    io::{self, Write},
     iter,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     process::ExitCode,
 };
 
@@ -13,8 +15,8 @@ use twinwell_text::printable_path;
 
 use super::{
     folder::{Entry, Folder},
-    junit,
-    output::{Status, exit_code, print, print_line},
+    github, html, junit,
+    output::{Status, exit_code, print, print_json, print_line, quiet_if_closed},
     verdict::{Checks, Verdict},
 };
 use crate::{Source, holds_replay, source::check_stdin_is_named_once};
@@ -37,6 +39,12 @@ pub struct VerifyCommand {
     /// Write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write one web page, with each failure's frame and differing fields
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Where to leave a replay that is cut at a panic or a broken invariant
+    #[arg(long, value_name = "FOLDER", default_value = "verify-failures")]
+    out: PathBuf,
     /// Check only the Ith of N even shares of the files, counting from 1
     #[arg(long, value_name = "I/N", value_parser = Shard::parse)]
     shard: Option<Shard>,
@@ -50,6 +58,8 @@ impl VerifyCommand {
         Self {
             sources: vec![source],
             rollback: true,
+            // A test should leave nothing among its project's files.
+            out: env::temp_dir(),
             ..Self::default()
         }
     }
@@ -60,47 +70,83 @@ impl VerifyCommand {
     }
 
     fn try_run<G: Simulation>(&self) -> Result<Status, String> {
-        if let Some(path) = &self.junit {
-            self.check_report_path(path)?;
-        }
+        self.check_report_paths()?;
         let verdicts = self.verdicts::<G>()?;
 
+        let writes_file = self.junit.is_some() || self.html.is_some();
+        let is_on_github = github::is_running();
         let mut report = Report::start(self.json)?;
-        let mut for_junit = Vec::new();
+        let mut kept = Vec::new();
         for verdict in verdicts {
             report.add(&verdict)?;
-            if self.junit.is_some() {
-                for_junit.push(verdict);
+            if writes_file || (is_on_github && !verdict.ok) {
+                kept.push(verdict);
             }
         }
         let status = report.finish()?;
 
-        if let Some(path) = &self.junit {
-            junit::report(G::NAME, &for_junit)
-                .and_then(|xml| write_atomically(path, &xml))
-                .map_err(|error| format!("cannot write {}: {error}", printable_path(path)))?;
+        if is_on_github {
+            for verdict in kept.iter().filter(|verdict| !verdict.ok) {
+                self.annotate(verdict)?;
+            }
         }
+        // One report is still written if the other cannot be.
+        let junit = write_report(&self.junit, || junit::report(G::NAME, &kept));
+        let html = write_report(&self.html, || {
+            Ok(html::report::<G>(&kept, &self.checks()).into())
+        });
+        junit.and(html)?;
         Ok(status)
     }
 
-    fn check_report_path(&self, path: &Path) -> Result<(), String> {
-        if holds_replay(path) || self.sources.contains(&Source::File(path.into())) {
-            return Err(format!(
-                "--junit would replace the replay {}; name a file for the report",
-                printable_path(path)
-            ));
+    fn checks(&self) -> Checks {
+        Checks {
+            rollback: self.rollback,
+            allow_unfinished: self.allow_unfinished,
+            cut_folder: self.out.clone(),
+        }
+    }
+
+    fn check_report_paths(&self) -> Result<(), String> {
+        for (flag, path) in [("--junit", &self.junit), ("--html", &self.html)] {
+            if let Some(path) = path
+                && (holds_replay(path) || self.sources.contains(&Source::File(path.into())))
+            {
+                return Err(format!(
+                    "{flag} would replace the replay {}; name a file for the report",
+                    printable_path(path)
+                ));
+            }
+        }
+        if let (Some(junit), Some(html)) = (&self.junit, &self.html)
+            && path::absolute(junit).ok() == path::absolute(html).ok()
+        {
+            return Err("--junit and --html name the same file".into());
         }
         Ok(())
+    }
+
+    fn annotate(&self, verdict: &Verdict) -> Result<(), String> {
+        let title = match verdict.frame() {
+            Some(frame) => format!("{} fails at frame {frame}", verdict.path),
+            None => format!("{} fails", verdict.path),
+        };
+        let file = Some(Path::new(&verdict.path)).filter(|path| path.is_file());
+        let command = github::error_annotation(file, &title, &verdict.details());
+        if self.json {
+            // GitHub reads commands there too, and standard output must stay JSON.
+            let _ = writeln!(io::stderr(), "{command}");
+            Ok(())
+        } else {
+            quiet_if_closed(writeln!(io::stdout(), "{command}"))
+        }
     }
 
     /// Replays are checked a batch at a time, as their verdicts are asked for.
     pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let mut entries = self.entries()?.skip(shard.number - 1).step_by(shard.count);
-        let checks = Checks {
-            rollback: self.rollback,
-            allow_unfinished: self.allow_unfinished,
-        };
+        let checks = self.checks();
 
         let batch_files = BATCH_FILES_PER_THREAD * rayon::current_num_threads();
         let batches = iter::from_fn(move || {
@@ -110,7 +156,7 @@ impl VerifyCommand {
             }
             let verdicts = batch
                 .par_iter()
-                .map(|entry| Verdict::of::<G>(entry, checks));
+                .map(|entry| Verdict::of::<G>(entry, &checks));
             Some(verdicts.collect::<Vec<_>>())
         });
         Ok(batches.flatten())
@@ -129,6 +175,18 @@ impl VerifyCommand {
         }
         Ok(lists.into_iter().flatten())
     }
+}
+
+fn write_report(
+    path: &Option<PathBuf>,
+    contents: impl FnOnce() -> io::Result<Vec<u8>>,
+) -> Result<(), String> {
+    let Some(path) = path else {
+        return Ok(());
+    };
+    contents()
+        .and_then(|bytes| write_atomically(path, &bytes))
+        .map_err(|error| format!("cannot write {}: {error}", printable_path(path)))
 }
 
 /// Prints each verdict as it comes, as text or as part of one JSON object.
@@ -154,12 +212,10 @@ impl Report {
 
     fn add(&mut self, verdict: &Verdict) -> Result<(), String> {
         if self.json {
-            let comma = if self.passed + self.failed > 0 {
-                ","
-            } else {
-                ""
-            };
-            print(format!("{comma}{}", serde_json::json!(verdict)))?;
+            if self.passed + self.failed > 0 {
+                print(",")?;
+            }
+            print_json(&verdict.to_json())?;
         } else {
             print_line(verdict)?;
         }

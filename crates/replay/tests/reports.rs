@@ -1,0 +1,250 @@
+//! What the `verify` command prints and writes about a game that fails.
+
+mod fragile;
+
+use std::{
+    env, fs,
+    process::{self, Command, ExitCode},
+};
+
+use fragile::{Bug, Fragile, panicking_at, record};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use twinwell_replay::{Failure, Replay, tool};
+
+const ARGUMENTS_VARIABLE: &str = "FRAGILE_ARGUMENTS";
+/// Separates the test harness's own output from the command's.
+const START: &str = "The command starts here.\n";
+
+/// The other tests run this one in a process of its own, as the game's `main`.
+#[test]
+fn main_of_the_game() {
+    let Ok(arguments) = env::var(ARGUMENTS_VARIABLE) else {
+        // Run by itself, it checks that the replay which every folder has is good.
+        return tool::assert_replays_verify::<Fragile>(Folder::with(&[]).0.path());
+    };
+    print!("{START}");
+    let code = tool::run::<Fragile>(arguments.split(' '));
+    let number = (0..=2).find(|&number| code == ExitCode::from(number));
+    process::exit(number.unwrap().into());
+}
+
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Output {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    /// Its folder `all` holds these replays, and a good one that comes last.
+    fn with(replays: &[(&str, Replay<Fragile>)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let all = folder.path().join("all");
+        fs::create_dir(&all).unwrap();
+        record(Bug::None, 25).save(all.join("z.twr")).unwrap();
+        for (name, replay) in replays {
+            replay.save(all.join(name)).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn verify(&self, arguments: &str) -> Output {
+        self.run(arguments, "")
+    }
+
+    fn verify_on_github(&self, arguments: &str) -> Output {
+        self.run(arguments, "true")
+    }
+
+    fn run(&self, arguments: &str, github_actions: &str) -> Output {
+        let output = Command::new(env::current_exe().unwrap())
+            .args(["--exact", "main_of_the_game", "--nocapture"])
+            .current_dir(self.0.path())
+            .env(ARGUMENTS_VARIABLE, format!("fragile verify {arguments}"))
+            .env("GITHUB_ACTIONS", github_actions)
+            .env_remove("GITHUB_WORKSPACE")
+            .output()
+            .unwrap();
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        Output {
+            status: output.status.code().unwrap(),
+            stdout: stdout.split_once(START).unwrap().1.into(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+fn forgetful(key: &str) -> Replay<Fragile> {
+    let key = key.into();
+    record(Bug::Forgets { frame: 37, key }, 25)
+}
+
+#[test]
+fn a_panic_fails_one_file_quietly_and_leaves_a_replay_beside_the_users_files() {
+    let folder = Folder::with(&[("a.twr", panicking_at(37, "boom\nagain"))]);
+    let out = folder.0.path().join("verify-failures");
+    fs::create_dir(&out).unwrap();
+    fs::write(out.join("a-frame-37.twr"), "mine").unwrap();
+
+    for arguments in ["all", "all --rollback"] {
+        let output = folder.verify(arguments);
+        assert_eq!((output.status, &*output.stderr), (1, ""));
+        assert_has(
+            &output.stdout,
+            &[
+                "a.twr: the simulation panicked in frame 37, at ",
+                ": boom again (a replay up to that frame is in verify-failures",
+                "a-frame-37-2.twr)",
+                "1 verified, 1 failed",
+            ],
+        );
+    }
+    let cut = Replay::<Fragile>::open(out.join("a-frame-37-2.twr")).unwrap();
+    assert!(matches!(
+        cut.verify(),
+        Err(Failure::Panic { frame: 37, .. })
+    ));
+    assert_eq!(folder.read("verify-failures/a-frame-37.twr"), "mine");
+
+    // A replay that is cut already needs no copy.
+    let again = folder.verify("verify-failures/a-frame-37-2.twr --allow-unfinished");
+    assert_eq!(again.status, 1);
+    assert_eq!(fs::read_dir(out).unwrap().count(), 2);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_still_leaves_the_verdict() {
+    let folder = Folder::with(&[("a.twr", panicking_at(37, "boom"))]);
+    let output = folder.verify("all --out all/z.twr");
+    assert_eq!(output.status, 1);
+    assert_has(&output.stdout, &["frame 37", "cannot save a replay up to"]);
+}
+
+#[test]
+fn json_gives_each_failures_kind_frame_and_fields() {
+    let broken = record(Bug::Breaks { from: 7, until: 99 }, 25);
+    let folder = Folder::with(&[("a.twr", broken), ("b.twr", forgetful("gold"))]);
+    let files = |arguments| {
+        let report: Value = folder.verify(arguments).stdout.parse().unwrap();
+        report["files"].clone()
+    };
+
+    let plain = &files("all/a.twr --json")[0];
+    assert_eq!(
+        [&plain["kind"], &plain["frame"]],
+        [&json!("invariant"), &json!(7)]
+    );
+    let cut = folder.0.path().join(plain["cut_replay"].as_str().unwrap());
+    assert_eq!(Replay::<Fragile>::open(cut).unwrap().frames(), 7);
+
+    let rollback = files("all/b.twr all/z.twr --json --rollback");
+    assert_eq!(rollback[0]["frame"], 37);
+    assert_eq!(
+        rollback[0]["fields"][1],
+        json!({"path": "scores.gold", "expected": "5", "found": "0"})
+    );
+    assert_eq!(
+        rollback[1],
+        json!({"path": "all/z.twr", "ok": true, "frames": 100, "error": null})
+    );
+}
+
+#[test]
+fn the_page_shows_frames_and_fields_and_keeps_others_text_as_text() {
+    let folder = Folder::with(&[
+        ("a&amp;.twr", forgetful("<script>")),
+        ("b.twr", panicking_at(61, "<img src=x>")),
+    ]);
+    assert_eq!(folder.verify("all --rollback --html a.html").status, 1);
+    let page = folder.read("a.html");
+    assert_has(
+        &page,
+        &[
+            "2 of 3 replays failed",
+            "a&amp;amp;.twr",
+            "<b>Frame 37</b> of 100, at 0:00.61",
+            r#"<td>scores.&lt;script&gt;<td class="passed">5<td class="failed">0"#,
+            "<b>Frame 61</b>",
+            "&lt;img src=x&gt;",
+            "b-frame-61.twr",
+            "z.twr",
+        ],
+    );
+    assert!(!page.contains("<script") && !page.contains("<img"));
+}
+
+#[test]
+fn a_report_replaces_neither_a_replay_nor_the_other_report() {
+    let folder = Folder::with(&[]);
+    for (arguments, problem) in [
+        ("all --html all/z.twr", "--html would replace the replay"),
+        ("all --html a --junit ./a", "name the same file"),
+    ] {
+        let output = folder.verify(arguments);
+        assert_eq!(output.status, 2);
+        assert_has(&output.stderr, &[problem]);
+    }
+    assert_eq!(folder.verify("all").status, 0);
+}
+
+#[test]
+fn junit_has_what_gitlab_reads() {
+    let folder = Folder::with(&[("a.twr", forgetful("<"))]);
+    folder.verify("all --rollback --junit a.xml");
+    let xml = folder.read("a.xml");
+    assert_has(
+        &xml,
+        &[
+            r#"<testsuite name="fragile" tests="2" failures="1" time="0."#,
+            ">frame 37 differs after",
+            "\n  scores.&lt;: 5 != 0</failure>",
+        ],
+    );
+}
+
+/// The lines that GitHub's runner would take for commands.
+fn commands(text: &str) -> Vec<&str> {
+    let is_command = |line: &&str| line.trim_start().starts_with("::") || line.contains("##[");
+    text.split(['\n', '\r']).filter(is_command).collect()
+}
+
+#[test]
+fn on_github_each_failure_is_one_annotation_and_nothing_else_is_a_command() {
+    let message = "100%\n::warning::x\r##[warning]y";
+    let folder = Folder::with(&[("a,##[warning].twr", panicking_at(37, message))]);
+    assert!(!folder.verify("all").stdout.contains("::error"));
+
+    let text = folder.verify_on_github("all");
+    assert_eq!((text.status, &*text.stderr), (1, ""));
+    let [annotation] = commands(&text.stdout)[..] else {
+        panic!("{text:?}");
+    };
+    assert!(annotation.starts_with("::error file=all/a%2C"));
+    assert_has(
+        annotation,
+        &["fails at frame 37::", "100%25%0A::warning::x"],
+    );
+
+    let json = folder.verify_on_github("all --json");
+    assert_eq!(commands(&json.stdout), [""; 0]);
+    assert_eq!(commands(&json.stderr).len(), 1);
+    let parsed = |output: Output| output.stdout.parse::<Value>().unwrap();
+    assert_eq!(parsed(json), parsed(folder.verify("all --json")));
+
+    let refused = folder.verify_on_github("all --html all/a,##[warning].twr");
+    assert_eq!((refused.status, commands(&refused.stderr).len()), (2, 0));
+}
