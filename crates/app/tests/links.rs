@@ -8,7 +8,7 @@ use common::{COUNTDOWN, Player, UNTIL_RESULTS, game, ms};
 use egui::{Event, Key};
 use twinwell_app::{Openable, Page, Start};
 use twinwell_launch::{Link, RoomLink, RoomPlan};
-use twinwell_netplay::Loopback;
+use twinwell_netplay::MemoryNetwork;
 use twinwell_play::Replay;
 use twinwell_replay::Source;
 use twinwell_settings::Settings;
@@ -100,7 +100,8 @@ fn the_lobbys_links_carry_its_relays_and_ice_servers() {
         ice: vec!["turn:ann:secret@127.0.0.1:3".into()],
         first_to: None,
     };
-    let [transport, _other] = Loopback::pair().unwrap();
+    let network = MemoryNetwork::new();
+    let [transport, _other] = [network.enter(), network.enter()];
     let plan = RoomPlan::from_link(&room, false, &Settings::default()).unwrap();
     let mut player = Player::new(Start::Title);
     player.enter(plan, transport);

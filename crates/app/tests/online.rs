@@ -1,4 +1,4 @@
-//! Rooms, with a whole app at each end of a loopback connection.
+//! Rooms, with a whole app at each end of an in-memory connection.
 
 mod common;
 
@@ -6,7 +6,7 @@ use common::{Player, ms};
 use egui::Key;
 use twinwell_app::Start;
 use twinwell_launch::RoomPlan;
-use twinwell_netplay::{Loopback, Memory};
+use twinwell_netplay::{Memory, MemoryNetwork};
 use twinwell_replay::Ending;
 
 fn room_plan() -> RoomPlan {
@@ -14,7 +14,8 @@ fn room_plan() -> RoomPlan {
 }
 
 fn two_in_a_lobby() -> [Player; 2] {
-    let mut players = Loopback::pair().unwrap().map(|transport| {
+    let network = MemoryNetwork::new();
+    let mut players = [network.enter(), network.enter()].map(|transport| {
         let mut player = Player::new(Start::Title);
         player.enter(room_plan(), transport);
         player

@@ -12,7 +12,7 @@ use std::{
 use twinwell_bot::{Bot, PacedBot};
 use twinwell_files::write_atomically;
 use twinwell_launch::RoomPlan;
-use twinwell_netplay::{Error, Loopback, Transport, Via, WebRtc};
+use twinwell_netplay::{Error, Transport, Udp, Via, WebRtc};
 use twinwell_play::{Online, Replay};
 use twinwell_scene::ReplayImages;
 use twinwell_settings::Settings;
@@ -165,7 +165,10 @@ impl Duel<'_> {
         tracing::info!(
             "WebRTC cannot start here ({cause}), so the same ggrs duel runs over loopback UDP"
         );
-        Ok(self.play_over(Loopback::pair()?)?)
+        let any_port = (Ipv4Addr::LOCALHOST, 0).into();
+        let host = Udp::host_on(any_port)?;
+        let guest = Udp::join_from(any_port, host.local_address())?;
+        Ok(self.play_over([host, guest])?)
     }
 
     fn play_over_webrtc(&self) -> Result<[Online; 2], Error> {

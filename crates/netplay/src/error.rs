@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A room code, relay address or ICE server is malformed.
+    /// A room code, an address or an ICE server is malformed, or cannot be used.
     #[error("{0}")]
     BadAddress(String),
     /// WebRTC needs a network interface with a route, even to reach this same machine.
@@ -34,6 +34,17 @@ pub enum Error {
     /// The relay closed the connection before the players met.
     #[error("the relay closed the connection ({0}); try again, or use another room or relay")]
     RelayClosed(String),
+    /// Another socket has the UDP port that we were to listen on.
+    #[error("UDP port {0} is in use; close the program that has it, or choose another port")]
+    PortInUse(u16),
+    /// The peer at this address did not answer, over UDP or other [`Datagrams`](crate::Datagrams).
+    #[error(
+        "nobody answers at {0}; check the address, that a player is there, and that no firewall or NAT is in the way"
+    )]
+    NoAnswer(String),
+    /// The room has as many players and spectators as its transport can connect.
+    #[error("the room has no place for another player or spectator; try again when one has left")]
+    TooManyPeers,
     /// Every seat is taken.
     #[error("the room is full; pick another room, or join this one as a spectator")]
     RoomFull,
@@ -80,11 +91,15 @@ impl Error {
             Self::BadAddress(_) => "an address is malformed".into(),
             Self::RelayUnreachable { cause, .. } => format!("cannot reach the relay ({cause})"),
             Self::NoNostrRelay(_) => "no Nostr relay works".into(),
+            Self::NoAnswer(_) => "a peer does not answer".into(),
             _ => self.to_string(),
         }
     }
 
-    #[cfg(feature = "webrtc")]
+    pub(crate) fn no_answer(address: &impl std::fmt::Debug) -> Self {
+        Self::NoAnswer(twinwell_text::printable(&format!("{address:?}")))
+    }
+
     pub(crate) fn bad_address(problem: impl AsRef<str>) -> Self {
         Self::BadAddress(twinwell_text::printable(problem.as_ref()))
     }

@@ -9,6 +9,9 @@
 //!
 //! It runs on the desktop and in a browser (`wasm32-unknown-unknown`), and the two play each other.
 //!
+//! The other transports are [`Udp`] for a local network, [`DatagramTransport`] for a network of your
+//! own such as Steam's, and [`MemoryNetwork`] for tests.
+//!
 //! Both features are on by default. `webrtc` adds [`WebRtc`], and `nostr` lets its peers meet on
 //! Nostr relays.
 //!
@@ -33,15 +36,22 @@ mod wire;
 pub use error::Error;
 pub use room::{Broadcast, Member, Profile, Queue, Room, Stage};
 pub use session::{Certainty, Session, Stats, Ticket, Turn};
+#[cfg(not(target_family = "wasm"))]
+pub use transport::Udp;
 #[cfg(feature = "webrtc")]
 pub use transport::{Address, Via, WebRtc};
 pub use transport::{
-    Advice, Channel, Conditions, Impaired, Incoming, Memory, MemoryNetwork, PeerId, Route,
-    Transport,
+    Advice, Channel, Conditions, DatagramTransport, Datagrams, Impaired, Incoming, Memory,
+    MemoryNetwork, PeerId, Route, Transport,
 };
 // Shared with Twinwell's other crates, and not part of the public API.
 #[doc(hidden)]
+pub use transport::Detail;
+#[doc(hidden)]
 #[cfg(feature = "webrtc")]
 pub use transport::doctor;
-#[doc(hidden)]
-pub use transport::{Detail, Loopback};
+
+/// Compiles the examples of the page on transports.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/transports.md")]
+struct TransportsPage;

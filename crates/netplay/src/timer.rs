@@ -78,6 +78,22 @@ pub(crate) enum Timer {
     /// And then by this much, for the packets that say that we are leaving.
     LastBye,
 
+    // Over datagrams.
+    /// A hello is sent again.
+    Hello,
+    /// A peer whom we dial must let us in.
+    Dial,
+    /// We tell a peer that we are still there, and whether we hear it.
+    LinkPing,
+    /// We stop resending to a silent peer, until we hear it again.
+    LinkStall,
+    /// A silent peer may be gone. We stop telling newcomers of it, and see whether it has restarted.
+    LinkSilence,
+    /// The link to a silent peer ends, if the room has not ended it.
+    LinkGiveUp,
+    /// A link outlives its peer's bye, for the messages that the bye overtook.
+    LinkLinger,
+
     // In a test of the connection.
     /// A relay or a TURN server must pass its whole test.
     RelayTest,
@@ -167,6 +183,13 @@ impl Timer {
             Self::LongestRest => 60_000,
             Self::FreshEntry => 4_000,
             Self::Flush => 60,
+            Self::Hello => 250,
+            Self::Dial => 10_000,
+            Self::LinkPing => 250,
+            Self::LinkStall => 600,
+            Self::LinkSilence => 2_000,
+            Self::LinkGiveUp => 60_000,
+            Self::LinkLinger => 100,
             Self::RelayTest => 8_000,
             Self::StunLookup => 4_000,
             Self::StunResend => 1_000,

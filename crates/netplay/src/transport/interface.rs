@@ -44,11 +44,13 @@ pub enum Incoming {
     Detail(Detail),
 }
 
-/// What [`WebRtc`](crate::WebRtc) tells a room besides. No other transport needs to.
+/// What our own transports tell a room besides. No other transport needs to.
 #[doc(hidden)]
 #[derive(Debug)]
 pub enum Detail {
+    /// We do not know yet who is in the room.
     FindingRelays,
+    /// Now we do.
     RelayReached,
     /// It is being tried again.
     RelayLost(Error),
@@ -72,7 +74,7 @@ pub enum Detail {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Route {
-    /// Over WebRTC, which may use a TURN server.
+    /// From peer to peer, though WebRTC may use a TURN server.
     #[default]
     Direct,
     /// Through the Twinwell relay that introduced them.

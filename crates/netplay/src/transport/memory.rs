@@ -113,7 +113,7 @@ impl Memory {
         self.id
     }
 
-    pub(super) fn is_connected_to(&self, peer: PeerId) -> bool {
+    fn is_connected_to(&self, peer: PeerId) -> bool {
         peer != self.id && !self.closed.contains(&peer)
     }
 

@@ -1,10 +1,9 @@
-//! What every transport must do. `tests/strange_peers.rs` checks the same of WebRTC.
+//! The in-memory network, and what every transport must do. `datagram`'s tests check the same of it,
+//! and `tests/strange_peers.rs` of WebRTC.
 
 use std::time::Duration;
 
-use super::{
-    Channel, Conditions, Impaired, Incoming, Loopback, Memory, MemoryNetwork, PeerId, Transport,
-};
+use super::{Channel, Conditions, Impaired, Incoming, Memory, MemoryNetwork, PeerId, Transport};
 
 const FIRST: PeerId = PeerId(0);
 const SECOND: PeerId = PeerId(1);
@@ -43,24 +42,9 @@ fn disconnect_closes_a_memory_connection() {
 }
 
 #[test]
-fn disconnect_closes_a_loopback_connection() {
-    assert_disconnect_closes_both_ways(Loopback::pair().unwrap());
-}
-
-#[test]
 fn disconnect_closes_an_impaired_connection() {
     let impair = |inner| Impaired::new(inner, Conditions::default(), 1);
     assert_disconnect_closes_both_ways(memory_pair().map(impair));
-}
-
-#[test]
-fn loopback_drops_a_message_for_an_unknown_peer() {
-    let [mut first, mut second] = Loopback::pair().unwrap();
-    drain(&mut second);
-    for channel in [Channel::Reliable, Channel::Unreliable] {
-        first.send(PeerId(7), channel, b"misaddressed".into());
-    }
-    assert!(drain(&mut second).is_empty());
 }
 
 #[test]
@@ -137,7 +121,6 @@ fn a_crashed_peer_sends_and_receives_nothing() {
 }
 
 /// It fails by not compiling.
-#[cfg(not(target_family = "wasm"))]
 #[test]
 fn every_transport_can_move_to_another_thread() {
     fn assert_send<T: Transport + Send>() {}
@@ -145,6 +128,8 @@ fn every_transport_can_move_to_another_thread() {
         assert_send::<Impaired<T>>();
     }
     assert_send_with_its_wrapper::<Memory>();
+    // It holds a `DatagramTransport`.
+    assert_send_with_its_wrapper::<crate::Udp>();
     #[cfg(feature = "webrtc")]
     assert_send_with_its_wrapper::<crate::WebRtc>();
 }

@@ -12,11 +12,11 @@ mod tests;
 mod tick;
 
 #[cfg(feature = "webrtc")]
-pub(crate) use self::greeting::{PROTOCOL_VERSION, another_version};
+pub(crate) use self::greeting::PROTOCOL_VERSION;
 pub(crate) use self::{
     datagram::{Datagram, Timing, Waiting},
     encoding::{read, to_bytes},
-    greeting::{Greeting, Token},
+    greeting::{Greeting, Token, another_version},
     message::{
         Checkpoint, Claim, Close, End, Entry, Handover, MAX_MESSAGE_BYTES, MAX_SEATS,
         MAX_SETUP_BYTES, MatchId, Message, Part, Reason, Reveal, Start, Status,
