@@ -3,12 +3,12 @@
 use std::{env, io, io::Write, process};
 
 use clap::Parser;
-use twinwell_replay::tool::{DiffCommand, VerifyCommand};
+use twinwell_replay::tool::{DiffCommand, ShrinkCommand, VerifyCommand};
 
 use crate::{
     commands::{
-        arena, bot, bot_match, completions, demo, doctor, duel, export, host, info, perft, play,
-        relay, run, seed, soak, spectate, watch,
+        arena, bot, bot_match, completions, demo, doctor, duel, export, fuzz, host, info, perft,
+        play, relay, run, seed, soak, spectate, watch,
     },
     logging::Purpose,
     output::{is_printable, printable_lines},
@@ -72,6 +72,10 @@ pub(crate) enum Command {
     Verify(VerifyCommand),
     #[command(after_help = examples(&["diff mine.twr theirs.twr"]))]
     Diff(DiffCommand),
+    #[command(after_help = examples(&["fuzz", "fuzz --mode duel --seconds 600 --seed 7", "fuzz replays --json"]))]
+    Fuzz(fuzz::Fuzz),
+    #[command(after_help = examples(&["shrink crash.twr", "shrink crash.twr --out short.twr --json"]))]
+    Shrink(ShrinkCommand),
     #[command(after_help = examples(&["run script.json --out game.twr"]))]
     Run(run::Run),
     #[command(after_help = examples(&[

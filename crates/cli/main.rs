@@ -49,9 +49,11 @@ fn main() -> ExitCode {
         Some(Command::Soak(command)) => command.run(),
         Some(Command::Demo(command)) => command.run(),
         Some(Command::Completions(command)) => command.run::<Arguments>(),
-        // Every game gets these two from the replay crate, and they report their own errors.
+        // Every game gets these from the replay crate, and they report their own errors.
         Some(Command::Verify(command)) => return command.run::<Game>(),
         Some(Command::Diff(command)) => return command.run::<Game>(),
+        Some(Command::Fuzz(command)) => return command.run(),
+        Some(Command::Shrink(command)) => return command.run::<Game>("twinwell"),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -4,11 +4,12 @@ use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
     ops::{Range, RangeInclusive},
     path::PathBuf,
-    time::Duration,
 };
 
 use clap::builder::TypedValueParser;
 use twinwell_launch::Hosting;
+use twinwell_netplay::tool::values::number;
+pub(crate) use twinwell_netplay::tool::values::{milliseconds, percent, seconds, seed};
 use twinwell_play::Header;
 use twinwell_relay::DEFAULT_PORT;
 use twinwell_sim::{Kicks, Mode};
@@ -18,41 +19,8 @@ pub(crate) const ANY_ADDRESS: &str = "0.0.0.0:3536";
 
 const IMAGE_SIDE_PX: RangeInclusive<u32> = 64..=8192;
 
-fn number(text: &str, range: RangeInclusive<f64>, what: &str) -> Result<f64, String> {
-    match text.trim().parse() {
-        Ok(number) if range.contains(&number) => Ok(number),
-        _ => Err(format!(
-            "expected {what} from {} to {}",
-            range.start(),
-            range.end()
-        )),
-    }
-}
-
-pub(crate) fn seed(text: &str) -> Result<u32, &'static str> {
-    text.trim()
-        .parse()
-        .map_err(|_| "a seed is a whole number from 0 to 4294967295")
-}
-
 pub(crate) fn pps(text: &str) -> Result<f64, String> {
     number(text, 0.05..=1000.0, "pieces a second")
-}
-
-pub(crate) fn milliseconds(text: &str) -> Result<Duration, String> {
-    let milliseconds = number(text.trim_end_matches("ms"), 0.0..=10_000.0, "milliseconds")?;
-    Ok(Duration::from_secs_f64(milliseconds / 1000.0))
-}
-
-pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = number(text.trim_end_matches('s'), 0.0..=3600.0, "seconds")?;
-    Ok(Duration::from_secs_f64(seconds))
-}
-
-/// A percentage, as a share from 0 to 1.
-pub(crate) fn percent(text: &str) -> Result<f64, String> {
-    let percent = number(text.trim_end_matches('%'), 0.0..=100.0, "a percentage")?;
-    Ok(percent / 100.0)
 }
 
 /// How fast or slow a clock runs, as a share from -0.1 to 0.1.

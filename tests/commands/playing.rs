@@ -1,4 +1,4 @@
-//! `seed`, `match` and `soak`.
+//! `seed`, `match`, `soak`, `fuzz` and `shrink`.
 
 use std::fs;
 
@@ -71,4 +71,25 @@ fn a_planted_fault_fails_a_chaotic_soak() {
     Home::new()
         .run(&format!("{SOAK} --chaos --plant-fault"))
         .says(1, "seed 7: the peers desynced");
+}
+
+#[test]
+fn fuzz_plays_each_mode_and_repeats_exactly() {
+    let home = Home::new();
+    let command = "fuzz --runs 40 --frames 300 --json";
+    let report = home.run(command).succeeded().json();
+    assert_eq!(report["runs"], 40);
+    assert_eq!(report["failures"], json!([]));
+    assert_eq!(home.run(command).json(), report);
+
+    let sprint = home.run(&format!("{command} --mode sprint")).json();
+    assert!(sprint["features"].as_u64() < report["features"].as_u64());
+}
+
+#[test]
+fn shrink_refuses_a_replay_that_passes() {
+    let home = Home::new();
+    home.run("match --bot easy --bot easy --frames 60 --out a.twr")
+        .succeeded();
+    home.run("shrink a.twr").says(2, "it does not fail");
 }

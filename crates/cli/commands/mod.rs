@@ -11,6 +11,7 @@ pub(crate) mod demo;
 pub(crate) mod doctor;
 pub(crate) mod duel;
 pub(crate) mod export;
+pub(crate) mod fuzz;
 pub(crate) mod host;
 pub(crate) mod info;
 pub(crate) mod perft;

@@ -1,30 +1,24 @@
 //! `twinwell soak`: looks for netcode bugs by playing many matches on a bad, simulated network.
-//!
-//! All that happens in a match follows from its seed, so a failure can be repeated.
 
 use std::{
     fmt,
-    path::PathBuf,
     sync::{Mutex, PoisonError},
     time::Duration,
 };
 
-use anyhow::Context;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde::Serialize;
 use twinwell_analysis::{Analysis, MarkKind};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_files::write_atomically;
 use twinwell_netplay::{
-    Conditions, Turn,
-    soak::{self, Chaos, Incidents, Trial},
+    Turn,
+    soak::{self, Incidents},
+    tool::{Played, SoakFlags},
 };
 use twinwell_play::{Entrant, Holes, Replay, Seat};
-use twinwell_replay::Journal;
 use twinwell_sim::{Game, Input, Setup};
-use twinwell_text::printable_path;
 
 use crate::{
     failure::{Result, failed},
@@ -32,67 +26,23 @@ use crate::{
     values,
 };
 
-/// Enough to debug with. A broken build could otherwise fill a disk.
-const MAX_SAVED_FAILURES: usize = 10;
-/// A cut begins at a random moment in the span that starts here, when play is under way.
-const EARLIEST_CUT: Duration = Duration::from_secs(6);
-const CUT_SPAN_MS: u32 = 4000;
+/// A match that lasts an hour is resigned.
+const MAX_FRAMES: u32 = 3600 * Game::FRAMES_PER_SECOND;
 
 /// What one peer ended a match with.
 type PeerOutcome = soak::Outcome<Game>;
 
-/// What came of one match.
-#[derive(Default)]
-struct Played {
-    peers: Vec<PeerOutcome>,
-    incidents: Option<Incidents>,
-    fault: Option<String>,
-}
-
 /// Play whole rollback matches over a simulated network, at full speed
 #[derive(clap::Args)]
 pub(crate) struct Soak {
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    matches: u32,
-    /// The first match's seed; each later match takes the next number
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = values::seed, allow_negative_numbers = true)]
-    seed: u32,
-    /// Draw every fault from the seed: delay, bursts, cuts, clock skew, route changes, crashes with
-    /// rejoin, and spectators
-    #[arg(long, conflicts_with_all = ["rtt", "jitter", "loss", "burst", "duplicate", "cut"])]
-    chaos: bool,
-    /// Plant a bug in the netcode, to see that the run fails
-    #[arg(long, requires = "chaos")]
-    plant_fault: bool,
-    /// The round trip
-    #[arg(long, value_name = "MS", default_value = "400", value_parser = values::milliseconds)]
-    rtt: Duration,
-    /// Vary each packet's delay by up to this much either way, which reorders them
-    #[arg(long, value_name = "MS", default_value = "30", value_parser = values::milliseconds)]
-    jitter: Duration,
-    /// The share of packets lost in each direction
-    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = values::percent)]
-    loss: f64,
-    /// Make the loss come as outages of this length [default: each packet independently]
-    #[arg(long, value_name = "MS", value_parser = values::milliseconds)]
-    burst: Option<Duration>,
-    /// The share of packets that arrive twice
-    #[arg(long, value_name = "PERCENT", default_value = "1", value_parser = values::percent)]
-    duplicate: f64,
-    /// Cut one direction for this long, once in each match
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
-    cut: Option<Duration>,
+    #[command(flatten)]
+    flags: SoakFlags,
     /// The slower CPU's pieces a second; the other plays up to three times as fast
     #[arg(long, value_name = "X", default_value_t = Cpu::DEFAULT_PPS, value_parser = values::pps)]
     pps: f64,
     /// The rounds that win each match
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = values::first_to())]
     first_to: u8,
-    /// Where a failed match's replays go
-    #[arg(long, value_name = "DIR", default_value = "soak-failures")]
-    out: PathBuf,
     #[command(flatten)]
     format: OutputFormat,
 }
@@ -119,9 +69,9 @@ impl Soak {
     /// Plays the matches on every core.
     fn play_all(&self) -> Totals {
         let totals = Mutex::new(Totals::default());
-        let bar = progress_bar(self.matches.into(), "Soaking");
-        (0..self.matches).into_par_iter().for_each(|index| {
-            self.play_and_record(self.seed.wrapping_add(index), &totals, &bar);
+        let bar = progress_bar(self.flags.matches.into(), "Soaking");
+        (0..self.flags.matches).into_par_iter().for_each(|index| {
+            self.play_and_record(self.flags.seed.wrapping_add(index), &totals, &bar);
             bar.inc(1);
         });
 
@@ -131,81 +81,31 @@ impl Soak {
     }
 
     fn play_and_record(&self, seed: u32, totals: &Mutex<Totals>, bar: &ProgressBar) {
-        let played = if self.chaos {
-            self.play_chaos(seed)
-        } else {
-            self.play_trial(seed)
-        };
-        let Played {
-            peers,
-            incidents,
-            fault,
-        } = played.unwrap_or_else(|error| Played {
-            fault: Some(error.to_string()),
-            ..Played::default()
-        });
+        let mut played = self.play(seed);
         // Counted before the lock is taken, since it plays the whole match again.
-        let attacks = peers.first().map_or(0, |peer| count_attacks(&peer.replay));
+        let first_peer = played.peers.first();
+        let attacks = first_peer.map_or(0, |peer| count_attacks(&peer.replay));
 
         let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
-        totals.add_match(&peers, attacks);
-        if let Some(incidents) = incidents {
+        totals.add_match(&played.peers, attacks);
+        if let Some(incidents) = played.incidents {
             *totals.chaos.get_or_insert_default() += incidents;
         }
-        let Some(fault) = fault else {
-            return;
-        };
-        totals.failed_seeds.push(seed);
-
-        let mut notes = vec![format!("seed {seed}: {fault}")];
-        if totals.failed_seeds.len() <= MAX_SAVED_FAILURES {
-            for (seat, peer) in peers.iter().enumerate() {
-                notes.push(match self.save(seed, seat, peer) {
-                    Ok(path) => format!("saved {}", printable_path(&path)),
-                    Err(error) => format!("{error:#}"),
-                });
-            }
+        if played.fault.is_some() && totals.failed_seeds.len() < SoakFlags::MAX_SAVED_FAILURES {
+            self.flags.save(seed, &mut played);
         }
-        bar.suspend(|| tracing::warn!("{}", notes.join("; ")));
+        if let Some(fault) = played.fault {
+            totals.failed_seeds.push(seed);
+            bar.suspend(|| tracing::warn!("seed {seed}: {fault}"));
+        }
     }
 
-    fn play_trial(&self, seed: u32) -> Result<Played, twinwell_netplay::Error> {
-        // Inverted, so that these draws differ from the trial's own.
-        let mut rng = Mulberry32::new(!seed);
+    fn play(&self, seed: u32) -> Played<Game> {
+        let mut rng = self.flags.rng(seed);
         let faster_seat = rng.below(2) as usize;
-        let cut_seat = rng.below(2) as usize;
-        let cut_start = EARLIEST_CUT + Duration::from_millis(rng.below(CUT_SPAN_MS).into());
-
-        let mut trial = self.trial(seed);
-        if let Some(length) = self.cut {
-            let cut = cut_start..cut_start + length;
-            trial.conditions[cut_seat].cuts.push(cut);
-        }
-
-        let mut players = [0, 1].map(|seat| self.player(seat == faster_seat, &mut rng));
-        let peers = trial.play(|turn| players[turn.seat](turn))?;
-        Ok(Played {
-            fault: soak::fault(&peers).map(|fault| fault.to_string()),
-            incidents: None,
-            peers,
-        })
-    }
-
-    fn play_chaos(&self, seed: u32) -> Result<Played, twinwell_netplay::Error> {
-        let mut rng = Mulberry32::new(seed.rotate_left(16));
-        let faster_seat = rng.below(2) as usize;
-        let chaos = Chaos {
-            setup: self.setup(),
-            seed,
-            frame_limit: 3600 * Game::FRAMES_PER_SECOND,
-            has_planted_fault: self.plant_fault,
-        };
-        let outcome = chaos.play(|seat| self.player(seat == faster_seat, &mut rng))?;
-        Ok(Played {
-            peers: outcome.players,
-            incidents: Some(outcome.incidents),
-            fault: outcome.fault.map(|fault| fault.to_string()),
-        })
+        let new_player = |seat, rng: &mut _| self.player(seat == faster_seat, rng);
+        self.flags
+            .play(self.setup(), seed, MAX_FRAMES, rng, new_player)
     }
 
     /// A CPU, as a source of inputs.
@@ -223,16 +123,6 @@ impl Soak {
         move |turn| cpu.input(turn.setup, turn.state, turn.seat, &turn.span, &mut holes)
     }
 
-    fn trial(&self, seed: u32) -> Trial<Game> {
-        let mut conditions = Conditions::default();
-        conditions.delay = self.rtt / 2;
-        conditions.jitter = self.jitter;
-        conditions.loss = self.loss;
-        conditions.burst = self.burst.unwrap_or_default();
-        conditions.duplication = self.duplicate;
-        Trial::new(self.setup(), seed, &conditions)
-    }
-
     fn setup(&self) -> Setup {
         let entrant = Entrant {
             name: String::new(),
@@ -241,21 +131,6 @@ impl Soak {
             seed: None,
         };
         entrant.profile(Duration::ZERO).setup
-    }
-
-    /// Saves a peer's replay, and its desync report if it has one. Returns the replay's path.
-    fn save(&self, seed: u32, seat: usize, peer: &PeerOutcome) -> anyhow::Result<PathBuf> {
-        let stem = format!("seed-{seed}-seat-{seat}");
-        let path = Journal::create_in(&self.out, &stem, &peer.replay)
-            .and_then(|journal| journal.finish(&peer.replay))
-            .with_context(|| format!("cannot save its replay in {}", printable_path(&self.out)))?;
-
-        if let Some(report) = &peer.desync_report {
-            let report_path = path.with_extension("desync.json");
-            write_atomically(&report_path, report.as_bytes())
-                .with_context(|| format!("cannot write {}", printable_path(&report_path)))?;
-        }
-        Ok(path)
     }
 }
 
@@ -334,11 +209,7 @@ impl fmt::Display for Totals {
             self.stalled_frames, self.bytes_per_second
         )?;
         if let Some(chaos) = self.chaos {
-            writeln!(
-                out,
-                "{} cuts, {} route changes, {} crashes with rejoin, {} spectators",
-                chaos.cuts, chaos.route_changes, chaos.rejoins, chaos.spectators
-            )?;
+            writeln!(out, "{chaos}")?;
         }
         write!(
             out,

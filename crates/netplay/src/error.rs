@@ -1,5 +1,7 @@
 //! What can stop online play.
 
+use crate::soak::Panicked;
+
 /// Why online play cannot go on. Each message says what to try.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -82,6 +84,9 @@ pub enum Error {
         "the simulated network is too slow or lossy for a match to start; lower its round trip or loss"
     )]
     SimulatedNetworkTooPoor,
+    /// In a [`soak`](crate::soak) trial, the game or a source of inputs panicked.
+    #[error("{0}")]
+    Panicked(Box<Panicked>),
 }
 
 impl Error {

@@ -30,6 +30,8 @@ pub mod soak;
 #[cfg(test)]
 mod test_game;
 mod timer;
+#[cfg(feature = "tool")]
+pub mod tool;
 mod transport;
 mod wire;
 

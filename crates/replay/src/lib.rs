@@ -3,7 +3,7 @@
 //!
 //! [`Replay`] records, stores, shares and verifies them. [`Journal`] keeps one on disk while it is
 //! played, and [`Playhead`] seeks in one. With the default feature `tool`, the module of that name
-//! gives a game its own `verify`, `diff` and `trace` commands.
+//! gives a game its own `verify`, `diff`, `trace`, `info`, `fuzz` and `shrink` commands.
 //!
 //! The crate builds for `wasm32-unknown-unknown`, where every function that takes a path fails.
 
@@ -21,6 +21,7 @@ mod header;
 mod journal;
 mod link;
 mod mispredictions;
+mod new_file;
 mod packing;
 // Not public API. `twinwell-netplay` catches panics in `soak`.
 #[doc(hidden)]
@@ -35,6 +36,7 @@ mod source;
 #[cfg(feature = "tool")]
 pub mod tool;
 mod trace;
+mod unchecked;
 mod verify;
 
 pub use error::Error;
@@ -51,6 +53,7 @@ pub use source::{Opened, Source};
 #[doc(hidden)]
 pub use {
     file::holds_replay,
+    new_file::save as save_as_new_file,
     seat_change::{play_frame, seat_changes_within},
     trace::{DesyncReport, Moment, PeerView},
 };

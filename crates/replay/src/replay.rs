@@ -114,6 +114,20 @@ impl<G: Simulation> Replay<G> {
         if self.end.is_some() {
             return;
         }
+        self.push_inputs(inputs);
+        if self.frames.is_multiple_of(self.checkpoint_frames) {
+            self.checkpoints.push(after.checksum() as u32);
+        }
+        // It stops while one more frame would still fit, whatever that held.
+        let next_changes = self.changes.iter().map(|changes| changes.len() + 1).sum();
+        if self.frames == MAX_FRAMES || !Self::fits(next_changes, self.checkpoints.len() + 1) {
+            self.finish(Ending::FrameLimit, after);
+        }
+    }
+
+    /// Appends a frame to a replay that stores no checksums.
+    #[doc(hidden)]
+    pub fn push_inputs(&mut self, inputs: &[G::Input]) {
         for (changes, &input) in self.changes.iter_mut().zip(inputs) {
             let last = changes
                 .last()
@@ -130,14 +144,6 @@ impl<G: Simulation> Replay<G> {
             }
         }
         self.frames += 1;
-        if self.frames.is_multiple_of(self.checkpoint_frames) {
-            self.checkpoints.push(after.checksum() as u32);
-        }
-        // It stops while one more frame would still fit, whatever that held.
-        let next_changes = self.changes.iter().map(|changes| changes.len() + 1).sum();
-        if self.frames == MAX_FRAMES || !Self::fits(next_changes, self.checkpoints.len() + 1) {
-            self.finish(Ending::FrameLimit, after);
-        }
     }
 
     /// Like [`push`](Self::push), but refuses a frame with an input that could not be saved.

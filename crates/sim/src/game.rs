@@ -7,7 +7,7 @@ use twinwell_core::{Mulberry32, Prediction, Simulation};
 
 use crate::{
     Board, Event, Garbage, Happening, Input, Mode, Player, Rules, Setup, TICKS_PER_FRAME,
-    canonical, player::Frame, scoring,
+    canonical, invariant::require, player::Frame, scoring,
 };
 
 /// The whole state of a match. A snapshot is a copy of it.
@@ -348,6 +348,22 @@ impl Simulation for Game {
     #[inline]
     fn is_over(&self) -> bool {
         self.outcome.is_some()
+    }
+
+    fn invariant(&self, setup: &Setup) -> Result<(), &'static str> {
+        for (seat, player) in self.players().iter().enumerate() {
+            player.invariant(setup, self.countdown_frames == 0)?;
+            let has_won = self.outcome == Some(Outcome::Won(seat as u8));
+            require(
+                (player.rounds >= setup.first_to) == has_won,
+                "a duel ends when a player has won enough rounds",
+            )?;
+        }
+        let is_anyone_out = self.players().iter().any(|player| player.out);
+        require(
+            !is_anyone_out || self.knockout.is_some() || self.outcome.is_some(),
+            "topping out ends the round",
+        )
     }
 
     fn check(setup: &Setup) -> Result<(), &'static str> {

@@ -26,6 +26,7 @@ mod game;
 mod garbage;
 mod handling;
 mod input;
+mod invariant;
 mod keys;
 mod kicks;
 mod locking;

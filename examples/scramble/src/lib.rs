@@ -86,6 +86,16 @@ impl Simulation for Scramble {
     fn is_over(&self) -> bool {
         self.frames_left == 0
     }
+
+    /// `fuzz` looks for inputs that break this.
+    fn invariant(&self, _: &Rules) -> Result<(), &'static str> {
+        for puck in &self.pucks {
+            if !(0..2).all(|axis| (0.0..RINK[axis]).contains(&puck.position[axis])) {
+                return Err("every puck stays on the rink");
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Puck {

@@ -13,7 +13,8 @@ use twinwell_replay::{Ending, Header, Playhead, Replay};
 
 const RULES: Rules = Rules { seconds: 8 };
 const USAGE: &str = "usage: scramble record SEED FILE | show FILE FRAME | online RELAY ROOM FILE
-       scramble verify PATH... | diff A B | trace FILE";
+       scramble verify PATH... | diff A B | trace FILE | info FILE
+       scramble fuzz | shrink FILE | soak";
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os()
@@ -24,8 +25,11 @@ fn main() -> ExitCode {
         ["record", seed, file] => record(seed, file),
         ["show", file, frame] => show(file, frame),
         ["online", relay, room, file] => online(relay, room, file),
-        ["verify" | "diff" | "trace", ..] => {
-            return twinwell_replay::tool::run::<Scramble>(std::env::args_os());
+        [
+            "verify" | "diff" | "trace" | "info" | "fuzz" | "shrink" | "soak",
+            ..,
+        ] => {
+            return twinwell_netplay::tool::run::<Scramble>(std::env::args_os());
         }
         _ => Err(USAGE.into()),
     };

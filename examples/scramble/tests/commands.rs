@@ -1,4 +1,4 @@
-//! The `verify`, `diff` and `trace` commands that a game gets from `twinwell_replay::tool`.
+//! The commands that a game gets from `twinwell_netplay::tool`.
 
 use std::{
     fs,
@@ -173,6 +173,37 @@ fn a_web_address_without_a_replay_is_named() {
     Folder::new()
         .run("verify https://example.org/play")
         .says(1, "https://example.org/play: the replay link is cut short");
+}
+
+#[test]
+fn info_gives_a_setup_that_fuzz_takes() {
+    let folder = Folder::new();
+    let info: Value = folder.run("info a.twr --json").stdout.parse().unwrap();
+    assert_eq!(info["setup"], json!({"seconds": 8}));
+    folder
+        .run(&format!("fuzz a.twr --runs 40 --setup {}", info["setup"]))
+        .says(0, "seed 1, 40 runs: ");
+}
+
+#[test]
+fn soak_plays_generated_matches_and_repeats_exactly() {
+    let folder = Folder::new();
+    let command = "soak --matches 2 --frames 200 --json";
+    let output = folder.run(command);
+    output.says(0, r#"{"ok":true,"matches":2,"#);
+    assert_eq!(folder.run(command).stdout, output.stdout);
+}
+
+#[test]
+fn a_failed_soak_names_its_seed_and_saves_its_replays() {
+    let folder = Folder::new();
+    folder
+        .run(r#"soak --matches 1 --seed 4 --setup {"seconds":20} --chaos --plant-fault"#)
+        .says(1, "FAIL  seed 4: the peers desynced")
+        .says(1, "repeat one with --matches 1 --seed 4");
+    folder
+        .run("diff soak-failures/seed-4-seat-0.desync.json")
+        .says(1, "first differ at frame");
 }
 
 #[cfg(unix)]

@@ -145,6 +145,19 @@ impl<G: Simulation> Session<G> {
         Some(serde_json::to_string(&report).expect("a report holds only JSON values"))
     }
 
+    /// The confirmed frames, and then the later ones as they are now predicted. After a panic, this
+    /// includes the frame that was being played.
+    pub(crate) fn replay_as_predicted(&self) -> Replay<G> {
+        let logs = &self.shared.inputs;
+        let mut replay = self.replay().without_checksums();
+        let known_frames = logs.iter().map(|log| log.frames()).max().unwrap_or(0);
+        for frame in replay.frames()..known_frames {
+            let inputs: Vec<_> = logs.iter().map(|log| log.get(frame)).collect();
+            replay.push_inputs(&inputs);
+        }
+        replay
+    }
+
     pub(crate) fn has_ended(&self) -> bool {
         self.replay().ending().is_some()
     }

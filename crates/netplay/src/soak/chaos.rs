@@ -10,6 +10,7 @@ use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Origin, Replay};
 
 use super::{
+    guard::{Rooms, guarded},
     internet::Internet,
     outcome::{Fault, Outcome, fault},
     planted::Planted,
@@ -89,16 +90,15 @@ impl<G: Simulation> Chaos<G> {
         &self,
         mut new_player: impl FnMut(usize) -> P,
     ) -> Result<ChaosOutcome<G>, Error> {
-        let mut run = Run::new(self);
-        let mut has_hung = false;
-        while !run
-            .players()
-            .all(|player| matches!(player.life, Life::Played(_)))
-            && !has_hung
-        {
-            run.step(&mut new_player)?;
-            has_hung = run.now > run.progress.1 + HANG;
-        }
+        let (run, has_hung) = guarded(Run::new(self), &self.setup, self.seed, |run| {
+            while !run.is_played() {
+                run.step(&mut new_player)?;
+                if run.now > run.progress.1 + HANG {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })?;
         Ok(run.into_outcome(has_hung))
     }
 }
@@ -135,8 +135,9 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         }
     }
 
-    fn players(&self) -> impl Iterator<Item = &Machine<G, P>> {
-        self.machines[..self.seats].iter()
+    fn is_played(&self) -> bool {
+        let mut players = self.machines[..self.seats].iter();
+        players.all(|player| matches!(player.life, Life::Played(_)))
     }
 
     fn step(&mut self, new_player: &mut impl FnMut(usize) -> P) -> Result<(), Error> {
@@ -302,6 +303,12 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             incidents: self.incidents,
             fault,
         }
+    }
+}
+
+impl<G: Simulation, P> Rooms<G> for Run<'_, G, P> {
+    fn rooms(&self) -> impl Iterator<Item = &Room<G>> {
+        self.machines.iter().filter_map(Machine::room)
     }
 }
 

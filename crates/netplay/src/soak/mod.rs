@@ -2,10 +2,14 @@
 //! simulated clock. The same trial gives the same match, at full speed.
 
 mod chaos;
+mod guard;
 mod internet;
 mod outcome;
+mod panicked;
 mod planted;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 #[cfg(test)]
@@ -17,5 +21,6 @@ pub use self::{
 };
 pub use self::{
     outcome::{Fault, Outcome, fault},
+    panicked::Panicked,
     trial::Trial,
 };

@@ -1,6 +1,6 @@
 //! Draws the faults of a chaotic match from its seed.
 
-use std::{ops::AddAssign, time::Duration};
+use std::{fmt, ops::AddAssign, time::Duration};
 
 use twinwell_core::Mulberry32;
 
@@ -32,6 +32,16 @@ impl AddAssign for Incidents {
         self.route_changes += other.route_changes;
         self.rejoins += other.rejoins;
         self.spectators += other.spectators;
+    }
+}
+
+impl fmt::Display for Incidents {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            out,
+            "{} cuts, {} route changes, {} crashes with rejoin, {} spectators",
+            self.cuts, self.route_changes, self.rejoins, self.spectators
+        )
     }
 }
 

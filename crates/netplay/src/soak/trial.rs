@@ -1,10 +1,13 @@
 //! A match under conditions that the caller chooses.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use twinwell_core::{Mulberry32, Simulation};
 
-use super::outcome::Outcome;
+use super::{
+    guard::{Rooms, guarded},
+    outcome::Outcome,
+};
 use crate::{Conditions, Error, Impaired, Profile, Room, Turn, transport::Memory};
 
 /// How far each peer's clock may run from true.
@@ -25,6 +28,8 @@ pub struct Trial<G: Simulation> {
     pub conditions: Vec<Conditions>,
     /// The first seat resigns after this many frames, in case the game never ends.
     pub frame_limit: u32,
+    /// The folder that a panic's replay is saved in. At first it is `soak-failures`.
+    pub out: Option<PathBuf>,
 }
 
 impl<G: Simulation> Trial<G> {
@@ -36,22 +41,31 @@ impl<G: Simulation> Trial<G> {
             seed,
             conditions,
             frame_limit: 3600 * G::FRAMES_PER_SECOND,
+            out: Some("soak-failures".into()),
         }
     }
 
     /// Plays the match, asking `input` for every seat's. Returns each seat's outcome.
+    ///
+    /// A panic becomes [`Error::Panicked`], which names its frame and holds a replay of it.
     pub fn play(
         &self,
         mut input: impl FnMut(Turn<G>) -> G::Input,
     ) -> Result<Vec<Outcome<G>>, Error> {
-        let mut peers = self.enter_room()?;
-        let mut now = Duration::ZERO;
-        while !peers.iter().all(SimulatedPeer::is_done) {
-            now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
-            for peer in &mut peers {
-                self.update(peer, now, &mut input)?;
+        let mut played = guarded(self.enter_room()?, &self.setup, self.seed, |peers| {
+            let mut now = Duration::ZERO;
+            while !peers.iter().all(SimulatedPeer::is_done) {
+                now += Duration::from_secs(1) / (G::FRAMES_PER_SECOND * UPDATES_A_FRAME);
+                for peer in peers.iter_mut() {
+                    self.update(peer, now, &mut input)?;
+                }
             }
+            Ok(())
+        });
+        if let (Err(Error::Panicked(panicked)), Some(folder)) = (&mut played, &self.out) {
+            panicked.save_in(folder, self.seed);
         }
+        let (peers, ()) = played?;
         let sessions = peers.iter().filter_map(|peer| peer.room.session());
         Ok(sessions.map(Outcome::of).collect())
     }
@@ -101,6 +115,12 @@ struct SimulatedPeer<G: Simulation> {
     room: Room<G>,
     /// How fast its clock runs, 1 being true time.
     clock_rate: f64,
+}
+
+impl<G: Simulation> Rooms<G> for Vec<SimulatedPeer<G>> {
+    fn rooms(&self) -> impl Iterator<Item = &Room<G>> {
+        self.iter().map(|peer| &peer.room)
+    }
 }
 
 impl<G: Simulation> SimulatedPeer<G> {

@@ -1,12 +1,20 @@
-//! Ready-made `verify`, `diff` and `trace` commands, and a helper for `cargo test`.
+//! Ready-made commands for your game, and a helper for `cargo test`.
 
+mod bug;
+mod command_line;
+mod describe;
 mod diff;
+mod finding;
 mod folder;
+mod fuzz;
+mod generate;
 mod github;
 mod html;
+mod info;
 mod junit;
-mod new_file;
 mod output;
+mod script;
+mod shrink;
 mod verdict;
 mod verify;
 
@@ -18,19 +26,40 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
 use twinwell_core::Simulation;
 
-use self::output::{Status, exit_code, quiet_if_closed};
+use self::{
+    info::InfoCommand,
+    output::{Status, exit_code, quiet_if_closed},
+};
 
-// Not public API. The `twinwell` command lists these among its own subcommands.
+// Not public API. The `twinwell` command and `twinwell-netplay` build their own commands from these.
 #[doc(hidden)]
-pub use self::{diff::DiffCommand, verify::VerifyCommand};
+pub use self::{
+    command_line::{conclude, run_with},
+    diff::DiffCommand,
+    fuzz::{FuzzCommand, OwnSetups},
+    generate::{RandomPlayer, SetupFlags, Setups},
+    shrink::ShrinkCommand,
+    verify::VerifyCommand,
+};
 use crate::Source;
 
-#[derive(Parser)]
-#[command(about = "Check and compare replays")]
+#[derive(clap::Parser)]
+#[command(about = "Check replays, and look for bugs in the game")]
 enum Command {
+    #[command(flatten)]
+    Replay(ReplayCommand),
+    #[command(hide = true, disable_help_flag = true)]
+    Soak {
+        #[arg(allow_hyphen_values = true)]
+        _flags: Vec<OsString>,
+    },
+}
+
+#[doc(hidden)]
+#[derive(clap::Subcommand)]
+pub enum ReplayCommand {
     Verify(VerifyCommand),
     Diff(DiffCommand),
     /// Print each frame's state, to compare with another build's or machine's
@@ -45,22 +74,42 @@ enum Command {
         #[arg(long, value_name = "FRAME")]
         until: Option<u32>,
     },
+    Info(InfoCommand),
+    Fuzz(FuzzCommand),
+    Shrink(ShrinkCommand),
 }
 
-/// Runs `verify`, `diff` or `trace` for your game. Pass it `std::env::args_os()`.
+impl ReplayCommand {
+    /// `program` is what the user calls this program.
+    pub fn run<G: Simulation>(self, program: &str) -> ExitCode {
+        match self {
+            Self::Verify(command) => command.run::<G>(),
+            Self::Diff(command) => command.run::<G>(),
+            Self::Trace {
+                source,
+                from,
+                until,
+            } => exit_code(trace::<G>(&source, from..=until.unwrap_or(u32::MAX))),
+            Self::Info(command) => exit_code(command.run::<G>()),
+            Self::Fuzz(command) => command.run::<G>(program, OwnSetups::Usual(Vec::new())),
+            Self::Shrink(command) => command.run::<G>(program),
+        }
+    }
+}
+
+/// Runs `verify`, `diff`, `trace`, `info`, `fuzz` or `shrink` for your game. Pass it
+/// `std::env::args_os()`. `twinwell_netplay::tool::run` has these and `soak`.
 ///
 /// The exit code is 0 when all is well, 1 when a check failed, and 2 for bad usage or unreadable input.
 pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    match Command::try_parse_from(arguments.into_iter().map(Into::into)) {
-        Ok(Command::Verify(command)) => command.run::<G>(),
-        Ok(Command::Diff(command)) => command.run::<G>(),
-        Ok(Command::Trace {
-            source,
-            from,
-            until,
-        }) => exit_code(trace::<G>(&source, from..=until.unwrap_or(u32::MAX))),
-        Err(usage) => exit_code(print_usage(&usage)),
-    }
+    run_with(arguments, |command, program| match command {
+        Command::Replay(command) => command.run::<G>(program),
+        Command::Soak { .. } => exit_code(Err(
+            "`soak` needs the netcode: call twinwell_netplay::tool::run in place of \
+             twinwell_replay::tool::run, and you have it with all the other commands"
+                .into(),
+        )),
+    })
 }
 
 /// A whole determinism test: verifies every replay under `path`, with rollback.
@@ -90,14 +139,4 @@ fn trace<G: Simulation>(source: &Source, frames: RangeInclusive<u32>) -> Result<
     let out = BufWriter::new(io::stdout().lock());
     quiet_if_closed(opened.replay.write_trace(frames, out))?;
     Ok(Status::Passed)
-}
-
-/// Clap gives `--help` as an error too.
-fn print_usage(usage: &clap::Error) -> Result<Status, String> {
-    quiet_if_closed(usage.print())?;
-    if usage.use_stderr() {
-        Ok(Status::BadInput)
-    } else {
-        Ok(Status::Passed)
-    }
 }

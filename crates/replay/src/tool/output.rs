@@ -6,6 +6,7 @@ use std::{
     process::ExitCode,
 };
 
+use serde::Serialize;
 use serde_json::Value;
 use twinwell_text::printable;
 
@@ -50,6 +51,16 @@ pub(super) fn print_json(value: &Value) -> Result<(), String> {
         print(value.to_string().replace('#', "\\u0023"))
     } else {
         print(value)
+    }
+}
+
+/// Prints a whole report, as text or as one line of JSON.
+pub(super) fn print_report(report: &(impl Display + Serialize), json: bool) -> Result<(), String> {
+    if json {
+        print_json(&serde_json::json!(report))?;
+        print("\n")
+    } else {
+        print_line(report)
     }
 }
 

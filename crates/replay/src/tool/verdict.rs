@@ -12,10 +12,11 @@ use serde_json::{Value, json};
 use twinwell_core::Simulation;
 use twinwell_text::{printable, printable_path};
 
-use super::{folder::Entry, new_file, output::Status};
+use super::{folder::Entry, output::Status};
 use crate::{
     Difference, Error, Failure, Replay, Source,
     container::{MAGIC, MAX_FILE_BYTES},
+    new_file,
     panics::catch_quietly,
     verify::Played,
 };

@@ -8,7 +8,7 @@ use std::{
 
 /// Saves as `NAME.twr` in a folder, which is made if need be, or else as `NAME-2.twr` and so on.
 /// A file that already holds the same bytes serves, so that running a command again adds none.
-pub(super) fn save(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+pub fn save(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let mut path = folder.join(format!("{name}.twr"));
     let mut number = 1;
@@ -28,7 +28,7 @@ pub(super) fn save(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBu
 }
 
 /// Whether a path is a plain file with just these bytes.
-pub(super) fn holds(path: &Path, bytes: &[u8]) -> bool {
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     let is_as_long = |entry: fs::Metadata| entry.is_file() && entry.len() == bytes.len() as u64;
     path.metadata().is_ok_and(is_as_long) && fs::read(path).is_ok_and(|stored| stored == bytes)
 }
