@@ -76,6 +76,28 @@ pub enum Error {
     /// A peer broke the protocol while the match was being agreed.
     #[error("the other side {0}; try again, or play someone else")]
     Protocol(String),
+    /// The game gave an input that can be neither sent nor stored, so the match ended before it.
+    #[error(
+        "seat {seat}'s input for frame {frame} is past the limit of 64 bytes an input; make the game's input smaller"
+    )]
+    #[non_exhaustive]
+    InputTooLarge {
+        /// The frame that it was for, counting from 1.
+        frame: u32,
+        /// Whose it was.
+        seat: usize,
+    },
+    /// The snapshot of a running match could not be made or used.
+    #[error("a player cannot join in mid-match: {0}")]
+    BadSnapshot(String),
+    /// We had the snapshot of a running match for 30 seconds, and its players did not let us in.
+    #[error(
+        "the running match did not let us in; we may be unable to reach one of its players, so check the connection and try again"
+    )]
+    NotAdmitted,
+    /// One of the game's own messages was refused. The room carries on.
+    #[error("the message was not sent: {0}")]
+    MessageNotSent(&'static str),
     /// The transport's own thread failed, which is a bug.
     #[error("the networking thread failed unexpectedly: {0}")]
     Internal(String),

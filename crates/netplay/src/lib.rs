@@ -2,7 +2,8 @@
 //!
 //! A [`Room`] meets the other players over a [`Transport`] (usually [`WebRtc`]), agrees on a setup
 //! and a seed, and then runs a [`Session`]: ggrs rollback, time sync, and a replay that comes out
-//! the same on every peer. A player who crashes can [rejoin](Room::rejoin).
+//! the same on every peer. A player who crashes can [rejoin](Room::rejoin). If the game's
+//! [`seating`](twinwell_core::Simulation::seating) allows it, players leave and join while the rest play on.
 //!
 //! Only transports do I/O, and nothing else reads a clock, so [`soak`] can
 //! play whole matches over a simulated network at full speed.
@@ -21,12 +22,17 @@
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "webrtc"), allow(rustdoc::broken_intra_doc_links))]
 
+mod effects;
 mod error;
+mod outbox;
+mod pacing;
+mod ping;
 mod random;
 mod record;
 mod room;
 mod session;
 pub mod soak;
+mod stretch;
 #[cfg(test)]
 mod test_game;
 mod timer;
@@ -35,8 +41,10 @@ pub mod tool;
 mod transport;
 mod wire;
 
+pub use effects::{Effect, EffectStatus};
 pub use error::Error;
-pub use room::{Broadcast, Member, Profile, Queue, Room, Stage};
+pub use pacing::Pacing;
+pub use room::{Broadcast, GameMessage, Member, MemberId, Profile, Queue, Room, Stage};
 pub use session::{Certainty, Session, Stats, Ticket, Turn};
 #[cfg(not(target_family = "wasm"))]
 pub use transport::Udp;

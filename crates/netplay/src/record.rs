@@ -4,28 +4,35 @@
 //! have diverged since they last compared checksums. So the frame that ends the game is held back
 //! until the verdict, and a desync leaves it out.
 
+use std::sync::Arc;
+
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Replay};
+use twinwell_replay::{Ending, Error, Replay, SeatChange, play_frame};
 
 pub(crate) struct Record<G: Simulation> {
     replay: Replay<G>,
-    /// The state after the replay's frames.
-    state: G,
+    /// The state after the replay's frames. States can be heavy, so they are shared and not copied.
+    state: Arc<G>,
     held_back: Option<LastFrame<G>>,
 }
 
 struct LastFrame<G: Simulation> {
     inputs: Vec<G::Input>,
-    after: G,
+    after: Arc<G>,
 }
 
 impl<G: Simulation> Record<G> {
     pub(crate) fn new(replay: Replay<G>) -> Self {
         debug_assert_eq!(replay.frames(), 0);
         let state = replay.header().start();
+        Self::from_snapshot(replay, state)
+    }
+
+    /// `state` is the one after the replay's frames.
+    pub(crate) fn from_snapshot(replay: Replay<G>, state: G) -> Self {
         Self {
             replay,
-            state,
+            state: Arc::new(state),
             held_back: None,
         }
     }
@@ -43,12 +50,12 @@ impl<G: Simulation> Record<G> {
     }
 
     /// The state after the replay's frames.
-    pub(crate) fn state(&self) -> &G {
+    pub(crate) fn state(&self) -> &Arc<G> {
         &self.state
     }
 
     /// The state after every frame that was pushed, including one that is held back.
-    pub(crate) fn latest_state(&self) -> &G {
+    pub(crate) fn latest_state(&self) -> &Arc<G> {
         self.held_back
             .as_ref()
             .map_or(&self.state, |frame| &frame.after)
@@ -59,21 +66,51 @@ impl<G: Simulation> Record<G> {
         self.replay.frames() + u32::from(self.held_back.is_some())
     }
 
+    /// Every seat's input in one of those frames.
+    pub(crate) fn inputs(&self, frame: u32) -> Vec<G::Input> {
+        match &self.held_back {
+            Some(last) if frame == self.replay.frames() => last.inputs.clone(),
+            _ => (0..self.seats())
+                .map(|seat| self.replay.input(seat, frame))
+                .collect(),
+        }
+    }
+
     /// Whether the game is over, or the replay has ended or is full.
     pub(crate) fn is_complete(&self) -> bool {
         self.latest_state().is_over() || self.replay.ending().is_some()
     }
 
-    pub(crate) fn push(&mut self, inputs: &[G::Input], after: &G) {
+    /// Adds one to the next frame. One that could not happen is refused, before the game sees it.
+    pub(crate) fn add_seat_change(&mut self, change: SeatChange) -> Result<(), Error> {
+        if change.frame != self.frames() {
+            return Err(Error::BadSeatChange("it is for another frame"));
+        }
+        self.replay.add_seat_change(change)
+    }
+
+    /// Plays the next frame, with the seat changes that were added to it, and pushes it.
+    pub(crate) fn play(&mut self, inputs: &[G::Input], events: &mut dyn FnMut(G::Event)) {
+        let mut after = Arc::clone(&self.state);
+        let seat_changes = self.replay.seat_changes_at(self.frames());
+        play_frame(
+            Arc::make_mut(&mut after),
+            self.setup(),
+            seat_changes,
+            inputs,
+            events,
+        );
+        self.push(inputs, after);
+    }
+
+    pub(crate) fn push(&mut self, inputs: &[G::Input], after: Arc<G>) {
         debug_assert!(!self.is_complete(), "a frame after the last");
         if after.is_over() {
-            self.held_back = Some(LastFrame {
-                inputs: inputs.to_vec(),
-                after: after.clone(),
-            });
+            let inputs = inputs.to_vec();
+            self.held_back = Some(LastFrame { inputs, after });
         } else {
-            self.replay.push(inputs, after);
-            self.state.clone_from(after);
+            self.replay.push(inputs, &after);
+            self.state = after;
         }
     }
 

@@ -123,6 +123,14 @@ pub(crate) enum Timer {
     SeatHold,
     /// The players must agree on the seed.
     Agreement,
+    /// They get this much longer if any of them has a large setup.
+    LargeSetup,
+    /// A player who could start a match alone waits to hear of one that is running.
+    Alone,
+    /// A gap this long between two updates means that we were suspended, and could hear nobody.
+    Suspension,
+    /// The least that a room waits for anything, so that a healthy match is not taken for a lost one.
+    ShortestWait,
     /// A spectator may be sent the next part of the replay.
     SpectatorPart,
     /// After a match, a player stops waiting for spectators to catch up.
@@ -139,6 +147,21 @@ pub(crate) enum Timer {
     Countdown,
     /// We ask for our seat this much longer, while someone who may have it is there.
     SlowRejoin,
+    /// The rest play on without a silent player, unless the room was given another time.
+    Drop,
+    /// The least that such a time can be.
+    ShortestDrop,
+    /// Each participant waits this much longer than the one before it. If only the link between two
+    /// has failed, the earlier then drops the later, rather than each the other.
+    DropStagger,
+    /// A host may make another snapshot.
+    NextSnapshot,
+    /// An applicant who has the snapshot must reach every player, and be admitted.
+    Application,
+    /// From the frame at which a joiner is first sent ticks to the one at which it takes its seats.
+    JoinLead,
+    /// A joiner begins to play, even if it has yet to hear from everyone.
+    FirstTicks,
     /// A player who has left their page forfeits.
     Away,
     /// A match that confirms no frame may be interrupted, and by default is. A cut of 15 seconds must
@@ -146,6 +169,8 @@ pub(crate) enum Timer {
     GiveUp,
     /// The other players must answer each step of closing a match.
     ClosingAnswer,
+    /// The same for a desync's first differing state, which may be large.
+    StateTransfer,
 }
 
 impl Timer {
@@ -203,6 +228,10 @@ impl Timer {
             Self::UnlistedSilence => 2_000,
             Self::SeatHold => 1_200,
             Self::Agreement => 15_000,
+            Self::LargeSetup => 120_000,
+            Self::Alone => 3_000,
+            Self::Suspension => 1_000,
+            Self::ShortestWait => 2_000,
             Self::SpectatorPart => 100,
             Self::SpectatorGrace => 3_000,
             Self::Pause => 1_000,
@@ -210,15 +239,41 @@ impl Timer {
             Self::Start => 18_000,
             Self::Countdown => 3_000,
             Self::SlowRejoin => 45_000,
+            Self::Drop => 3_000,
+            Self::ShortestDrop => 500,
+            Self::DropStagger => 250,
+            Self::NextSnapshot => 250,
+            Self::Application => 30_000,
+            Self::JoinLead => 500,
+            Self::FirstTicks => 250,
             Self::Away => 15_000,
             Self::GiveUp => 18_000,
             Self::ClosingAnswer => 3_000,
+            Self::StateTransfer => 30_000,
         };
         Duration::from_millis(milliseconds)
     }
 
     pub(crate) fn start(self, at: Duration) -> Deadline {
         Deadline::after(self.duration(), at)
+    }
+}
+
+/// The waits whose length a game can choose.
+#[derive(Clone, Copy)]
+pub(crate) struct Waits {
+    /// For a connection, an opponent or the relay to come back.
+    pub(crate) give_up: Duration,
+    /// For a silent player, where the rest can play on.
+    pub(crate) drop: Duration,
+}
+
+impl Default for Waits {
+    fn default() -> Self {
+        Self {
+            give_up: Timer::GiveUp.duration(),
+            drop: Timer::Drop.duration(),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use twinwell_core::Simulation;
 use crate::{Replay, fields, playhead::Cursor};
 
 pub(crate) const TEXT_FORMAT_VERSION: u32 = 1;
+const MAX_NOTED_DIFFERENCES: usize = 200;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,19 +48,60 @@ pub struct Moment {
     pub frame: u32,
     pub(crate) checksum: String,
     pub(crate) inputs: Value,
+    /// Null in a desync report, if the state is large.
     pub(crate) state: Value,
+    /// In that case, at the first frame that differs: how the state of the report's writer differs
+    /// from this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) differences: Vec<String>,
 }
 
 impl Moment {
     /// Records a state, and the inputs that led to it.
     pub fn new<G: Simulation>(frame: u32, inputs: &[G::Input], state: &G) -> Self {
-        let checksum = format!("{:016x}", state.checksum());
+        Self {
+            state: fields::of(state),
+            ..Self::without_state(frame, inputs, state)
+        }
+    }
+
+    /// The same, with only the state's checksum.
+    pub fn without_state<G: Simulation>(frame: u32, inputs: &[G::Input], state: &G) -> Self {
         Self {
             frame,
-            checksum,
+            checksum: format!("{:016x}", state.checksum()),
             inputs: fields::of(&inputs),
-            state: fields::of(state),
+            state: Value::Null,
+            differences: Vec::new(),
         }
+    }
+
+    /// The first frame on which two peers' checksums differ, if either has left its state out there.
+    pub fn first_unexplained_difference(ours: &[Self], theirs: &[Self]) -> Option<u32> {
+        for own in ours {
+            if let Some(other) = theirs.iter().find(|other| other.frame == own.frame)
+                && other.checksum != own.checksum
+            {
+                return (own.state.is_null() || other.state.is_null()).then_some(own.frame);
+            }
+        }
+        None
+    }
+
+    /// Notes how the state of the report's writer differs from the one that this moment left out.
+    pub fn note_differences<G: Simulation>(&mut self, writers: &G, left_out: &G) {
+        let writers = fields::of(writers);
+        let left_out = fields::of(left_out);
+        let mut found = fields::differences(&writers, &left_out);
+        if found.is_empty() {
+            found.push(fields::explain_checksum(&writers, &left_out));
+        }
+        if found.len() > MAX_NOTED_DIFFERENCES {
+            let more = found.len() - MAX_NOTED_DIFFERENCES;
+            found.truncate(MAX_NOTED_DIFFERENCES);
+            found.push(format!("and {more} more"));
+        }
+        self.differences = found;
     }
 
     pub(crate) fn at<G: Simulation>(cursor: &Cursor<G>) -> Self {

@@ -9,25 +9,28 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use tracing::debug;
-use twinwell_codec::decode;
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 use twinwell_replay::{Header, Replay};
 
-use super::{peer::RemotePlayer, peers::Peers};
+use super::{peer::RemotePlayer, peers::Peers, profile, setup::players_to_start};
 use crate::{
-    Error, PeerId, Session, Ticket,
+    Error, Pacing, PeerId, Session, Ticket,
     random::random_bytes,
     timer::{Deadline, Timer},
-    wire::{MAX_SEATS, Message, Reveal, Start, Token, to_bytes},
+    wire::{
+        Entry, FRAGMENT_BYTES, MAX_SEATS, Message, Participant, Rank, Reveal, Start, Token,
+        to_bytes,
+    },
 };
 
 type Bytes32 = [u8; 32];
 
 pub(super) struct Agreement<G: Simulation> {
     start: Start,
-    /// Complete but for the seed.
-    header: Header<G>,
-    seat: usize,
+    /// Complete but for the seed. `None` while another guest's setup is still on its way.
+    header: Option<Header<G>>,
+    /// Where our entry is in `start`.
+    rank: usize,
     share: Bytes32,
     /// Ours, for each opponent in seat order.
     key_halves: Vec<Bytes32>,
@@ -44,13 +47,17 @@ enum Awaiting {
 }
 
 impl<G: Simulation> Agreement<G> {
-    pub(super) fn new(start: Start, seat: usize, now: Duration) -> Result<Self, Error> {
+    pub(super) fn new(
+        start: Start,
+        rank: usize,
+        peers: &Peers,
+        now: Duration,
+    ) -> Result<Self, Error> {
         Ok(Self {
-            header: header_without_seed(&start)
-                .map_err(|problem| Error::BadSetup(problem.into()))?,
-            key_halves: (1..start.seats.len()).map(|_| random_bytes()).collect(),
+            header: header_without_seed(&start, peers)?,
+            key_halves: (1..start.entries.len()).map(|_| random_bytes()).collect(),
             start,
-            seat,
+            rank,
             share: random_bytes(),
             deadline: Timer::Agreement.start(now),
             awaiting: Awaiting::Connections,
@@ -62,7 +69,7 @@ impl<G: Simulation> Agreement<G> {
     }
 
     pub(super) fn includes(&self, token: Token) -> bool {
-        self.start.seats.iter().any(|entry| entry.token == token)
+        self.start.entries.iter().any(|entry| entry.token == token)
     }
 
     /// Once our share has left, a player could cancel because it dislikes the seed.
@@ -76,16 +83,30 @@ impl<G: Simulation> Agreement<G> {
         peers: &mut Peers,
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
-        if self.deadline.has_passed(now) {
+        if self.header.is_none() {
+            self.header = header_without_seed(&self.start, peers)?;
+        }
+        // A large setup may be on its way to us, or to another player.
+        let is_large = |entry: &Entry| {
+            peers
+                .find_setup(entry.setup)
+                .is_none_or(|setup| setup.bytes.len() >= FRAGMENT_BYTES)
+        };
+        let extension = if self.start.entries.iter().any(is_large) {
+            Timer::LargeSetup.duration()
+        } else {
+            Duration::ZERO
+        };
+        if self.deadline.has_passed(now.saturating_sub(extension)) {
             return Err(Error::Protocol(
                 "stopped answering as the match began".into(),
             ));
         }
-        let Some(opponents) = self.opponents(peers) else {
+        let (Some(header), Some(opponents)) = (&self.header, self.opponents(peers)) else {
             return Ok(None);
         };
         let match_id = self.start.match_id;
-        let hash = self.commitment(self.seat, &self.share);
+        let hash = self.commitment(self.rank, &self.share);
 
         if let Awaiting::Connections = self.awaiting {
             debug!(match_id, "committing to our share of the seed");
@@ -102,7 +123,7 @@ impl<G: Simulation> Agreement<G> {
         {
             debug!(match_id, "revealing our share of the seed");
             self.reveal(peers, &opponents);
-            commitments.insert(self.seat, hash);
+            commitments.insert(self.rank, hash);
             self.awaiting = Awaiting::Shares(commitments);
         }
         if let Awaiting::Shares(commitments) = &self.awaiting
@@ -110,11 +131,20 @@ impl<G: Simulation> Agreement<G> {
                 player.reveal.filter(|reveal| reveal.match_id == match_id)
             })
         {
-            let mut header = self.header.clone();
+            let mut header = header.clone();
             let drawn_seed = self.draw_seed(commitments, &reveals)?;
             header.seed = self.start.chosen_seed.unwrap_or(drawn_seed);
             let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
-            let session = Session::new(self.ticket(&reveals), replay, &opponents, now);
+            let mut others = participants(&self.start);
+            let ticket = self.ticket(&others, &reveals, G::seating(&replay.header().setup));
+            let own = others.remove(self.rank);
+            let session = Session::new(
+                ticket,
+                replay,
+                own,
+                others.into_iter().zip(opponents).collect(),
+                now,
+            );
             return Ok(Some(session));
         }
         Ok(None)
@@ -132,23 +162,33 @@ impl<G: Simulation> Agreement<G> {
     }
 
     /// A key is the hash of its two halves, the lesser first.
-    fn ticket(&self, reveals: &[Reveal]) -> Ticket {
+    fn ticket(&self, participants: &[Participant], reveals: &[Reveal], seating: Seating) -> Ticket {
+        let match_id = self.start.match_id;
+        let seat = participants[self.rank].seats[0];
+        let proposals = self.start.entries.iter().map(|entry| entry.pacing);
+        let pacing = proposals.fold(self.start.entries[0].pacing, Pacing::agree);
+        if seating != Seating::Fixed {
+            return Ticket::without_keys(match_id, seat, pacing);
+        }
+
         let mut keys = Vec::new();
         for (&ours, reveal) in self.key_halves.iter().zip(reveals) {
             let halves = [ours.min(reveal.key_half), ours.max(reveal.key_half)];
             keys.push(Sha256::digest(halves.as_flattened()).into());
         }
-        keys.insert(self.seat, Bytes32::default());
-        Ticket::new(self.start.match_id, self.seat, keys)
+        keys.insert(self.rank, Bytes32::default());
+        let seats = participants
+            .iter()
+            .map(|participant| &participant.seats[..]);
+        Ticket::new(match_id, seat, pacing, &seats.zip(keys).collect::<Vec<_>>())
     }
 
     /// The peers in the other seats, in seat order. `None` until all are connected to us.
     fn opponents(&self, peers: &Peers) -> Option<Vec<PeerId>> {
         let mut opponents = Vec::new();
-        for (seat, entry) in self.start.seats.iter().enumerate() {
-            if seat != self.seat {
-                let mut connected = peers.iter().filter(|peer| peer.is_connected());
-                opponents.push(connected.find(|peer| peer.token() == Some(entry.token))?.id);
+        for (rank, entry) in self.start.entries.iter().enumerate() {
+            if rank != self.rank {
+                opponents.push(peers.find_player(entry.token)?);
             }
         }
         Some(opponents)
@@ -156,9 +196,9 @@ impl<G: Simulation> Agreement<G> {
 
     fn draw_seed(&self, commitments: &[Bytes32], reveals: &[Reveal]) -> Result<u32, Error> {
         let mut shares: Vec<_> = reveals.iter().map(|reveal| reveal.share).collect();
-        shares.insert(self.seat, self.share);
-        for (seat, share) in shares.iter().enumerate() {
-            if commitments[seat] != self.commitment(seat, share) {
+        shares.insert(self.rank, self.share);
+        for (rank, share) in shares.iter().enumerate() {
+            if commitments[rank] != self.commitment(rank, share) {
                 return Err(Error::Protocol(
                     "changed its share of the seed, or saw other rules".into(),
                 ));
@@ -168,12 +208,12 @@ impl<G: Simulation> Agreement<G> {
         Ok(u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
     }
 
-    /// The hash covers the seat, so that a commitment cannot be copied. It covers the whole `Start`,
+    /// The hash covers the rank, so that a commitment cannot be copied. It covers the whole `Start`,
     /// so that the creator cannot tell players different things.
-    fn commitment(&self, seat: usize, share: &Bytes32) -> Bytes32 {
+    fn commitment(&self, rank: usize, share: &Bytes32) -> Bytes32 {
         let mut hash = Sha256::new();
         hash.update(share);
-        hash.update([seat as u8]);
+        hash.update([rank as u8]);
         hash.update(to_bytes(&self.start));
         hash.finalize().into()
     }
@@ -191,20 +231,58 @@ fn collect<T>(
     sent.collect()
 }
 
-fn header_without_seed<G: Simulation>(start: &Start) -> Result<Header<G>, &'static str> {
-    if start.seats.len() > MAX_SEATS {
-        return Err("a game has 1 to 8 players");
+/// Each entry's players take the next seats.
+fn participants(start: &Start) -> Vec<Participant> {
+    let mut participants = Vec::new();
+    let mut seats = 0..;
+    for (rank, entry) in start.entries.iter().enumerate() {
+        participants.push(Participant {
+            rank: rank as Rank,
+            token: entry.token,
+            seats: seats.by_ref().take(entry.names.len()).collect(),
+        });
     }
-    let mut proposals = Vec::new();
-    for entry in &start.seats {
-        let setup = decode(&entry.setup).ok_or("a setup is unreadable")?;
-        G::check(&setup)?;
-        proposals.push(setup);
+    participants
+}
+
+/// `None` until we have every player's setup.
+fn header_without_seed<G: Simulation>(
+    start: &Start,
+    peers: &Peers,
+) -> Result<Option<Header<G>>, Error> {
+    let bad_setup = |problem: &str| Error::BadSetup(problem.into());
+    let mut names = Vec::new();
+    let mut setups = Vec::new();
+    for entry in &start.entries {
+        profile::check::<G>(entry).map_err(bad_setup)?;
+        for name in &entry.names {
+            names.push(name.clone());
+            setups.push(peers.find_setup(entry.setup));
+        }
+        if names.len() > MAX_SEATS {
+            return Err(bad_setup("a game has 1 to 8 players"));
+        }
+    }
+    if setups.iter().any(Option::is_none) {
+        return Ok(None);
     }
 
-    let mut header = Header::new(G::agree(&proposals)?, 0);
-    header.names = start.seats.iter().map(|entry| entry.name.clone()).collect();
+    let proposals: Vec<_> = setups
+        .iter()
+        .flatten()
+        .map(|setup| setup.decode::<G>())
+        .collect();
+    let mut header = Header::new(G::agree(&proposals).map_err(bad_setup)?, 0);
+    let seats = header.names.len();
+    if !(players_to_start::<G>(&header.setup)..=seats).contains(&names.len()) {
+        return Err(bad_setup(
+            "the agreed setup is for another number of players",
+        ));
+    }
+    header.empty_seats = (names.len()..seats).collect();
+    names.resize(seats, String::new());
+    header.names = names;
     header.date = start.date;
     header.seed_chosen = start.chosen_seed.is_some();
-    Ok(header)
+    Ok(Some(header))
 }

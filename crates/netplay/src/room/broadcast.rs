@@ -1,12 +1,12 @@
 //! A match as a spectator plays it back from the players' parts.
 
 use tracing::debug;
-use twinwell_codec::decode;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Replay};
 
 use crate::{
     record::Record,
+    stretch,
     wire::{MatchId, Part},
 };
 
@@ -30,10 +30,20 @@ impl<G: Simulation> Broadcast<G> {
     /// `header` is a replay file, of which only the header is used.
     pub(super) fn new(id: MatchId, header: &[u8]) -> Result<Self, twinwell_replay::Error> {
         let header = Replay::<G>::from_bytes(header)?.header().clone();
-        Ok(Self {
-            id,
-            record: Record::new(Replay::new(header)?),
-        })
+        Ok(Self::from_record(id, Record::new(Replay::new(header)?)))
+    }
+
+    pub(super) fn from_record(id: MatchId, record: Record<G>) -> Self {
+        Self { id, record }
+    }
+
+    pub(super) fn into_record(self) -> Record<G> {
+        self.record
+    }
+
+    /// Whether it can take no more frames.
+    pub(super) fn is_complete(&self) -> bool {
+        self.record.is_complete()
     }
 
     pub(super) fn id(&self) -> MatchId {
@@ -49,26 +59,25 @@ impl<G: Simulation> Broadcast<G> {
         if self.has_ended() {
             return;
         }
-        let Some(known) = self.record.frames().checked_sub(part.first_frame) else {
-            debug!("ignoring a part that skips frames");
-            return;
-        };
-        let Some(inputs) = decode::<Vec<G::Input>>(&part.inputs) else {
-            debug!("ignoring a part whose inputs are malformed");
-            return;
+        let (frames, end_frame) = match stretch::new_frames(&part.stretch, &self.record) {
+            Ok(new) => new,
+            Err(problem) => {
+                debug!("ignoring a part: {problem}");
+                return;
+            }
         };
 
-        let frames = inputs.chunks_exact(self.record.seats());
-        let reaches_our_last_frame = known as usize <= frames.len();
-        for inputs in frames.skip(known as usize) {
-            if self.record.is_complete() {
-                // Our game is over, and the player's is not.
+        let reaches_our_last_frame = end_frame >= self.record.frames();
+        for frame in frames {
+            // Our game is over and the player's is not, or their seats are not ours.
+            let mut seat_changes = frame.seat_changes.into_iter();
+            if self.record.is_complete()
+                || !seat_changes.all(|change| self.record.add_seat_change(change).is_ok())
+            {
                 self.finish(Ending::Desync);
                 return;
             }
-            let mut after = self.record.state().clone();
-            after.step(self.record.setup(), inputs, &mut |_| {});
-            self.record.push(inputs, &after);
+            self.record.play(&frame.inputs, &mut |_| {});
         }
 
         if let Some(end) = part.end {

@@ -8,9 +8,9 @@ use std::time::Duration;
 use twinwell_core::Simulation;
 
 use crate::{
-    Session,
+    Session, stretch,
     timer::{Deadline, Timer},
-    wire::{End, MatchId, Part, to_bytes},
+    wire::{End, MatchId, Part},
 };
 
 /// With `Timer::SpectatorPart`, this limits a spectator to 80 kB a second of the player's uplink.
@@ -79,6 +79,11 @@ impl Feed {
         if !self.wants_more || !self.next_part.has_passed(now) || uplink.is_busy(now) {
             return None;
         }
+        // A match that we have left goes on, so our ending is not its own.
+        if latest.has_left() {
+            return None;
+        }
+        let previous = previous.filter(|previous| !previous.has_left());
         let part = match (self.progress, previous) {
             (Progress::SentAll(match_id), _) if match_id == latest.id() => None,
             (
@@ -99,7 +104,7 @@ impl Feed {
         }?;
         self.wants_more = false;
         self.next_part = Timer::SpectatorPart.start(now);
-        uplink.spend(part.inputs.len(), now);
+        uplink.spend(part.stretch.inputs.len(), now);
         Some(part)
     }
 
@@ -133,23 +138,13 @@ impl Feed {
     fn take_frames<G: Simulation>(&mut self, session: &Session<G>, first_frame: u32) -> Part {
         let match_id = session.id();
         let replay = session.replay();
-        let mut inputs = Vec::new();
-        let mut bytes = 0;
-        let mut frame = first_frame;
-        while frame < session.delivered_frames() && bytes < PART_BYTES {
-            for seat in 0..replay.header().names.len() {
-                let input = replay.input(seat, frame);
-                bytes += to_bytes(&input).len().max(1);
-                inputs.push(input);
-            }
-            frame += 1;
-        }
+        let frames = first_frame..session.delivered_frames();
+        let (stretch, frame) = stretch::take(session.record(), frames, PART_BYTES);
 
         let mut part = Part {
             match_id,
             header: None,
-            first_frame,
-            inputs: to_bytes(&inputs),
+            stretch,
             end: None,
         };
         self.progress = Progress::Sending {

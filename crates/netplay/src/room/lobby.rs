@@ -1,27 +1,36 @@
 //! Seats and readiness, and starting a match from them.
 //!
-//! The first player to arrive is the room's *creator*, and the others are *guests*. When every seat
-//! is ready, the creator sends `Start`. A guest who has changed anything meanwhile answers `Cancel`,
+//! The first player to arrive is the room's *creator*, and the others are *guests*. When enough seats
+//! are filled and all are ready, the creator sends `Start`. A guest who has changed anything meanwhile answers `Cancel`,
 //! and the creator tries again with the guest's new status.
 
 use std::time::Duration;
 
 use tracing::debug;
-use twinwell_codec::decode;
 use twinwell_core::Simulation;
 
-use super::{agreement::Agreement, meeting::Stage, peer::Peer, peers::Peers, profile::Profile};
+use super::{
+    agreement::Agreement,
+    meeting::Stage,
+    peer::Peer,
+    peers::Peers,
+    profile::Profile,
+    setup::{EncodedSetup, players_to_start},
+};
 use crate::{
     Error, PeerId, Session,
     random::random_bytes,
-    timer::Timer,
-    wire::{Entry, MatchId, Message, Start, Status, Token, to_bytes},
+    timer::{Deadline, Timer},
+    wire::{Activity, Entry, MatchId, Message, SetupHash, Start, Status, Token},
 };
 
 pub(super) struct Lobby<G: Simulation> {
     proposal: Proposal,
     position: Position,
     readiness: Readiness<G>,
+    activity: Activity,
+    /// When we may start a match alone, if we have been alone in the room since the relay let us in.
+    alone_deadline: Option<Deadline>,
     /// The status that the other peers have from us.
     announced: Option<Status>,
     /// Whether new rules have undone our readiness, and the user has yet to be told.
@@ -34,9 +43,11 @@ pub(super) struct Lobby<G: Simulation> {
 /// Our profile, checked and encoded.
 struct Proposal {
     entry: Entry,
+    setup: EncodedSetup,
     chosen_seed: Option<u32>,
     date: Option<u64>,
     seats: usize,
+    players_to_start: usize,
     own_rules_only: bool,
 }
 
@@ -47,45 +58,58 @@ enum Position {
 }
 
 /// What the creator decides, and a guest consents to by being ready.
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct Rules {
-    setup: Vec<u8>,
+    hash: SetupHash,
     chosen_seed: Option<u32>,
 }
 
 enum Readiness<G: Simulation> {
     NotReady,
     Ready,
-    Agreeing(Box<Agreement<G>>),
+    /// With the rules that it is for.
+    Agreeing(Box<Agreement<G>>, Rules),
 }
 
 impl Proposal {
     fn new<G: Simulation>(token: Token, profile: &Profile<G>) -> Result<Self, Error> {
+        let (entry, setup) = profile.encode(token)?;
         Ok(Self {
-            entry: profile.to_entry(token)?,
-            chosen_seed: profile.seed.filter(|_| !profile.own_rules_only),
+            entry,
+            setup,
+            chosen_seed: if profile.own_rules_only {
+                None
+            } else {
+                profile.seed
+            },
             date: profile.date,
             seats: G::players(&profile.setup),
+            players_to_start: players_to_start::<G>(&profile.setup),
             own_rules_only: profile.own_rules_only,
         })
     }
 
-    fn accepts<G: Simulation>(&self, rules: &Rules) -> bool {
-        !self.own_rules_only || *rules == Rules::of::<G>(&self.entry, None)
+    fn rules(&self) -> Rules {
+        Rules::of(&self.setup, self.chosen_seed)
+    }
+
+    fn accepts(&self, rules: &Rules) -> bool {
+        !self.own_rules_only || *rules == self.rules()
     }
 }
 
 impl Rules {
-    fn of<G: Simulation>(creator: &Entry, chosen_seed: Option<u32>) -> Self {
-        let proposal = decode(&creator.setup).expect("only a valid entry is kept");
+    fn of(setup: &EncodedSetup, chosen_seed: Option<u32>) -> Self {
         Self {
-            setup: to_bytes(&G::shared_rules(&proposal)),
+            hash: setup.rules_hash,
             chosen_seed,
         }
     }
 
-    fn of_start<G: Simulation>(start: &Start) -> Self {
-        Self::of::<G>(&start.seats[0], start.chosen_seed)
+    /// `None` if we lack the creator's setup.
+    fn of_start(start: &Start, peers: &Peers) -> Option<Self> {
+        let setup = peers.find_setup(start.entries.first()?.setup)?;
+        Some(Self::of(setup, start.chosen_seed))
     }
 }
 
@@ -95,6 +119,8 @@ impl<G: Simulation> Lobby<G> {
             proposal: Proposal::new(token, profile)?,
             position: Position::Guest(None),
             readiness: Readiness::NotReady,
+            activity: Activity::None,
+            alone_deadline: None,
             announced: None,
             has_lapsed: false,
             may_be_overtaken: false,
@@ -107,11 +133,36 @@ impl<G: Simulation> Lobby<G> {
             chosen_seed: self.proposal.chosen_seed,
             ready: self.is_ready(),
             is_creator: matches!(self.position, Position::Creator),
+            activity: self.activity,
         }
     }
 
+    pub(super) fn setup(&self) -> &EncodedSetup {
+        &self.proposal.setup
+    }
+
+    pub(super) fn set_activity(&mut self, activity: Activity) {
+        self.activity = activity;
+    }
+
+    /// How many seats our own players leave.
     pub(super) fn guest_seats(&self) -> usize {
-        self.proposal.seats.saturating_sub(1)
+        self.proposal
+            .seats
+            .saturating_sub(self.proposal.entry.names.len())
+    }
+
+    /// How many seats others must fill before we stop looking for players. Even where we could start
+    /// alone, a room that nobody can enter has failed.
+    pub(super) fn awaited_seats(&self) -> usize {
+        self.needed_seats().max(1).min(self.guest_seats())
+    }
+
+    /// How many seats others must fill for a match to start.
+    fn needed_seats(&self) -> usize {
+        self.proposal
+            .players_to_start
+            .saturating_sub(self.proposal.entry.names.len())
     }
 
     pub(super) fn set_profile(&mut self, profile: &Profile<G>) -> Result<(), Error> {
@@ -142,14 +193,13 @@ impl<G: Simulation> Lobby<G> {
             return;
         }
         if std::mem::take(&mut self.may_be_overtaken) {
-            let ours = Rules::of::<G>(&self.proposal.entry, self.proposal.chosen_seed);
-            self.position = Position::Guest(Some(ours));
+            self.position = Position::Guest(Some(self.proposal.rules()));
         }
-        let mut statuses = earlier_players().filter_map(|peer| Some((peer.id, peer.status()?)));
-        let creator = statuses.find(|(_, status)| status.is_creator);
-        drop(statuses);
-        if let Some((id, status)) = creator {
-            let rules = Rules::of::<G>(&status.entry, status.chosen_seed);
+        let creator = earlier_players().find_map(|peer| {
+            let status = peer.status().filter(|status| status.is_creator)?;
+            Some((peer.id, Rules::of(peer.setup()?, status.chosen_seed)))
+        });
+        if let Some((id, rules)) = creator {
             self.see_rules(peers, id, rules);
         } else if matches!(self.position, Position::Creator) {
             self.position = Position::Guest(None);
@@ -164,20 +214,21 @@ impl<G: Simulation> Lobby<G> {
         now: Duration,
     ) -> Result<(), Error> {
         let match_id = start.match_id;
-        let seat = start
-            .seats
+        let rank = start
+            .entries
             .iter()
             .position(|entry| *entry == self.proposal.entry);
         let creators_token = peers.get(creator).and_then(Peer::token);
-        if let Some(seat) = seat
+        if let Some(rank) = rank
             && self.is_ready()
-            && Some(start.seats[0].token) == creators_token
+            && Some(start.entries[0].token) == creators_token
+            && let Some(rules) = Rules::of_start(&start, peers)
         {
-            let agreement = Agreement::new(start, seat, now)?;
-            self.see_rules(peers, creator, Rules::of_start::<G>(agreement.start()));
+            let agreement = Agreement::new(start, rank, peers, now)?;
+            self.see_rules(peers, creator, rules);
             if self.is_ready() && peers.get(creator).is_some() {
-                debug!(match_id, seat, "accepting a match");
-                self.readiness = Readiness::Agreeing(Box::new(agreement));
+                debug!(match_id, rank, "accepting a match");
+                self.readiness = Readiness::Agreeing(Box::new(agreement), rules);
                 return Ok(());
             }
         }
@@ -194,7 +245,7 @@ impl<G: Simulation> Lobby<G> {
 
     pub(super) fn on_cancel(&mut self, peers: &mut Peers, sender: PeerId, match_id: MatchId) {
         let token = peers.get(sender).and_then(Peer::token);
-        if let Readiness::Agreeing(agreement) = &self.readiness
+        if let Readiness::Agreeing(agreement, _) = &self.readiness
             && agreement.start().match_id == match_id
             && token.is_some_and(|token| agreement.includes(token))
             && agreement.can_be_cancelled()
@@ -204,7 +255,7 @@ impl<G: Simulation> Lobby<G> {
     }
 
     pub(super) fn on_player_gone(&mut self, peers: &mut Peers, token: Token) {
-        if let Readiness::Agreeing(agreement) = &self.readiness
+        if let Readiness::Agreeing(agreement, _) = &self.readiness
             && agreement.includes(token)
         {
             self.abandon_agreement(peers, "a player left");
@@ -219,12 +270,17 @@ impl<G: Simulation> Lobby<G> {
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
         self.follow_creator(peers);
+        if peers.stage() == Stage::Waiting {
+            self.alone_deadline.get_or_insert(Timer::Alone.start(now));
+        } else {
+            self.alone_deadline = None;
+        }
         if has_free_seats && matches!(self.position, Position::Creator) {
             self.seat_guests(peers, now)?;
         }
         self.announce(peers);
 
-        let Readiness::Agreeing(agreement) = &mut self.readiness else {
+        let Readiness::Agreeing(agreement, _) = &mut self.readiness else {
             return Ok(None);
         };
         let agreed = agreement.update(peers, now);
@@ -240,17 +296,17 @@ impl<G: Simulation> Lobby<G> {
         matches!(self.readiness, Readiness::Ready)
     }
 
-    fn announce(&mut self, peers: &mut Peers) {
+    pub(super) fn announce(&mut self, peers: &mut Peers) {
         let status = self.status();
         if self.announced.as_ref() != Some(&status) {
             debug!(status.ready, status.is_creator, "our status has changed");
-            peers.tell_all(&Message::Status(status.clone()));
+            peers.send_status_to_all(&status, &self.proposal.setup);
             self.announced = Some(status);
         }
     }
 
     fn see_rules(&mut self, peers: &mut Peers, creator: PeerId, rules: Rules) {
-        if !self.proposal.accepts::<G>(&rules) {
+        if !self.proposal.accepts(&rules) {
             let problem = "asked for other rules, or chose the seed";
             peers.turn_away(creator, Error::Protocol(problem.into()));
             return;
@@ -273,7 +329,7 @@ impl<G: Simulation> Lobby<G> {
 
     /// Goes back to being ready, as we were when the agreement began.
     fn abandon_agreement(&mut self, peers: &mut Peers, why: &str) {
-        let Readiness::Agreeing(agreement) =
+        let Readiness::Agreeing(agreement, rules) =
             std::mem::replace(&mut self.readiness, Readiness::Ready)
         else {
             unreachable!("there is an agreement to abandon");
@@ -282,32 +338,48 @@ impl<G: Simulation> Lobby<G> {
         debug!(match_id, "abandoning a match before it began: {why}");
         if matches!(self.position, Position::Creator) {
             peers.tell_all(&Message::Cancel { match_id });
-        } else if self.last_saw_other_rules_than(&Rules::of_start::<G>(agreement.start())) {
+        } else if self.last_saw_other_rules_than(&rules) {
             self.lapse();
         }
     }
 
     /// Gives out the seats in order of arrival, and starts a match if all are ready.
     fn seat_guests(&mut self, peers: &mut Peers, now: Duration) -> Result<(), Error> {
-        let guests = || peers.players();
-        let seated = || guests().take(self.guest_seats());
-        let holds_seat = |guest: &&Peer| {
-            guest.is_connected()
-                && guest.status().is_some()
+        let mut free_seats = self.guest_seats();
+        let mut seated = Vec::new();
+        let mut surplus = Vec::new();
+        for guest in peers.players() {
+            let is_met = guest.is_connected() && guest.status().is_some();
+            if guest.seats() > free_seats {
+                if is_met {
+                    surplus.push(guest.id);
+                }
+            } else if let Some(status) = guest.status()
+                && is_met
                 && !guest.has_been_silent_for(Timer::SeatHold, now)
-        };
-        if seated().filter(holds_seat).count() < self.guest_seats() {
-            return Ok(());
+            {
+                free_seats -= guest.seats();
+                seated.push((guest.id, status));
+            } else {
+                // Until we know whether this guest stays, no seat after it can be given or refused.
+                return Ok(());
+            }
         }
 
-        let surplus = guests().skip(self.guest_seats());
-        let surplus = surplus.filter(|guest| guest.is_connected() && guest.status().is_some());
-        let surplus: Vec<PeerId> = surplus.map(|guest| guest.id).collect();
-
-        let statuses = || seated().filter_map(Peer::status);
-        if self.is_ready() && statuses().all(|status| status.ready) {
-            let ids = seated().map(|guest| guest.id).collect();
-            let entries = statuses().map(|status| status.entry.clone()).collect();
+        // Some relays tell of those who came before us only a little later.
+        let may_have_missed_others = seated.is_empty()
+            && free_seats > 0
+            && !self
+                .alone_deadline
+                .is_some_and(|deadline| deadline.has_passed(now));
+        let has_enough_players = self.guest_seats() - free_seats >= self.needed_seats();
+        let are_all_ready = self.is_ready() && seated.iter().all(|(_, status)| status.ready);
+        if has_enough_players && are_all_ready && !may_have_missed_others {
+            let ids = seated.iter().map(|&(id, _)| id).collect();
+            let entries = seated
+                .iter()
+                .map(|(_, status)| status.entry.clone())
+                .collect();
             self.propose_match(peers, ids, entries, now)?;
         }
 
@@ -324,11 +396,11 @@ impl<G: Simulation> Lobby<G> {
         guest_entries: Vec<Entry>,
         now: Duration,
     ) -> Result<(), Error> {
-        let mut seats = vec![self.proposal.entry.clone()];
-        seats.extend(guest_entries);
+        let mut entries = vec![self.proposal.entry.clone()];
+        entries.extend(guest_entries);
         let start = Start {
             match_id: MatchId::from_le_bytes(random_bytes()),
-            seats,
+            entries,
             chosen_seed: self.proposal.chosen_seed,
             date: self
                 .proposal
@@ -340,7 +412,8 @@ impl<G: Simulation> Lobby<G> {
         for guest in guests {
             peers.tell(guest, &Message::Start(start.clone()));
         }
-        self.readiness = Readiness::Agreeing(Box::new(Agreement::new(start, 0, now)?));
+        let agreement = Agreement::new(start, 0, peers, now)?;
+        self.readiness = Readiness::Agreeing(Box::new(agreement), self.proposal.rules());
         Ok(())
     }
 }

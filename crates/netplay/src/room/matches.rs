@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use twinwell_core::Simulation;
 
-use super::{feed::Uplink, peer::Identity, peers::Peers};
+use super::{admitting::Applicants, feed::Uplink, peer::Identity, peers::Peers};
 use crate::{
     PeerId, Route, Session, Turn,
-    timer::{Deadline, Timer},
+    timer::{Deadline, Timer, Waits},
     wire::Message,
 };
 
@@ -20,6 +20,7 @@ pub(super) struct Matches<G: Simulation> {
     /// Starts again on each update of a match, so it runs out that long after the match's end.
     spectator_grace: Deadline,
     uplink: Uplink,
+    pub(super) applicants: Applicants,
 }
 
 impl<G: Simulation> Matches<G> {
@@ -30,6 +31,7 @@ impl<G: Simulation> Matches<G> {
             previous: None,
             spectator_grace: Deadline::default(),
             uplink: Uplink::default(),
+            applicants: Applicants::default(),
         }
     }
 
@@ -44,21 +46,33 @@ impl<G: Simulation> Matches<G> {
             Identity::Spectator { feed, .. } => feed.has_all_of(self.latest.id()),
             Identity::Unknown | Identity::Player(_) => true,
         });
-        self.latest.is_settled() && (spectators_have_it || self.spectator_grace.has_passed(now))
+        let owes_spectators =
+            !spectators_have_it && !self.latest.has_left() && !self.spectator_grace.has_passed(now);
+        self.latest.is_settled() && !owes_spectators
     }
 
     pub(super) fn update(
         &mut self,
         peers: &mut Peers,
+        waits: Waits,
         now: Duration,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) {
         if peers.meeting.has_ended() {
-            self.latest.on_room_closed(peers.transport());
+            self.latest.on_room_closed(peers.outbox());
         }
-        self.latest.update(peers.transport(), input);
+        for peer in peers.players().filter(|peer| peer.is_connected()) {
+            if let Some(token) = peer.token() {
+                self.latest.connect_joiner(token, peer.id);
+            }
+        }
+        self.latest.update(peers.outbox(), input);
+        self.applicants
+            .update(&mut self.latest, peers, waits.drop, now);
         if !self.latest.has_ended() {
             self.spectator_grace = Timer::SpectatorGrace.start(now);
+        }
+        if !self.latest.has_ended() && self.latest.has_fixed_seats() {
             self.refuse_other_players(peers);
         }
 

@@ -3,19 +3,26 @@
 //! `peers` keeps track of who is there, and turns the transport's bytes into messages. `role` passes
 //! those to a `player` or a `spectator`. A player has a `lobby`, which starts each of its `matches`
 //! by an `agreement`, and it sends each spectator a `feed`. A spectator builds a `broadcast` from those.
+//! A player joins a running match by `applying` to its host, who does the `admitting`.
 
+mod admitting;
 mod agreement;
+mod applying;
 mod broadcast;
+mod connection;
 mod feed;
 mod lobby;
+mod mailbox;
 mod matches;
 mod meeting;
+mod messaging;
 mod peer;
 mod peers;
 mod player;
 mod profile;
 mod rejoining;
 mod role;
+mod setup;
 mod spectator;
 #[cfg(test)]
 mod tests;
@@ -28,31 +35,47 @@ use twinwell_replay::Replay;
 
 pub use self::{
     broadcast::Broadcast,
+    mailbox::GameMessage,
     meeting::{Queue, Stage},
-    profile::{Member, Profile},
+    profile::{Member, MemberId, Profile},
 };
-use self::{peers::Peers, player::Player, role::Role, spectator::Spectator};
+use self::{
+    connection::Connection,
+    mailbox::Mailbox,
+    peers::Peers,
+    player::Player,
+    role::{Role, Surroundings},
+    spectator::Spectator,
+};
 use crate::{
-    Error, Session, Ticket, Transport, Turn,
+    Effect, Error, Session, Ticket, Transport, Turn,
+    effects::EffectTracker,
+    outbox::Outbox,
     random::random_bytes,
-    timer::Timer,
+    timer::{Timer, Waits},
     wire::{Greeting, Token},
 };
 
 /// One peer's place in a room, as a player or a spectator.
 ///
 /// Call [`update`](Self::update) at least once a frame, with a clock that never goes back. Matches
-/// start when every seat is filled and [ready](Self::set_ready), and can follow one another.
-pub struct Room<G: Simulation> {
+/// start when enough seats are filled and all are [ready](Self::set_ready), and can follow one another.
+///
+/// A `Room<G>` hides its transport's type, and so is not `Send`. One from [`join_with`](Self::join_with)
+/// or its like is `Send` if its transport is, and if the game's types are `Send` and `Sync`.
+pub struct Room<G: Simulation, T: Transport = Box<dyn Transport>> {
     role: Role<G>,
-    state: State,
-    wait: Duration,
+    state: State<T>,
+    mailbox: Mailbox,
+    /// `None` until the game asks for effects.
+    effects: Option<EffectTracker<G::Event>>,
+    waits: Waits,
     now: Duration,
 }
 
 /// Once we have left the room, our last match can still be read.
-enum State {
-    Open(Box<Peers>),
+enum State<T: Transport> {
+    Open(Box<Connection<T>>),
     Failed(Error),
     SteppedAway,
 }
@@ -60,13 +83,7 @@ enum State {
 impl<G: Simulation> Room<G> {
     /// Enters as a player, not yet ready.
     pub fn join(transport: impl Transport + 'static, profile: &Profile<G>) -> Result<Self, Error> {
-        let token = Token::from_le_bytes(random_bytes());
-        let player = Player::new(token, profile)?;
-        Ok(Self::enter(
-            Box::new(transport),
-            token,
-            Role::Player(Box::new(player)),
-        ))
+        Self::join_with(Box::new(transport), profile)
     }
 
     /// Enters as a player who has crashed, and asks for the seat of this [ticket](Session::ticket).
@@ -74,8 +91,37 @@ impl<G: Simulation> Room<G> {
     /// If the opponents still have the match, it becomes our [`session`](Self::session), and goes on
     /// after a countdown. It may have ended meanwhile. Their copy must agree with `saved`, which is
     /// the replay as far as it was stored here. If nobody has the match, this is like [`join`](Self::join).
+    /// So it is in a game whose players may leave, where nobody's seat is kept.
     pub fn rejoin(
         transport: impl Transport + 'static,
+        profile: &Profile<G>,
+        ticket: Ticket,
+        saved: Option<Replay<G>>,
+    ) -> Result<Self, Error> {
+        Self::rejoin_with(Box::new(transport), profile, ticket, saved)
+    }
+
+    /// Enters as a spectator, who takes no seat and cannot slow or end a match.
+    pub fn spectate(transport: impl Transport + 'static) -> Self {
+        Self::spectate_with(Box::new(transport))
+    }
+}
+
+impl<G: Simulation, T: Transport> Room<G, T> {
+    /// Like [`join`](Room::join), but keeps the transport's type.
+    pub fn join_with(transport: T, profile: &Profile<G>) -> Result<Self, Error> {
+        let token = Token::from_le_bytes(random_bytes());
+        let player = Player::new(token, profile)?;
+        Ok(Self::enter(
+            transport,
+            token,
+            Role::Player(Box::new(player)),
+        ))
+    }
+
+    /// Like [`rejoin`](Room::rejoin), but keeps the transport's type.
+    pub fn rejoin_with(
+        transport: T,
         profile: &Profile<G>,
         ticket: Ticket,
         saved: Option<Replay<G>>,
@@ -83,23 +129,23 @@ impl<G: Simulation> Room<G> {
         let token = Token::from_le_bytes(random_bytes());
         let player = Player::new(token, profile)?.with_ticket(ticket, saved);
         Ok(Self::enter(
-            Box::new(transport),
+            transport,
             token,
             Role::Player(Box::new(player)),
         ))
     }
 
-    /// Enters as a spectator, who takes no seat and cannot slow or end a match.
-    pub fn spectate(transport: impl Transport + 'static) -> Self {
+    /// Like [`spectate`](Room::spectate), but keeps the transport's type.
+    pub fn spectate_with(transport: T) -> Self {
         let token = Token::from_le_bytes(random_bytes());
         Self::enter(
-            Box::new(transport),
+            transport,
             token,
             Role::Spectator(Box::new(Spectator::new())),
         )
     }
 
-    fn enter(transport: Box<dyn Transport>, token: Token, role: Role<G>) -> Self {
+    fn enter(transport: T, token: Token, role: Role<G>) -> Self {
         let is_player = matches!(role, Role::Player(_));
         debug!(
             game = G::NAME,
@@ -107,11 +153,13 @@ impl<G: Simulation> Room<G> {
             is_player,
             "entering a room"
         );
-        let peers = Peers::new(transport, Greeting::new::<G>(token, is_player));
+        let peers = Peers::new(Greeting::new::<G>(token, is_player));
         Self {
             role,
-            state: State::Open(Box::new(peers)),
-            wait: Timer::GiveUp.duration(),
+            state: State::Open(Box::new(Connection { peers, transport })),
+            mailbox: Mailbox::default(),
+            effects: None,
+            waits: Waits::default(),
             now: Duration::ZERO,
         }
     }
@@ -127,13 +175,25 @@ impl<G: Simulation> Room<G> {
     ) -> Result<(), Error> {
         self.now = self.now.max(now);
         if let Some(session) = self.role.session_mut() {
-            session.begin_update(self.now, self.wait);
+            session.begin_update(self.now, self.waits);
         }
-        let updated = match &mut self.state {
-            State::Open(peers) => self.role.update(peers, self.wait, self.now, &mut input),
+        let connection = match &mut self.state {
+            State::Open(connection) => connection,
             State::Failed(error) => return Err(error.clone()),
             State::SteppedAway => return Ok(()),
         };
+        let mut surroundings = Surroundings {
+            peers: &mut connection.peers,
+            transport: &mut connection.transport,
+            mailbox: &mut self.mailbox,
+            waits: self.waits,
+            now: self.now,
+        };
+        let updated = self.role.update(&mut surroundings, &mut input);
+        connection.flush(self.now);
+        if let (Some(effects), Some(session)) = (&mut self.effects, self.role.session()) {
+            effects.follow(session);
+        }
         if let Err(error) = &updated {
             debug!(
                 error = error.for_log(),
@@ -147,7 +207,29 @@ impl<G: Simulation> Room<G> {
     /// Sets how long to wait for a connection, an opponent or the relay to come back. It is 18
     /// seconds at first, and never under 2, so that a healthy match is not taken for a lost one.
     pub fn set_wait(&mut self, wait: Duration) {
-        self.wait = wait.max(2 * Timer::Pause.duration());
+        self.waits.give_up = wait.max(Timer::ShortestWait.duration());
+    }
+
+    /// Sets how long a player may be silent before the rest play on without them, in a game whose
+    /// [`seating`](Simulation::seating) allows that. The match stands still for this long after a crash.
+    /// It is 3 seconds at first, and never under a half.
+    pub fn set_drop_wait(&mut self, wait: Duration) {
+        self.waits.drop = wait.max(Timer::ShortestDrop.duration());
+    }
+
+    /// What has become of the match's events since the last call. Call it once before the match, since
+    /// a room follows effects only from the first call on.
+    ///
+    /// An event is reported as new as soon as any frame raises it, even one that is played again in a
+    /// rollback. It is the same effect for as long as its frame raises an equal event. So leave out of
+    /// the comparison whatever a correction may change a little, such as a position.
+    pub fn take_effects(&mut self) -> Vec<Effect<G::Event>>
+    where
+        G::Event: PartialEq,
+    {
+        self.effects
+            .get_or_insert_with(EffectTracker::new)
+            .take_reports()
     }
 
     /// Changes what the next match starts from.
@@ -159,6 +241,8 @@ impl<G: Simulation> Room<G> {
     }
 
     /// Says whether this player wants the next match to start. Ignored during a match.
+    ///
+    /// If a [`DropIn`](twinwell_core::Seating::DropIn) match is running without us, this joins it.
     ///
     /// A guest stops being ready if the room's creator then changes their setup or seed. See
     /// [`take_readiness_lapse`](Self::take_readiness_lapse).
@@ -177,39 +261,42 @@ impl<G: Simulation> Room<G> {
         }
     }
 
-    /// Forfeits the running match. Keep updating until [`can_leave`](Self::can_leave).
+    /// Forfeits the running match. Keep updating until [`can_leave`](Self::can_leave). If the game's
+    /// [`seating`](Simulation::seating) lets players leave, only our own replay ends, and the rest play on.
     ///
     /// For a spectator, it ends the broadcast's replay as interrupted.
     pub fn resign(&mut self) {
-        let State::Open(peers) = &mut self.state else {
-            return;
-        };
-        if let Some(session) = self.role.session_mut() {
-            session.resign(peers.transport());
-        } else if let Role::Spectator(spectator) = &mut self.role {
-            spectator.stop_watching();
+        match &mut self.role {
+            Role::Player(_) => self.tell_session(Session::resign),
+            Role::Spectator(spectator) => spectator.stop_watching(),
         }
     }
 
     /// Ends a paused match as interrupted, if [`Session::can_stop_waiting`].
     pub fn stop_waiting(&mut self) {
-        if let (Some(session), State::Open(peers)) = (self.role.session_mut(), &mut self.state) {
-            session.stop_waiting(peers.transport());
-        }
+        self.tell_session(Session::stop_waiting);
     }
 
     /// Leaves the room but keeps the seat, for a web page that may be closing or only reloading.
     ///
     /// Returns whether this player forfeits unless they [`rejoin`](Self::rejoin) within 15 seconds.
-    /// They do not if no match is running, or if it was paused or ending already.
+    /// They do not if no match is running, or if it was paused or ending already. In a game
+    /// whose players may leave, this simply leaves.
     pub fn step_away(&mut self) -> bool {
-        let State::Open(peers) = &mut self.state else {
+        let State::Open(connection) = &mut self.state else {
             return false;
         };
+        let peers = &mut connection.peers;
         let mut may_forfeit = false;
-        if let Some(session) = self.role.session().filter(|session| !session.has_ended()) {
-            may_forfeit = session.step_away(peers.transport());
-            peers.forget_all();
+        if let Some(session) = self
+            .role
+            .session_mut()
+            .filter(|session| !session.has_ended())
+        {
+            may_forfeit = session.step_away(peers.outbox());
+            if session.has_fixed_seats() {
+                peers.forget_all();
+            }
         } else if matches!(&self.role, Role::Player(player) if player.is_rejoining()) {
             peers.forget_all();
         }
@@ -222,15 +309,28 @@ impl<G: Simulation> Room<G> {
     pub fn members(&self) -> Vec<Member<G>> {
         let mut members = Vec::new();
         if let Role::Player(player) = &self.role {
-            members.push(Member::of(&player.lobby.status(), None));
+            members.push(Member::local(&player.lobby.status(), player.lobby.setup()));
         }
         for peer in self.peers().into_iter().flat_map(Peers::iter) {
-            if let Some(status) = peer.status() {
-                members.push(Member::of(status, Some(peer.route)));
+            if let (Some(status), Some(setup)) = (peer.status(), peer.setup()) {
+                members.push(Member::remote(
+                    status,
+                    setup,
+                    peer.route,
+                    peer.ping.round_trip(),
+                ));
             }
         }
         members.sort_by_key(|member| !member.is_creator);
         members
+    }
+
+    /// The transport, until the room has been left.
+    pub fn transport(&self) -> Option<&T> {
+        match &self.state {
+            State::Open(connection) => Some(&connection.transport),
+            State::Failed(_) | State::SteppedAway => None,
+        }
     }
 
     /// How many spectators are connected to this player.
@@ -291,7 +391,7 @@ impl<G: Simulation> Room<G> {
     /// Why a newcomer could not join, if one has failed to since the last call. The room carries on.
     pub fn take_notice(&mut self) -> Option<Error> {
         match &mut self.state {
-            State::Open(peers) => peers.meeting.take_notice(),
+            State::Open(connection) => connection.peers.meeting.take_notice(),
             State::Failed(_) | State::SteppedAway => None,
         }
     }
@@ -304,19 +404,28 @@ impl<G: Simulation> Room<G> {
         }
     }
 
+    /// Acts on the session between updates, and sends at once what that leads to.
+    fn tell_session(&mut self, act: fn(&mut Session<G>, &mut Outbox)) {
+        if let (Some(session), State::Open(connection)) = (self.role.session_mut(), &mut self.state)
+        {
+            act(session, connection.peers.outbox());
+            connection.flush(self.now);
+        }
+    }
+
     fn peers(&self) -> Option<&Peers> {
         match &self.state {
-            State::Open(peers) => Some(peers),
+            State::Open(connection) => Some(&connection.peers),
             State::Failed(_) | State::SteppedAway => None,
         }
     }
 }
 
-impl<G: Simulation> Drop for Room<G> {
+impl<G: Simulation, T: Transport> Drop for Room<G, T> {
     /// Leaving in mid-match forfeits it. A panic is a crash instead, after which the player may rejoin.
     fn drop(&mut self) {
         match &mut self.state {
-            State::Open(peers) if std::thread::panicking() => peers.forget_all(),
+            State::Open(connection) if std::thread::panicking() => connection.peers.forget_all(),
             _ => self.resign(),
         }
     }

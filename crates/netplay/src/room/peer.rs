@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::{feed::Feed, meeting::Meeting};
+use super::{feed::Feed, meeting::Meeting, setup::EncodedSetup};
 use crate::{
     PeerId, Route,
+    ping::Ping,
     timer::{Deadline, Timer},
-    wire::{Greeting, MatchId, Reveal, Status, Token},
+    wire::{Greeting, MatchId, Reveal, SetupHash, Status, Token},
 };
 
 pub(super) struct Peer {
@@ -26,6 +27,13 @@ pub(super) struct Peer {
     pub(super) route: Route,
     /// Zeros, unless the transport has a name for the connection.
     pub(super) binding: [u8; 32],
+    pub(super) ping: Ping,
+    /// The last setup that we sent it.
+    pub(super) sent_setup: Option<SetupHash>,
+    /// The fragments so far of its next message.
+    pub(super) partial_message: Vec<u8>,
+    /// When it last sent a fragment that was not a message's last.
+    pub(super) last_fragment: Option<Duration>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +57,12 @@ pub(super) enum Identity {
 
 pub(super) struct RemotePlayer {
     pub(super) token: Token,
-    /// `None` only between its greeting and its first message.
-    pub(super) status: Option<Status>,
+    /// With the setup that it names. `None` only until the first has come.
+    pub(super) status: Option<(Status, EncodedSetup)>,
+    /// A newer status, whose setup we have yet to get.
+    pub(super) pending_status: Option<Status>,
+    /// The last that it sent.
+    pub(super) received_setup: Option<EncodedSetup>,
     /// Another guest's can arrive before the creator's `Start`, so the latest of each is kept here.
     pub(super) commitment: Option<SeedCommitment>,
     pub(super) reveal: Option<Reveal>,
@@ -63,6 +75,12 @@ pub(super) struct SeedCommitment {
     pub(super) hash: [u8; 32],
 }
 
+impl RemotePlayer {
+    pub(super) fn setup(&self) -> Option<&EncodedSetup> {
+        self.status.as_ref().map(|(_, setup)| setup)
+    }
+}
+
 impl Identity {
     pub(super) fn of(greeting: &Greeting) -> Self {
         let token = greeting.token;
@@ -73,6 +91,8 @@ impl Identity {
         Self::Player(Box::new(RemotePlayer {
             token,
             status: None,
+            pending_status: None,
+            received_setup: None,
             commitment: None,
             reveal: None,
         }))
@@ -92,6 +112,10 @@ impl Peer {
             is_seated: false,
             route: Route::Direct,
             binding: [0; 32],
+            ping: Ping::default(),
+            sent_setup: None,
+            partial_message: Vec::new(),
+            last_fragment: None,
         }
     }
 
@@ -124,7 +148,22 @@ impl Peer {
     }
 
     pub(super) fn status(&self) -> Option<&Status> {
-        self.player()?.status.as_ref()
+        self.player()?.status.as_ref().map(|(status, _)| status)
+    }
+
+    pub(super) fn setup(&self) -> Option<&EncodedSetup> {
+        self.player()?.setup()
+    }
+
+    /// How many seats it needs, if it is a player. Until it says, that is taken to be one.
+    pub(super) fn seats(&self) -> usize {
+        self.status().map_or(1, |status| status.entry.names.len())
+    }
+
+    /// Whether a long message of its own is on its way, and so may be holding up others.
+    pub(super) fn is_sending_long_message(&self, now: Duration) -> bool {
+        self.last_fragment
+            .is_some_and(|at| !Timer::Greeting.start(at).has_passed(now))
     }
 
     /// Whether it has been connected for too long without saying who it is.
@@ -132,7 +171,9 @@ impl Peer {
         let is_introduced = self.is_spectator() || self.status().is_some();
         match self.connection {
             Connection::Open { greeting_deadline } => {
-                !is_introduced && greeting_deadline.has_passed(now)
+                !is_introduced
+                    && greeting_deadline.has_passed(now)
+                    && !self.is_sending_long_message(now)
             }
             Connection::Opening => false,
         }

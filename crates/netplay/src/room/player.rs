@@ -1,4 +1,4 @@
-//! A player's side of a room: it passes each message to the lobby, the match, or the rejoining.
+//! A player's side of a room: it passes each message to the lobby, the match, or our way into one.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use twinwell_core::Simulation;
 use twinwell_replay::Replay;
 
 use super::{
+    applying::Application,
     lobby::Lobby,
     matches::Matches,
     peer::Peer,
@@ -16,12 +17,15 @@ use super::{
 };
 use crate::{
     Advice, Error, PeerId, Session, Ticket, Turn,
-    wire::{Claim, Message, Token},
+    timer::Waits,
+    wire::{Activity, Claim, Message, Status, Token},
 };
 
 pub(super) struct Player<G: Simulation> {
     pub(super) lobby: Lobby<G>,
     match_state: MatchState<G>,
+    /// While we ask to join a running match. Our last match can still be read meanwhile.
+    application: Option<Box<Application<G>>>,
 }
 
 enum MatchState<G: Simulation> {
@@ -35,11 +39,14 @@ impl<G: Simulation> Player<G> {
         Ok(Self {
             lobby: Lobby::new(token, profile)?,
             match_state: MatchState::NoMatchYet,
+            application: None,
         })
     }
 
     pub(super) fn with_ticket(mut self, ticket: Ticket, saved: Option<Replay<G>>) -> Self {
-        self.match_state = MatchState::Rejoining(Box::new(Rejoining::new(ticket, saved)));
+        if ticket.has_keys() && ticket.pacing().check::<G>().is_ok() {
+            self.match_state = MatchState::Rejoining(Box::new(Rejoining::new(ticket, saved)));
+        }
         self
     }
 
@@ -81,10 +88,19 @@ impl<G: Simulation> Player<G> {
 
     /// Whether nothing can happen until another player joins.
     pub(super) fn is_waiting_for_players(&self, peers: &Peers, now: Duration) -> bool {
-        peers.players().count() < self.lobby.guest_seats() && self.can_leave(peers, now)
+        peers.seats() < self.lobby.awaited_seats()
+            && !is_match_running(peers)
+            && self.can_leave(peers, now)
     }
 
     pub(super) fn set_ready(&mut self, ready: bool) {
+        if self
+            .application
+            .as_ref()
+            .is_some_and(|application| application.is_binding())
+        {
+            return;
+        }
         match &mut self.match_state {
             MatchState::Rejoining(rejoining) => rejoining.is_ready_otherwise = ready,
             MatchState::Played(matches) if !matches.latest.has_ended() => {}
@@ -101,7 +117,7 @@ impl<G: Simulation> Player<G> {
         match event {
             PeerEvent::Greeted(peer) => {
                 self.send_claim(peers, peer);
-                peers.tell(peer, &Message::Status(self.lobby.status()));
+                peers.send_status(peer, &self.lobby.status(), self.lobby.setup());
             }
             PeerEvent::Tick(peer, bytes) => {
                 if let Some(session) = self.session_mut() {
@@ -114,6 +130,8 @@ impl<G: Simulation> Player<G> {
                 }
             }
             PeerEvent::Message(peer, message) => self.on_message(peers, peer, message, now)?,
+            // The role has taken it.
+            PeerEvent::GameMessage(..) => {}
             PeerEvent::Gone {
                 peer,
                 token,
@@ -129,7 +147,7 @@ impl<G: Simulation> Player<G> {
                         let is_for_good = departure != Departure::Lost;
                         matches
                             .latest
-                            .on_peer_gone(peer, is_for_good, peers.transport());
+                            .on_peer_gone(peer, is_for_good, peers.outbox());
                     }
                 }
             }
@@ -140,13 +158,13 @@ impl<G: Simulation> Player<G> {
     pub(super) fn update(
         &mut self,
         peers: &mut Peers,
-        wait: Duration,
+        waits: Waits,
         now: Duration,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Error> {
         match &mut self.match_state {
             MatchState::NoMatchYet => {}
-            MatchState::Rejoining(rejoining) => match rejoining.update(peers, wait, now) {
+            MatchState::Rejoining(rejoining) => match rejoining.update(peers, waits.give_up, now) {
                 Progress::Waiting => {}
                 Progress::Rejoined(session) => self.begin_match(*session),
                 Progress::MatchIsGone => {
@@ -154,11 +172,15 @@ impl<G: Simulation> Player<G> {
                     self.match_state = MatchState::NoMatchYet;
                 }
             },
-            MatchState::Played(matches) => matches.update(peers, now, input),
+            MatchState::Played(matches) => matches.update(peers, waits, now, input),
         }
+        self.update_application(peers, now)?;
 
         self.advise_of_seats(peers);
-        let has_free_seats = !self.is_in_match() && !self.is_rejoining();
+        self.lobby
+            .set_activity(self.session().map_or(Activity::None, Session::activity));
+        let has_free_seats =
+            !self.is_in_match() && !self.is_rejoining() && !is_match_running(peers);
         if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
         }
@@ -171,7 +193,45 @@ impl<G: Simulation> Player<G> {
             && peers.meeting.take_broken_pairing()
         {
             debug!("going back into the queue");
-            peers.transport().advise(Advice::WantsOpponent);
+            peers.outbox().advise(Advice::WantsOpponent);
+        }
+        Ok(())
+    }
+
+    /// A ready player who is outside a running match joins it, if the game allows that.
+    fn update_application(&mut self, peers: &mut Peers, now: Duration) -> Result<(), Error> {
+        let is_host = |peer: &&Peer| {
+            peer.is_connected()
+                && peer
+                    .status()
+                    .is_some_and(|status| status.activity == Activity::Hosting)
+        };
+        let wants_to_join = self.lobby.is_ready() && !self.is_in_match();
+        let is_void = |application: &mut Box<Application<G>>| {
+            !wants_to_join || peers.get(application.host).filter(is_host).is_none()
+        };
+        if self.application.take_if(is_void).is_some() {
+            debug!("our application to join has lapsed");
+        }
+
+        match &mut self.application {
+            Some(application) => {
+                if application.update(peers, now)?
+                    && let Some(application) = self.application.take()
+                {
+                    self.lobby.set_ready(false);
+                    self.begin_match(application.enter(peers, now)?);
+                }
+            }
+            None if wants_to_join => {
+                let host = peers.players().find(is_host).map(|host| host.id);
+                if let Some(host) = host {
+                    // The host must know that we are ready.
+                    self.lobby.announce(peers);
+                    self.application = Some(Box::new(Application::send(host, peers)));
+                }
+            }
+            None => {}
         }
         Ok(())
     }
@@ -181,15 +241,21 @@ impl<G: Simulation> Player<G> {
     /// This comes before we propose or accept a match. The transport then settles the route first, so
     /// players who insist on a direct one cannot agree on a match through the relay.
     fn advise_of_seats(&self, peers: &mut Peers) {
-        let mut free_seats = self.lobby.guest_seats();
-        peers.seat(|peer: &Peer| match &self.match_state {
-            MatchState::Rejoining(_) => false,
-            MatchState::Played(matches) if !matches.latest.has_ended() => {
-                matches.latest.is_opponent(peer.id)
-            }
-            MatchState::NoMatchYet | MatchState::Played(_) => {
-                let has_seat = free_seats > 0;
-                free_seats = free_seats.saturating_sub(1);
+        let running = self.session().filter(|session| !session.has_ended());
+        let mut free_seats = match running {
+            Some(session) => session.seats_for_newcomers(),
+            None => self.lobby.guest_seats(),
+        };
+        peers.seat(|peer: &Peer| match running {
+            _ if self.is_rejoining() => false,
+            Some(session) if session.is_opponent(peer.id) => true,
+            None if self.application.is_some() => peer.status().is_some_and(is_playing),
+            Some(_) if !peer.status().is_some_and(|status| status.ready) => false,
+            Some(_) | None => {
+                let has_seat = peer.seats() <= free_seats;
+                if has_seat {
+                    free_seats -= peer.seats();
+                }
                 has_seat
             }
         });
@@ -202,6 +268,11 @@ impl<G: Simulation> Player<G> {
         message: Message,
         now: Duration,
     ) -> Result<(), Error> {
+        if let Some(application) = &mut self.application
+            && !matches!(message, Message::Start(_) | Message::Decided { .. })
+        {
+            return application.on_message(peer, message, now);
+        }
         // The creator is the first player to have arrived, so nobody later can speak as one.
         let may_be_creator = peers.get(peer).is_some_and(|peer| peer.is_earlier);
         let has_seat = match &self.match_state {
@@ -217,14 +288,17 @@ impl<G: Simulation> Player<G> {
             }
             (Message::Cancel { match_id }, _) => self.lobby.on_cancel(peers, peer, match_id),
             (Message::Claim(claim), _) => self.on_claim(peers, peer, &claim),
-            (Message::ReplayBytes(bytes), MatchState::Rejoining(rejoining)) => {
-                rejoining.on_replay_bytes(peer, &bytes)
+            (Message::Handover(handover), MatchState::Rejoining(rejoining)) => {
+                rejoining.on_handover(peer, &handover)
             }
-            (Message::Handover(rest), MatchState::Rejoining(rejoining)) => {
-                rejoining.on_handover(peer, &rest)
+            (Message::Apply, MatchState::Played(matches)) => matches.applicants.on_apply(peer, now),
+            (Message::CanReach { match_id, tokens }, MatchState::Played(matches))
+                if match_id == matches.latest.id() =>
+            {
+                matches.applicants.on_can_reach(peer, tokens)
             }
             (message, MatchState::Played(matches)) => {
-                matches.latest.on_message(peer, message, peers.transport())
+                matches.latest.on_message(peer, message, peers.outbox())
             }
             _ => debug!(peer = peer.0, "ignoring a message that is out of turn"),
         }
@@ -235,7 +309,7 @@ impl<G: Simulation> Player<G> {
         match &self.match_state {
             MatchState::NoMatchYet => None,
             MatchState::Rejoining(rejoining) => Some(rejoining.ticket.clone()),
-            MatchState::Played(matches) => Some(matches.latest.ticket()),
+            MatchState::Played(matches) => Some(matches.latest.ticket()).filter(Ticket::has_keys),
         }
     }
 
@@ -269,7 +343,7 @@ impl<G: Simulation> Player<G> {
                 let seat = claim.seat.into();
                 let session = &mut matches.latest;
                 let previous =
-                    session.on_opponent_back(seat, peer, claim.has_match, peers.transport());
+                    session.on_opponent_back(seat, peer, claim.has_match, peers.outbox());
                 if let Some(previous) = previous {
                     peers.dismiss(previous, "its player is back on a new connection");
                 }
@@ -285,4 +359,13 @@ impl<G: Simulation> Player<G> {
             }
         }
     }
+}
+
+fn is_playing(status: &Status) -> bool {
+    status.activity != Activity::None
+}
+
+/// Whether others are in a match whose players may change. No other match starts until it is over.
+fn is_match_running(peers: &Peers) -> bool {
+    peers.players().filter_map(Peer::status).any(is_playing)
 }

@@ -1,12 +1,14 @@
 //! What a player brings to a room, and how the others see it.
 
-use twinwell_codec::{decode, encode_setup};
+use std::time::Duration;
+
 use twinwell_core::Simulation;
 use twinwell_replay::Header;
 
+use super::setup::EncodedSetup;
 use crate::{
-    Error, Route,
-    wire::{Entry, MAX_SETUP_BYTES, Status, Token},
+    Error, Pacing, Route,
+    wire::{Activity, Entry, MAX_SEATS, Status, Token},
 };
 
 /// What a player brings to a room.
@@ -14,8 +16,12 @@ use crate::{
 pub struct Profile<G: Simulation> {
     /// The name that others see.
     pub name: String,
-    /// This player's proposal to [`Simulation::agree`].
+    /// The names of any more players on this machine. Each takes a seat, and all leave together.
+    pub companions: Vec<String>,
+    /// This player's proposal to [`Simulation::agree`], of up to 4 MiB in bincode.
     pub setup: G::Setup,
+    /// The input delay and window to propose. `None` proposes the game's defaults.
+    pub pacing: Option<Pacing>,
     /// A seed to play instead of a drawn one, if this player created the room. The others are told.
     pub seed: Option<u32>,
     /// The date, in seconds since 1970, at which the room's clock read zero. Replays carry the creator's.
@@ -26,11 +32,13 @@ pub struct Profile<G: Simulation> {
 }
 
 impl<G: Simulation> Profile<G> {
-    /// A profile with no chosen seed and no date.
+    /// A profile for one player, with no chosen seed and no date.
     pub fn new(name: impl Into<String>, setup: G::Setup) -> Self {
         Self {
             name: name.into(),
+            companions: Vec::new(),
             setup,
+            pacing: None,
             seed: None,
             date: None,
             own_rules_only: false,
@@ -38,58 +46,105 @@ impl<G: Simulation> Profile<G> {
     }
 
     /// The profile as it is sent, if the other players would accept it.
-    pub(super) fn to_entry(&self, token: Token) -> Result<Entry, Error> {
-        G::check(&self.setup).map_err(|problem| Error::BadSetup(problem.into()))?;
-        let setup = encode_setup(&self.setup)
-            .map_err(|error| Error::BadSetup(format!("cannot encode the game's data: {error}")))?;
+    pub(super) fn encode(&self, token: Token) -> Result<(Entry, EncodedSetup), Error> {
+        let setup = EncodedSetup::of::<G>(&self.setup).map_err(Error::BadSetup)?;
+        let mut names = vec![self.name.clone()];
+        names.extend_from_slice(&self.companions);
         let entry = Entry {
             token,
-            name: self.name.clone(),
-            setup,
+            names,
+            setup: setup.hash,
+            pacing: self.pacing.unwrap_or(Pacing::default_of::<G>()),
         };
         check::<G>(&entry).map_err(|problem| Error::BadSetup(problem.into()))?;
-        Ok(entry)
+        if !self.companions.is_empty() && entry.names.len() > G::players(&self.setup) {
+            return Err(Error::BadSetup(
+                "there are more local players than seats".into(),
+            ));
+        }
+        Ok((entry, setup))
     }
 }
+
+/// Names one peer for as long as it is in the room. It is the same on every machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MemberId(pub(super) Token);
 
 /// A player in the room, as a lobby shows them.
 #[non_exhaustive]
 pub struct Member<G: Simulation> {
+    /// What their [messages](crate::GameMessage) come from, and what to send them one by.
+    pub id: MemberId,
     /// Their name: other people's text, to be escaped wherever it is shown.
     pub name: String,
+    /// The names of the other players on their machine.
+    pub companions: Vec<String>,
     /// Their proposed setup.
     pub setup: G::Setup,
+    /// Their proposed input delay and window.
+    pub pacing: Pacing,
     /// The seed that they chose, if any.
     pub seed: Option<u32>,
     /// Whether they are ready to start.
     pub ready: bool,
+    /// Whether they are in a running match that players may leave.
+    pub is_playing: bool,
     /// Whether they were the first to arrive, and so set the rules.
     pub is_creator: bool,
     /// Whether this is the local player.
     pub is_local: bool,
     /// The way that our packets take to them. `None` for the local player.
     pub route: Option<Route>,
+    /// The round trip to them, as measured outside a match. `None` for the local player, and for the
+    /// first half second or so.
+    pub ping: Option<Duration>,
 }
 
 impl<G: Simulation> Member<G> {
-    pub(super) fn of(status: &Status, route: Option<Route>) -> Self {
+    pub(super) fn local(status: &Status, setup: &EncodedSetup) -> Self {
+        let names = &status.entry.names;
         Self {
-            name: status.entry.name.clone(),
-            setup: decode(&status.entry.setup).expect("only a valid status is kept"),
+            id: MemberId(status.entry.token),
+            name: names[0].clone(),
+            companions: names[1..].to_vec(),
+            setup: setup.decode::<G>(),
+            pacing: status.entry.pacing,
             seed: status.chosen_seed,
             ready: status.ready,
+            is_playing: status.activity != Activity::None,
             is_creator: status.is_creator,
-            is_local: route.is_none(),
-            route,
+            is_local: true,
+            route: None,
+            ping: None,
+        }
+    }
+
+    pub(super) fn remote(
+        status: &Status,
+        setup: &EncodedSetup,
+        route: Route,
+        ping: Option<Duration>,
+    ) -> Self {
+        Self {
+            is_local: false,
+            route: Some(route),
+            ping,
+            ..Self::local(status, setup)
         }
     }
 }
 
 /// Checks an entry as it is sent, whether ours or a peer's.
 pub(super) fn check<G: Simulation>(entry: &Entry) -> Result<(), &'static str> {
-    if entry.name.len() > Header::<G>::MAX_NAME_BYTES || entry.setup.len() > MAX_SETUP_BYTES {
-        return Err("a name holds 128 bytes at most, and a setup 7,500");
+    if !(1..=MAX_SEATS).contains(&entry.names.len()) {
+        return Err("a game has 1 to 8 players");
     }
-    let setup = decode(&entry.setup).ok_or("the setup cannot be decoded")?;
-    G::check(&setup)
+    if entry
+        .names
+        .iter()
+        .any(|name| name.len() > Header::<G>::MAX_NAME_BYTES)
+    {
+        return Err("a name holds 128 bytes at most");
+    }
+    entry.pacing.check::<G>()
 }

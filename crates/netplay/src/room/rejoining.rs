@@ -17,9 +17,6 @@ use crate::{
     wire::{Claim, Handover},
 };
 
-/// As much as a replay file may hold.
-const MAX_FILE_BYTES: usize = 16 << 20;
-
 pub(super) struct Rejoining<G: Simulation> {
     pub(super) ticket: Ticket,
     /// We cannot be ready for a new match until we know that the old one is gone.
@@ -39,7 +36,7 @@ struct Opponent<G: Simulation> {
 }
 
 enum Transfer<G: Simulation> {
-    Receiving(Vec<u8>),
+    Awaited,
     Complete(Box<HandedOver<G>>),
     Unsound,
 }
@@ -78,27 +75,25 @@ impl<G: Simulation> Rejoining<G> {
         self.opponents.push(Opponent {
             seat: claim.seat,
             peer,
-            transfer: Transfer::Receiving(Vec::new()),
+            transfer: Transfer::Awaited,
         });
         self.opponents.sort_by_key(|opponent| opponent.seat);
     }
 
-    pub(super) fn on_replay_bytes(&mut self, peer: PeerId, bytes: &[u8]) {
-        if let Some(opponent) = find(&mut self.opponents, peer)
-            && let Transfer::Receiving(file) = &mut opponent.transfer
+    pub(super) fn on_handover(&mut self, peer: PeerId, handover: &Handover) {
+        if let Some(opponent) = self
+            .opponents
+            .iter_mut()
+            .find(|opponent| opponent.peer == peer)
+            && let Transfer::Awaited = opponent.transfer
         {
-            file.extend(bytes);
-            if file.len() > MAX_FILE_BYTES {
-                opponent.transfer = Transfer::Unsound;
-            }
-        }
-    }
-
-    pub(super) fn on_handover(&mut self, peer: PeerId, rest: &Handover) {
-        if let Some(opponent) = find(&mut self.opponents, peer)
-            && let Transfer::Receiving(file) = &opponent.transfer
-        {
-            let copy = HandedOver::read(peer, file, rest, &self.ticket, self.saved.as_ref());
+            let copy = HandedOver::read(
+                peer,
+                opponent.seat.into(),
+                handover,
+                &self.ticket,
+                self.saved.as_ref(),
+            );
             opponent.transfer = match copy {
                 Some(copy) => Transfer::Complete(Box::new(copy)),
                 None => Transfer::Unsound,
@@ -120,13 +115,13 @@ impl<G: Simulation> Rejoining<G> {
         let mut copies = Vec::new();
         for opponent in &self.opponents {
             match &opponent.transfer {
-                Transfer::Receiving(_) => {}
+                Transfer::Awaited => {}
                 Transfer::Complete(copy) => copies.push(&**copy),
                 Transfer::Unsound => return refuse_copy(peers),
             }
         }
-        if !copies.is_empty() && copies.len() + 1 == self.ticket.seats() {
-            return match Session::rejoined(self.ticket.clone(), &copies, now, peers.transport()) {
+        if !copies.is_empty() && copies.len() == self.ticket.opponents() {
+            return match Session::rejoined(self.ticket.clone(), &copies, now, peers.outbox()) {
                 Some(session) => Progress::Rejoined(Box::new(session)),
                 None => refuse_copy(peers),
             };
@@ -147,10 +142,6 @@ impl<G: Simulation> Rejoining<G> {
         }
         Progress::Waiting
     }
-}
-
-fn find<G: Simulation>(opponents: &mut [Opponent<G>], peer: PeerId) -> Option<&mut Opponent<G>> {
-    opponents.iter_mut().find(|opponent| opponent.peer == peer)
 }
 
 fn has_met_only_strangers(peers: &Peers) -> bool {

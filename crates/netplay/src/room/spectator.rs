@@ -68,7 +68,7 @@ impl<G: Simulation> Spectator<G> {
 
     pub(super) fn update(&mut self, peers: &Peers, wait: Duration, now: Duration) {
         // While we were suspended, we could not have heard anyone.
-        if Timer::Pause.start(self.last_update).has_passed(now) {
+        if Timer::Suspension.start(self.last_update).has_passed(now) {
             self.last_heard += now - self.last_update;
         }
         self.last_update = now;
@@ -104,6 +104,7 @@ impl<G: Simulation> Spectator<G> {
             // The rest is between the players.
             PeerEvent::Gone { .. }
             | PeerEvent::Message(..)
+            | PeerEvent::GameMessage(..)
             | PeerEvent::Tick(..)
             | PeerEvent::Datagram(..) => {}
         }

@@ -9,6 +9,7 @@ pub(super) enum Step {
     AwaitingCloses,
     AwaitingCheckpoints,
     AwaitingMoments,
+    AwaitingStates,
     /// The replay has its ending. We stay only until the others have theirs.
     Decided,
 }
@@ -22,6 +23,10 @@ pub(super) struct Answers {
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) moments: Vec<Moment>,
     pub(super) has_sent_all_moments: bool,
+    /// In a desync whose moments lack it: the first frame that differs, and our encoded state there.
+    pub(super) sent_state: Option<(u32, Vec<u8>)>,
+    /// Its own.
+    pub(super) state: Option<(u32, Vec<u8>)>,
     /// It has its verdict, or has left for good.
     pub(super) needs_nothing: bool,
     /// It has left or missed a deadline, so our verdict does not wait for it.
@@ -38,6 +43,7 @@ impl Answers {
                 self.checkpoint.is_some_and(|checkpoint| checkpoint.is_last)
             }
             Step::AwaitingMoments => self.has_sent_all_moments,
+            Step::AwaitingStates => self.sent_state.is_none() || self.state.is_some(),
             Step::Decided => self.needs_nothing,
         }
     }

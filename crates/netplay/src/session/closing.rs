@@ -13,8 +13,11 @@
 //!
 //! Each says `Decided` at its verdict, and stays until the others have. So one who was cut off or
 //! crashed in the last frames still gets the result.
+//!
+//! Where players may leave, this happens only when the game is over or has diverged. A player who stops
+//! for any other reason just [leaves](Closing::leaving), and the rest play on.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use tracing::debug;
 use twinwell_core::Simulation;
@@ -22,15 +25,17 @@ use twinwell_replay::{Ending, Moment, PeerView};
 
 use super::{
     answers::{Answers, Step},
-    comparison::{self, MAX_MOMENTS},
+    comparison,
+    desync::{self, MAX_MOMENT_BYTES, MAX_MOMENTS},
     handover,
     shared::{Shared, Stop},
     ticks,
 };
 use crate::{
-    Transport,
+    outbox::Outbox,
+    stretch,
     timer::{Deadline, Timer},
-    wire::{Close, Datagram, Message, Reason, to_bytes},
+    wire::{Close, Datagram, MAX_TICK_FRAMES, Message, Reason, to_bytes},
 };
 
 /// We may leave before a lost `Decided` could be sent again, so copies go by the other channel.
@@ -46,7 +51,12 @@ pub(super) struct Closing<G: Simulation> {
     /// One for each opponent.
     answers: Vec<Answers>,
     /// Drawn until the verdict, so that the picture does not jump back.
-    last_prediction: G,
+    last_prediction: Prediction<G>,
+}
+
+pub(super) struct Prediction<G> {
+    pub(super) state: Arc<G>,
+    pub(super) frames: u32,
 }
 
 /// Our `Close` for one opponent, as of now.
@@ -67,8 +77,8 @@ impl<G: Simulation> Closing<G> {
     pub(super) fn begin(
         shared: &mut Shared<G>,
         stop: Stop,
-        last_prediction: G,
-        transport: &mut dyn Transport,
+        last_prediction: Prediction<G>,
+        outbox: &mut Outbox,
     ) -> Self {
         debug!(
             ?stop,
@@ -78,17 +88,23 @@ impl<G: Simulation> Closing<G> {
         let own_reason = match stop {
             Stop::Resigned => Reason::Resigning,
             Stop::Desync(frame) => Reason::Desync(frame),
-            Stop::GameOver | Stop::OpponentStopped | Stop::OpponentGone | Stop::GaveUp => {
-                Reason::Stopping
-            }
+            Stop::GameOver
+            | Stop::OpponentStopped
+            | Stop::OpponentGone
+            | Stop::GaveUp
+            | Stop::Dropped
+            | Stop::InputTooLarge { .. } => Reason::Stopping,
         };
+        if shared.record.is_complete() && shared.may_lack_inputs_of_a_third() {
+            send_last_frames(shared, outbox);
+        }
         let mut closing = Self::new(shared, own_reason, last_prediction);
         if let Stop::Desync(frame) = stop {
-            closing.on_desync(shared, frame, transport);
+            closing.on_desync(shared, frame, outbox);
         }
 
         for opponent in 0..shared.opponents.len() {
-            closing.send_close(shared, opponent, transport);
+            closing.send_close(shared, opponent, outbox);
             // After so long a wait, no answer is worth waiting for.
             if stop == Stop::GaveUp || shared.opponents[opponent].peer.is_none() {
                 closing.answers[opponent].is_lost = true;
@@ -97,24 +113,48 @@ impl<G: Simulation> Closing<G> {
             if let Some(away) = shared.opponents[opponent].away.take()
                 && away.deadline.has_passed(shared.now)
             {
-                closing.on_close(shared, opponent, &away.close, transport);
+                closing.on_close(shared, opponent, &away.close, outbox);
             }
         }
         closing
     }
 
+    /// Ends our own replay at once. We stay only until the others have our last inputs.
+    pub(super) fn leaving(shared: &mut Shared<G>, stop: Stop, outbox: &mut Outbox) -> Self {
+        debug!(?stop, "leaving the match, which goes on");
+        let mut closing = Self::new(shared, Reason::Stopping, Prediction::confirmed(shared));
+        for (index, opponent) in shared.opponents.iter().enumerate() {
+            let tick = ticks::next_tick(shared, index).encode(shared.id);
+            opponent.tell(
+                &Message::Leave {
+                    match_id: shared.id,
+                    rank: shared.own.rank,
+                    tick,
+                },
+                outbox,
+            );
+            closing.answers[index].needs_nothing = opponent.peer.is_none();
+        }
+        let ending = match stop {
+            Stop::Resigned => Ending::Forfeit(shared.seat() as u8),
+            _ => Ending::Interrupted,
+        };
+        closing.step = decide(shared, ending);
+        closing
+    }
+
     /// For a player who has rejoined a match that had ended.
-    pub(super) fn already_decided(shared: &Shared<G>, transport: &mut dyn Transport) -> Self {
-        let mut closing = Self::new(shared, Reason::Stopping, shared.record.state().clone());
+    pub(super) fn already_decided(shared: &Shared<G>, outbox: &mut Outbox) -> Self {
+        let mut closing = Self::new(shared, Reason::Stopping, Prediction::confirmed(shared));
         closing.step = Step::Decided;
         for opponent in 0..shared.opponents.len() {
             closing.answers[opponent].needs_nothing = true;
-            closing.send_verdict(shared, opponent, transport);
+            closing.send_verdict(shared, opponent, outbox);
         }
         closing
     }
 
-    fn new(shared: &Shared<G>, own_reason: Reason, last_prediction: G) -> Self {
+    fn new(shared: &Shared<G>, own_reason: Reason, last_prediction: Prediction<G>) -> Self {
         Self {
             step: Step::AwaitingCloses,
             deadline: Timer::ClosingAnswer.start(shared.now),
@@ -125,7 +165,7 @@ impl<G: Simulation> Closing<G> {
         }
     }
 
-    pub(super) fn last_prediction(&self) -> &G {
+    pub(super) fn last_prediction(&self) -> &Prediction<G> {
         &self.last_prediction
     }
 
@@ -137,19 +177,8 @@ impl<G: Simulation> Closing<G> {
 
     /// Each player's states before a desync, ours first.
     pub(super) fn views(&self, shared: &Shared<G>) -> Vec<PeerView> {
-        let own_moments = self.own_moments.clone().unwrap_or_default();
-        let mut views = vec![PeerView {
-            seat: shared.seat,
-            moments: own_moments,
-        }];
-        for (opponent, answers) in shared.opponents.iter().zip(&self.answers) {
-            views.push(PeerView {
-                seat: opponent.seat,
-                moments: answers.moments.clone(),
-            });
-        }
-        views.retain(|view| !view.moments.is_empty());
-        views
+        let own_moments = self.own_moments.as_deref().unwrap_or_default();
+        desync::views(shared, own_moments, &self.answers)
     }
 
     pub(super) fn on_opponent_gone(&mut self, opponent: usize, is_for_good: bool) {
@@ -167,11 +196,11 @@ impl<G: Simulation> Closing<G> {
         shared: &Shared<G>,
         opponent: usize,
         has_match: bool,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) {
         let answers = &mut self.answers[opponent];
         if has_match {
-            self.send_close(shared, opponent, transport);
+            self.send_close(shared, opponent, outbox);
         } else {
             answers.is_lost = true;
             answers.needs_match = true;
@@ -179,7 +208,7 @@ impl<G: Simulation> Closing<G> {
         }
         if self.step == Step::Decided {
             self.deadline = self.deadline.max(Timer::ClosingAnswer.start(shared.now));
-            self.send_verdict(shared, opponent, transport);
+            self.send_verdict(shared, opponent, outbox);
         }
     }
 
@@ -188,17 +217,19 @@ impl<G: Simulation> Closing<G> {
         shared: &mut Shared<G>,
         opponent: usize,
         message: Message,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) {
         let answers = &mut self.answers[opponent];
-        let seat = shared.opponents[opponent].seat;
+        let seat = shared.opponents[opponent].seat();
         match message {
             Message::Close(close) if answers.reason.is_none() => {
-                self.on_close(shared, opponent, &close, transport)
+                self.on_close(shared, opponent, &close, outbox)
             }
             Message::Decided { .. } => answers.needs_nothing = true,
             Message::Checkpoint(checkpoint) => answers.checkpoint = Some(checkpoint),
-            Message::Moment { json, .. } if answers.moments.len() < MAX_MOMENTS => {
+            Message::Moment { json, .. }
+                if answers.moments.len() < MAX_MOMENTS && json.len() <= MAX_MOMENT_BYTES =>
+            {
                 match serde_json::from_str(&json) {
                     Ok(moment) => answers.moments.push(moment),
                     Err(error) => {
@@ -206,28 +237,33 @@ impl<G: Simulation> Closing<G> {
                     }
                 }
             }
+            Message::State { frame, state, .. } => answers.state = Some((frame, state)),
+            Message::LastFrames { stretch, .. } if self.step == Step::AwaitingCloses && self.own_moments.is_none() => {
+                shared.confirm_last_frames(&stretch);
+            }
+            Message::Leave { .. } => self.on_opponent_gone(opponent, true),
             Message::Desync { frame, .. } => {
                 answers.has_sent_all_moments = true;
-                self.on_desync(shared, frame, transport);
+                self.on_desync(shared, frame, outbox);
             }
-            _ => debug!(seat, "ignoring a closing message that is one too many"),
+            _ => debug!(seat, "ignoring a message that the closing does not need"),
         }
     }
 
     /// Takes each step whose answers are in.
-    pub(super) fn update(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) {
+    pub(super) fn update(&mut self, shared: &mut Shared<G>, outbox: &mut Outbox) {
         while self.step != Step::Decided && self.is_step_done(shared.now) {
             for (opponent, answers) in shared.opponents.iter().zip(&mut self.answers) {
                 if !answers.are_in_for(self.step) {
-                    debug!(seat = opponent.seat, step = ?self.step, "an opponent did not answer");
+                    debug!(seat = opponent.seat(), step = ?self.step, "an opponent did not answer");
                     answers.is_lost = true;
                 }
             }
-            self.step = self.take_step(shared, transport);
+            self.step = self.take_step(shared, outbox);
             self.deadline = self.next_deadline(shared);
             if self.step == Step::Decided {
                 for opponent in 0..shared.opponents.len() {
-                    self.send_verdict(shared, opponent, transport);
+                    self.send_verdict(shared, opponent, outbox);
                 }
             }
         }
@@ -240,26 +276,33 @@ impl<G: Simulation> Closing<G> {
             .any(|answers| !answers.is_lost || answers.needs_match);
         match shared.record.replay().ending() {
             // An opponent without our last inputs would never learn who won.
-            Some(Ending::Finished) => Deadline::after(shared.wait, shared.now),
+            Some(Ending::Finished) => Deadline::after(shared.waits.give_up, shared.now),
             Some(_) if !is_waiting_for_anyone => Deadline::default(),
+            _ if self
+                .answers
+                .iter()
+                .any(|answers| answers.sent_state.is_some()) =>
+            {
+                Timer::StateTransfer.start(shared.now)
+            }
             _ => Timer::ClosingAnswer.start(shared.now),
         }
     }
 
-    fn send_close(&self, shared: &Shared<G>, opponent: usize, transport: &mut dyn Transport) {
+    fn send_close(&self, shared: &Shared<G>, opponent: usize, outbox: &mut Outbox) {
         let close = own_close(shared, opponent, self.own_reason);
-        shared.opponents[opponent].tell(&Message::Close(close), transport);
+        shared.opponents[opponent].tell(&Message::Close(close), outbox);
     }
 
-    fn send_verdict(&mut self, shared: &Shared<G>, opponent: usize, transport: &mut dyn Transport) {
+    fn send_verdict(&mut self, shared: &Shared<G>, opponent: usize, outbox: &mut Outbox) {
         if std::mem::take(&mut self.answers[opponent].needs_match) {
-            handover::send(shared, opponent, shared.record.frames(), transport);
+            handover::send(shared, opponent, shared.record.frames(), outbox);
         }
         let opponent = &shared.opponents[opponent];
         let match_id = shared.id;
-        opponent.tell(&Message::Decided { match_id }, transport);
+        opponent.tell(&Message::Decided { match_id }, outbox);
         for _ in 0..DECIDED_COPIES {
-            opponent.send_unreliably(to_bytes(&Datagram::Decided { match_id }), transport);
+            opponent.send_unreliably(to_bytes(&Datagram::Decided { match_id }), outbox);
         }
     }
 
@@ -268,9 +311,9 @@ impl<G: Simulation> Closing<G> {
         shared: &mut Shared<G>,
         opponent: usize,
         close: &Close,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) {
-        let seat = shared.opponents[opponent].seat;
+        let seat = shared.opponents[opponent].seat();
         debug!(seat, reason = ?close.reason, "an opponent has closed");
         if let Err(problem) = ticks::receive_tick(shared, opponent, &close.tick) {
             debug!(seat, ?problem, "ignoring an opponent's last inputs");
@@ -280,7 +323,7 @@ impl<G: Simulation> Closing<G> {
         answers.checkpoint = Some(close.checkpoint);
         if let Reason::Desync(frame) = close.reason {
             answers.has_sent_all_moments = true;
-            self.on_desync(shared, frame, transport);
+            self.on_desync(shared, frame, outbox);
         }
     }
 
@@ -294,36 +337,43 @@ impl<G: Simulation> Closing<G> {
     }
 
     /// Acts on the answers to the current step, and returns the next step.
-    fn take_step(&mut self, shared: &mut Shared<G>, transport: &mut dyn Transport) -> Step {
+    fn take_step(&mut self, shared: &mut Shared<G>, outbox: &mut Outbox) -> Step {
         let is_desync = self.knows_of_desync();
         match self.step {
             Step::AwaitingCloses | Step::AwaitingCheckpoints if is_desync => Step::AwaitingMoments,
             Step::AwaitingCloses => {
-                if self.reasons(shared).is_some() {
+                if self.answers.iter().all(|answers| answers.reason.is_some()) {
                     shared.confirm_known_frames();
                 }
                 let checkpoint = comparison::checkpoint(shared, true);
-                shared.tell_opponents(&Message::Checkpoint(checkpoint), transport);
+                shared.tell_opponents(&Message::Checkpoint(checkpoint), outbox);
                 Step::AwaitingCheckpoints
             }
             Step::AwaitingCheckpoints => match self.first_contradicted_frame(shared) {
                 Some(frame) => {
-                    self.on_desync(shared, frame, transport);
+                    self.on_desync(shared, frame, outbox);
                     Step::AwaitingMoments
                 }
                 None => decide(shared, self.ending_by_reasons(shared)),
             },
-            Step::AwaitingMoments => decide(shared, Ending::Desync),
+            Step::AwaitingMoments => {
+                let own_moments = self.own_moments.as_deref().unwrap_or_default();
+                for (opponent, answers) in self.answers.iter_mut().enumerate() {
+                    desync::share_first_difference(shared, own_moments, opponent, answers, outbox);
+                }
+                Step::AwaitingStates
+            }
+            Step::AwaitingStates => decide(shared, Ending::Desync),
             Step::Decided => unreachable!("there is no step after the verdict"),
         }
     }
 
-    fn on_desync(&mut self, shared: &Shared<G>, frame: u32, transport: &mut dyn Transport) {
+    fn on_desync(&mut self, shared: &Shared<G>, frame: u32, outbox: &mut Outbox) {
         if self.knows_of_desync() || self.step == Step::Decided {
             return;
         }
         debug!(frame, "the games have diverged");
-        self.own_moments = Some(comparison::share_moments(shared, frame, transport));
+        self.own_moments = Some(desync::share_moments(shared, frame, outbox));
     }
 
     fn first_contradicted_frame(&self, shared: &Shared<G>) -> Option<u32> {
@@ -333,27 +383,43 @@ impl<G: Simulation> Closing<G> {
             .min()
     }
 
-    /// Every seat's reason, in seat order. `None` if a `Close` is missing.
-    fn reasons(&self, shared: &Shared<G>) -> Option<Vec<Reason>> {
-        let theirs = self.answers.iter().map(|answers| answers.reason);
-        let mut reasons: Vec<_> = theirs.collect::<Option<_>>()?;
-        reasons.insert(shared.seat, self.own_reason);
-        Some(reasons)
-    }
-
     /// The ending if the game is not over. Two players who resign during a cut must not each name
     /// the other the winner, so a forfeit needs everyone's answer.
     fn ending_by_reasons(&self, shared: &Shared<G>) -> Ending {
-        let Some(reasons) = self.reasons(shared) else {
-            return Ending::Interrupted;
-        };
-        let has_resigned = |&seat: &usize| reasons[seat] == Reason::Resigning;
-        let resigners: Vec<_> = (0..reasons.len()).filter(has_resigned).collect();
+        let mut resigners = Vec::new();
+        if self.own_reason == Reason::Resigning {
+            resigners.push(shared.seat());
+        }
+        for (opponent, answers) in shared.opponents.iter().zip(&self.answers) {
+            match answers.reason {
+                None => return Ending::Interrupted,
+                Some(Reason::Resigning) => resigners.push(opponent.seat()),
+                Some(Reason::Stopping | Reason::Desync(_)) => {}
+            }
+        }
         match resigners[..] {
             [seat] => Ending::Forfeit(seat as u8),
             _ => Ending::Interrupted,
         }
     }
+}
+
+impl<G: Simulation> Prediction<G> {
+    fn confirmed(shared: &Shared<G>) -> Self {
+        Self {
+            state: Arc::clone(shared.record.state()),
+            frames: shared.record.replay().frames(),
+        }
+    }
+}
+
+/// A third player who is cut off sends no `Close`, and the others may lack its last inputs. We have them.
+fn send_last_frames<G: Simulation>(shared: &Shared<G>, outbox: &mut Outbox) {
+    let end = shared.record.frames();
+    let frames = end.saturating_sub(MAX_TICK_FRAMES as u32)..end;
+    let (stretch, _) = stretch::take(&shared.record, frames, stretch::MAX_BYTES);
+    let match_id = shared.id;
+    shared.tell_opponents(&Message::LastFrames { match_id, stretch }, outbox);
 }
 
 fn decide<G: Simulation>(shared: &mut Shared<G>, ending: Ending) -> Step {

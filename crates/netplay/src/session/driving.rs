@@ -1,6 +1,6 @@
 //! How a room drives its session: what it starts one from, passes to it, and asks of it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use tracing::debug;
 use twinwell_core::Simulation;
@@ -8,10 +8,12 @@ use twinwell_replay::Replay;
 
 use super::{
     Phase, Session,
-    closing::{self, Closing},
+    closing::{self, Closing, Prediction},
     handover::{self, HandedOver, Restored},
-    opponent::Away,
-    playing::Playing,
+    joining,
+    membership::drop_opponent,
+    opponent::{Away, Opponent},
+    playing::{Clock, Playing},
     shared::{Shared, Stop},
     starting::Starting,
     ticket::Ticket,
@@ -19,19 +21,59 @@ use super::{
     turn::Turn,
 };
 use crate::{
-    PeerId, Route, Transport,
-    timer::Timer,
-    wire::{Close, Datagram, MatchId, Message, Reason},
+    Error, PeerId, Route,
+    outbox::Outbox,
+    record::Record,
+    timer::{Timer, Waits},
+    wire::{Admission, Close, Datagram, MatchId, Message, Participant, Reason, Stretch, Token},
 };
 
 impl<G: Simulation> Session<G> {
-    /// `peers` are those in the other seats, in seat order.
-    pub(crate) fn new(ticket: Ticket, replay: Replay<G>, peers: &[PeerId], now: Duration) -> Self {
-        let mut shared = Shared::new(ticket, replay, peers, now);
-        debug!(match_id = shared.id, shared.seat, "the match is agreed");
-        let starting = Starting::new_match(&shared);
-        let phase = Phase::Playing(Box::new(Playing::new(&mut shared, starting)));
-        Self { shared, phase }
+    /// `others` are in order of rank.
+    pub(crate) fn new(
+        ticket: Ticket,
+        replay: Replay<G>,
+        own: Participant,
+        others: Vec<(Participant, PeerId)>,
+        now: Duration,
+    ) -> Self {
+        let opponent = |(participant, peer)| Opponent::new(participant, Some(peer), now);
+        let opponents = others.into_iter().map(opponent).collect();
+        let mut shared = Shared::new(ticket, Record::new(replay), own, opponents, now);
+        debug!(match_id = shared.id, seat = shared.seat(), ?shared.pacing, "the match is agreed");
+        let clock = Clock::Starting(Starting::new_match(&mut shared));
+        Self::playing_from(shared, clock, 0)
+    }
+
+    /// Enters a running match. `None` if the admission is unsound.
+    pub(crate) fn joined(
+        admission: &Admission,
+        record: Record<G>,
+        find_peer: impl Fn(Token) -> Option<PeerId>,
+        ping: Duration,
+        now: Duration,
+    ) -> Option<Self> {
+        let shared = joining::enter(admission, record, find_peer, now)?;
+        debug!(
+            match_id = shared.id,
+            seat = shared.seat(),
+            frames = shared.record.frames(),
+            "we have joined the match"
+        );
+        let clock = Clock::Joining {
+            deadline: Timer::FirstTicks.start(now),
+            one_way: ping / 2,
+        };
+        Some(Self::playing_from(shared, clock, admission.view))
+    }
+
+    fn playing_from(mut shared: Shared<G>, clock: Clock, view: u32) -> Self {
+        let phase = Phase::Playing(Box::new(Playing::new(&mut shared, clock, view)));
+        Self {
+            shared,
+            phase,
+            stop: None,
+        }
     }
 
     /// Takes up a match again, from the opponents' copies in seat order. `None` if those are unsound.
@@ -39,7 +81,7 @@ impl<G: Simulation> Session<G> {
         ticket: Ticket,
         copies: &[&HandedOver<G>],
         now: Duration,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) -> Option<Self> {
         let Restored {
             mut shared,
@@ -50,13 +92,63 @@ impl<G: Simulation> Session<G> {
             frames = shared.record.frames(),
             "we have rejoined the match"
         );
-        let phase = if shared.record.replay().ending().is_some() {
-            Phase::Closing(Box::new(Closing::already_decided(&shared, transport)))
-        } else {
-            let starting = Starting::resumption(&shared, frames_behind);
-            Phase::Playing(Box::new(Playing::new(&mut shared, starting)))
-        };
-        Some(Self { shared, phase })
+        if shared.record.replay().ending().is_some() {
+            let phase = Phase::Closing(Box::new(Closing::already_decided(&shared, outbox)));
+            return Some(Self {
+                shared,
+                phase,
+                stop: None,
+            });
+        }
+        let clock = Clock::Starting(Starting::resumption(&mut shared, frames_behind));
+        Some(Self::playing_from(shared, clock, 0))
+    }
+
+    pub(crate) fn record(&self) -> &Record<G> {
+        &self.shared.record
+    }
+
+    pub(crate) fn has_fixed_seats(&self) -> bool {
+        self.shared.has_fixed_seats()
+    }
+
+    /// Whether our replay has ended in a match that goes on without us.
+    pub(crate) fn has_left(&self) -> bool {
+        self.stop.is_some_and(|stop| self.is_leaving(stop))
+    }
+
+    /// The game's own fault, if that is what ended the match.
+    pub(crate) fn failure(&self) -> Option<Error> {
+        match self.stop? {
+            Stop::InputTooLarge { frame, seat } => Some(Error::InputTooLarge { frame, seat }),
+            _ => None,
+        }
+    }
+
+    /// This peer's seats. It has none unless it is our opponent.
+    pub(crate) fn seats_of(&self, peer: PeerId) -> &[usize] {
+        match self.shared.opponent_index(peer) {
+            Some(index) => &self.shared.opponents[index].participant.seats,
+            None => &[],
+        }
+    }
+
+    /// The frames that this update has confirmed, but for those with no events.
+    pub(crate) fn newly_confirmed_events(&self) -> impl Iterator<Item = (u32, &[G::Event])> {
+        let frames = self.shared.confirmed_events.iter();
+        frames.map(|(frame, events)| (*frame, &events[..]))
+    }
+
+    /// Every frame that is played but not confirmed, with its events as now predicted.
+    pub(crate) fn predicted_events(&self) -> impl Iterator<Item = (u32, &[G::Event])> {
+        let record = &self.shared.record;
+        let is_held_back = record.frames() > record.replay().frames();
+        let held_back = is_held_back.then(|| (record.frames(), &self.shared.held_back_events[..]));
+        let unconfirmed = self
+            .playing()
+            .into_iter()
+            .flat_map(|playing| playing.rollback().events());
+        held_back.into_iter().chain(unconfirmed)
     }
 
     pub(crate) fn id(&self) -> MatchId {
@@ -92,11 +184,16 @@ impl<G: Simulation> Session<G> {
         }
     }
 
-    pub(crate) fn begin_update(&mut self, now: Duration, wait: Duration) {
+    pub(crate) fn begin_update(&mut self, now: Duration, waits: Waits) {
         debug_assert!(now >= self.shared.now, "the clock went back");
+        if Timer::Suspension.start(self.shared.now).has_passed(now) {
+            for opponent in &mut self.shared.opponents {
+                opponent.last_heard = now;
+            }
+        }
         self.shared.now = now;
-        self.shared.wait = wait;
-        self.shared.events.clear();
+        self.shared.waits = waits;
+        self.shared.clear_events();
     }
 
     pub(crate) fn set_route(&mut self, route: Route) {
@@ -132,12 +229,11 @@ impl<G: Simulation> Session<G> {
         }
     }
 
-    pub(crate) fn on_message(
-        &mut self,
-        peer: PeerId,
-        message: Message,
-        transport: &mut dyn Transport,
-    ) {
+    pub(crate) fn on_message(&mut self, peer: PeerId, message: Message, outbox: &mut Outbox) {
+        if let Message::ViewChange(change) = message {
+            self.on_view_change(peer, change, outbox);
+            return;
+        }
         let Some(opponent) = self.shared.opponent_index(peer) else {
             debug!(
                 peer = peer.0,
@@ -156,26 +252,49 @@ impl<G: Simulation> Session<G> {
             );
             return;
         }
-        // Each of these is sent only by a player who has stopped, so we stop too.
-        self.stop(Stop::OpponentStopped, transport);
+        let may_leave = !self.shared.has_fixed_seats();
+        match (&message, &mut self.phase) {
+            // A player can leave and be back, with a new rank, before all that was said about it arrives.
+            (Message::Leave { rank, .. }, _)
+                if *rank != self.shared.opponents[opponent].participant.rank =>
+            {
+                return;
+            }
+            (Message::Decided { .. }, Phase::Playing(_)) if may_leave => return,
+            (Message::Leave { tick, .. }, phase) if may_leave => {
+                let match_id = self.shared.id;
+                self.shared.opponents[opponent].tell(&Message::Decided { match_id }, outbox);
+                if let Phase::Playing(playing) = phase {
+                    playing.on_tick(&mut self.shared, opponent, tick);
+                    drop_opponent(&mut self.shared, opponent, "it has left");
+                }
+            }
+            (Message::LastFrames { stretch, .. }, Phase::Playing(_)) => {
+                self.on_last_frames(stretch, outbox);
+ return;
+            }
+            // Each of the rest is sent only by a player who has stopped, so we stop too.
+            _ => self.stop(Stop::OpponentStopped, outbox),
+        }
+        // Stopping forgets those whom we had dropped, so the index may have changed.
+        let Some(opponent) = self.shared.opponent_index(peer) else {
+            return;
+        };
         if let Phase::Closing(closing) = &mut self.phase {
-            closing.on_message(&mut self.shared, opponent, message, transport);
+            closing.on_message(&mut self.shared, opponent, message, outbox);
         }
     }
 
-    /// Unless the peer has left for good, its seat is kept for it.
-    pub(crate) fn on_peer_gone(
-        &mut self,
-        peer: PeerId,
-        is_for_good: bool,
-        transport: &mut dyn Transport,
-    ) {
+    /// Where the seats are fixed, a peer's are kept for it, unless it has left for good.
+    pub(crate) fn on_peer_gone(&mut self, peer: PeerId, is_for_good: bool, outbox: &mut Outbox) {
         let Some(opponent) = self.shared.opponent_index(peer) else {
             return;
         };
         self.shared.opponents[opponent].peer = None;
-        if is_for_good {
-            self.stop(Stop::OpponentGone, transport);
+        if self.playing().is_some() && !self.shared.has_fixed_seats() {
+            drop_opponent(&mut self.shared, opponent, "it is out of the room");
+        } else if is_for_good {
+            self.stop(Stop::OpponentGone, outbox);
         }
         if let Phase::Closing(closing) = &mut self.phase {
             closing.on_opponent_gone(opponent, is_for_good);
@@ -188,14 +307,14 @@ impl<G: Simulation> Session<G> {
         seat: usize,
         peer: PeerId,
         has_match: bool,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) -> Option<PeerId> {
         debug!(seat, peer = peer.0, has_match, "an opponent is back");
         let shared = &mut self.shared;
         let index = shared
             .opponents
             .iter()
-            .position(|opponent| opponent.seat == seat)?;
+            .position(|opponent| opponent.seat() == seat)?;
         let opponent = &mut shared.opponents[index];
         let previous_peer = opponent.peer.replace(peer);
         if !has_match {
@@ -209,20 +328,20 @@ impl<G: Simulation> Session<G> {
             Phase::Playing(_) if has_match => {}
             Phase::Playing(playing) => {
                 playing.await_resumption(shared);
-                handover::send(shared, index, playing.played_frames(), transport);
+                handover::send(shared, index, playing.played_frames(), outbox);
             }
-            Phase::Closing(closing) => {
-                closing.on_opponent_back(shared, index, has_match, transport)
-            }
+            Phase::Closing(closing) => closing.on_opponent_back(shared, index, has_match, outbox),
         }
         previous_peer
     }
 
     /// No peer can join any more, so an empty seat would stay empty.
-    pub(crate) fn on_room_closed(&mut self, transport: &mut dyn Transport) {
+    pub(crate) fn on_room_closed(&mut self, outbox: &mut Outbox) {
         let mut opponents = self.shared.opponents.iter();
-        if opponents.any(|opponent| opponent.peer.is_none() && opponent.away.is_none()) {
-            self.stop(Stop::OpponentGone, transport);
+        let is_seat_lost =
+            opponents.any(|opponent| opponent.peer.is_none() && opponent.away.is_none());
+        if is_seat_lost && self.shared.has_fixed_seats() {
+            self.stop(Stop::OpponentGone, outbox);
         }
         if let Phase::Closing(closing) = &mut self.phase {
             for (index, opponent) in self.shared.opponents.iter().enumerate() {
@@ -233,25 +352,29 @@ impl<G: Simulation> Session<G> {
         }
     }
 
-    pub(crate) fn resign(&mut self, transport: &mut dyn Transport) {
-        self.stop(Stop::Resigned, transport);
+    pub(crate) fn resign(&mut self, outbox: &mut Outbox) {
+        self.stop(Stop::Resigned, outbox);
     }
 
-    pub(crate) fn stop_waiting(&mut self, transport: &mut dyn Transport) {
+    pub(crate) fn stop_waiting(&mut self, outbox: &mut Outbox) {
         if self.can_stop_waiting() {
-            self.stop(Stop::GaveUp, transport);
+            self.stop(Stop::GaveUp, outbox);
         }
     }
 
     /// Returns whether we forfeit by not coming back. We do not if the match was waiting already, or
     /// if its last frame is on our screen: the opponent's game will then end too, perhaps in our favour.
-    pub(crate) fn step_away(&self, transport: &mut dyn Transport) -> bool {
+    pub(crate) fn step_away(&mut self, outbox: &mut Outbox) -> bool {
+        if !self.shared.has_fixed_seats() {
+            self.resign(outbox);
+            return false;
+        }
         if self.playing().is_none() || self.paused().is_some() || self.state().is_over() {
             return false;
         }
         for (index, opponent) in self.shared.opponents.iter().enumerate() {
             let close = closing::own_close(&self.shared, index, Reason::Resigning);
-            opponent.tell(&Message::Away(close), transport);
+            opponent.tell(&Message::Away(close), outbox);
         }
         true
     }
@@ -259,24 +382,24 @@ impl<G: Simulation> Session<G> {
     /// Plays the frames that are due, and closes the match when it is time.
     pub(crate) fn update(
         &mut self,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) {
         if let Phase::Playing(playing) = &mut self.phase
-            && let Err(stop) = playing.update(&mut self.shared, transport, input)
+            && let Err(stop) = playing.update(&mut self.shared, outbox, input)
         {
-            self.stop(stop, transport);
+            self.stop(stop, outbox);
         }
         if let Phase::Closing(closing) = &mut self.phase {
-            closing.update(&mut self.shared, transport);
+            closing.update(&mut self.shared, outbox);
         }
     }
 
     fn on_away(&mut self, opponent: usize, close: Close) {
-        if close.match_id != self.shared.id {
+        if close.match_id != self.shared.id || !self.shared.has_fixed_seats() {
             return;
         }
-        let seat = self.shared.opponents[opponent].seat;
+        let seat = self.shared.opponents[opponent].seat();
         debug!(seat, "an opponent has stepped away");
         match &mut self.phase {
             Phase::Playing(playing) => {
@@ -289,12 +412,51 @@ impl<G: Simulation> Session<G> {
         }
     }
 
+    fn on_last_frames(&mut self, stretch: &Stretch, outbox: &mut Outbox) {
+        let Some(prediction) = self.prediction() else {
+            return;
+        };
+        self.shared.confirm_last_frames(stretch);
+        self.close(Stop::OpponentStopped, prediction, outbox);
+    }
+
     /// Moves to the closing phase, unless the match is there already.
-    fn stop(&mut self, stop: Stop, transport: &mut dyn Transport) {
-        if self.playing().is_some() {
-            let prediction = self.state().clone();
-            let closing = Closing::begin(&mut self.shared, stop, prediction, transport);
-            self.phase = Phase::Closing(Box::new(closing));
+    pub(super) fn stop(&mut self, stop: Stop, outbox: &mut Outbox) {
+        if let Some(prediction) = self.prediction() {
+            self.close(stop, prediction, outbox);
+        }
+    }
+
+    /// `None` once we have stopped playing.
+    fn prediction(&self) -> Option<Prediction<G>> {
+        let rollback = self.playing()?.rollback();
+        Some(Prediction {
+            state: Arc::clone(rollback.state(&self.shared)),
+            frames: rollback.frames(),
+        })
+    }
+
+    fn close(&mut self, stop: Stop, prediction: Prediction<G>, outbox: &mut Outbox) {
+        self.shared
+            .opponents
+            .retain(|opponent| !opponent.is_dropped);
+        let closing = if self.is_leaving(stop) {
+            Closing::leaving(&mut self.shared, stop, outbox)
+        } else {
+            Closing::begin(&mut self.shared, stop, prediction, outbox)
+        };
+        self.phase = Phase::Closing(Box::new(closing));
+        self.stop = Some(stop);
+    }
+
+    /// Whether the match goes on if we stop for this reason.
+    fn is_leaving(&self, stop: Stop) -> bool {
+        match stop {
+            Stop::Dropped => true,
+            Stop::Resigned | Stop::GaveUp | Stop::InputTooLarge { .. } => {
+                !self.shared.has_fixed_seats() && !self.shared.opponents.is_empty()
+            }
+            Stop::GameOver | Stop::OpponentStopped | Stop::OpponentGone | Stop::Desync(_) => false,
         }
     }
 }

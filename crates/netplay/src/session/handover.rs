@@ -6,36 +6,33 @@
 use std::time::Duration;
 
 use twinwell_codec::decode;
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Replay;
 
-use super::{
-    shared::{Shared, max_lead},
-    ticket::Ticket,
-};
+use super::{opponent::Opponent, shared::Shared, ticket::Ticket};
 use crate::{
-    PeerId, Transport,
-    wire::{Handover, Message, to_bytes},
+    PeerId,
+    outbox::Outbox,
+    record::Record,
+    wire::{Handover, Message, Participant, Rank, to_bytes},
 };
-
-/// Small enough that other messages wait little behind one.
-const CHUNK_BYTES: usize = 16_000;
 
 /// The match as one opponent has it.
 pub(crate) struct HandedOver<G: Simulation> {
-    pub(crate) peer: PeerId,
+    peer: PeerId,
+    seats: Vec<usize>,
     replay: Replay<G>,
     played_frames: u32,
-    /// These two go on from the replay's last frame.
-    their_inputs: Vec<G::Input>,
-    our_inputs: Vec<G::Input>,
+    /// These two go on from the replay's last frame, with a list for each seat.
+    their_inputs: Vec<Vec<G::Input>>,
+    our_inputs: Vec<Vec<G::Input>>,
 }
 
 pub(super) fn send<G: Simulation>(
     shared: &Shared<G>,
     opponent: usize,
     played_frames: u32,
-    transport: &mut dyn Transport,
+    outbox: &mut Outbox,
 ) {
     let opponent = &shared.opponents[opponent];
     let replay = shared.record.replay();
@@ -46,50 +43,59 @@ pub(super) fn send<G: Simulation>(
             return;
         }
     };
-    for chunk in file.chunks(CHUNK_BYTES) {
-        opponent.tell(&Message::ReplayBytes(chunk.into()), transport);
-    }
-
-    let unconfirmed = |seat: usize| {
-        let inputs: Vec<_> = shared.inputs[seat].since(replay.frames()).collect();
-        to_bytes(&inputs)
+    let unconfirmed = |seats: &[usize]| {
+        let of_seat = |&seat: &usize| shared.inputs[seat].since(replay.frames()).collect();
+        to_bytes(&seats.iter().map(of_seat).collect::<Vec<Vec<_>>>())
     };
     let handover = Handover {
+        replay: file,
         played_frames,
-        senders_inputs: unconfirmed(shared.seat),
-        receivers_inputs: unconfirmed(opponent.seat),
+        senders_inputs: unconfirmed(&shared.own.seats),
+        receivers_inputs: unconfirmed(&opponent.participant.seats),
     };
-    opponent.tell(&Message::Handover(handover), transport);
+    opponent.tell(&Message::Handover(handover), outbox);
 }
 
 impl<G: Simulation> HandedOver<G> {
     /// `saved` is what we stored before the crash. `None` if no honest opponent could have sent this.
     pub(crate) fn read(
         peer: PeerId,
-        file: &[u8],
-        rest: &Handover,
+        first_seat: usize,
+        handover: &Handover,
         ticket: &Ticket,
         saved: Option<&Replay<G>>,
     ) -> Option<Self> {
         let copy = Self {
             peer,
-            replay: Replay::from_bytes(file).ok()?,
-            played_frames: rest.played_frames,
-            their_inputs: decode(&rest.senders_inputs)?,
-            our_inputs: decode(&rest.receivers_inputs)?,
+            seats: ticket.seats_of(first_seat),
+            replay: Replay::from_bytes(&handover.replay).ok()?,
+            played_frames: handover.played_frames,
+            their_inputs: decode(&handover.senders_inputs)?,
+            our_inputs: decode(&handover.receivers_inputs)?,
         };
-        let unconfirmed = copy.their_inputs.len().max(copy.our_inputs.len());
+        let max_unconfirmed = 2 * ticket.pacing().max_lead();
+        let are_sound = |lists: &[Vec<G::Input>], seats: usize| {
+            lists.len() == seats
+                && lists.iter().all(|list| list.len() == lists[0].len())
+                && lists[0].len() <= max_unconfirmed as usize
+        };
         let is_honest = copy.replay.header().names.len() == ticket.seats()
-            && unconfirmed <= 2 * max_lead::<G>() as usize
-            && saved.is_none_or(|saved| goes_on_from(&copy.replay, saved));
+            && G::seating(&copy.replay.header().setup) == Seating::Fixed
+            && are_sound(&copy.their_inputs, copy.seats.len())
+            && are_sound(&copy.our_inputs, ticket.seats_of(ticket.seat()).len())
+            && saved.is_none_or(|saved| goes_on_from(&copy.replay, saved, max_unconfirmed));
         is_honest.then_some(copy)
     }
 }
 
 /// Whether `replay` starts as `saved` does. The last saved frames may hold inputs of ours that were
 /// never delivered, so those are not compared.
-fn goes_on_from<G: Simulation>(replay: &Replay<G>, saved: &Replay<G>) -> bool {
-    let frames = saved.frames().saturating_sub(2 * max_lead::<G>());
+fn goes_on_from<G: Simulation>(
+    replay: &Replay<G>,
+    saved: &Replay<G>,
+    max_unconfirmed: u32,
+) -> bool {
+    let frames = saved.frames().saturating_sub(max_unconfirmed);
     let start = |replay: &Replay<G>| replay.branch(frames, replay.header().origin).to_bytes();
     matches!((start(replay), start(saved)), (Ok(theirs), Ok(ours)) if theirs == ours)
 }
@@ -109,23 +115,32 @@ pub(super) fn restore<G: Simulation>(
 ) -> Option<Restored<G>> {
     let replays = copies.iter().map(|copy| &copy.replay);
     let longest = replays.max_by_key(|replay| (replay.ending().is_some(), replay.frames()))?;
-    let peers: Vec<_> = copies.iter().map(|copy| copy.peer).collect();
-    let empty = Replay::new(longest.header().clone()).ok()?;
-    let mut shared = Shared::new(ticket, empty, &peers, now);
+    let record = Record::new(Replay::new(longest.header().clone()).ok()?);
+    let own = participant(ticket.seats_of(ticket.seat()));
+    let opponent = |copy: &&HandedOver<G>| {
+        Opponent::new(participant(copy.seats.clone()), Some(copy.peer), now)
+    };
+    let mut shared = Shared::new(
+        ticket,
+        record,
+        own,
+        copies.iter().map(opponent).collect(),
+        now,
+    );
 
     for frame in 0..longest.frames() {
         for (seat, log) in shared.inputs.iter_mut().enumerate() {
             log.push(longest.input(seat, frame));
         }
         shared.confirm_known_frames();
-        shared.events.clear();
+        shared.clear_events();
         if shared.record.frames() <= frame {
             return None;
         }
     }
     if let Some(ending) = longest.ending() {
         shared.finish(ending);
-        shared.events.clear();
+        shared.clear_events();
     }
     // This compares the checksums too.
     if shared.record.replay().to_bytes().ok()? != longest.to_bytes().ok()? {
@@ -134,24 +149,33 @@ pub(super) fn restore<G: Simulation>(
 
     for (opponent, copy) in shared.opponents.iter_mut().zip(copies) {
         let first_frame = copy.replay.frames();
-        for (seat, inputs) in [
-            (opponent.seat, &copy.their_inputs),
-            (shared.seat, &copy.our_inputs),
-        ] {
+        let theirs = copy.seats.iter().zip(&copy.their_inputs);
+        for (&seat, inputs) in theirs.chain(shared.own.seats.iter().zip(&copy.our_inputs)) {
             let log = &mut shared.inputs[seat];
             let known = log.frames().saturating_sub(first_frame);
             for &input in inputs.iter().skip(known as usize) {
                 log.push(input);
             }
         }
-        let delivered_frames = first_frame + copy.our_inputs.len() as u32;
-        opponent.acknowledged_frames = delivered_frames.min(shared.inputs[shared.seat].frames());
+        let delivered_frames = first_frame + copy.our_inputs[0].len() as u32;
+        opponent.acknowledged_frames =
+            delivered_frames.min(shared.inputs[shared.own.seats[0]].frames());
     }
 
     let played_frames = copies.iter().map(|copy| copy.played_frames).max()?;
     let frames_behind = played_frames.saturating_sub(longest.frames());
+    let frames_behind = frames_behind.min(shared.pacing.window_frames);
     Some(Restored {
         shared,
-        frames_behind: frames_behind.min(G::WINDOW_FRAMES),
+        frames_behind,
     })
+}
+
+/// Where the seats are fixed, nothing depends on a token, and ranks go by seat.
+fn participant(seats: Vec<usize>) -> Participant {
+    Participant {
+        rank: seats[0] as Rank,
+        token: 0,
+        seats,
+    }
 }

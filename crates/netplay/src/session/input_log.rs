@@ -2,10 +2,14 @@
 
 use std::collections::VecDeque;
 
+use twinwell_codec::is_same_input;
 use twinwell_core::Simulation;
+use twinwell_replay::Replay;
 
-use super::history::HISTORY_FRAMES;
-use crate::wire::{MAX_TICK_FRAMES, to_bytes};
+use crate::wire::MAX_TICK_FRAMES;
+
+/// More than any seat's inputs can reach past the confirmed frames, even a joiner's blank ones.
+const KEPT_FRAMES: usize = 320;
 
 pub(super) struct InputLog<G: Simulation> {
     latest: VecDeque<Entry<G::Input>>,
@@ -20,11 +24,16 @@ struct Entry<I> {
 }
 
 impl<G: Simulation> InputLog<G> {
-    pub(super) fn new() -> Self {
-        Self {
+    /// Starts with a seat's last inputs in a replay.
+    pub(super) fn after(replay: &Replay<G>, seat: usize) -> Self {
+        let mut log = Self {
             latest: VecDeque::new(),
-            frames: 0,
+            frames: replay.frames().saturating_sub(KEPT_FRAMES as u32),
+        };
+        while log.frames < replay.frames() {
+            log.push(replay.input(seat, log.frames));
         }
+        log
     }
 
     pub(super) fn frames(&self) -> u32 {
@@ -32,10 +41,15 @@ impl<G: Simulation> InputLog<G> {
     }
 
     pub(super) fn push(&mut self, input: G::Input) {
-        // Equal values can differ in their bytes, as 0.0 and -0.0 do, and a game may tell.
-        let predicted = self.prediction();
-        let is_change = input != predicted || to_bytes(&input) != to_bytes(&predicted);
+        let is_change = !is_same_input(&input, &self.prediction());
         self.push_change(is_change.then_some(input));
+    }
+
+    /// Adds blank inputs, until so many frames have one.
+    pub(super) fn fill_until(&mut self, frames: u32) {
+        while self.frames < frames {
+            self.push(G::Input::default());
+        }
     }
 
     /// `None` adds the predicted input.
@@ -44,7 +58,7 @@ impl<G: Simulation> InputLog<G> {
             input: change.unwrap_or_else(|| self.prediction()),
             is_change: change.is_some(),
         };
-        if self.latest.len() == HISTORY_FRAMES {
+        if self.latest.len() == KEPT_FRAMES {
             self.latest.pop_front();
         }
         self.latest.push_back(entry);

@@ -1,16 +1,20 @@
 //! One online match, from the agreed header to the verdict.
 //!
 //! A match is first `playing` and then `closing`. [`Shared`] holds what both phases need. This file
-//! has what a game reads of it, and `driving` what its room does with it.
+//! has what a game reads of it, and `driving` and `hosting` what its room does with it.
 
 mod answers;
 mod closing;
 mod comparison;
+mod desync;
 mod driving;
 mod ggrs_socket;
 mod handover;
 mod history;
+mod hosting;
 mod input_log;
+mod joining;
+mod membership;
 mod opponent;
 mod playing;
 mod rollback;
@@ -32,7 +36,7 @@ use twinwell_replay::{DesyncReport, Ending, Replay};
 use self::{
     closing::Closing,
     playing::Playing,
-    shared::{Shared, frame_time},
+    shared::{Shared, Stop, frame_time},
 };
 pub(crate) use self::{handover::HandedOver, ticket::Ends};
 pub use self::{
@@ -40,11 +44,14 @@ pub use self::{
     ticket::Ticket,
     turn::{Certainty, Turn},
 };
+use crate::Pacing;
 
 /// A match in a [`Room`](crate::Room), running or ended.
 pub struct Session<G: Simulation> {
     shared: Shared<G>,
     phase: Phase<G>,
+    /// Why we stopped playing, once we have.
+    stop: Option<Stop>,
 }
 
 enum Phase<G: Simulation> {
@@ -54,18 +61,53 @@ enum Phase<G: Simulation> {
 }
 
 impl<G: Simulation> Session<G> {
-    /// The local player's seat.
+    /// The local player's seat, or the first if there are several.
     pub fn seat(&self) -> usize {
-        self.shared.seat
+        self.shared.seat()
+    }
+
+    /// The seats of the local player and their [companions](crate::Profile::companions), in that order.
+    pub fn seats(&self) -> &[usize] {
+        &self.shared.own.seats
+    }
+
+    /// The input delay and the window that the players agreed on.
+    pub fn pacing(&self) -> Pacing {
+        self.shared.pacing
     }
 
     /// The state to draw: the prediction while the match runs, and then its last state.
     pub fn state(&self) -> &G {
         match &self.phase {
             _ if self.has_ended() => self.confirmed_state(),
-            Phase::Playing(playing) => playing.predicted_state(&self.shared),
-            Phase::Closing(closing) => closing.last_prediction(),
+            Phase::Playing(playing) => playing.rollback().state(&self.shared),
+            Phase::Closing(closing) => &closing.last_prediction().state,
         }
+    }
+
+    /// How many frames [`state`](Self::state) has played.
+    pub fn frame(&self) -> u32 {
+        match &self.phase {
+            _ if self.has_ended() => self.replay().frames(),
+            Phase::Playing(playing) => playing.played_frames(),
+            Phase::Closing(closing) => closing.last_prediction().frames,
+        }
+    }
+
+    /// The state one frame before [`state`](Self::state), as corrected by the same rollbacks. Before the
+    /// first frame, and once play has stopped, the two are the same.
+    pub fn previous_state(&self) -> &G {
+        match self.playing() {
+            Some(playing) => playing.rollback().previous_state(&self.shared),
+            None => self.state(),
+        }
+    }
+
+    /// How far to draw from [`previous_state`](Self::previous_state) towards [`state`](Self::state), as of
+    /// the last update: from 0 as a frame is played, to 1 when the next is due. It stays at 1 in a stall.
+    pub fn frame_fraction(&self) -> f32 {
+        self.playing()
+            .map_or(1.0, |playing| playing.frame_fraction(&self.shared))
     }
 
     /// The latest state that no rollback can change.
@@ -81,7 +123,8 @@ impl<G: Simulation> Session<G> {
         self.shared.record.replay()
     }
 
-    /// What happened during the last [`update`](crate::Room::update).
+    /// What happened during the last [`update`](crate::Room::update). An event that is first raised in
+    /// a rollback is listed only once it is confirmed. [Effects](crate::Room::take_effects) come sooner.
     pub fn events(&self) -> &[(G::Event, Certainty)] {
         &self.shared.events
     }
@@ -116,7 +159,7 @@ impl<G: Simulation> Session<G> {
 
     /// After any player has rejoined: what is left of the countdown until play goes on.
     pub fn resumes_in(&self) -> Option<Duration> {
-        self.playing()?.resumes_in(self.shared.now)
+        self.playing()?.resumes_in(&self.shared)
     }
 
     /// What this player needs to [rejoin](crate::Room::rejoin) the match. Store it as the match

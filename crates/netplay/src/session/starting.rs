@@ -10,7 +10,7 @@ use twinwell_core::Simulation;
 
 use super::shared::{Shared, frame_time};
 use crate::{
-    Transport,
+    outbox::Outbox,
     timer::Timer,
     wire::{Datagram, Waiting, to_bytes},
 };
@@ -24,23 +24,23 @@ pub(super) struct Starting {
     countdown: Duration,
     /// A player who rejoins begins this much early, to play the frames that the others predicted.
     head_start: Duration,
-    /// For each opponent: when the two of us can begin, once that is known.
-    starts: Vec<Option<Duration>>,
     next_send: Duration,
 }
 
 impl Starting {
-    pub(super) fn new_match<G: Simulation>(shared: &Shared<G>) -> Self {
+    pub(super) fn new_match<G: Simulation>(shared: &mut Shared<G>) -> Self {
+        for opponent in &mut shared.opponents {
+            opponent.start = None;
+        }
         Self {
             ready_at: shared.now,
             countdown: Duration::ZERO,
             head_start: Duration::ZERO,
-            starts: vec![None; shared.opponents.len()],
             next_send: shared.now,
         }
     }
 
-    pub(super) fn resumption<G: Simulation>(shared: &Shared<G>, frames_behind: u32) -> Self {
+    pub(super) fn resumption<G: Simulation>(shared: &mut Shared<G>, frames_behind: u32) -> Self {
         Self {
             countdown: Timer::Countdown.duration(),
             head_start: frame_time::<G>() * frames_behind,
@@ -53,17 +53,21 @@ impl Starting {
     }
 
     /// What is left of the countdown, once every player has been heard.
-    pub(super) fn countdown(&self, now: Duration) -> Option<Duration> {
+    pub(super) fn countdown<G: Simulation>(&self, shared: &Shared<G>) -> Option<Duration> {
         if !self.is_resumption() {
             return None;
         }
-        Some(self.own_start()?.saturating_sub(now).min(self.countdown))
+        Some(
+            self.own_start(shared)?
+                .saturating_sub(shared.now)
+                .min(self.countdown),
+        )
     }
 
     /// Both sides come to the same answer, since each can tell when the other was ready.
     pub(super) fn on_waiting<G: Simulation>(
-        &mut self,
-        shared: &Shared<G>,
+        &self,
+        shared: &mut Shared<G>,
         opponent: usize,
         waiting: Waiting,
     ) {
@@ -73,48 +77,44 @@ impl Starting {
         let waited = Duration::from_millis(waiting.waited_ms.into());
         let they_were_ready_at = shared.now.saturating_sub(round_trip / 2 + waited);
         let both_ready_at = self.ready_at.max(they_were_ready_at);
-        self.starts[opponent] = Some(both_ready_at + round_trip + MARGIN + self.countdown);
-    }
-
-    /// The opponent has begun already.
-    pub(super) fn on_tick(&mut self, opponent: usize, now: Duration) {
-        self.starts[opponent].get_or_insert(now);
+        shared.opponents[opponent].start =
+            Some(both_ready_at + round_trip + MARGIN + self.countdown);
     }
 
     /// Returns the moment at which our next frame began, once that has come.
     pub(super) fn update<G: Simulation>(
         &mut self,
         shared: &Shared<G>,
-        transport: &mut dyn Transport,
+        outbox: &mut Outbox,
     ) -> Option<Duration> {
-        if let Some(start) = self.own_start()
+        if let Some(start) = self.own_start(shared)
             && start <= shared.now
         {
             return Some(start);
         }
         if shared.now >= self.next_send {
             self.next_send = shared.now + frame_time::<G>();
-            self.send_waiting(shared, transport);
+            self.send_waiting(shared, outbox);
         }
         None
     }
 
-    fn own_start(&self) -> Option<Duration> {
+    fn own_start<G: Simulation>(&self, shared: &Shared<G>) -> Option<Duration> {
         let mut latest = self.ready_at;
-        for &start in &self.starts {
-            latest = latest.max(start?);
+        for opponent in &shared.opponents {
+            latest = latest.max(opponent.start?);
         }
         Some(latest.saturating_sub(self.head_start))
     }
 
-    fn send_waiting<G: Simulation>(&self, shared: &Shared<G>, transport: &mut dyn Transport) {
+    fn send_waiting<G: Simulation>(&self, shared: &Shared<G>, outbox: &mut Outbox) {
         for opponent in &shared.opponents {
             let waiting = Waiting {
                 match_id: shared.id,
                 waited_ms: (shared.now - self.ready_at).as_millis() as u32,
                 timing: opponent.sync.timing(shared.now),
             };
-            opponent.send_unreliably(to_bytes(&Datagram::Waiting(waiting)), transport);
+            opponent.send_unreliably(to_bytes(&Datagram::Waiting(waiting)), outbox);
         }
     }
 }

@@ -8,21 +8,22 @@ use twinwell_replay::{Ending, Header, Replay};
 
 use super::{Certainty, Phase, Session, Ticket};
 use crate::{
-    Channel, Incoming, PeerId, Transport,
+    Channel, Incoming, Pacing, PeerId, Transport,
+    outbox::Outbox,
     test_game::{Bug, Tally, with_bug},
-    timer::Timer,
-    wire::{Message, is_tick, to_bytes},
+    timer::Waits,
+    wire::{Message, Participant, is_tick, to_bytes},
 };
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const MATCH_ID: u32 = 7;
 const WINDOW: u32 = Tally::<1>::WINDOW_FRAMES;
 
-/// Keeps what a session sends, until the test delivers it.
+/// What a session has sent.
 #[derive(Default)]
-struct Outbox(VecDeque<(Channel, Vec<u8>)>);
+struct Packets(VecDeque<(Channel, Vec<u8>)>);
 
-impl Transport for Outbox {
+impl Transport for Packets {
     fn poll(&mut self, _now: Duration) -> Option<Incoming> {
         None
     }
@@ -48,9 +49,20 @@ struct Side {
 impl Side {
     fn new(seat: usize, frames: u32) -> Self {
         let replay = Replay::new(Header::new(frames, 1)).unwrap();
-        let ticket = Ticket::new(MATCH_ID, seat, vec![[0; 32]; 2]);
+        let participant = |seat: usize| Participant {
+            rank: seat as u32,
+            token: 0,
+            seats: vec![seat],
+        };
+        let ticket = Ticket::new(
+            MATCH_ID,
+            seat,
+            Pacing::default_of::<Tally>(),
+            &[(&[0], [0; 32]), (&[1], [0; 32])],
+        );
+        let others = vec![(participant(1 - seat), PeerId(0))];
         Self {
-            session: Session::new(ticket, replay, &[PeerId(0)], Duration::ZERO),
+            session: Session::new(ticket, replay, participant(seat), others, Duration::ZERO),
             outbox: Outbox::default(),
             is_held: false,
             next_input: 0,
@@ -59,16 +71,16 @@ impl Side {
         }
     }
 
-    fn take_sent(&mut self) -> Outbox {
-        if self.is_held {
-            Outbox::default()
-        } else {
-            std::mem::take(&mut self.outbox)
+    fn take_sent(&mut self) -> Packets {
+        let mut packets = Packets::default();
+        if !self.is_held {
+            self.outbox.flush(&mut packets, Duration::ZERO);
         }
+        packets
     }
 
-    fn update(&mut self, now: Duration, received: Outbox) {
-        self.session.begin_update(now, Timer::GiveUp.duration());
+    fn update(&mut self, now: Duration, received: Packets) {
+        self.session.begin_update(now, Waits::default());
         for (channel, bytes) in received.0 {
             match channel {
                 Channel::Unreliable if is_tick(&bytes) => self.session.on_tick(PeerId(0), &bytes),

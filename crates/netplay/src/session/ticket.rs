@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use twinwell_codec::decode;
 
-use crate::wire::{Claim, MAX_SEATS, MatchId, Token, to_bytes};
+use crate::{
+    Pacing,
+    wire::{Claim, MAX_SEATS, MatchId, Token, to_bytes},
+};
 
 /// Starts a stored ticket. The last byte is the format's version.
 const MAGIC: &[u8; 5] = b"TWTK\x01";
@@ -20,7 +23,11 @@ const MAGIC: &[u8; 5] = b"TWTK\x01";
 pub struct Ticket {
     match_id: MatchId,
     seat: u8,
-    /// The key that we share with each seat. Our own seat's is unused.
+    pacing: Pacing,
+    /// For each seat, the first seat of the peer who has it.
+    owners: Vec<u8>,
+    /// The key that we share with each seat's peer. Our own is unused. Where the rest play on without
+    /// a player, there are neither keys nor owners: that player comes back as a newcomer.
     keys: Vec<[u8; 32]>,
 }
 
@@ -52,21 +59,71 @@ impl Ticket {
     /// `None` if the bytes are not a ticket.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let ticket: Self = decode(bytes.strip_prefix(MAGIC)?)?;
-        let is_valid = ticket.seat() < ticket.seats() && ticket.seats() <= MAX_SEATS;
+        let is_owner = |seat: u8| ticket.owners.get(usize::from(seat)) == Some(&seat);
+        let is_valid = ticket.seats() <= MAX_SEATS
+            && ticket.owners.len() == ticket.seats()
+            && ticket.owners.iter().all(|&owner| is_owner(owner))
+            && ticket
+                .owners
+                .iter()
+                .zip(0..)
+                .all(|(&owner, seat)| owner <= seat)
+            && (is_owner(ticket.seat) || ticket.keys.is_empty());
         is_valid.then_some(ticket)
     }
 
-    /// The seat that it is for.
+    /// The seat that it is for, or the first of them.
     pub fn seat(&self) -> usize {
         self.seat.into()
     }
 
-    pub(crate) fn new(match_id: MatchId, seat: usize, keys: Vec<[u8; 32]>) -> Self {
+    /// `peers` has each peer's seats, and the key that we share with it, in seat order.
+    pub(crate) fn new(
+        match_id: MatchId,
+        seat: usize,
+        pacing: Pacing,
+        peers: &[(&[usize], [u8; 32])],
+    ) -> Self {
+        let mut ticket = Self::without_keys(match_id, seat, pacing);
+        for &(seats, key) in peers {
+            for _ in seats {
+                ticket.owners.push(seats[0] as u8);
+                ticket.keys.push(key);
+            }
+        }
+        ticket
+    }
+
+    pub(crate) fn without_keys(match_id: MatchId, seat: usize, pacing: Pacing) -> Self {
         Self {
             match_id,
             seat: seat as u8,
-            keys,
+            pacing,
+            owners: Vec::new(),
+            keys: Vec::new(),
         }
+    }
+
+    pub(crate) fn has_keys(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    pub(crate) fn pacing(&self) -> Pacing {
+        self.pacing
+    }
+
+    /// The seats of the peer whose first seat this is. Empty if there is no such peer.
+    pub(crate) fn seats_of(&self, first_seat: usize) -> Vec<usize> {
+        let seats = 0..self.seats();
+        seats
+            .filter(|&seat| usize::from(self.owners[seat]) == first_seat)
+            .collect()
+    }
+
+    /// How many other peers the match has.
+    pub(crate) fn opponents(&self) -> usize {
+        let first_seats = (0..self.seats()).filter(|&seat| usize::from(self.owners[seat]) == seat);
+        first_seats.count().saturating_sub(1)
     }
 
     pub(crate) fn match_id(&self) -> MatchId {
@@ -93,7 +150,10 @@ impl Ticket {
 
     /// Whether the claim is by another player of this match.
     pub(crate) fn accepts(&self, claim: &Claim, ends: Ends) -> bool {
-        if claim.match_id != self.match_id || claim.seat == self.seat {
+        if claim.match_id != self.match_id
+            || claim.seat == self.seat
+            || self.seats_of(claim.seat.into()).is_empty()
+        {
             return false;
         }
         let key = self.keys.get(usize::from(claim.seat));
@@ -132,7 +192,11 @@ mod tests {
     /// Seats 0 and 1 share key 1, seats 0 and 2 key 2, and seats 1 and 2 key 3.
     fn tickets() -> [Ticket; 3] {
         let keys = [[0, 1, 2], [1, 0, 3], [2, 3, 0]];
-        [0, 1, 2].map(|seat| Ticket::new(7, seat, keys[seat].map(|key| [key; 32]).into()))
+        [0, 1, 2].map(|seat| {
+            let seats = [[0], [1], [2]];
+            let peers = [0, 1, 2].map(|other| (&seats[other][..], [keys[seat][other]; 32]));
+            Ticket::new(7, seat, Pacing::new(0, 8), &peers)
+        })
     }
 
     #[test]

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use crate::wire::Timing;
+use crate::{ping::Ping, wire::Timing};
 
 /// Stretch for each frame of difference. Any more would overshoot at a round trip of half a second.
 const GAIN: f64 = 0.005;
@@ -19,47 +19,20 @@ const MAX_STRETCH: f64 = 0.04;
 // How many samples each moving average follows.
 const LEAD_SAMPLES: f64 = 8.0;
 const SLOW_SAMPLES: f64 = 400.0;
-const PING_SAMPLES: u8 = 32;
-
-/// Timestamps wrap, so after this long any timestamp counts as newer than the last.
-const TIMESTAMP_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub(super) struct TimeSync {
     lead: f64,
+    /// What the other player last told us.
+    their_lead: Option<f64>,
     slow_difference: f64,
-    newest: Option<Report>,
-    ping_ms: Option<f64>,
-    ping_samples: u8,
-}
-
-/// What the other player last told us.
-#[derive(Clone, Copy)]
-struct Report {
-    lead: f64,
-    sent_ms: u16,
-    received_at: Duration,
+    ping: Ping,
 }
 
 impl TimeSync {
     pub(super) fn on_timing(&mut self, timing: Timing, now: Duration) {
-        let was_overtaken = self.newest.is_some_and(|newest| {
-            wrapped_difference(timing.sent_ms, newest.sent_ms) < 0
-                && now < newest.received_at + TIMESTAMP_LIFE
-        });
-        if !was_overtaken {
-            self.newest = Some(Report {
-                lead: f64::from(timing.lead_sixteenths) / 16.0,
-                sent_ms: timing.sent_ms,
-                received_at: now,
-            });
-        }
-
-        if let Some(echo_ms) = timing.echo_ms {
-            let sample = f64::from(wrapped_difference(wrapped_ms(now), echo_ms).max(0));
-            let ping_ms = self.ping_ms.get_or_insert(sample);
-            self.ping_samples = (self.ping_samples + 1).min(PING_SAMPLES);
-            *ping_ms += (sample - *ping_ms) / f64::from(self.ping_samples);
+        if self.ping.on_stamps(timing.stamps, now) {
+            self.their_lead = Some(f64::from(timing.lead_sixteenths) / 16.0);
         }
     }
 
@@ -73,13 +46,8 @@ impl TimeSync {
 
     /// What to tell the other player.
     pub(super) fn timing(&self, now: Duration) -> Timing {
-        let echo_ms = self.newest.map(|newest| {
-            let held_for = now.saturating_sub(newest.received_at);
-            newest.sent_ms.wrapping_add(wrapped_ms(held_for))
-        });
         Timing {
-            sent_ms: wrapped_ms(now),
-            echo_ms,
+            stamps: self.ping.stamps(now),
             lead_sixteenths: (self.lead * 16.0) as i16,
         }
     }
@@ -91,18 +59,10 @@ impl TimeSync {
     }
 
     pub(super) fn round_trip(&self) -> Option<Duration> {
-        self.ping_ms.map(|ms| Duration::from_secs_f64(ms / 1000.0))
+        self.ping.round_trip()
     }
 
     fn difference(&self) -> f64 {
-        self.newest.map_or(0.0, |theirs| self.lead - theirs.lead)
+        self.their_lead.map_or(0.0, |theirs| self.lead - theirs)
     }
-}
-
-fn wrapped_ms(time: Duration) -> u16 {
-    time.as_millis() as u16
-}
-
-fn wrapped_difference(later_ms: u16, earlier_ms: u16) -> i16 {
-    later_ms.wrapping_sub(earlier_ms) as i16
 }

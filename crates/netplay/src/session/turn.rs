@@ -11,7 +11,7 @@ pub struct Turn<'a, G: Simulation> {
     pub setup: &'a G::Setup,
     /// The state before the frame, as predicted.
     pub state: &'a G,
-    /// The local player's seat.
+    /// The seat whose input is wanted. Each local player is asked in turn.
     pub seat: usize,
     /// The time that the frame covers, on the clock given to [`Room::update`](crate::Room::update).
     pub span: Range<Duration>,

@@ -36,8 +36,8 @@ impl<G: Simulation> Transport for Planted<G> {
         if self.is_faulty && channel == Channel::Unreliable && is_tick(&bytes) {
             // The first byte holds all of the match's id that a tick has.
             let match_id = bytes[0].into();
-            if let Some(mut tick) = Tick::<G::Input>::decode(&bytes, match_id, 0) {
-                tick.inputs.fill(None);
+            if let Some(mut tick) = Tick::<G::Input>::decode(&bytes, match_id, 1, 0) {
+                tick.inputs[0].fill(None);
                 bytes = tick.encode(match_id);
             }
         }

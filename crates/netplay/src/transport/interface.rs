@@ -119,3 +119,29 @@ pub trait Transport {
     /// Otherwise a match stays on a relay that carries it, and a broken pairing is not queued again.
     fn advise(&mut self, _advice: Advice) {}
 }
+
+macro_rules! transport_for_box {
+    ($boxed:ty) => {
+        impl Transport for $boxed {
+            fn poll(&mut self, now: Duration) -> Option<Incoming> {
+                (**self).poll(now)
+            }
+
+            fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
+                (**self).send(peer, channel, bytes);
+            }
+
+            fn disconnect(&mut self, peer: PeerId) {
+                (**self).disconnect(peer);
+            }
+
+            fn advise(&mut self, advice: Advice) {
+                (**self).advise(advice);
+            }
+        }
+    };
+}
+
+// Not for every `Box<T>`, which would clash with a game's own `impl Transport for Box<ItsType>`.
+transport_for_box!(Box<dyn Transport>);
+transport_for_box!(Box<dyn Transport + Send>);

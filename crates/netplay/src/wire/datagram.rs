@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::message::MatchId;
+use super::ids::MatchId;
 
 /// The order of the variants is part of the protocol. There is room for 128 below a tick's first byte.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Datagram {
-    Heartbeat,
+    Heartbeat(Stamps),
     Waiting(Waiting),
     /// A copy of `Message::Decided`, whose sender may not stay to send it again.
     Decided {
@@ -25,11 +25,16 @@ pub(crate) struct Waiting {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Timing {
+pub(crate) struct Stamps {
     /// The sender's clock, wrapping.
     pub(crate) sent_ms: u16,
     /// The last `sent_ms` that the sender heard, plus how long ago it heard it.
     pub(crate) echo_ms: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timing {
+    pub(crate) stamps: Stamps,
     /// How far the sender runs ahead of the inputs that it has from the receiver, in sixteenths of
     /// a frame.
     pub(crate) lead_sixteenths: i16,

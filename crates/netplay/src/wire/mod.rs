@@ -6,6 +6,8 @@
 mod datagram;
 mod encoding;
 mod greeting;
+mod ids;
+mod membership;
 mod message;
 #[cfg(test)]
 mod tests;
@@ -14,12 +16,15 @@ mod tick;
 #[cfg(feature = "webrtc")]
 pub(crate) use self::greeting::PROTOCOL_VERSION;
 pub(crate) use self::{
-    datagram::{Datagram, Timing, Waiting},
+    datagram::{Datagram, Stamps, Timing, Waiting},
     encoding::{read, to_bytes},
     greeting::{Greeting, Token, another_version},
+    ids::{MatchId, SetupHash},
+    membership::{Admission, Joiner, Leaver, Motion, Participant, Rank, Snapshot, ViewChange},
     message::{
-        Checkpoint, Claim, Close, End, Entry, Handover, MAX_MESSAGE_BYTES, MAX_SEATS,
-        MAX_SETUP_BYTES, MatchId, Message, Part, Reason, Reveal, Start, Status,
+        Activity, Checkpoint, Claim, Close, End, Entry, FRAGMENT_BYTES, Fragment, Handover,
+        MAX_MESSAGE_BYTES, MAX_PACKET_BYTES, MAX_SEATS, MAX_STATE_BYTES, Message, Part, Reason,
+        Reveal, Start, Status, Stretch,
     },
     tick::{FrameChecksum, MAX_TICK_FRAMES, Tick, is_tick},
 };

@@ -9,7 +9,7 @@ fn example_tick() -> Tick<u16> {
     Tick {
         received_frames: 298,
         first_frame: 300,
-        inputs: vec![None, None, Some(9), None],
+        inputs: vec![vec![None, None, Some(9), None]],
         timing: None,
         checksum: None,
     }
@@ -24,11 +24,13 @@ fn messages_keep_their_bytes_within_a_protocol_version() {
     );
     assert_eq!(to_bytes(&Message::Goodbye), [6]);
     assert_eq!(to_bytes(&Message::Decided { match_id: 7 }), [13, 7]);
-    assert_eq!(to_bytes(&Message::ReplayBytes(vec![9])), [16, 1, 9]);
+    assert_eq!(to_bytes(&Message::Game(vec![9])), [21, 1, 9]);
 
     let timing = Timing {
-        sent_ms: 1,
-        echo_ms: Some(2),
+        stamps: Stamps {
+            sent_ms: 1,
+            echo_ms: Some(2),
+        },
         lead_sixteenths: -1,
     };
     let waiting = Waiting {
@@ -60,7 +62,7 @@ fn options_that_a_later_version_adds_are_skipped() {
     let message = read(&extended(to_bytes(&Message::Cancel { match_id: 7 })));
     assert!(matches!(message, Some(Message::Cancel { match_id: 7 })));
 
-    let tick = Tick::decode(&extended(example_tick().encode(7)), 7, 300);
+    let tick = Tick::decode(&extended(example_tick().encode(7)), 7, 1, 300);
     assert_eq!(tick, Some(example_tick()));
 }
 
@@ -78,19 +80,24 @@ fn any_tick_survives_the_trip_at_any_frame() {
     for _ in 0..2000 {
         let first_frame = 128 + 65_536 * rng.below(3) + rng.below(2) * rng.below(65_536);
         let first_frame = first_frame + rng.below(2) * (65_536 - 200);
-        let mut inputs = Vec::new();
+        let seats = 1 + rng.below(3) as usize;
+        let mut inputs = vec![Vec::new(); seats];
         let one_change_in = 1 + rng.below(200);
         for _ in 0..rng.below(MAX_TICK_FRAMES as u32 + 1) {
-            let is_change = rng.below(one_change_in) == 0;
-            inputs.push(is_change.then(|| "x".repeat(rng.below(5) as usize)));
+            for inputs in &mut inputs {
+                let is_change = rng.below(one_change_in) == 0;
+                inputs.push(is_change.then(|| "x".repeat(rng.below(5) as usize)));
+            }
         }
         let tick = Tick {
             received_frames: first_frame.saturating_add_signed(rng.between(-100, 100)),
             first_frame,
             inputs,
             timing: (rng.below(2) == 0).then(|| Timing {
-                sent_ms: rng.next_u32() as u16,
-                echo_ms: (rng.below(2) == 0).then(|| rng.next_u32() as u16),
+                stamps: Stamps {
+                    sent_ms: rng.next_u32() as u16,
+                    echo_ms: (rng.below(2) == 0).then(|| rng.next_u32() as u16),
+                },
                 lead_sixteenths: rng.next_u32() as i16,
             }),
             checksum: (rng.below(2) == 0).then(|| FrameChecksum {
@@ -103,9 +110,12 @@ fn any_tick_survives_the_trip_at_any_frame() {
         assert!(is_tick(&bytes));
 
         let near_frame = first_frame + rng.below(30_000);
-        assert_eq!(Tick::decode(&bytes, match_id, near_frame), Some(tick));
         assert_eq!(
-            Tick::<String>::decode(&bytes, match_id ^ 1, near_frame),
+            Tick::decode(&bytes, match_id, seats, near_frame),
+            Some(tick)
+        );
+        assert_eq!(
+            Tick::<String>::decode(&bytes, match_id ^ 1, seats, near_frame),
             None
         );
     }
@@ -115,8 +125,12 @@ fn any_tick_survives_the_trip_at_any_frame() {
 fn a_tick_that_is_cut_short_or_too_long_is_refused() {
     let bytes = example_tick().encode(7);
     for length in 0..bytes.len() {
-        assert_eq!(Tick::<u16>::decode(&bytes[..length], 7, 300), None);
+        assert_eq!(Tick::<u16>::decode(&bytes[..length], 7, 1, 300), None);
     }
     let too_long = [0x87, 0, 0, 0, 0xFF, 9, 0];
-    assert_eq!(Tick::<u16>::decode(&too_long, 7, 0), None);
+    assert_eq!(Tick::<u16>::decode(&too_long, 7, 1, 0), None);
+
+    let mut tick = example_tick();
+    tick.inputs.push(vec![None]);
+    assert_eq!(Tick::<u16>::decode(&tick.encode(7), 7, 2, 300), None);
 }

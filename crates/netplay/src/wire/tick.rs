@@ -11,12 +11,17 @@
 //! | 1 | `received_frames` − `first_frame`, signed |
 //! | any | for each *change*: 128 + how many predicted inputs precede it, and then the input |
 //! | 1 | how many predicted inputs follow the last change |
+//! | any | those two again, for each further seat that the sender has |
 //! | any | options: each is a tag, a length, and that many bytes |
 
 use serde::{Serialize, de::DeserializeOwned};
-use twinwell_codec::decode_prefix;
+use twinwell_codec::{MAX_INPUT_BYTES, decode_prefix};
 
-use super::{datagram::Timing, encoding::to_bytes, message::MatchId};
+use super::{
+    datagram::{Stamps, Timing},
+    encoding::to_bytes,
+    ids::MatchId,
+};
 
 /// More than the largest window and input delay leave unacknowledged.
 pub(crate) const MAX_TICK_FRAMES: usize = 127;
@@ -31,8 +36,9 @@ pub(crate) struct Tick<I> {
     /// How many of the receiver's inputs the sender has.
     pub(crate) received_frames: u32,
     pub(crate) first_frame: u32,
-    /// The sender's inputs from that frame on. `None` is one that equals its prediction.
-    pub(crate) inputs: Vec<Option<I>>,
+    /// For each of the sender's seats, equally many inputs from that frame on. `None` is one that
+    /// equals its prediction.
+    pub(crate) inputs: Vec<Vec<Option<I>>>,
     pub(crate) timing: Option<Timing>,
     pub(crate) checksum: Option<FrameChecksum>,
 }
@@ -50,8 +56,12 @@ pub(crate) fn is_tick(packet: &[u8]) -> bool {
 }
 
 impl<I: Serialize + DeserializeOwned> Tick<I> {
+    /// The frame after its last input.
+    pub(crate) fn end_frame(&self) -> u32 {
+        self.first_frame + self.inputs.first().map_or(0, Vec::len) as u32
+    }
+
     pub(crate) fn encode(&self, match_id: MatchId) -> Vec<u8> {
-        debug_assert!(self.inputs.len() <= MAX_TICK_FRAMES);
         let mut bytes = Vec::with_capacity(USUAL_BYTES);
         bytes.push(first_byte(match_id));
         bytes.extend((self.first_frame as u16).to_le_bytes());
@@ -59,26 +69,16 @@ impl<I: Serialize + DeserializeOwned> Tick<I> {
         let difference = i64::from(self.received_frames) - i64::from(self.first_frame);
         bytes.push(difference.clamp(i8::MIN.into(), i8::MAX.into()) as u8);
 
-        let mut predicted = 0;
-        for input in &self.inputs {
-            match input {
-                None => predicted += 1,
-                Some(change) => {
-                    bytes.push(HIGH_BIT | predicted);
-                    bytes.extend(to_bytes(change));
-                    predicted = 0;
-                }
-            }
+        for inputs in &self.inputs {
+            put_inputs(&mut bytes, inputs);
         }
-        bytes.push(predicted);
 
         if let Some(timing) = self.timing {
+            let Stamps { sent_ms, echo_ms } = timing.stamps;
             let lead = timing.lead_sixteenths as u16;
-            match timing.echo_ms {
-                Some(echo_ms) => {
-                    put_option(&mut bytes, TIMING_TAG, &[timing.sent_ms, lead, echo_ms])
-                }
-                None => put_option(&mut bytes, TIMING_TAG, &[timing.sent_ms, lead]),
+            match echo_ms {
+                Some(echo_ms) => put_option(&mut bytes, TIMING_TAG, &[sent_ms, lead, echo_ms]),
+                None => put_option(&mut bytes, TIMING_TAG, &[sent_ms, lead]),
             }
         }
         if let Some(FrameChecksum { frame, checksum }) = self.checksum {
@@ -90,16 +90,26 @@ impl<I: Serialize + DeserializeOwned> Tick<I> {
 
     /// `None` if the bytes are malformed, or are of another match. A frame's missing bits are taken
     /// from `near_frame`.
-    pub(crate) fn decode(mut bytes: &[u8], match_id: MatchId, near_frame: u32) -> Option<Self> {
+    pub(crate) fn decode(
+        mut bytes: &[u8],
+        match_id: MatchId,
+        seats: usize,
+        near_frame: u32,
+    ) -> Option<Self> {
         if *bytes.split_off_first()? != first_byte(match_id) {
             return None;
         }
         let first_frame = widen_frame(take_word(&mut bytes)?, near_frame)?;
         let difference = *bytes.split_off_first()? as i8;
+        let inputs = (0..seats).map(|_| take_inputs(&mut bytes));
+        let inputs: Vec<_> = inputs.collect::<Option<_>>()?;
+        if inputs.iter().any(|seat| seat.len() != inputs[0].len()) {
+            return None;
+        }
         let mut tick = Self {
             received_frames: first_frame.checked_add_signed(difference.into())?,
             first_frame,
-            inputs: take_inputs(&mut bytes)?,
+            inputs,
             timing: None,
             checksum: None,
         };
@@ -121,6 +131,22 @@ fn first_byte(match_id: MatchId) -> u8 {
     HIGH_BIT | match_id as u8
 }
 
+fn put_inputs<I: Serialize>(bytes: &mut Vec<u8>, inputs: &[Option<I>]) {
+    debug_assert!(inputs.len() <= MAX_TICK_FRAMES);
+    let mut predicted = 0;
+    for input in inputs {
+        match input {
+            None => predicted += 1,
+            Some(change) => {
+                bytes.push(HIGH_BIT | predicted);
+                bytes.extend(to_bytes(change));
+                predicted = 0;
+            }
+        }
+    }
+    bytes.push(predicted);
+}
+
 fn put_option(bytes: &mut Vec<u8>, tag: u8, words: &[u16]) {
     bytes.extend([tag, size_of_val(words) as u8]);
     for word in words {
@@ -135,7 +161,7 @@ fn take_inputs<I: DeserializeOwned>(bytes: &mut &[u8]) -> Option<Vec<Option<I>>>
         let has_change = run >= HIGH_BIT;
         inputs.resize_with(inputs.len() + usize::from(run & !HIGH_BIT), || None);
         if has_change {
-            let (change, length) = decode_prefix(bytes)?;
+            let (change, length) = decode_prefix(&bytes[..bytes.len().min(MAX_INPUT_BYTES)])?;
             *bytes = &bytes[length..];
             inputs.push(Some(change));
         }
@@ -149,10 +175,12 @@ fn take_inputs<I: DeserializeOwned>(bytes: &mut &[u8]) -> Option<Vec<Option<I>>>
 }
 
 fn read_timing(mut value: &[u8]) -> Option<Timing> {
+    let sent_ms = take_word(&mut value)?;
+    let lead_sixteenths = take_word(&mut value)? as i16;
+    let echo_ms = take_word(&mut value);
     Some(Timing {
-        sent_ms: take_word(&mut value)?,
-        lead_sixteenths: take_word(&mut value)? as i16,
-        echo_ms: take_word(&mut value),
+        stamps: Stamps { sent_ms, echo_ms },
+        lead_sixteenths,
     })
 }
 

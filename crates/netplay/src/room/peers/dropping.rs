@@ -33,7 +33,7 @@ impl Peers {
             .refused
             .extract_if(.., |refused| refused.disconnect_at.has_passed(now))
         {
-            self.transport.disconnect(refused.peer);
+            self.outbox.disconnect(refused.peer);
         }
         // Backwards, since a peer may be removed on the way.
         for index in (0..self.present.len()).rev() {
@@ -43,8 +43,9 @@ impl Peers {
             if !is_needed(id) && (is_silent || peer.has_missed_greeting(now)) {
                 self.on_silent(index);
             } else if peer.is_connected() && !gets_ticks(id) {
-                self.transport
-                    .send(id, Channel::Unreliable, to_bytes(&Datagram::Heartbeat));
+                let heartbeat = Datagram::Heartbeat(peer.ping.stamps(now));
+                self.outbox
+                    .send(id, Channel::Unreliable, to_bytes(&heartbeat));
             }
         }
     }
@@ -67,7 +68,7 @@ impl Peers {
     /// Call this while we are short of players. Any of the lost may be one, and may still be there.
     pub(in crate::room) fn look_for_lost_peers(&mut self) {
         for peer in self.lost.drain(..) {
-            self.transport.advise(Advice::Missing(peer));
+            self.outbox.advise(Advice::Missing(peer));
         }
     }
 
@@ -90,7 +91,7 @@ impl Peers {
     pub(super) fn disconnect(&mut self, id: PeerId, departure: Departure, why: &str) {
         let may_be_player = self.players().any(|peer| peer.id == id);
         if self.remove(id, departure, why) {
-            self.transport.disconnect(id);
+            self.outbox.disconnect(id);
             if departure == Departure::Lost && may_be_player {
                 self.lost.truncate(MAX_LOST - 1);
                 self.lost.push_front(id);

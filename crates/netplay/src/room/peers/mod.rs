@@ -1,23 +1,24 @@
-//! Who else is in the room. This owns the transport: it greets each peer, drops those that are
+//! Who else is in the room. This greets each peer, drops those that are
 //! incompatible or silent, and turns the bytes of the rest into [`PeerEvent`]s.
 
 mod dropping;
 mod receiving;
+mod statuses;
 
 use std::{collections::VecDeque, time::Duration};
-
-use tracing::debug;
 
 use super::{
     feed::Feed,
     meeting::{Meeting, Stage},
     peer::{Identity, Peer},
+    setup::EncodedSetup,
 };
 use crate::{
     Advice, Channel, Error, PeerId, Transport,
+    outbox::Outbox,
     session::Ends,
     timer::{Deadline, Timer},
-    wire::{Datagram, Greeting, Message, Status, Token, to_bytes},
+    wire::{Datagram, Greeting, Message, Token, to_bytes},
 };
 
 pub(super) enum PeerEvent {
@@ -28,6 +29,8 @@ pub(super) enum PeerEvent {
     Datagram(PeerId, Datagram),
     /// Only a player's messages are passed on.
     Message(PeerId, Message),
+    /// From a player or a spectator.
+    GameMessage(PeerId, Vec<u8>),
     Gone {
         peer: PeerId,
         token: Option<Token>,
@@ -46,8 +49,10 @@ pub(super) enum Departure {
 
 pub(super) struct Peers {
     pub(super) meeting: Meeting,
-    transport: Box<dyn Transport>,
+    outbox: Outbox,
     greeting: Greeting,
+    /// The one that our last status named.
+    own_setup: Option<EncodedSetup>,
     /// In the order in which we found them.
     present: Vec<Peer>,
     refused: Vec<Refused>,
@@ -65,11 +70,12 @@ struct Refused {
 }
 
 impl Peers {
-    pub(super) fn new(transport: Box<dyn Transport>, greeting: Greeting) -> Self {
+    pub(super) fn new(greeting: Greeting) -> Self {
         Self {
             meeting: Meeting::default(),
-            transport,
+            outbox: Outbox::default(),
             greeting,
+            own_setup: None,
             present: Vec::new(),
             refused: Vec::new(),
             lost: VecDeque::new(),
@@ -92,8 +98,21 @@ impl Peers {
         self.iter().find(|peer| peer.id == id)
     }
 
-    pub(super) fn transport(&mut self) -> &mut dyn Transport {
-        &mut *self.transport
+    /// The connected player who has this token.
+    pub(super) fn find_player(&self, token: Token) -> Option<PeerId> {
+        let mut connected = self.players().filter(|peer| peer.is_connected());
+        connected
+            .find(|peer| peer.token() == Some(token))
+            .map(|peer| peer.id)
+    }
+
+    /// How many seats the players need between them.
+    pub(super) fn seats(&self) -> usize {
+        self.players().map(Peer::seats).sum()
+    }
+
+    pub(super) fn outbox(&mut self) -> &mut Outbox {
+        &mut self.outbox
     }
 
     pub(super) fn stage(&self) -> Stage {
@@ -127,15 +146,13 @@ impl Peers {
     /// A peer that is not connected yet gets nothing.
     pub(super) fn tell(&mut self, id: PeerId, message: &Message) {
         if self.get(id).is_some_and(Peer::is_connected) {
-            self.transport
-                .send(id, Channel::Reliable, to_bytes(message));
+            self.outbox.tell(id, message);
         }
     }
 
     pub(super) fn tell_all(&mut self, message: &Message) {
         for peer in self.present.iter().filter(|peer| peer.is_greeted()) {
-            self.transport
-                .send(peer.id, Channel::Reliable, to_bytes(message));
+            self.outbox.tell(peer.id, message);
         }
     }
 
@@ -145,8 +162,7 @@ impl Peers {
             if let Identity::Spectator { feed, .. } = &mut peer.identity
                 && let Some(message) = next(feed)
             {
-                self.transport
-                    .send(peer.id, Channel::Reliable, to_bytes(&message));
+                self.outbox.tell(peer.id, &message);
             }
         }
     }
@@ -156,36 +172,20 @@ impl Peers {
         for peer in self.present.iter_mut().filter(|peer| !peer.is_spectator()) {
             if has_seat(peer) && peer.status().is_some() && !peer.is_seated {
                 peer.is_seated = true;
-                self.transport.advise(Advice::Seated(peer.id));
+                self.outbox.advise(Advice::Seated(peer.id));
             }
         }
     }
 
-    pub(super) fn set_status(&mut self, id: PeerId, status: Status) {
-        let Some(Identity::Player(player)) = self.get_mut(id).map(|peer| &mut peer.identity) else {
-            return;
-        };
-        if status.entry.token != player.token {
-            self.turn_away(id, Error::Protocol("spoke for another player".into()));
-            return;
+    /// The goodbye overtakes any message that still waits, since we will not be here to send that.
+    pub(super) fn say_goodbye(&mut self, transport: &mut dyn Transport) {
+        self.outbox.flush(transport, self.now);
+        for peer in self.present.iter().filter(|peer| peer.is_connected()) {
+            transport.send(peer.id, Channel::Reliable, to_bytes(&Message::Goodbye));
         }
-        debug!(
-            peer = id.0,
-            status.ready, status.is_creator, "a player's status has changed"
-        );
-        player.status = Some(status);
     }
 
     fn get_mut(&mut self, id: PeerId) -> Option<&mut Peer> {
         self.present.iter_mut().find(|peer| peer.id == id)
-    }
-}
-
-impl Drop for Peers {
-    fn drop(&mut self) {
-        for peer in self.present.iter().filter(|peer| peer.is_connected()) {
-            self.transport
-                .send(peer.id, Channel::Reliable, to_bytes(&Message::Goodbye));
-        }
     }
 }

@@ -6,11 +6,22 @@ use tracing::{debug, trace};
 
 use super::{Departure, PeerEvent, Peers};
 use crate::{
-    Channel, Detail, Error, Incoming, PeerId,
-    room::peer::{Connection, Identity, Peer, SeedCommitment},
+    Channel, Detail, Error, Incoming, PeerId, Transport,
+    room::{
+        mailbox::GameMessage,
+        peer::{Connection, Identity, Peer, SeedCommitment},
+    },
     timer::Timer,
-    wire::{MAX_MESSAGE_BYTES, Message, is_tick, read},
+    wire::{
+        Datagram, FRAGMENT_BYTES, Fragment, MAX_MESSAGE_BYTES, MAX_PACKET_BYTES, Message, is_tick,
+        read, to_bytes,
+    },
 };
+
+/// For the unfinished messages of all peers together.
+const MAX_PARTIAL_BYTES: usize = 96 << 20;
+/// A spectator's only long messages are the game's own.
+const MAX_SPECTATOR_MESSAGE_BYTES: usize = GameMessage::MAX_BYTES + 16;
 
 impl Peers {
     pub(in crate::room) fn begin_update(&mut self, now: Duration) {
@@ -18,8 +29,9 @@ impl Peers {
     }
 
     /// Handles the transport's next event. Returns whether there was one.
-    pub(in crate::room) fn receive(&mut self) -> bool {
-        let Some(incoming) = self.transport.poll(self.now) else {
+    pub(in crate::room) fn receive(&mut self, transport: &mut dyn Transport) -> bool {
+        self.outbox.flush(transport, self.now);
+        let Some(incoming) = transport.poll(self.now) else {
             return false;
         };
         match incoming {
@@ -48,7 +60,10 @@ impl Peers {
             Detail::Paired(code) => self.meeting.on_paired(code),
             Detail::Notice(error) => self.meeting.on_notice(error),
             Detail::Listed(peer) => self.change(peer, |peer| peer.is_unlisted = false),
-            Detail::Routed(peer, route) => self.change(peer, |peer| peer.route = route),
+            Detail::Routed(peer, route) => {
+                self.change(peer, |peer| peer.route = route);
+                self.outbox.set_route(peer, route);
+            }
             Detail::Bound(peer, binding) => self.change(peer, |peer| peer.binding = binding),
             Detail::Refused(peer, error) => self.turn_away(peer, error),
         }
@@ -87,8 +102,7 @@ impl Peers {
         debug!(peer = id.0, "greeting a peer");
         let mut greeting = self.greeting.clone();
         greeting.is_later = self.get(id).is_some_and(|peer| peer.was_found_earlier);
-        self.transport
-            .send(id, Channel::Reliable, greeting.to_bytes());
+        self.outbox.send(id, Channel::Reliable, greeting.to_bytes());
     }
 
     fn on_packet(&mut self, id: PeerId, channel: Channel, bytes: Vec<u8>) {
@@ -96,7 +110,7 @@ impl Peers {
         let Some(peer) = self.get_mut(id) else {
             return;
         };
-        if bytes.len() > MAX_MESSAGE_BYTES {
+        if bytes.len() > MAX_PACKET_BYTES {
             trace!(
                 peer = id.0,
                 bytes = bytes.len(),
@@ -111,11 +125,15 @@ impl Peers {
                 self.events.push_back(PeerEvent::Tick(id, bytes))
             }
             (Channel::Unreliable, _) => match read(&bytes) {
+                Some(Datagram::Heartbeat(stamps)) => {
+                    peer.ping.on_stamps(stamps, now);
+                }
                 Some(datagram) => self.events.push_back(PeerEvent::Datagram(id, datagram)),
                 None => trace!(peer = id.0, "ignoring an unknown datagram"),
             },
             (Channel::Reliable, Identity::Unknown) => self.on_greeting(id, &bytes),
             (Channel::Reliable, _) => match read(&bytes) {
+                Some(Message::Fragment(fragment)) => self.on_fragment(id, fragment),
                 Some(message) => self.on_message(id, message),
                 None => debug!(peer = id.0, "ignoring an unknown message"),
             },
@@ -161,12 +179,52 @@ impl Peers {
         }
     }
 
+    fn on_fragment(&mut self, id: PeerId, fragment: Fragment) {
+        let now = self.now;
+        let from_all: usize = self.iter().map(|peer| peer.partial_message.len()).sum();
+        let peer = self
+            .get_mut(id)
+            .expect("only a present peer's packets are read");
+        peer.partial_message.extend(&fragment.bytes);
+        let max_bytes = if peer.is_spectator() {
+            MAX_SPECTATOR_MESSAGE_BYTES
+        } else {
+            MAX_MESSAGE_BYTES
+        };
+        // Small fragments would let a peer put off its deadlines for ever, at no cost.
+        let is_short = !fragment.is_last && fragment.bytes.len() < FRAGMENT_BYTES;
+        if is_short || peer.partial_message.len() > max_bytes || from_all > MAX_PARTIAL_BYTES {
+            self.turn_away(
+                id,
+                Error::Protocol("sent a message that is too long, or badly cut".into()),
+            );
+            return;
+        }
+
+        let mut whole = None;
+        if fragment.is_last {
+            whole = Some(std::mem::take(&mut peer.partial_message));
+        } else {
+            peer.last_fragment = Some(now);
+        }
+        self.outbox
+            .send(id, Channel::Reliable, to_bytes(&Message::FragmentReceived));
+        match whole.as_deref().map(read) {
+            Some(Some(message)) => self.on_message(id, message),
+            Some(None) => debug!(peer = id.0, "ignoring an unknown message"),
+            None => {}
+        }
+    }
+
     fn on_message(&mut self, id: PeerId, message: Message) {
         let peer = self
             .get_mut(id)
             .expect("only a present peer's packets are read");
         match (&mut peer.identity, message) {
             (_, Message::Goodbye) => self.disconnect(id, Departure::SaidGoodbye, "it said goodbye"),
+            (_, Message::FragmentReceived) => self.outbox.on_fragment_received(id),
+            (_, Message::WantSetup) => self.send_setup(id),
+            (_, Message::Game(bytes)) => self.events.push_back(PeerEvent::GameMessage(id, bytes)),
             (Identity::Spectator { feed, .. }, Message::More) => feed.on_more(),
             (Identity::Player(player), Message::Commit { match_id, hash }) => {
                 player.commitment = Some(SeedCommitment { match_id, hash });

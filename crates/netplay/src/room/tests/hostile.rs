@@ -92,7 +92,7 @@ fn forge_frame(near: u32, rng: &mut Mulberry32) -> u32 {
 /// Changes a packet, if it is a tick. Its first byte holds all of the match's id that a tick has.
 fn rewrite_tick(bytes: &[u8], rewrite: impl FnOnce(&mut Tick<u16>)) -> Option<Vec<u8>> {
     let match_id = bytes[0].into();
-    let mut tick = Tick::decode(bytes, match_id, 0)?;
+    let mut tick = Tick::decode(bytes, match_id, 1, 0)?;
     rewrite(&mut tick);
     Some(tick.encode(match_id))
 }
@@ -113,8 +113,8 @@ fn forge_tick(tick: &mut Tick<u16>, rng: &mut Mulberry32) {
 
     let count = rng.below(MAX_TICK_FRAMES as u32 + 1) / (1 + 20 * rng.below(2));
     match rng.below(3) {
-        0 => tick.inputs = vec![None; count as usize],
-        1 => tick.inputs = vec![Some(0); count as usize],
+        0 => tick.inputs[0] = vec![None; count as usize],
+        1 => tick.inputs[0] = vec![Some(0); count as usize],
         _ => {}
     }
 }
@@ -222,7 +222,7 @@ fn a_share_that_does_not_match_its_commitment_is_refused() {
 fn a_start_that_seats_nobody_as_its_creator_binds_no_guest() {
     let tamper = rewriting_messages(|message| {
         if let Message::Start(start) = message {
-            start.seats[0].token ^= 1;
+            start.entries[0].token ^= 1;
         }
     });
     let mut network = against(0, tamper);
@@ -240,12 +240,12 @@ fn a_start_that_seats_nobody_as_its_creator_binds_no_guest() {
 #[test]
 fn a_nonsense_setup_is_refused_by_name() {
     let tamper = rewriting_messages(|message| {
-        if let Message::Start(start) = message {
-            start.seats[0].setup = to_bytes(&0u32);
+        if let Message::Setup(setup) = message {
+            *setup = to_bytes(&0u32);
         }
     });
     let mut network = against(0, tamper);
     network.run_until(1.0);
-    let expected = Error::BadSetup("no frames".into());
+    let expected = Error::BadSetup("the other side's setup is invalid: no frames".into());
     assert_eq!(network.peers[1].error, Some(expected));
 }

@@ -3,7 +3,7 @@
 use twinwell_replay::Ending;
 
 use super::network::{Network, TestGame, link};
-use crate::{Error, PeerId, Profile, test_game::Tally};
+use crate::{Conditions, Error, PeerId, Profile, test_game::Tally};
 
 fn seeded<G: TestGame>(frames: u32, seed: u32) -> Profile<G> {
     Profile {
@@ -68,8 +68,8 @@ fn a_refused_third_player_leaves_everyone() {
 
 #[test]
 fn the_creator_disconnects_a_third_player_who_does_not_leave() {
-    let mut network = Network::new("ppP", 200, &[link(40), link(40), link(0)]);
-    network.run_until(0.04);
+    let mut network = Network::new("ppP", 200, &[link(40), link(40), Conditions::default()]);
+    network.run_until(0.06);
     network.kill(2);
     network.run_until(4.0);
     assert_eq!(network.peers[0].tap.borrow().disconnected, [PeerId(2)]);

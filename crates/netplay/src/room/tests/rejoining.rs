@@ -151,7 +151,12 @@ fn nobody_else_can_take_the_empty_seat() {
     let mut table = Table::in_match(600);
     let stored = table.crash(0);
     table.join(2, 600);
-    let forged = Ticket::new(stored.0.match_id(), 0, vec![[7; 32]; 2]);
+    let forged = Ticket::new(
+        stored.0.match_id(),
+        0,
+        stored.0.pacing(),
+        &[(&[0], [7; 32]), (&[1], [7; 32])],
+    );
     table.rejoin(3, (forged, stored.1.clone()));
     table.run(4.0);
     assert_eq!(

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use twinwell_codec::is_same_input;
 use twinwell_core::Simulation;
+use twinwell_text::printable;
 
 use super::input::{Moments, peer_moments, replay_moments};
 use crate::{
@@ -144,7 +145,12 @@ pub(super) fn compare_moments(
                 let fields = differences(left_moment, right_moment);
                 if !fields.is_empty() {
                     let Names { left, right } = names;
-                    let message = format!("{left} and {right} first differ at frame {frame}:");
+                    let message = match last_common {
+                        Some(good) if good + 1 < frame => format!(
+                            "{left} and {right} agree at frame {good}, and differ by frame {frame}:"
+                        ),
+                        _ => format!("{left} and {right} first differ at frame {frame}:"),
+                    };
                     return Ok(Finding {
                         result: Relation::Different,
                         frame,
@@ -212,7 +218,10 @@ impl<'a> Side<'a> {
 }
 
 fn differences(left: &Moment, right: &Moment) -> Vec<String> {
-    let mut found = if left.checksum == right.checksum && left.state != right.state {
+    let is_state_left_out = left.state.is_null() || right.state.is_null();
+    let mut found = if is_state_left_out {
+        differences_without_states(left, right)
+    } else if left.checksum == right.checksum && left.state != right.state {
         // Another build's state may have gained or lost a field that no checksum covers.
         let left_shared = fields::shared(&left.state, &right.state);
         let right_shared = fields::shared(&right.state, &left.state);
@@ -227,4 +236,19 @@ fn differences(left: &Moment, right: &Moment) -> Vec<String> {
         found.push(fields::explain_checksum(&left.state, &right.state));
     }
     found
+}
+
+fn differences_without_states(left: &Moment, right: &Moment) -> Vec<String> {
+    if left.checksum == right.checksum {
+        Vec::new()
+    } else if right.differences.is_empty() {
+        vec!["the checksum; the state is too large for a report, which names its fields only if the \
+              other peer sent its own in time, and only when `diff` is given that report alone".into()]
+    } else {
+        right
+            .differences
+            .iter()
+            .map(|line| printable(line))
+            .collect()
+    }
 }

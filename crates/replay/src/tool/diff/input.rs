@@ -17,8 +17,8 @@ use crate::{
     trace::{DesyncReport, Kind, Moment, PeerView, TEXT_FORMAT_VERSION, Title},
 };
 
-/// For a line of a trace, or a whole report.
-const MAX_JSON_BYTES: u64 = 32 << 20;
+/// For a line of a trace, or a whole report. The first release's reports hold every state, however large.
+const MAX_JSON_BYTES: u64 = 64 << 20;
 
 /// States in frame order. They come one at a time, since a trace can be larger than memory.
 pub(super) type Moments<'a> = Box<dyn Iterator<Item = Result<Moment, String>> + 'a>;
@@ -136,7 +136,13 @@ fn read_title(stream: &mut Rewindable) -> ReadResult<Option<Title>> {
         Some(Err(error)) if error.is_io() => Err(io::Error::from(error).into()),
         // A report holds a link, so half of one would otherwise pass for a replay.
         Some(Err(error)) if error.is_eof() && stream.seen.contains(&b'{') => {
-            Err("its JSON is cut short, or over the limit of 32 MiB".into())
+            if stream.seen.len() as u64 >= MAX_JSON_BYTES {
+                return Err(
+                    "too large: the limit is 64 MiB for a desync report or a line of a trace"
+                        .into(),
+                );
+            }
+            Err("its JSON is cut short".into())
         }
         Some(Err(_)) | None => Ok(None),
     }

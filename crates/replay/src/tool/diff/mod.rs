@@ -9,7 +9,7 @@ use twinwell_core::Simulation;
 
 use self::{
     compare::{Finding, Names, Relation, compare_moments, compare_peers, compare_replays},
-    input::Input,
+    input::{Input, peer_moments},
 };
 use super::output::{Status, exit_code, print_line};
 use crate::{Ending, Source, source::check_stdin_is_named_once};
@@ -76,6 +76,17 @@ impl DiffCommand {
                     "; the peers' states differed, so give `diff` the match's desync report";
             }
             return Ok(finding);
+        }
+        // A large state is in neither report, but each says how the other peer's differed.
+        if let (Input::DesyncReport(ours), Input::DesyncReport(theirs)) = (&left, &right)
+            && let ([writer, others @ ..], [other_writer, ..]) = (&ours[..], &theirs[..])
+            && let Some(copy) = others.iter().find(|view| view.seat == other_writer.seat)
+            && copy
+                .moments
+                .iter()
+                .any(|moment| !moment.differences.is_empty())
+        {
+            return compare_moments(peer_moments(writer), peer_moments(copy), &names);
         }
         compare_moments(left.moments(), right.moments(), &names)
     }
