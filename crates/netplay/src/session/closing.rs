@@ -26,8 +26,9 @@ use twinwell_replay::{Ending, Moment, PeerView};
 use super::{
     answers::{Answers, Step},
     comparison,
-    desync::{self, MAX_MOMENT_BYTES, MAX_MOMENTS},
+    desync::{self, MAX_MOMENT_BYTES},
     handover,
+    history::MAX_MOMENTS,
     shared::{Shared, Stop},
     ticks,
 };
@@ -238,7 +239,9 @@ impl<G: Simulation> Closing<G> {
                 }
             }
             Message::State { frame, state, .. } => answers.state = Some((frame, state)),
-            Message::LastFrames { stretch, .. } if self.step == Step::AwaitingCloses && self.own_moments.is_none() => {
+            Message::LastFrames { stretch, .. }
+                if self.step == Step::AwaitingCloses && self.own_moments.is_none() =>
+            {
                 shared.confirm_last_frames(&stretch);
             }
             Message::Leave { .. } => self.on_opponent_gone(opponent, true),

@@ -1,6 +1,6 @@
 //! Compares the players' games.
 //!
-//! During play, ticks carry a checksum every `CHECKSUM_INTERVAL_FRAMES`. The frames after the last of
+//! During play, ticks carry a checksum every so many frames. The frames after the last of
 //! those decide the match, so a checkpoint compares them as it closes.
 
 use tracing::debug;

@@ -8,15 +8,12 @@ use twinwell_codec::{decode, encode};
 use twinwell_core::Simulation;
 use twinwell_replay::{Moment, PeerView};
 
-use super::{answers::Answers, history::CHECKSUM_INTERVAL_FRAMES, shared::Shared};
+use super::{answers::Answers, shared::Shared};
 use crate::{
     outbox::Outbox,
     wire::{MAX_STATE_BYTES, Message},
 };
 
-/// How far back a report goes. Lost checksums can hide a desync for an interval or two.
-const REPORTED_FRAMES: u32 = 3 * CHECKSUM_INTERVAL_FRAMES;
-pub(super) const MAX_MOMENTS: usize = REPORTED_FRAMES as usize + 1;
 /// Far more than a light state takes as JSON.
 pub(super) const MAX_MOMENT_BYTES: usize = 128_000;
 
@@ -27,8 +24,7 @@ pub(super) fn share_moments<G: Simulation>(
     outbox: &mut Outbox,
 ) -> Vec<Moment> {
     let match_id = shared.id;
-    let frames = frame.saturating_sub(REPORTED_FRAMES)..=frame;
-    let moments = shared.history.moments(frames, &shared.record);
+    let moments = shared.history.moments(frame, &shared.record);
     for moment in &moments {
         let json = serde_json::to_string(moment).expect("a moment holds only JSON values");
         shared.tell_opponents(&Message::Moment { match_id, json }, outbox);

@@ -271,7 +271,7 @@ impl<G: Simulation> Session<G> {
             }
             (Message::LastFrames { stretch, .. }, Phase::Playing(_)) => {
                 self.on_last_frames(stretch, outbox);
- return;
+                return;
             }
             // Each of the rest is sent only by a player who has stopped, so we stop too.
             _ => self.stop(Stop::OpponentStopped, outbox),

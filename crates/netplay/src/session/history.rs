@@ -3,7 +3,7 @@
 //! A light game keeps every one. A heavy game keeps only those whose checksums the players have yet
 //! to agree on, and plays the frames between them again when it needs those.
 
-use std::{collections::VecDeque, ops::RangeInclusive, sync::Arc};
+use std::{collections::VecDeque, sync::Arc};
 
 use twinwell_core::Simulation;
 use twinwell_replay::{Moment, play_frame};
@@ -12,8 +12,13 @@ use crate::record::Record;
 
 /// The players compare their states after every so many frames.
 pub(super) const CHECKSUM_INTERVAL_FRAMES: u32 = 20;
-/// More than a peer can be behind by, plus the frames that a desync report shows.
-const KEPT_FRAMES: u32 = 160;
+/// A heavy state takes as long to hash as several frames take to play, so it is compared less often.
+const HEAVY_INTERVAL_FRAMES: u32 = 3 * CHECKSUM_INTERVAL_FRAMES;
+/// How far back a desync report goes. Lost checksums can hide a desync for an interval or two.
+const REPORTED_INTERVALS: u32 = 3;
+pub(super) const MAX_MOMENTS: usize = (REPORTED_INTERVALS * HEAVY_INTERVAL_FRAMES) as usize + 1;
+/// More than a peer can be behind by, when it tells us of a desync.
+const MAX_LAG_FRAMES: u32 = 100;
 /// A state is heavy if it is larger than this, in memory or encoded.
 const MAX_LIGHT_BYTES: usize = 2048;
 
@@ -55,8 +60,7 @@ impl<G: Simulation> History<G> {
         let last = self.kept.back().expect("the latest state is always kept");
         self.previous = Arc::clone(&last.state);
 
-        let is_compared = frame.is_multiple_of(CHECKSUM_INTERVAL_FRAMES);
-        if !self.is_heavy && is_compared {
+        if !self.is_heavy && frame.is_multiple_of(CHECKSUM_INTERVAL_FRAMES) {
             self.is_heavy = is_heavy(&*state);
         }
         if self.is_heavy {
@@ -64,13 +68,15 @@ impl<G: Simulation> History<G> {
             self.kept
                 .retain(|kept| kept.frame == oldest_frame || kept.checksum.is_some());
         }
+        let is_compared = frame.is_multiple_of(self.interval_frames());
         let checksum = is_compared.then(|| state.checksum());
         self.kept.push_back(Kept {
             frame,
             state,
             checksum,
         });
-        self.forget_before(frame.saturating_sub(KEPT_FRAMES));
+        let kept_frames = REPORTED_INTERVALS * self.interval_frames() + MAX_LAG_FRAMES;
+        self.forget_before(frame.saturating_sub(kept_frames));
     }
 
     /// Every opponent's game was the same as ours after this many frames.
@@ -103,8 +109,10 @@ impl<G: Simulation> History<G> {
         Some(state)
     }
 
-    /// What a desync report shows of these frames. A heavy state is left out of its moment.
-    pub(super) fn moments(&self, frames: RangeInclusive<u32>, record: &Record<G>) -> Vec<Moment> {
+    /// What a desync report shows of the frames up to this one. A heavy state is left out of its moment.
+    pub(super) fn moments(&self, last_frame: u32, record: &Record<G>) -> Vec<Moment> {
+        let frames =
+            last_frame.saturating_sub(REPORTED_INTERVALS * self.interval_frames())..=last_frame;
         let mut moments = Vec::new();
         for (index, kept) in self.kept.iter().enumerate() {
             if kept.frame > 0 && frames.contains(&kept.frame) {
@@ -143,6 +151,14 @@ impl<G: Simulation> History<G> {
             Moment::without_state(frame, &inputs, state)
         } else {
             Moment::new(frame, &inputs, state)
+        }
+    }
+
+    fn interval_frames(&self) -> u32 {
+        if self.is_heavy {
+            HEAVY_INTERVAL_FRAMES
+        } else {
+            CHECKSUM_INTERVAL_FRAMES
         }
     }
 

@@ -226,7 +226,11 @@ impl<G: Simulation> Shared<G> {
 
     fn confirm_stretch(&mut self, stretch: &Stretch) -> Result<(), &'static str> {
         let (frames, _) = stretch::new_frames(stretch, &self.record)?;
-        for FrameInputs { inputs, seat_changes } in frames {
+        for FrameInputs {
+            inputs,
+            seat_changes,
+        } in frames
+        {
             let frame = self.record.frames();
             if self.record.is_complete() || frame >= self.own_frames() {
                 return Err("they go on too far");
@@ -237,7 +241,9 @@ impl<G: Simulation> Shared<G> {
             let is_possible = |change: &SeatChange| {
                 !self.own.seats.contains(&change.seat) || self.scheduled_at(frame).contains(change)
             };
-            if !self.inputs.iter().zip(&inputs).all(is_as_we_have_it) || !seat_changes.iter().all(is_possible) {
+            if !self.inputs.iter().zip(&inputs).all(is_as_we_have_it)
+                || !seat_changes.iter().all(is_possible)
+            {
                 return Err("they are not what was played");
             }
 

@@ -103,8 +103,8 @@ fn a_match_starts_with_empty_seats_and_players_join_it_with_no_stall() {
     assert_eq!(party.session(1).state().seated, [true, true, false, false]);
     let spectator = party.enter_as(None);
     let first = party.enter();
- party.run(0.5);
- let joiners = [first, party.enter()];
+    party.run(0.5);
+    let joiners = [first, party.enter()];
 
     party.finish(&[0, 1, spectator, joiners[0], joiners[1]]);
     assert_eq!(party.seat_changes(0), [(2, Some("p3")), (3, Some("p4"))]);

@@ -30,7 +30,7 @@ use self::{
     secret::Secret,
 };
 use super::{Channel, Detail, Incoming, PeerId, Transport};
-use crate::{Error, random::random_bytes, wire::MAX_MESSAGE_BYTES};
+use crate::{Error, random::random_bytes, wire::MAX_PACKET_BYTES};
 
 /// The most peers in a room, players and spectators together.
 const MAX_MEMBERS: usize = 40;
@@ -219,7 +219,7 @@ impl<D: Datagrams> Transport for DatagramTransport<D> {
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        if bytes.len() > MAX_MESSAGE_BYTES {
+        if bytes.len() > MAX_PACKET_BYTES {
             tracing::warn!(bytes = bytes.len(), "dropping a message that is too long");
         } else if let Some(link) = self.links.iter_mut().find(|link| link.peer == peer) {
             link.send(&mut self.network, channel, &bytes);

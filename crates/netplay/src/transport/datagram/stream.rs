@@ -11,7 +11,7 @@ use std::{
 use kcp::{KCP_OVERHEAD, Kcp};
 
 use super::packet::MAX_PAYLOAD_BYTES;
-use crate::wire::MAX_MESSAGE_BYTES;
+use crate::wire::MAX_PACKET_BYTES;
 
 /// How many segments may be on their way. A burst of this many fits in a socket's usual buffer.
 ///
@@ -21,7 +21,7 @@ const SEND_WINDOW: u16 = 64;
 const RECEIVE_WINDOW: u16 = 128;
 const SEGMENT_DATA_BYTES: usize = MAX_PAYLOAD_BYTES - KCP_OVERHEAD;
 /// A link puts one byte before each reliable message.
-const MAX_STREAM_MESSAGE_BYTES: usize = MAX_MESSAGE_BYTES + 1;
+const MAX_STREAM_MESSAGE_BYTES: usize = MAX_PACKET_BYTES + 1;
 /// The least that KCP adds to the round trip before it resends. A peer answers only once a frame.
 const RESEND_MARGIN_MS: i32 = 20;
 const MAX_ROUND_TRIP_MS: u32 = 60_000;
