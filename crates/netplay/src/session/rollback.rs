@@ -164,24 +164,23 @@ impl<G: Simulation> Rollback<G> {
         let index = number.checked_sub(self.confirmed_frames);
         let index = index.expect("ggrs never rolls back a confirmed frame") as usize;
         let mut after = Arc::clone(self.state_before(index, shared));
-        // This is the one copy of the state that a step costs.
-        let state = Arc::make_mut(&mut after);
 
         if let Some(played) = self.unconfirmed.get_mut(index) {
+            // The wrong state goes first, so that its memory is still in the cache for the copy.
+            played.after = after;
             step(
-                state,
+                &mut played.after,
                 number,
                 shared,
                 &mut played.inputs,
                 &mut played.events,
             );
-            played.after = after;
             return;
         }
 
         let mut inputs = Vec::new();
         let mut events = Vec::new();
-        step(state, number, shared, &mut inputs, &mut events);
+        step(&mut after, number, shared, &mut inputs, &mut events);
         for event in &events {
             shared.events.push((event.clone(), Certainty::Predicted));
         }
@@ -194,9 +193,9 @@ impl<G: Simulation> Rollback<G> {
     }
 }
 
-/// Plays one frame on `state`, and leaves its inputs and events in the two lists.
+/// Plays one frame on a copy of `state`, and leaves its inputs and events in the two lists.
 fn step<G: Simulation>(
-    state: &mut G,
+    state: &mut Arc<G>,
     frame: u32,
     shared: &Shared<G>,
     inputs: &mut Vec<G::Input>,
@@ -205,6 +204,7 @@ fn step<G: Simulation>(
     inputs.clear();
     inputs.extend(shared.inputs.iter().map(|log| log.get(frame)));
     events.clear();
+    let state = Arc::make_mut(state);
     let seat_changes = shared.scheduled_at(frame);
     play_frame(
         state,
