@@ -32,6 +32,7 @@ mod replay;
 mod rollback_check;
 mod seat_change;
 mod seats;
+mod snapshots;
 mod source;
 #[cfg(feature = "tool")]
 pub mod tool;

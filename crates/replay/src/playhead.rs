@@ -2,9 +2,7 @@
 
 use twinwell_core::Simulation;
 
-use crate::{Replay, seat_change::play_frame};
-
-const SNAPSHOT_FRAMES: u32 = 1024;
+use crate::{Replay, seat_change::play_frame, snapshots::Snapshots};
 
 /// A position in a replay, which plays forwards and seeks both ways.
 ///
@@ -13,18 +11,32 @@ const SNAPSHOT_FRAMES: u32 = 1024;
 #[derive(Clone)]
 pub struct Playhead<G: Simulation> {
     cursor: Cursor<G>,
-    /// The state at each multiple of `SNAPSHOT_FRAMES` reached so far.
-    snapshots: Vec<G>,
+    snapshots: Snapshots<G>,
 }
 
 impl<G: Simulation> Playhead<G> {
+    /// The memory that [`new`](Self::new) allows for snapshots: 64 MiB, or 16 MiB in WebAssembly.
+    pub const DEFAULT_BUDGET_BYTES: usize = if cfg!(target_family = "wasm") {
+        16 << 20
+    } else {
+        64 << 20
+    };
+
     /// Starts before the first frame.
     pub fn new(replay: &Replay<G>) -> Self {
+        Self::with_budget(replay, Self::DEFAULT_BUDGET_BYTES)
+    }
+
+    /// Starts before the first frame, and allows this much memory for snapshots.
+    ///
+    /// They are 32 frames apart while that fits, and further apart when it does not. With a budget
+    /// of 0, every seek backwards plays from the start. A state's memory on the heap is judged from
+    /// what serde sees, so spare capacity and skipped fields there do not count.
+    pub fn with_budget(replay: &Replay<G>, budget_bytes: usize) -> Self {
         let cursor = Cursor::new(replay);
-        Self {
-            snapshots: vec![cursor.state.clone()],
-            cursor,
-        }
+        let mut snapshots = Snapshots::new(budget_bytes);
+        snapshots.on_frame(0, &cursor.state);
+        Self { cursor, snapshots }
     }
 
     /// How many frames have been played.
@@ -46,22 +58,37 @@ impl<G: Simulation> Playhead<G> {
         if !self.cursor.step(replay, events) {
             return None;
         }
-        if self.cursor.frame == self.snapshots.len() as u32 * SNAPSHOT_FRAMES {
-            self.snapshots.push(self.cursor.state.clone());
-        }
+        self.snapshots
+            .on_frame(self.cursor.frame, &self.cursor.state);
         Some(&self.cursor.inputs)
     }
 
-    /// Moves to the state after `frame` frames, or to the end. Within what has been played
-    /// before, that takes at most 1,024 steps.
+    /// Moves to the state after `frame` frames, or to the end. It plays on from the nearest snapshot.
+    /// Seeking backwards a frame at a time takes only a few steps a frame, on average.
     pub fn seek(&mut self, replay: &Replay<G>, frame: u32) {
-        let index = ((frame / SNAPSHOT_FRAMES) as usize).min(self.snapshots.len() - 1);
-        let snapshot_frame = index as u32 * SNAPSHOT_FRAMES;
-        let is_on_the_way = (snapshot_frame..=frame).contains(&self.cursor.frame);
-        if !is_on_the_way {
-            self.cursor = Cursor::at(replay, snapshot_frame, self.snapshots[index].clone());
+        let target = frame.min(replay.frames);
+        let is_backwards = target < self.cursor.frame;
+        if is_backwards {
+            self.snapshots.turn_back_at(target);
         }
-        while self.cursor.frame < frame.min(replay.frames) {
+        match self.snapshots.nearest(target) {
+            Some(nearest) if is_backwards || nearest.frame > self.cursor.frame => {
+                self.cursor = Cursor::at(replay, nearest.frame, G::clone(&nearest.state));
+            }
+            None if is_backwards => self.cursor = Cursor::new(replay),
+            _ => {}
+        }
+        if is_backwards {
+            while let Some(stop) = self.snapshots.next_trail_frame(self.cursor.frame, target) {
+                self.play_until(replay, stop);
+                self.snapshots.add_to_trail(stop, &self.cursor.state);
+            }
+        }
+        self.play_until(replay, target);
+    }
+
+    fn play_until(&mut self, replay: &Replay<G>, frame: u32) {
+        while self.cursor.frame < frame {
             self.step(replay, &mut |_| {});
         }
     }
