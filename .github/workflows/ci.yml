@@ -28,7 +28,14 @@ jobs:
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: Swatinem/rust-cache@v2
       - name: Verify the golden replays
-        run: cargo run --locked -- verify replays --rollback
+        run: cargo run --locked -- verify replays --rollback --html replays.html
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: replays-${{ matrix.os }}
+          path: |
+            replays.html
+            verify-failures
       - run: cargo test --locked --no-fail-fast
 
   lint:
