@@ -3,11 +3,16 @@
 //!
 //! Internal to Twinwell; it may change in any release.
 
+mod decoder;
+mod encoded;
+
 use bincode::config::{self, Config};
 use serde::{
     Deserialize, Serialize,
     de::{DeserializeOwned, DeserializeSeed},
 };
+
+pub use crate::encoded::Encoded;
 
 /// bincode counts each number at its full width, so a setup of 4 MiB can count as eight times that.
 const MAX_DECODED_BYTES: usize = 33 << 20;
@@ -26,15 +31,6 @@ pub struct EncodeError(String);
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, EncodeError> {
     bincode::serde::encode_to_vec(value, config::standard())
         .map_err(|error| EncodeError(error.to_string()))
-}
-
-/// Like [`encode`], but replaces the contents of a buffer, whose memory is used again.
-pub fn encode_into(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<(), EncodeError> {
-    buffer.clear();
-    match bincode::serde::encode_into_std_write(value, buffer, config::standard()) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(EncodeError(error.to_string())),
-    }
 }
 
 /// An encoded input. Inputs are compared by this, since `PartialEq` takes 0.0 for -0.0, which a game

@@ -2,7 +2,9 @@
 
 use bincode::{enc::write::Writer, error::EncodeError};
 use serde::Serialize;
-use xxhash_rust::xxh64::Xxh64;
+use xxhash_rust::xxh64::{Xxh64, xxh64};
+
+use crate::encoder::{self, Refused, Sink};
 
 /// A running XXH64 hash with seed 0: the same on every platform, and not cryptographic.
 #[derive(Clone, Default)]
@@ -11,28 +13,37 @@ pub struct Checksum(Xxh64);
 impl Checksum {
     /// The checksum of a value's standard bincode encoding.
     pub fn of(value: &impl Serialize) -> u64 {
-        let mut checksum = Self::default();
-        let feed = Feed {
-            checksum: &mut checksum,
-            filled: 0,
-            buffer: [0; BUFFER_BYTES],
+        let mut batch = Batch {
+            checksum: Self::default(),
+            bytes: [0; BUFFER_BYTES],
         };
+        let feed = Feed {
+            batch: &mut batch,
+            filled: 0,
+        };
+        if let Ok(Feed { filled, .. }) = encoder::encode(value, feed) {
+            batch.hash(filled);
+            return batch.checksum.finish();
+        }
+
         // A value that bincode refuses halfway hashes the same way everywhere, and
         // `verify --rollback` names the refusal.
-        let _ = bincode::serde::encode_into_writer(value, feed, bincode::config::standard());
+        let mut checksum = Self::default();
+        let writer = Unbuffered(&mut checksum);
+        let _ = bincode::serde::encode_into_writer(value, writer, bincode::config::standard());
         checksum.finish()
+    }
+
+    /// Not public API. The same as one `write` and a `finish`, but quicker.
+    #[doc(hidden)]
+    #[inline]
+    pub fn of_bytes(bytes: &[u8]) -> u64 {
+        xxh64(bytes, 0)
     }
 
     /// Adds bytes.
     pub fn write(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
-    }
-
-    /// Keeps the hashing out of the loop that fills a [`Feed`].
-    #[cold]
-    #[inline(never)]
-    fn write_seldom(&mut self, bytes: &[u8]) {
-        self.write(bytes);
     }
 
     /// The checksum of all the bytes so far.
@@ -43,42 +54,50 @@ impl Checksum {
 
 const BUFFER_BYTES: usize = 1024;
 
-/// Gathers bincode's writes, which are a few bytes each, since XXH64 is fast only on long runs.
-/// Dropping it hashes what is left.
-///
-/// With the buffer last, the compiler knows that writing a byte cannot change `filled`, and keeps
-/// that in a register.
-#[repr(C)]
-struct Feed<'a> {
-    checksum: &'a mut Checksum,
-    filled: usize,
-    buffer: [u8; BUFFER_BYTES],
+/// Gathers writes of a few bytes each, since XXH64 is fast only on long runs.
+struct Batch {
+    checksum: Checksum,
+    bytes: [u8; BUFFER_BYTES],
 }
 
-impl Writer for Feed<'_> {
-    #[inline(always)]
-    fn write(&mut self, bytes: &[u8]) -> Result<(), EncodeError> {
-        let filled = self.filled;
-        if bytes.len() <= BUFFER_BYTES && filled <= BUFFER_BYTES - bytes.len() {
-            self.buffer[filled..filled + bytes.len()].copy_from_slice(bytes);
-            self.filled = filled + bytes.len();
-        } else if bytes.len() <= BUFFER_BYTES {
-            self.checksum.write_seldom(&self.buffer[..filled]);
-            self.buffer[..bytes.len()].copy_from_slice(bytes);
-            self.filled = bytes.len();
-        } else {
-            self.checksum.write_seldom(&self.buffer[..filled]);
-            self.checksum.write_seldom(bytes);
-            self.filled = 0;
-        }
-        Ok(())
+impl Batch {
+    #[cold]
+    #[inline(never)]
+    fn hash(&mut self, filled: usize) {
+        self.checksum.write(&self.bytes[..filled]);
     }
 }
 
-impl Drop for Feed<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.checksum.write(&self.buffer[..self.filled]);
+struct Feed<'a> {
+    batch: &'a mut Batch,
+    filled: usize,
+}
+
+impl Sink for Feed<'_> {
+    #[inline(always)]
+    fn put(self, bytes: &[u8]) -> Result<Self, Refused> {
+        let Self { batch, mut filled } = self;
+        if bytes.len() > BUFFER_BYTES {
+            batch.hash(filled);
+            batch.checksum.write(bytes);
+            return Ok(Self { batch, filled: 0 });
+        }
+        if filled > BUFFER_BYTES - bytes.len() {
+            batch.hash(filled);
+            filled = 0;
+        }
+        batch.bytes[filled..filled + bytes.len()].copy_from_slice(bytes);
+        filled += bytes.len();
+        Ok(Self { batch, filled })
+    }
+}
+
+struct Unbuffered<'a>(&'a mut Checksum);
+
+impl Writer for Unbuffered<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Result<(), EncodeError> {
+        self.0.write(bytes);
+        Ok(())
     }
 }
 
@@ -121,5 +140,14 @@ mod tests {
             let expected = xxhash_rust::xxh64::xxh64(&encoded[..used], 0);
             assert_eq!(Checksum::of(&value), expected);
         }
+    }
+
+    #[test]
+    fn what_the_encoder_refuses_hashes_as_bincode_writes_it() {
+        let mut encoded = [0; 32];
+        let value = (7_u8, u128::MAX);
+        let config = bincode::config::standard();
+        let used = bincode::serde::encode_into_slice(value, &mut encoded, config).unwrap();
+        assert_eq!(Checksum::of(&value), Checksum::of_bytes(&encoded[..used]));
     }
 }

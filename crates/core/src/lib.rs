@@ -7,6 +7,9 @@
 #![warn(missing_docs)]
 
 mod checksum;
+// Not public API. The rollback check encodes states with it too.
+#[doc(hidden)]
+pub mod encoder;
 mod random;
 mod simulation;
 

@@ -39,6 +39,11 @@ pub trait Simulation: Clone + Serialize + DeserializeOwned + 'static {
     /// The input delays that players may choose for a match. `0..=0` forbids any.
     const INPUT_DELAY_LIMITS: RangeInclusive<u32> = 0..=8;
 
+    /// Not public API. A state that is plain data, with no float and no pointer, can give its `==`
+    /// here. The rollback check then compares copies, which is stricter and quicker than encoding.
+    #[doc(hidden)]
+    const IS_IDENTICAL: Option<fn(&Self, &Self) -> bool> = None;
+
     /// How many players this setup seats: 1 to 8.
     fn players(setup: &Self::Setup) -> usize;
 

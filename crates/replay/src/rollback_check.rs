@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use twinwell_codec::{DOES_NOT_READ_BACK, decode, encode_into};
+use twinwell_codec::{DOES_NOT_READ_BACK, Encoded, decode};
 use twinwell_core::Simulation;
 
 use crate::{
@@ -18,7 +18,7 @@ pub(crate) fn check_rollback<G: Simulation>(replay: &Replay<G>) -> Result<(), Fa
         frame: 0,
         pass: Pass::Straight,
         window: Vec::new(),
-        bytes: Vec::new(),
+        compared: Encoded::default(),
     };
     match panics::catch(|| check.run()) {
         Ok(result) => result,
@@ -34,14 +34,16 @@ struct RollbackCheck<'a, G: Simulation> {
     /// Starts with the current window's frames. It never shrinks, so that its memory is used again.
     window: Vec<Expected<G>>,
     /// The state that was last compared.
-    bytes: Vec<u8>,
+    compared: Encoded,
 }
 
-/// A frame of straight playback. Its state is kept as bytes, since a clone could share memory that
-/// a later step changes.
+/// A frame of straight playback.
 struct Expected<G: Simulation> {
     inputs: Vec<G::Input>,
-    bytes: Vec<u8>,
+    /// The state is kept as bytes, since a clone could share memory that a later step changes.
+    encoded: Encoded,
+    /// In place of the bytes, for a game whose state is plain data.
+    copy: Option<G>,
     checksum: u64,
 }
 
@@ -92,17 +94,24 @@ impl<G: Simulation> RollbackCheck<'_, G> {
     /// Keeps a state of straight playback at this index of the window.
     fn expect(&mut self, index: usize, straight: &Cursor<G>) -> Result<(), Failure> {
         self.check_invariant(&straight.state)?;
-        self.encode(&straight.state)?;
         if index == self.window.len() {
             self.window.push(Expected {
                 inputs: Vec::new(),
-                bytes: Vec::new(),
+                encoded: Encoded::default(),
+                copy: None,
                 checksum: 0,
             });
         }
         let expected = &mut self.window[index];
         expected.inputs.clone_from(&straight.inputs);
-        std::mem::swap(&mut expected.bytes, &mut self.bytes);
+        if G::IS_IDENTICAL.is_some() {
+            match &mut expected.copy {
+                Some(copy) => copy.clone_from(&straight.state),
+                None => expected.copy = Some(straight.state.clone()),
+            }
+        } else {
+            Self::encode(&straight.state, &mut expected.encoded, self.frame)?;
+        }
         expected.checksum = straight.state.checksum();
         Ok(())
     }
@@ -121,9 +130,11 @@ impl<G: Simulation> RollbackCheck<'_, G> {
             self.frame += 1;
             // After the first frame, the comparison has just encoded it.
             if index == 0 {
-                self.encode(state)?;
+                Self::encode(state, &mut self.compared, self.frame)?;
             }
-            *state = decode(&self.bytes).ok_or_else(|| self.unreadable())?;
+            if !self.compared.decode_into(state) {
+                return Err(self.unreadable());
+            }
             self.play(state, &self.window[index].inputs);
             self.compare(index, state)?;
         }
@@ -142,14 +153,24 @@ impl<G: Simulation> RollbackCheck<'_, G> {
 
     /// Compares a state with the one at this index of the window.
     fn compare(&mut self, index: usize, state: &G) -> Result<(), Failure> {
-        let same_checksum = state.checksum() == self.window[index].checksum;
+        let expected = &self.window[index];
+        let is_identical = match (G::IS_IDENTICAL, &expected.copy) {
+            (Some(is_identical), Some(copy)) => is_identical(state, copy),
+            _ => false,
+        };
+        // Identical states have the same checksum and bytes, unless the code that gives those is at
+        // fault. One pass is enough to try that code on every frame.
+        if is_identical && self.pass != Pass::ThroughSerde {
+            return Ok(());
+        }
+        let same_checksum = state.checksum() == expected.checksum;
         if same_checksum {
-            self.encode(state)?;
-            if self.bytes == self.window[index].bytes {
+            Self::encode(state, &mut self.compared, self.frame)?;
+            if is_identical || self.compared.bytes() == expected.encoded.bytes() {
                 return Ok(());
             }
         }
-        self.compare_fields(&self.window[index], state, same_checksum)
+        self.compare_fields(expected, state, same_checksum)
     }
 
     #[cold]
@@ -159,8 +180,12 @@ impl<G: Simulation> RollbackCheck<'_, G> {
         state: &G,
         same_checksum: bool,
     ) -> Result<(), Failure> {
-        let decoded: G = decode(&expected.bytes).ok_or_else(|| self.unreadable())?;
-        let wanted = fields::of(&decoded);
+        let wanted = match &expected.copy {
+            Some(copy) => fields::of(copy),
+            None => {
+                fields::of(&decode::<G>(expected.encoded.bytes()).ok_or_else(|| self.unreadable())?)
+            }
+        };
         let actual = fields::of(state);
         let mut differences = fields::list_differences(&wanted, &actual);
         let fields = if !differences.is_empty() {
@@ -180,13 +205,15 @@ impl<G: Simulation> RollbackCheck<'_, G> {
         })
     }
 
-    fn encode(&mut self, state: &G) -> Result<(), Failure> {
-        encode_into(state, &mut self.bytes).map_err(|error| Failure::NotDeterministic {
-            frame: self.frame,
-            when: Pass::ThroughSerde.with_suspects(),
-            fields: error.to_string(),
-            differences: Vec::new(),
-        })
+    fn encode(state: &G, encoded: &mut Encoded, frame: u32) -> Result<(), Failure> {
+        encoded
+            .set(state)
+            .map_err(|error| Failure::NotDeterministic {
+                frame,
+                when: Pass::ThroughSerde.with_suspects(),
+                fields: error.to_string(),
+                differences: Vec::new(),
+            })
     }
 
     fn unreadable(&self) -> Failure {

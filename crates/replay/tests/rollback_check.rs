@@ -34,7 +34,7 @@ enum Fault {
 thread_local!(static TIMES_PLAYED: Cell<u32> = const { Cell::new(0) });
 
 #[derive(Default, Serialize, Deserialize)]
-struct Faulty {
+struct Faulty<const IS_PLAIN_DATA: bool> {
     frame: u32,
     value: u32,
     unhashed: u32,
@@ -61,7 +61,7 @@ enum Awkward {
     },
 }
 
-impl Clone for Faulty {
+impl<const IS_PLAIN_DATA: bool> Clone for Faulty<IS_PLAIN_DATA> {
     fn clone(&self) -> Self {
         Self {
             is_clone: true,
@@ -74,12 +74,21 @@ impl Clone for Faulty {
     }
 }
 
-impl Simulation for Faulty {
+impl<const IS_PLAIN_DATA: bool> Simulation for Faulty<IS_PLAIN_DATA> {
     /// The fault, and its frame.
     type Setup = (Fault, u32);
     type Input = u8;
     type Event = ();
     const NAME: &'static str = "faulty";
+    const IS_IDENTICAL: Option<fn(&Self, &Self) -> bool> = if IS_PLAIN_DATA {
+        Some(|left, right| {
+            let numbers =
+                |state: &Self| [state.frame, state.value, state.unhashed, state.unserialised];
+            numbers(left) == numbers(right)
+        })
+    } else {
+        None
+    };
 
     fn players(_: &(Fault, u32)) -> usize {
         1
@@ -128,8 +137,8 @@ impl Simulation for Faulty {
     }
 }
 
-fn verify(fault: Fault, frame: u32) -> Result<(), Failure> {
-    let mut replay = Replay::<Faulty>::new(Header::new((fault, frame), 3)).unwrap();
+fn verify<const IS_PLAIN_DATA: bool>(fault: Fault, frame: u32) -> Result<(), Failure> {
+    let mut replay = Replay::<Faulty<IS_PLAIN_DATA>>::new(Header::new((fault, frame), 3)).unwrap();
     let mut game = replay.header().start();
     for _ in 0..FRAMES {
         game.step(&(fault, frame), &[0], &mut |()| {});
@@ -143,7 +152,12 @@ fn verify(fault: Fault, frame: u32) -> Result<(), Failure> {
 #[track_caller]
 fn assert_found(fault: Fault, delay: u32, pass: &str, fields: &str) {
     for frame in 2..FRAMES {
-        let report = verify(fault, frame).unwrap_err().to_string();
+        let failure = verify::<false>(fault, frame).unwrap_err();
+        // Comparing copies must find the same. Plain data has no `HashMap`.
+        if fault != Fault::OrderInTheChecksum {
+            assert_eq!(verify::<true>(fault, frame).unwrap_err(), failure);
+        }
+        let report = failure.to_string();
         let start = format!("frame {} differs {pass}", frame + delay);
         assert!(
             report.starts_with(&start) && report.contains(fields),
@@ -182,5 +196,5 @@ fn the_state_passes_through_serde_before_every_frame() {
 #[test]
 fn a_maps_order_matters_only_if_the_checksum_sees_it() {
     assert_found(Fault::OrderInTheChecksum, 0, RESTORED, "another order");
-    assert_eq!(verify(Fault::OrderOutsideTheChecksum, 10), Ok(()));
+    assert_eq!(verify::<false>(Fault::OrderOutsideTheChecksum, 10), Ok(()));
 }

@@ -2,8 +2,6 @@
 
 use core::fmt::{self, Write};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-
 use crate::{Kicks, Piece, Placement, Spin, Turn};
 
 /// What fills a square of the board.
@@ -46,9 +44,9 @@ impl Cell {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Board {
     /// Bit y is set where row y is filled, which makes a drop one count of leading zeros.
-    columns: [u64; Self::WIDTH],
+    pub(crate) columns: [u64; Self::WIDTH],
     /// Three bits a cell, 0 where it is empty. The rules never read them.
-    kinds: [u32; Self::HEIGHT],
+    pub(crate) kinds: [u32; Self::HEIGHT],
 }
 
 /// Where a turn has taken a piece.
@@ -269,24 +267,6 @@ impl Board {
         fits
     }
 
-    /// Each row from the floor: bit x says that column x is filled, and bits 10 + 3x hold its kind.
-    pub(crate) fn canonical_rows(&self) -> impl Iterator<Item = u64> {
-        let mut filled = 0;
-        self.kinds.iter().enumerate().map(move |(y, &kinds)| {
-            if y % 4 == 0 {
-                // One multiplication spreads four rows of a column into four lanes of 16 bits.
-                let lanes =
-                    |column: u64| ((column >> y & 15) * 0x2000_4000_8001) & 0x1_0001_0001_0001;
-                filled = self
-                    .columns
-                    .iter()
-                    .rev()
-                    .fold(0, |rows, &column| rows << 1 | lanes(column));
-            }
-            filled >> (y % 4 * 16) & 0xFFFF | u64::from(kinds) << Self::WIDTH
-        })
-    }
-
     fn row_letters(&self, y: usize) -> impl Iterator<Item = char> {
         (0..Self::WIDTH).map(move |x| self.cell(x, y).map_or('.', Cell::letter))
     }
@@ -307,30 +287,5 @@ impl fmt::Display for Board {
 impl fmt::Debug for Board {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "\n{self}")
-    }
-}
-
-/// Rows of letters from the floor up, so that a state diff reads `board[3]: "GG.." != "G..."`.
-type Rows = heapless::Vec<heapless::String<{ Board::WIDTH }>, { Board::HEIGHT }>;
-
-impl Serialize for Board {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rows: Rows = (0..self.height())
-            .map(|y| self.row_letters(y).collect())
-            .collect();
-        rows.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Board {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut board = Self::default();
-        for (y, row) in Rows::deserialize(deserializer)?.iter().enumerate() {
-            for (x, letter) in row.chars().enumerate().filter(|&(_, letter)| letter != '.') {
-                let cell = Cell::from_letter(letter).ok_or_else(|| D::Error::custom("bad cell"))?;
-                board.fill(x, y, cell);
-            }
-        }
-        Ok(board)
     }
 }

@@ -7,28 +7,38 @@ use crate::Player;
 
 pub(crate) const NONE: u8 = 255;
 
-/// Gathers the bytes first, since hashing them in one go is several times faster.
-#[derive(Default)]
-struct Bytes(heapless::Vec<u8, 1024>);
+/// Two full wells and queues take 691.
+const MAX_BYTES: usize = 704;
 
-impl Bytes {
+/// Gathers the bytes first, since hashing them in one go is several times faster. The buffer is
+/// borrowed, and all that writes to it is inlined, so that `length` stays in a register.
+struct Bytes<'a> {
+    buffer: &'a mut [u8; MAX_BYTES],
+    length: usize,
+}
+
+impl<'a> Bytes<'a> {
     #[inline(always)]
-    fn write(&mut self, bytes: &[u8]) {
-        self.0
-            .extend_from_slice(bytes)
-            .expect("two full wells and queues take under 700 bytes");
+    fn new(buffer: &'a mut [u8; MAX_BYTES]) -> Self {
+        Self { buffer, length: 0 }
     }
 
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.buffer[self.length..][..bytes.len()].copy_from_slice(bytes);
+        self.length += bytes.len();
+    }
+
+    #[inline(always)]
     fn finish(&self) -> u64 {
-        let mut sum = Checksum::default();
-        sum.write(&self.0);
-        sum.finish()
+        Checksum::of_bytes(&self.buffer[..self.length])
     }
 }
 
 /// `outcome` is its code in the format.
 pub(crate) fn game(frame: u32, round: u32, outcome: u8, players: &[Player]) -> u64 {
-    let mut sum = Bytes::default();
+    let mut buffer = [0; MAX_BYTES];
+    let mut sum = Bytes::new(&mut buffer);
     sum.write(&frame.to_le_bytes());
     sum.write(&round.to_le_bytes());
     sum.write(&[outcome]);
@@ -45,16 +55,20 @@ pub(crate) fn game(frame: u32, round: u32, outcome: u8, players: &[Player]) -> u
 
 /// All of a player but the garbage queue, which is the one thing that a rollback may correct.
 pub(crate) fn well(player: &Player) -> u64 {
-    let mut sum = Bytes::default();
+    let mut buffer = [0; MAX_BYTES];
+    let mut sum = Bytes::new(&mut buffer);
     write_well(&mut sum, player);
     sum.finish()
 }
 
+#[inline(always)]
 fn write_well(sum: &mut Bytes, player: &Player) {
     let height = player.board.height();
     sum.write(&[height as u8]);
-    for row in player.board.canonical_rows().take(height) {
-        sum.write(&row.to_le_bytes()[..5]);
+    for band in player.board.bands(height) {
+        for row in band {
+            sum.write(&row.canonical().to_le_bytes()[..5]);
+        }
     }
     match player.piece() {
         Some(at) => sum.write(&[at.piece as u8, at.rotation, at.x as u8, at.y as u8]),

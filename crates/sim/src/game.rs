@@ -197,11 +197,9 @@ impl Game {
             };
             if lines > 0 {
                 let ripe_frame = self.frame + u32::from(setup.rules.garbage_delay_frames);
-                self.players[seat].garbage.push(Garbage {
-                    ripe_frame,
-                    lines,
-                    hole,
-                });
+                self.players[seat]
+                    .garbage
+                    .push(Garbage::new(ripe_frame, lines, hole));
                 events(Event {
                     seat,
                     what: Happening::Attacked { lines, hole },
@@ -282,6 +280,7 @@ impl Simulation for Game {
     const NAME: &'static str = "twinwell";
     const PREDICTION: Prediction = Prediction::Nothing;
     const WINDOW_FRAMES: u32 = 20;
+    const IS_IDENTICAL: Option<fn(&Self, &Self) -> bool> = Some(Self::eq);
     // A wider window could let a rollback rewrite a player's own well, and any delay is input lag.
     const WINDOW_LIMITS: RangeInclusive<u32> = Self::WINDOW_FRAMES..=Self::WINDOW_FRAMES;
     const INPUT_DELAY_LIMITS: RangeInclusive<u32> = 0..=0;

@@ -1,10 +1,18 @@
 //! The attacks that wait to rise in a well.
 
-use serde::{Deserialize, Serialize};
+use core::fmt;
+
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{Error, SeqAccess, Visitor},
+};
+
+const MAX_ENTRIES: usize = 16;
 
 /// One attack, waiting to rise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct Garbage {
     /// The first frame in which it can rise.
     pub ripe_frame: u32,
@@ -12,13 +20,52 @@ pub struct Garbage {
     pub lines: u8,
     /// The column that they leave open.
     pub hole: u8,
+    /// Always 0. With no padding, an entry is read, copied and compared as one word.
+    #[serde(skip)]
+    unused: u16,
+}
+
+impl Garbage {
+    pub(crate) fn new(ripe_frame: u32, lines: u8, hole: u8) -> Self {
+        Self {
+            ripe_frame,
+            lines,
+            hole,
+            unused: 0,
+        }
+    }
+
+    #[inline]
+    fn word(self) -> u64 {
+        let Self {
+            ripe_frame,
+            lines,
+            hole,
+            unused,
+        } = self;
+        u64::from(ripe_frame)
+            | u64::from(lines) << 32
+            | u64::from(hole) << 40
+            | u64::from(unused) << 48
+    }
 }
 
 /// Waiting attacks, oldest first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
 pub(crate) struct GarbageQueue {
-    entries: [Garbage; 16],
+    #[serde(deserialize_with = "read_entries")]
+    entries: [Garbage; MAX_ENTRIES],
     count: u8,
+}
+
+/// Compares all that the derived code would, but with no branch for each field.
+impl PartialEq for GarbageQueue {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let pairs = self.entries.iter().zip(&other.entries);
+        let differing_bits = pairs.fold(0, |bits, (own, others)| bits | own.word() ^ others.word());
+        differing_bits == 0 && self.count == other.count
+    }
 }
 
 impl GarbageQueue {
@@ -62,19 +109,57 @@ impl GarbageQueue {
     }
 }
 
+/// Reads what serde's own code for arrays does. A loop is several times quicker than its 16 calls.
+fn read_entries<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<[Garbage; MAX_ENTRIES], D::Error> {
+    deserializer.deserialize_tuple(MAX_ENTRIES, EntriesVisitor)
+}
+
+struct EntriesVisitor;
+
+impl<'de> Visitor<'de> for EntriesVisitor {
+    type Value = [Garbage; MAX_ENTRIES];
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "a list of {MAX_ENTRIES} attacks")
+    }
+
+    #[inline]
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut entries = [Garbage::default(); MAX_ENTRIES];
+        for (index, entry) in entries.iter_mut().enumerate() {
+            *entry = list
+                .next_element()?
+                .ok_or_else(|| A::Error::invalid_length(index, &self))?;
+        }
+        Ok(entries)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn queues_differ_if_any_field_of_any_entry_does() {
+        for index in 0..MAX_ENTRIES {
+            for entry in [(1 << 31, 0, 0), (0, 1, 0), (0, 0, 1)] {
+                let mut queue = GarbageQueue::default();
+                queue.entries[index] = Garbage::new(entry.0, entry.1, entry.2);
+                assert_ne!(queue, GarbageQueue::default());
+            }
+        }
+        let mut queue = GarbageQueue::default();
+        queue.push(Garbage::default());
+        assert_ne!(queue, GarbageQueue::default());
+    }
+
+    #[test]
     fn a_full_queue_drops_new_attacks() {
         let mut queue = GarbageQueue::default();
         for ripe_frame in 0..20 {
-            queue.push(Garbage {
-                ripe_frame,
-                lines: 1,
-                hole: 0,
-            });
+            queue.push(Garbage::new(ripe_frame, 1, 0));
         }
         assert_eq!(queue.entries().last().unwrap().ripe_frame, 15);
         assert_eq!(queue.cancel(20), 4);

@@ -33,6 +33,7 @@ mod locking;
 mod piece;
 mod player;
 mod queue;
+mod rows;
 mod scoring;
 mod setup;
 
