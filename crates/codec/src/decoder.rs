@@ -12,24 +12,31 @@ use twinwell_core::encoder::Refused;
 
 /// Returns whether the bytes were one whole value.
 pub(crate) fn decode_into<'a, T: de::Deserialize<'a>>(bytes: &'a [u8], place: &mut T) -> bool {
-    let mut decoder = Decoder { rest: bytes };
+    let mut decoder = Decoder { bytes, position: 0 };
     match T::deserialize(&mut decoder) {
-        Ok(value) if decoder.rest.is_empty() => *place = value,
+        Ok(value) if decoder.position == bytes.len() => *place = value,
         _ => return false,
     }
     true
 }
 
 struct Decoder<'a> {
-    rest: &'a [u8],
+    bytes: &'a [u8],
+    position: usize,
 }
 
 impl<'a> Decoder<'a> {
     #[inline(always)]
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Refused> {
-        let (bytes, rest) = self.rest.split_first_chunk().ok_or(Refused)?;
-        self.rest = rest;
-        Ok(*bytes)
+        self.take_slice(N)?.try_into().map_err(|_| Refused)
+    }
+
+    #[inline(always)]
+    fn take_slice(&mut self, length: usize) -> Result<&'a [u8], Refused> {
+        let end = self.position.wrapping_add(length);
+        let bytes = self.bytes.get(self.position..end).ok_or(Refused)?;
+        self.position = end;
+        Ok(bytes)
     }
 
     #[inline(always)]
@@ -57,7 +64,7 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn bytes(&mut self) -> Result<&'a [u8], Refused> {
         let length = self.number()?;
-        self.rest.split_off(..length).ok_or(Refused)
+        self.take_slice(length)
     }
 
     #[inline(always)]

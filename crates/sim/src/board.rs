@@ -242,14 +242,6 @@ impl Board {
             .fold(ALL_ROWS, |all, column| all & column)
     }
 
-    pub(crate) fn has_kinds_only_where_filled(&self) -> bool {
-        self.kinds.iter().enumerate().all(|(y, &kinds)| {
-            let is_empty = |x: &usize| self.columns[*x] >> y & 1 == 0;
-            let mut empty_squares = (0..Self::WIDTH).filter(is_empty);
-            kinds == 0 || empty_squares.all(|x| kinds >> (3 * x) & 7 == 0)
-        })
-    }
-
     /// Pushes garbage in from below. Returns whether the stack still fits.
     pub(crate) fn raise(&mut self, rows: u8, hole: u8) -> bool {
         let rows = usize::from(rows).min(Self::HEIGHT);

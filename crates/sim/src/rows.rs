@@ -1,4 +1,4 @@
-//! A board row by row, as serde and checksums take it.
+//! A board row by row, as serde, checksums and the invariant take it.
 //!
 //! The rollback check does this several times for every frame, so it works on whole rows, and never
 //! on single cells.
@@ -52,6 +52,17 @@ static CODES: [u64; 256] = {
     codes
 };
 
+/// For each set of filled columns, their bits of `kinds`.
+static KIND_MASKS: [u32; 1 << Board::WIDTH] = {
+    let mut masks = [0; 1 << Board::WIDTH];
+    let mut filled = 1;
+    while filled < masks.len() {
+        masks[filled] = masks[filled / 2] << 3 | (7 * (filled as u32 % 2));
+        filled += 1;
+    }
+    masks
+};
+
 /// One row of a board.
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
@@ -63,6 +74,19 @@ pub(crate) struct Row {
 }
 
 impl Board {
+    pub(crate) fn has_kinds_only_where_filled(&self) -> bool {
+        let height = self.height().min(Self::HEIGHT);
+        let mut stray_bits = self.kinds[height..]
+            .iter()
+            .fold(0, |bits, kinds| bits | kinds);
+        for band in self.bands(height) {
+            for row in band {
+                stray_bits |= row.kinds & !KIND_MASKS[row.filled()];
+            }
+        }
+        stray_bits == 0
+    }
+
     /// So many rows from the floor up, in bands of eight.
     #[inline(always)]
     pub(crate) fn bands(&self, height: usize) -> impl Iterator<Item = impl Iterator<Item = Row>> {
@@ -105,11 +129,15 @@ impl Row {
     /// Bit x says that column x is filled, and bits 10 + 3x hold its kind.
     #[inline(always)]
     pub(crate) fn canonical(self) -> u64 {
+        self.filled() as u64 | u64::from(self.kinds) << Board::WIDTH
+    }
+
+    /// Bit x says that column x is filled.
+    #[inline(always)]
+    fn filled(self) -> usize {
         // The multiplication moves each byte's lowest bit into the top byte.
         let bits = |bytes: u64| bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        bits(self.filled_left)
-            | bits(self.filled_right) << 8
-            | u64::from(self.kinds) << Board::WIDTH
+        (bits(self.filled_left) | (bits(self.filled_right) & 3) << 8) as usize
     }
 
     #[inline(always)]
@@ -269,6 +297,20 @@ mod tests {
             let lines: Vec<&str> = text.lines().rev().collect();
             assert_eq!(Checksum::of(&board), Checksum::of(&lines.as_slice()));
             assert_eq!(read(lines), Some(board));
+        }
+    }
+
+    #[test]
+    fn a_kind_in_any_empty_square_is_found() {
+        let board = read(["GGGG.GGGGG", "L........J", "", "IIII"]).unwrap();
+        assert!(board.has_kinds_only_where_filled());
+        for y in 0..Board::HEIGHT {
+            for bit in 0..3 * Board::WIDTH {
+                let mut marked = board;
+                marked.kinds[y] |= 1 << bit;
+                let is_filled = board.cell(bit / 3, y).is_some();
+                assert_eq!(marked.has_kinds_only_where_filled(), is_filled);
+            }
         }
     }
 

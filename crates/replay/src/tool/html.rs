@@ -91,7 +91,7 @@ impl Page {
             Some(Failure::NotDeterministic {
                 when, differences, ..
             }) if !differences.is_empty() => {
-                writeln!(self.html, "<p>The state differs {}.</p>", Text(when))?;
+                writeln!(self.html, "<p>This frame differs {}.</p>", Text(when))?;
                 self.write_differences(differences)?;
             }
             Some(failure @ (Failure::Panic { .. } | Failure::Invariant { .. })) => {

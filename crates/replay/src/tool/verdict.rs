@@ -194,15 +194,22 @@ impl Verdict {
         }
     }
 
-    /// The error, and then each differing field, for a report that has room for several lines.
+    /// The error, for a report that has room for several lines. Each differing field has its own.
     pub(super) fn details(&self) -> Vec<String> {
-        let fields = self.differences().iter().map(|field| format!("  {field}"));
-        let error = self
-            .error
-            .iter()
-            .flat_map(|error| error.lines())
-            .map(printable);
-        error.chain(fields).collect()
+        if let Some(Failure::NotDeterministic {
+            frame,
+            when,
+            differences,
+            ..
+        }) = self.failure.as_deref()
+            && !differences.is_empty()
+        {
+            let mut lines = vec![format!("frame {frame} differs {when}:")];
+            lines.extend(differences.iter().map(|field| format!("  {field}")));
+            return lines;
+        }
+        let error = self.error.as_deref().unwrap_or_default();
+        error.lines().map(printable).collect()
     }
 
     /// An entry of `verify --json`.
