@@ -54,6 +54,23 @@ impl<G: Simulation> Application<G> {
         self.following.is_some()
     }
 
+    /// Whether we were admitted, but took so long to catch up that the others have gone on without us.
+    pub(super) fn is_overtaken(&self) -> bool {
+        let Some(Following { admission: Some(admission), broadcast, early_messages, .. }) = &self.following else {
+            return false;
+        };
+        let rank = admission.joiner.participant.rank;
+        let drops_us = |(_, message): &(PeerId, Message)| match message {
+            Message::ViewChange(change) => change.view >= admission.view && !change.stayers.contains(&rank),
+            _ => false,
+        };
+        // No leave is decided without our vote, unless we have been dropped too.
+        let occupants = broadcast.replay().occupants(u32::MAX);
+        let has_left = |&seat: &usize| occupants.get(seat) == Some(&None);
+        let mut their_seats = admission.others.iter().flat_map(|other| &other.seats);
+        early_messages.iter().any(drops_us) || their_seats.any(has_left)
+    }
+
     pub(super) fn on_message(
         &mut self,
         peer: PeerId,

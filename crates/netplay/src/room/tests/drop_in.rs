@@ -163,6 +163,23 @@ fn a_player_can_leave_and_be_ready_again_at_once() {
 }
 
 #[test]
+fn a_joiner_who_is_held_up_at_any_point_gets_in_afterwards() {
+    for step in 0..8 {
+        let mut party = Party::playing(3, Rules::drop_in(2, 600));
+        let joiner = party.enter();
+        party.run(0.3 + 0.06 * f64::from(step));
+        party.cut(0, joiner);
+        party.room(2).resign();
+        party.run(4.5);
+        party.heal();
+        party.run(0.5);
+        party.room(joiner).set_ready(true);
+        party.run_until(|party| party.is_playing(joiner));
+        party.finish(&[0, 1, joiner]);
+    }
+}
+
+#[test]
 fn a_full_match_turns_a_newcomer_away() {
     let mut party = Party::playing(4, Rules::drop_in(2, 600));
     let fifth = party.enter();
