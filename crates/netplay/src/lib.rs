@@ -61,7 +61,8 @@ pub use transport::Detail;
 #[cfg(feature = "webrtc")]
 pub use transport::doctor;
 
-/// Compiles the examples of the page on transports.
+/// Compiles the examples of the manual's pages.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/sessions.md")]
 #[doc = include_str!("../../../docs/transports.md")]
-struct TransportsPage;
+struct Pages;

@@ -56,12 +56,20 @@ impl<G: Simulation> Application<G> {
 
     /// Whether we were admitted, but took so long to catch up that the others have gone on without us.
     pub(super) fn is_overtaken(&self) -> bool {
-        let Some(Following { admission: Some(admission), broadcast, early_messages, .. }) = &self.following else {
+        let Some(Following {
+            admission: Some(admission),
+            broadcast,
+            early_messages,
+            ..
+        }) = &self.following
+        else {
             return false;
         };
         let rank = admission.joiner.participant.rank;
         let drops_us = |(_, message): &(PeerId, Message)| match message {
-            Message::ViewChange(change) => change.view >= admission.view && !change.stayers.contains(&rank),
+            Message::ViewChange(change) => {
+                change.view >= admission.view && !change.stayers.contains(&rank)
+            }
             _ => false,
         };
         // No leave is decided without our vote, unless we have been dropped too.

@@ -208,7 +208,9 @@ impl<G: Simulation> Player<G> {
         };
         let wants_to_join = self.lobby.is_ready() && !self.is_in_match();
         let is_void = |application: &mut Box<Application<G>>| {
-            !wants_to_join || application.is_overtaken() || peers.get(application.host).filter(is_host).is_none()
+            !wants_to_join
+                || application.is_overtaken()
+                || peers.get(application.host).filter(is_host).is_none()
         };
         if self.application.take_if(is_void).is_some() {
             debug!("our application to join has lapsed");

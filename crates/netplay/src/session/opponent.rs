@@ -19,7 +19,8 @@ pub(super) struct Opponent {
     pub(super) start: Option<Duration>,
     /// Its inputs before this frame were blank by agreement, since it had only just joined.
     pub(super) first_own_frame: u32,
-    /// When its last tick came, or when it entered the match.
+    /// When it last showed that it hears us too, or when it entered the match. So if a link fails in one
+    /// direction, both ends notice.
     pub(super) last_heard: Duration,
     /// How many of our inputs it has.
     pub(super) acknowledged_frames: u32,

@@ -148,6 +148,7 @@ impl<G: Simulation> Playing<G> {
     }
 
     pub(super) fn on_tick(&mut self, shared: &mut Shared<G>, index: usize, bytes: &[u8]) {
+        let acknowledged_before = shared.opponents[index].acknowledged_frames;
         let tick = match ticks::receive_tick(shared, index, bytes) {
             Ok(tick) => tick,
             Err(problem) => {
@@ -165,8 +166,12 @@ impl<G: Simulation> Playing<G> {
         if let Some(checksum) = tick.checksum {
             comparison::keep_checksum(shared, index, checksum);
         }
+        let hears_us = tick.received_frames > acknowledged_before
+            || acknowledged_before >= shared.own_frames();
         let opponent = &mut shared.opponents[index];
-        opponent.last_heard = shared.now;
+        if hears_us {
+            opponent.last_heard = shared.now;
+        }
         // If we are still waiting to start, it has begun already.
         opponent.start.get_or_insert(shared.now);
     }

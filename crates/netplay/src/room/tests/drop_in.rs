@@ -274,12 +274,15 @@ fn a_player_who_was_cut_off_learns_so_and_can_join_again() {
 
 #[test]
 fn a_link_that_fails_between_two_players_costs_only_the_later_its_seat() {
-    let mut party = Party::playing(4, drop_out(400));
-    party.cut(1, 2);
-    party.cut(2, 1);
-    party.finish(&[0, 1, 3]);
-    assert_eq!(party.seat_changes(0), [(2, None)]);
-    assert_eq!(party.replay(2).ending(), Some(Ending::Interrupted));
+    for cuts in [&[(1, 2), (2, 1)][..], &[(1, 2)], &[(2, 1)]] {
+        let mut party = Party::playing(4, drop_out(300));
+        for &(from, to) in cuts {
+            party.cut(from, to);
+        }
+        party.finish(&[0, 1, 3]);
+        assert_eq!(party.seat_changes(0), [(2, None)]);
+        assert_eq!(party.replay(2).ending(), Some(Ending::Interrupted));
+    }
 }
 
 #[test]
