@@ -135,12 +135,7 @@ impl<G: Simulation> Check<G> {
         self.catching_panics(|check| {
             for &checksum in &replay.checkpoints {
                 check.play_until(check.last_good + replay.checkpoint_frames, replay)?;
-                check_invariant(
-                    &check.state,
-                    &replay.header.setup,
-                    check.frame,
-                    Pass::Straight,
-                )?;
+                check.check_invariant(replay)?;
                 if check.state.checksum() as u32 != checksum {
                     return Err(check.wrong_checksum());
                 }
@@ -213,12 +208,7 @@ impl<G: Simulation> Check<G> {
     fn finish(mut self, replay: &Replay<G>) -> Result<G, Failure> {
         self.catching_panics(|check| {
             // These come first, so that a replay that is cut at a failure repeats it.
-            check_invariant(
-                &check.state,
-                &replay.header.setup,
-                check.frame,
-                Pass::Straight,
-            )?;
+            check.check_invariant(replay)?;
             let checksum = check.state.checksum();
             let is_over = check.state.is_over();
 
@@ -232,6 +222,11 @@ impl<G: Simulation> Check<G> {
             }
         })?;
         Ok(self.state)
+    }
+
+    fn check_invariant(&self, replay: &Replay<G>) -> Result<(), Failure> {
+        let setup = &replay.header.setup;
+        check_invariant(&self.state, setup, self.frame, Pass::Straight)
     }
 
     fn wrong_checksum(&self) -> Failure {
