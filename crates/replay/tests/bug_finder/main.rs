@@ -148,7 +148,7 @@ fn a_seed_gives_the_same_search_on_any_number_of_threads() {
 #[test]
 fn keep_going_reports_each_bug_once() {
     let fuzzed =
-        Folder::new().run(r#"vault fuzz --setup "Two" --frames 100 --runs 500 --keep-going"#);
+        Folder::new().run(r#"vault fuzz --setup "Two" --frames 100 --runs 2000 --keep-going"#);
     assert_says(
         &fuzzed,
         1,

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use serde::Serialize;
 use twinwell_codec::{decode, encode};
 use twinwell_core::Simulation;
 
@@ -24,6 +25,8 @@ pub(super) struct Packed {
     frames: u32,
     changes: Vec<u8>,
     seat_changes: Vec<SeatChange>,
+    /// The inputs of one more frame.
+    last_inputs: Option<Vec<u8>>,
 }
 
 /// For each seat, its stored inputs with their frames.
@@ -43,7 +46,17 @@ impl Packed {
             frames: replay.frames(),
             changes: encode(&changes).map_err(unencodable)?,
             seat_changes: replay.seat_changes().to_vec(),
+            last_inputs: None,
         })
+    }
+
+    /// Sets a frame to follow the replay's own, in place of any that was set before.
+    pub(super) fn end_with(&mut self, inputs: &[impl Serialize]) {
+        self.last_inputs = encode(&inputs).ok();
+    }
+
+    pub(super) fn frames(&self) -> u32 {
+        self.frames
     }
 
     pub(super) fn unpack<G: Simulation>(&self) -> Result<Replay<G>, Error> {
@@ -63,6 +76,9 @@ impl Packed {
         }
         replay.frames = self.frames;
         replay.seat_changes.clone_from(&self.seat_changes);
+        if let Some(bytes) = &self.last_inputs {
+            replay.push_inputs(&decode::<Vec<_>>(bytes).ok_or_else(unreadable)?);
+        }
         Ok(replay)
     }
 }
@@ -77,8 +93,20 @@ pub(super) struct Moment {
 #[derive(Clone)]
 struct Entry {
     soonest: Moment,
-    /// How many runs have reached the feature, or set out from it.
-    visits: u64,
+    /// How many runs have reached the feature.
+    arrivals: u64,
+    /// How many have set out from it.
+    departures: u64,
+}
+
+impl Entry {
+    /// A feature that few runs reach is picked the most, since the states beyond it are the least
+    /// explored. So is an early one, which is quick to play up to. Each pick lessens its weight.
+    fn weight(&self) -> f64 {
+        let cost = f64::from(self.soonest.frame) + RUN_COST_FRAMES;
+        let visits = self.arrivals as f64 + self.departures as f64 / 4.0 + 4.0;
+        1.0 / (visits * visits * cost)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -94,8 +122,11 @@ impl Corpus {
         self.entries.len()
     }
 
-    /// A rare feature is picked the most, since the states beyond it are the least explored. So is
-    /// an early one, since it is quick to play up to.
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.entries.contains_key(&feature)
+    }
+
+    /// A moment to set out from, and the feature that it is kept for.
     pub(super) fn pick(&self, dice: &mut Dice) -> Option<(Feature, &Moment)> {
         let &(_, total) = self.weights.last()?;
         let target = dice.fraction() * total;
@@ -117,7 +148,7 @@ impl Corpus {
             self.setups.insert(run.setup.clone());
         }
         if let Some(entry) = origin.and_then(|feature| self.entries.get_mut(&feature)) {
-            entry.visits += 1;
+            entry.departures += 1;
         }
 
         let run = Arc::new(run);
@@ -128,9 +159,10 @@ impl Corpus {
             };
             let entry = self.entries.entry(feature).or_insert_with(|| Entry {
                 soonest: moment(),
-                visits: 0,
+                arrivals: 0,
+                departures: 0,
             });
-            entry.visits += 1;
+            entry.arrivals += 1;
             if frame < entry.soonest.frame {
                 entry.soonest = moment();
             }
@@ -143,9 +175,7 @@ impl Corpus {
         self.weights.clear();
         let mut sum = 0.0;
         for (&feature, entry) in &self.entries {
-            let visits = entry.visits as f64;
-            let cost = f64::from(entry.soonest.frame) + RUN_COST_FRAMES;
-            sum += 1.0 / (visits * visits * cost * cost);
+            sum += entry.weight();
             self.weights.push((feature, sum));
         }
     }

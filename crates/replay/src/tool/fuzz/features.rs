@@ -1,7 +1,8 @@
 //! Tells which states are new, in any game.
 //!
 //! A feature is one field of the state with one value, such as `combo` being 3. Large numbers count
-//! only by their size, so that a position or a random generator is not new for ever.
+//! only by their size, so that a position is not new for ever. A field that starts out huge is taken
+//! for a random generator, and does not count.
 
 use serde::{
     Serialize, Serializer,
@@ -18,6 +19,9 @@ pub(super) type Feature = u32;
 const FEATURE_BITS: u32 = 18;
 /// Each integer up to this is a feature of its own.
 const MAX_EXACT: u128 = 32;
+const MIN_HUGE: u128 = 1 << 24;
+/// The class that marks a field which starts out huge.
+const NOISE: u64 = u64::MAX - 1;
 /// Later items of a list count as one field, so that a large level does not drown all else.
 const MAX_LIST_INDEX: u64 = 8;
 
@@ -73,15 +77,28 @@ fn class_of(magnitude: u128) -> u64 {
 }
 
 impl Field<'_> {
+    fn feature(&self, class: u64) -> Feature {
+        (mix(self.path, class) >> (64 - FEATURE_BITS)) as Feature
+    }
+
+    fn is_seen(&self, feature: Feature) -> bool {
+        self.features.is_seen[feature as usize / 64] >> (feature % 64) & 1 == 1
+    }
+
     fn note(&mut self, class: u64) -> Result<(), Error> {
-        let feature = (mix(self.path, class) >> (64 - FEATURE_BITS)) as Feature;
-        let word = &mut self.features.is_seen[feature as usize / 64];
-        let bit = 1 << (feature % 64);
-        if *word & bit == 0 {
-            *word |= bit;
+        let feature = self.feature(class);
+        if !self.is_seen(feature) {
+            self.features.is_seen[feature as usize / 64] |= 1 << (feature % 64);
             self.features.seen.push((feature, self.features.frame));
         }
         Ok(())
+    }
+
+    fn note_unsigned(&mut self, value: u128) -> Result<(), Error> {
+        if self.features.frame == 0 && value >= MIN_HUGE || self.is_seen(self.feature(NOISE)) {
+            return self.note(NOISE);
+        }
+        self.note(class_of(value))
     }
 
     fn note_length(mut self, length: Option<usize>) -> Result<Self, Error> {
@@ -117,7 +134,7 @@ macro_rules! integers {
         }
 
         fn $method(mut self, value: $unsigned) -> Result<(), Error> {
-            self.note(class_of(value.into()))
+            self.note_unsigned(value.into())
         }
     )*};
 }
@@ -165,7 +182,10 @@ impl Serializer for Field<'_> {
         self.serialize_u32(value.into())
     }
 
-    fn serialize_str(self, value: &str) -> Result<(), Error> {
+    /// Text in a state is often a map, in which letters are things and dots or spaces are gaps.
+    fn serialize_str(mut self, value: &str) -> Result<(), Error> {
+        let letters = value.bytes().filter(u8::is_ascii_alphanumeric).count();
+        self.inner(0, &letters)?;
         self.serialize_bytes(value.as_bytes())
     }
 
@@ -301,10 +321,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_counter_is_new_at_each_small_value_and_then_seldom() {
+    fn a_counter_is_new_at_each_small_value_and_then_seldom_and_a_generator_never() {
         let mut features = Features::new();
+        let mut rng = twinwell_core::Mulberry32::new(u32::MAX);
         for frame in 0..4096 {
-            features.add(frame, &(frame, "constant"));
+            features.add(frame, &(frame, "constant", rng));
+            rng.next_u32();
         }
         let mut frames: Vec<u32> = features.seen.iter().map(|&(_, frame)| frame).collect();
         frames.dedup();

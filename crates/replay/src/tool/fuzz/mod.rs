@@ -6,6 +6,7 @@
 mod corpus;
 mod features;
 mod plan;
+mod probe;
 mod run;
 mod search;
 
@@ -36,7 +37,7 @@ use super::{
 };
 use crate::{Origin, Source, source::check_stdin_is_named_once};
 
-const DEFAULT_RUNS: u64 = 2000;
+const DEFAULT_RUNS: u64 = 10_000;
 /// With `--keep-going`.
 const MAX_BUGS: usize = 10;
 
@@ -51,7 +52,7 @@ pub struct FuzzCommand {
     /// The same seed gives the same search
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u32,
-    /// How many games to play [default: 2000, or no limit with --seconds]
+    /// How many games to play [default: 10000, or no limit with --seconds]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     runs: Option<u64>,
     /// Stop searching after this long
@@ -79,7 +80,7 @@ pub struct FuzzCommand {
 pub enum OwnSetups<S> {
     /// The user asked for these.
     Chosen(Vec<S>),
-    /// If the user gives nothing, half of the new games have one of these, and half a generated one.
+    /// If the user gives nothing, half of the new games have one of these, and half a variation of one.
     Usual(Vec<S>),
 }
 
@@ -167,7 +168,7 @@ impl FuzzCommand {
             OwnSetups::Chosen(chosen) => given.extend(chosen),
             OwnSetups::Usual(usual) if given.is_empty() && self.examples.is_empty() => {
                 let mut setups = Setups::new(&usual, any)?;
-                setups.generate_too()?;
+                setups.vary();
                 return Ok(Some(setups));
             }
             OwnSetups::Usual(_) => {}

@@ -3,7 +3,7 @@
 use twinwell_core::{Seating, Simulation};
 
 use super::{
-    corpus::{Corpus, Packed},
+    corpus::{Corpus, Moment, Packed},
     features::Feature,
 };
 use crate::{
@@ -36,6 +36,8 @@ pub(super) struct Plan<G: Simulation> {
     pub(super) old_frames: u32,
     /// The feature that it sets out from.
     pub(super) origin: Option<Feature>,
+    /// If set, the replay is continued by a `Probe`.
+    pub(super) probe_seed: Option<u32>,
 }
 
 impl<G: Simulation> Planner<G> {
@@ -45,6 +47,7 @@ impl<G: Simulation> Planner<G> {
                 replay: example.unpack()?,
                 old_frames: 0,
                 origin: None,
+                probe_seed: None,
             });
         }
 
@@ -53,12 +56,20 @@ impl<G: Simulation> Planner<G> {
         if let Some((feature, moment)) = picked
             && !dice.one_in(RUNS_PER_NEW_GAME)
         {
+            if dice.one_in(3) && (moment.frame as usize) < self.max_total_frames {
+                return Ok(Plan {
+                    replay: moment.run.unpack()?.branch(moment.frame, Origin::Script),
+                    old_frames: moment.frame,
+                    origin: Some(feature),
+                    probe_seed: Some(dice.seed()),
+                });
+            }
             let mut frame = moment.frame as usize;
             // The game may be lost by then.
             if dice.one_in(3) {
                 frame = frame.saturating_sub(dice.length(frame));
             }
-            let mut plan = self.vary(&moment.run.unpack()?, frame, dice)?;
+            let mut plan = self.vary(&moment.run.unpack()?, frame, corpus, dice)?;
             plan.origin = Some(feature);
             return Ok(plan);
         }
@@ -70,7 +81,7 @@ impl<G: Simulation> Planner<G> {
             _ => {
                 let example = dice.pick(&self.examples).unpack()?;
                 let frame = dice.below(example.frames() as usize + 1);
-                self.vary(&example, frame, dice)
+                self.vary(&example, frame, corpus, dice)
             }
         }
     }
@@ -98,11 +109,18 @@ impl<G: Simulation> Planner<G> {
             replay: script.to_replay()?,
             old_frames: 0,
             origin: None,
+            probe_seed: None,
         })
     }
 
     /// Plays as an earlier run did up to a frame, and then differently.
-    fn vary(&self, earlier: &Replay<G>, frame: usize, dice: &mut Dice) -> Result<Plan<G>, Error> {
+    fn vary(
+        &self,
+        earlier: &Replay<G>,
+        frame: usize,
+        corpus: &Corpus,
+        dice: &mut Dice,
+    ) -> Result<Plan<G>, Error> {
         // Most add no more frames than they have to play again, so that early moments get many tries.
         let new_frames = if dice.one_in(8) {
             dice.length(self.max_frames)
@@ -123,7 +141,7 @@ impl<G: Simulation> Planner<G> {
                 inputs[span].fill_with(|| player.input());
             }
             // What led to something new may lead further.
-            3 if frame > 0 => {
+            3 | 4 if frame > 0 => {
                 script.truncate(frame);
                 let period = if dice.one_in(2) {
                     1
@@ -136,6 +154,10 @@ impl<G: Simulation> Planner<G> {
                     }
                 }
             }
+            5 if let Some((_, other)) = corpus.pick(dice) => {
+                script.truncate(frame);
+                borrow(&mut script, other, new_frames, dice)?;
+            }
             _ => {
                 script.truncate(frame);
                 extend(&mut script, new_frames, dice);
@@ -146,8 +168,26 @@ impl<G: Simulation> Planner<G> {
             replay: script.to_replay()?,
             old_frames: frame as u32,
             origin: None,
+            probe_seed: None,
         })
     }
+}
+
+/// Adds the frames that led up to a moment of another run.
+fn borrow<G: Simulation>(
+    script: &mut Script<G>,
+    moment: &Moment,
+    most_frames: usize,
+    dice: &mut Dice,
+) -> Result<(), Error> {
+    let other = moment.run.unpack::<G>()?;
+    let start = moment.frame.saturating_sub(dice.length(most_frames) as u32);
+    let first_seat = dice.below(other.seats());
+    for (seat, inputs) in script.inputs.iter_mut().enumerate() {
+        let other_seat = (first_seat + seat) % other.seats();
+        inputs.extend((start..=moment.frame).map(|frame| other.input(other_seat, frame)));
+    }
+    Ok(())
 }
 
 /// Adds frames of generated play.

@@ -17,9 +17,10 @@ use super::{
     corpus::{Corpus, Packed},
     features::{Feature, Features},
     plan::{Plan, Planner},
+    probe::Probe,
 };
 use crate::{
-    Error, Origin, panics,
+    Error, Origin, Replay, panics,
     playhead::Cursor,
     tool::{bug::Bug, describe::Size},
 };
@@ -59,7 +60,22 @@ enum Stage {
 
 struct Progress {
     stage: Stage,
+    /// Tells one try at a frame from the next.
+    tries: u32,
     run: Option<Packed>,
+}
+
+impl Progress {
+    fn on_try<G: Simulation>(&mut self, replay: &Replay<G>, inputs: &[G::Input]) {
+        self.stage = Stage::Frame(replay.frames() + 1);
+        self.tries += 1;
+        if self.run.as_ref().map(Packed::frames) != Some(replay.frames()) {
+            self.run = Packed::of(replay).ok();
+        }
+        if let Some(run) = &mut self.run {
+            run.end_with(inputs);
+        }
+    }
 }
 
 fn lock(progress: &Mutex<Progress>) -> MutexGuard<'_, Progress> {
@@ -83,6 +99,7 @@ impl Run {
         let (sender, outcome) = mpsc::channel();
         let progress = Arc::new(Mutex::new(Progress {
             stage: Stage::Waiting,
+            tries: 0,
             run: None,
         }));
         let reported = progress.clone();
@@ -90,9 +107,9 @@ impl Run {
             if is_cancelled.load(Ordering::Relaxed) {
                 return;
             }
-            // The corpus is let go of first, so that the search can change it without a copy.
-            let planned = panics::catch_quietly(move || planner.plan(number, &corpus));
-            let outcome = match planned.map(|plan| play(plan?, &reported)) {
+            // This takes the corpus and lets go of it, so that the search can change it without a copy.
+            let work = move || play(planner.plan(number, &corpus)?, &corpus, &reported);
+            let outcome = match panics::catch_quietly(work) {
                 Ok(Ok(played)) => Outcome::Played(played),
                 Ok(Err(error)) => Outcome::Unplayable(error.to_string()),
                 Err(panic) => Outcome::Unplayable(format!(
@@ -107,7 +124,7 @@ impl Run {
 
     /// Gives up once a frame has lasted for `timeout`.
     pub(super) fn wait(self, timeout: Duration) -> Outcome {
-        let mut last_stage = Stage::Waiting;
+        let mut last_seen = (Stage::Waiting, 0);
         // Counted in intervals and not by the clock, so that suspending the program is no hang.
         let mut stalled = Duration::ZERO;
         loop {
@@ -117,11 +134,11 @@ impl Run {
                 Err(RecvTimeoutError::Timeout) => stalled += WATCH_INTERVAL,
             }
             let mut progress = lock(&self.progress);
-            if progress.stage != last_stage {
-                last_stage = progress.stage;
+            if (progress.stage, progress.tries) != last_seen {
+                last_seen = (progress.stage, progress.tries);
                 stalled = Duration::ZERO;
             }
-            let frame = match last_stage {
+            let frame = match progress.stage {
                 Stage::Frame(frame) if stalled > timeout => Some(frame),
                 Stage::RollbackChecks { allowance } if stalled > timeout + allowance => None,
                 _ => continue,
@@ -133,13 +150,17 @@ impl Run {
     }
 }
 
-fn play<G: Simulation>(plan: Plan<G>, progress: &Mutex<Progress>) -> Result<Played, Error> {
+fn play<G: Simulation>(
+    mut plan: Plan<G>,
+    corpus: &Corpus,
+    progress: &Mutex<Progress>,
+) -> Result<Played, Error> {
     lock(progress).run = Some(Packed::of(&plan.replay)?);
     let started = Instant::now();
     let mut features = Features::new();
     let mut frames = 0;
     // The checks below report a panic, with its frame.
-    let _ = panics::catch_quietly(|| {
+    let last_state = panics::catch_quietly(|| {
         lock(progress).stage = Stage::Frame(0);
         let mut cursor = Cursor::new(&plan.replay);
         features.add(0, &cursor.state);
@@ -147,11 +168,27 @@ fn play<G: Simulation>(plan: Plan<G>, progress: &Mutex<Progress>) -> Result<Play
             frames += 1;
             lock(progress).stage = Stage::Frame(frames);
             cursor.step(&plan.replay, &mut |_| {});
-            if frames > plan.old_frames {
+            if frames >= plan.old_frames {
                 features.add(frames, &cursor.state);
             }
         }
+        cursor.state
     });
+
+    if let (Some(seed), Ok(state)) = (plan.probe_seed, last_state) {
+        let probe = Probe {
+            replay: &mut plan.replay,
+            state,
+            features: &mut features,
+            corpus,
+        };
+        probe.run(seed, |replay, inputs| lock(progress).on_try(replay, inputs));
+        frames = plan.replay.frames();
+    }
+
+    // The features that it set out with are not its own finds.
+    let mut seen = features.seen;
+    seen.retain(|&(_, frame)| frame > plan.old_frames || plan.old_frames == 0);
 
     let replay = plan.replay.branch(frames, Origin::Script);
     let run = Packed::of(&replay)?;
@@ -159,6 +196,7 @@ fn play<G: Simulation>(plan: Plan<G>, progress: &Mutex<Progress>) -> Result<Play
         stage: Stage::RollbackChecks {
             allowance: started.elapsed() * ROLLBACK_SLOWDOWN,
         },
+        tries: 0,
         run: Some(run.clone()),
     };
     Ok(Played {
@@ -166,6 +204,6 @@ fn play<G: Simulation>(plan: Plan<G>, progress: &Mutex<Progress>) -> Result<Play
         size: Size::of(&replay),
         run,
         origin: plan.origin,
-        seen: features.seen,
+        seen,
     })
 }

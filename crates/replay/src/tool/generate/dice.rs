@@ -7,6 +7,8 @@ use twinwell_core::{Checksum, Mulberry32};
 pub(super) enum Numbers {
     /// What a real controller might give.
     Ordinary,
+    /// Every integer as likely as any other, which suits a code that packs several things.
+    Uniform,
     /// Also each type's limits, NaN and the infinities.
     Extreme,
     /// Under 1,024. A setup's number is often a size, and running out of memory cannot be caught.
@@ -79,6 +81,7 @@ impl Dice {
         let usable_bits = match numbers {
             Numbers::Small => value_bits.min(SMALL_BITS),
             Numbers::Ordinary | Numbers::Extreme => value_bits,
+            Numbers::Uniform => return self.bits(),
         };
         let largest = (u128::MAX >> (128 - usable_bits)) as i128;
 

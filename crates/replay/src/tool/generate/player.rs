@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use twinwell_codec::{MAX_INPUT_BYTES, decode, encode};
-use twinwell_core::Simulation;
+use twinwell_core::{Prediction, Simulation};
 
 use super::{
     dice::{Dice, Numbers},
@@ -33,10 +33,12 @@ impl<G: Simulation> RandomPlayer<G> {
     pub fn new(seed: u32, seat: usize, longest_hold_frames: usize) -> Self {
         let mut dice = Dice::new(seed, seat as u64);
         // One NaN can spoil a whole game, so most players send none.
-        let numbers = if dice.one_in(4) {
-            Numbers::Extreme
-        } else {
-            Numbers::Ordinary
+        let numbers = match dice.below(5) {
+            0 => Numbers::Extreme,
+            // Presses are often packed into codes, and held buttons into bits.
+            1 | 2 if G::PREDICTION == Prediction::Nothing => Numbers::Uniform,
+            1 if dice.one_in(2) => Numbers::Uniform,
+            _ => Numbers::Ordinary,
         };
         Self {
             dice,
@@ -75,6 +77,15 @@ impl<G: Simulation> RandomPlayer<G> {
         }
     }
 
+    /// One input to try in place of another.
+    pub(in crate::tool) fn alternative_to(&mut self, input: G::Input) -> G::Input {
+        if self.dice.one_in(3) {
+            self.vary(input, 1)
+        } else {
+            self.choose()
+        }
+    }
+
     fn compose(&mut self) {
         match self.dice.below(8) {
             0 => self.hold(G::Input::default()),
@@ -91,7 +102,7 @@ impl<G: Simulation> RandomPlayer<G> {
 
     fn hold(&mut self, input: G::Input) {
         let frames = self.dice.length(self.longest_hold_frames);
-        self.phrase.push_back((input, frames));
+        self.push(input, frames);
     }
 
     /// Changes a field at a time, as when one button is pressed while others stay down.
@@ -101,7 +112,7 @@ impl<G: Simulation> RandomPlayer<G> {
         for _ in 0..self.dice.length(32) {
             input = self.vary(input, 1);
             let frames = self.dice.length(slowest_frames);
-            self.phrase.push_back((input, frames));
+            self.push(input, frames);
         }
     }
 
@@ -131,14 +142,22 @@ impl<G: Simulation> RandomPlayer<G> {
 
     fn push_tap(&mut self, input: G::Input, slowest_frames: usize, has_gap: bool) {
         let frames = self.dice.length(slowest_frames);
-        // A game that predicts nothing takes presses, and not buttons that stay down.
-        self.phrase.push_back((input, 1));
-        self.phrase
-            .push_back((G::PREDICTION.after(input), frames - 1));
+        self.push(input, frames);
         if has_gap {
             let frames = self.dice.length(slowest_frames);
             self.phrase.push_back((G::Input::default(), frames));
         }
+    }
+
+    fn push(&mut self, input: G::Input, frames: usize) {
+        // A game that predicts nothing takes presses, and a button stays down without more of them.
+        let rest = if self.dice.one_in(16) {
+            input
+        } else {
+            G::PREDICTION.after(input)
+        };
+        self.phrase.push_back((input, 1));
+        self.phrase.push_back((rest, frames - 1));
     }
 
     /// A known input or a new one.

@@ -60,9 +60,9 @@ type Requirement<G> = fn(&<G as Simulation>::Setup) -> Result<(), String>;
 
 /// Draws setups. They are held as bytes, since a setup need not be `Send`.
 pub struct Setups<G: Simulation> {
-    given: Vec<Vec<u8>>,
-    /// Generated setups are variations of this one.
-    first_generated: Option<Vec<u8>>,
+    bases: Vec<Vec<u8>>,
+    /// How many of the draws are a variation of a base, from 0 to 1.
+    varied_share: f64,
     requirement: Requirement<G>,
 }
 
@@ -70,29 +70,34 @@ impl<G: Simulation> Setups<G> {
     /// Draws from `given`. If there are none, it generates setups that meet the requirement.
     pub fn new(given: &[G::Setup], requirement: Requirement<G>) -> Result<Self, String> {
         let mut setups = Self {
-            given: Vec::new(),
-            first_generated: None,
+            bases: Vec::new(),
+            varied_share: 0.0,
             requirement,
         };
         for setup in given {
-            requirement(setup)?;
-            let bytes = encode(setup).map_err(|error| error.to_string())?;
-            setups.given.push(bytes);
+            setups.add_base(setup)?;
         }
         if given.is_empty() {
-            setups.generate_too()?;
+            let found = panics::catch_quietly(|| setups.search())
+                .map_err(|panic| format!("while it checked a setup, the game {panic}"))?
+                .map_err(|refusal| {
+                    format!("found no setup that will do ({refusal}); give one with --setup")
+                })?;
+            setups.add_base(&found)?;
+            setups.varied_share = 1.0;
         }
         Ok(setups)
     }
 
-    /// From now on, draws generated setups as well as any that were given.
-    pub fn generate_too(&mut self) -> Result<(), String> {
-        let first = panics::catch_quietly(|| self.search())
-            .map_err(|panic| format!("while it checked a setup, the game {panic}"))?
-            .map_err(|refusal| {
-                format!("found no setup that the game accepts ({refusal}); give one with --setup")
-            })?;
-        self.first_generated = Some(encode(&first).map_err(|error| error.to_string())?);
+    /// From now on, at least half of the draws are variations.
+    pub(in crate::tool) fn vary(&mut self) {
+        self.varied_share = self.varied_share.max(0.5);
+    }
+
+    fn add_base(&mut self, setup: &G::Setup) -> Result<(), String> {
+        self.accept(setup)?;
+        self.bases
+            .push(encode(setup).map_err(|error| error.to_string())?);
         Ok(())
     }
 
@@ -100,11 +105,11 @@ impl<G: Simulation> Setups<G> {
     pub fn draw(&self, seed: u32) -> G::Setup {
         let mut dice = Dice::new(seed, u64::MAX);
         let read = |bytes| decode(bytes).expect("an accepted setup reads back");
-        match &self.first_generated {
-            Some(first) if self.given.is_empty() || dice.one_in(2) => {
-                self.wander(read(first), &mut dice)
-            }
-            _ => read(dice.pick::<Vec<u8>>(&self.given)),
+        let setup = read(dice.pick::<Vec<u8>>(&self.bases));
+        if dice.fraction() < self.varied_share {
+            self.wander(setup, &mut dice)
+        } else {
+            setup
         }
     }
 
