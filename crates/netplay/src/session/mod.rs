@@ -195,6 +195,10 @@ impl<G: Simulation> Session<G> {
         let mut replay = self.replay().without_checksums();
         let known_frames = logs.iter().map(|log| log.frames()).max().unwrap_or(0);
         for frame in replay.frames()..known_frames {
+            for change in self.shared.scheduled_at(frame) {
+                // It is refused only if the replay has it already.
+                let _ = replay.add_seat_change(change.clone());
+            }
             let inputs: Vec<_> = logs.iter().map(|log| log.get(frame)).collect();
             replay.push_inputs(&inputs);
         }

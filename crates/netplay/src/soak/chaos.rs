@@ -6,13 +6,13 @@
 
 use std::time::Duration;
 
-use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Origin, Replay};
+use twinwell_core::{Seating, Simulation};
+use twinwell_replay::Replay;
 
 use super::{
     guard::{Rooms, guarded},
     internet::Internet,
-    outcome::{Fault, Outcome, fault},
+    outcome::{Fault, Outcome, agrees_with, fault, longest_replay},
     planted::Planted,
     schedule::{FaultSchedule, Incident, Incidents},
 };
@@ -34,7 +34,8 @@ const HANG: Duration = Duration::from_secs(180);
 pub struct Chaos<G: Simulation> {
     pub setup: G::Setup,
     pub seed: u32,
-    /// The first seat resigns after this many frames, in case the game never ends.
+    /// The first seat resigns after this many frames, in case the game never ends. Where the rest
+    /// play on, they then resign one by one.
     pub frame_limit: u32,
     /// Makes the first seat's ticks lose their inputs, to show that the checks can fail.
     pub has_planted_fault: bool,
@@ -181,10 +182,11 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         }
     }
 
-    /// A player with a verdict has thrown its ticket away.
+    /// A player with a verdict has thrown its ticket away. Only fixed seats are kept for a player.
     fn can_crash(&self, seat: usize) -> bool {
         let replay = |seat: usize| Some(self.machines[seat].room()?.session()?.replay());
-        (0..self.seats).all(|seat| replay(seat).is_some())
+        G::seating(&self.chaos.setup) == Seating::Fixed
+            && (0..self.seats).all(|seat| replay(seat).is_some())
             && replay(seat).is_some_and(|replay| replay.ending().is_none())
     }
 
@@ -222,10 +224,11 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             Room::rejoin(transport, &profile, ticket, Some(saved))?
         } else {
             let mut room = Room::join(transport, &profile)?;
-            room.set_ready(true);
+            room.set_ready(G::seating(&self.chaos.setup) == Seating::Fixed);
             room
         };
         room.set_wait(WAIT);
+        room.set_drop_wait(WAIT);
         self.machines[index].life = Life::Running(Box::new(Process {
             room,
             player,
@@ -237,6 +240,8 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
 
     /// A player leaves as soon as it may, as a headless one does.
     fn update(&mut self, index: usize) -> Result<(), Error> {
+        let mut earlier = self.machines[..index].iter();
+        let is_first = earlier.all(|machine| matches!(machine.life, Life::Played(_)));
         let machine = &mut self.machines[index];
         let Life::Running(process) = &mut machine.life else {
             return Ok(());
@@ -255,6 +260,11 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             },
         )?;
         let Some(session) = room.session() else {
+            // Any sooner, and a match with empty seats could start without some.
+            if G::seating(&self.chaos.setup) != Seating::Fixed && room.members().len() == self.seats
+            {
+                room.set_ready(true);
+            }
             return Ok(());
         };
 
@@ -268,7 +278,7 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
                 outcome.stats.add_earlier(earlier);
             }
             machine.life = Life::Played(Box::new(outcome));
-        } else if index == 0 && frames >= self.chaos.frame_limit {
+        } else if is_first && frames >= self.chaos.frame_limit {
             room.resign();
         }
         Ok(())
@@ -294,7 +304,8 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         } else if let Some(fault) = fault(&players) {
             Some(fault)
         } else {
-            let is_wrong = watched.any(|seen| !is_start_of(seen, &players[0].replay));
+            let whole = longest_replay(&players);
+            let is_wrong = whole.is_some_and(|whole| watched.any(|seen| !agrees_with(seen, whole)));
             is_wrong.then_some(Fault::ReplaysDiffer)
         };
         self.incidents.route_changes = self.internet.route_changes();
@@ -318,18 +329,6 @@ impl<G: Simulation, P> Machine<G, P> {
             Life::Running(process) => Some(&process.room),
             Life::Down { .. } | Life::Played(_) => None,
         }
-    }
-}
-
-/// A spectator may miss the end, but must have seen nothing that did not happen.
-fn is_start_of<G: Simulation>(seen: &Replay<G>, played: &Replay<G>) -> bool {
-    let file = |replay: &Replay<G>| replay.to_bytes().ok();
-    match seen.ending() {
-        None | Some(Ending::Interrupted) => {
-            let start = |replay: &Replay<G>| file(&replay.branch(seen.frames(), Origin::Live));
-            start(seen) == start(played)
-        }
-        Some(_) => file(seen) == file(played),
     }
 }
 

@@ -8,6 +8,7 @@ mod outcome;
 mod panicked;
 mod planted;
 mod schedule;
+mod table;
 #[cfg(test)]
 mod tests;
 mod trial;

@@ -1,7 +1,7 @@
 //! What a simulated match ended with, and whether that is right.
 
-use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Failure, Replay};
+use twinwell_core::{Seating, Simulation};
+use twinwell_replay::{Ending, Failure, Origin, Replay};
 
 use crate::{Session, Stats};
 
@@ -55,12 +55,11 @@ impl<G: Simulation> Outcome<G> {
 
 /// What went wrong in a trial that should have run to its end, if anything did.
 pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
-    let file = |outcome: &Outcome<G>| outcome.replay.to_bytes().map_err(|error| error.to_string());
     let rewrites: u32 = outcomes
         .iter()
         .map(|outcome| outcome.stats.own_state_rewrites)
         .sum();
-    let first = outcomes.first()?;
+    let longest = longest_replay(outcomes)?;
     if outcomes.iter().any(|outcome| outcome.stats.desyncs > 0) {
         Some(Fault::Desync)
     } else if rewrites > 0 {
@@ -70,12 +69,34 @@ pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
         .any(|outcome| outcome.replay.ending() == Some(Ending::Interrupted))
     {
         Some(Fault::Interrupted)
-    } else if outcomes[1..]
+    } else if !outcomes
         .iter()
-        .any(|outcome| file(outcome) != file(first))
+        .all(|outcome| agrees_with(&outcome.replay, longest))
     {
         Some(Fault::ReplaysDiffer)
     } else {
-        first.replay.verify().err().map(Fault::Playback)
+        longest.verify().err().map(Fault::Playback)
+    }
+}
+
+pub(super) fn longest_replay<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<&Replay<G>> {
+    let replays = outcomes.iter().map(|outcome| &outcome.replay);
+    replays.max_by_key(|replay| replay.frames())
+}
+
+/// Whether a replay is the same file as the whole match's. That of someone who missed the end, as
+/// a leaver or a spectator may, need only be its start.
+pub(super) fn agrees_with<G: Simulation>(replay: &Replay<G>, whole: &Replay<G>) -> bool {
+    let file = |replay: &Replay<G>| replay.to_bytes().ok();
+    let has_missed_the_end = match replay.ending() {
+        None | Some(Ending::Interrupted) => true,
+        Some(Ending::Forfeit(_)) => G::seating(&replay.header().setup) != Seating::Fixed,
+        Some(_) => false,
+    };
+    if has_missed_the_end {
+        let start = |of: &Replay<G>| file(&of.branch(replay.frames(), Origin::Live));
+        start(replay) == start(whole)
+    } else {
+        file(replay) == file(whole)
     }
 }

@@ -1,12 +1,12 @@
-//! Panics in simulated matches.
+//! Panics in simulated matches, and players who come and go.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 use twinwell_replay::{Failure, Replay};
 
-use super::{Chaos, Panicked, Trial, fault};
+use super::{Chaos, Fault, Panicked, Trial, fault};
 use crate::{Conditions, Error, Turn};
 
 /// Two rowers pull and rest in turns. From the frame in its setup, two pulls in a row panic.
@@ -151,4 +151,141 @@ fn the_command_fails_on_a_panic_and_saves_its_replay() {
     assert_eq!(soak("20"), ExitCode::from(1));
     let replay = Replay::<Rowing>::open(folder.path().join("seed-2-panic.twr")).unwrap();
     assert!(matches!(replay.verify(), Err(Failure::Panic { .. })));
+}
+
+/// Four seats that anyone may take.
+#[derive(Clone, Serialize, Deserialize)]
+struct Cafe {
+    frame: u32,
+    total: u32,
+    joins: u32,
+    is_closed: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Hours {
+    frames: u32,
+    lets_newcomers_in: bool,
+    /// One more panics.
+    max_joins: u32,
+}
+
+impl Simulation for Cafe {
+    type Setup = Hours;
+    type Input = u8;
+    type Event = ();
+    const NAME: &'static str = "cafe";
+
+    fn players(_: &Hours) -> usize {
+        4
+    }
+
+    fn seating(hours: &Hours) -> Seating {
+        if hours.lets_newcomers_in {
+            Seating::DropIn { min_players: 1 }
+        } else {
+            Seating::DropOut
+        }
+    }
+
+    fn start(_: &Hours, seed: u32) -> Self {
+        Self {
+            frame: 0,
+            total: seed,
+            joins: 0,
+            is_closed: false,
+        }
+    }
+
+    fn step(&mut self, hours: &Hours, orders: &[u8], _: &mut dyn FnMut(())) {
+        self.frame += 1;
+        for &order in orders {
+            self.total = self.total.wrapping_mul(31).wrapping_add(order.into());
+        }
+        self.is_closed = self.frame == hours.frames;
+    }
+
+    fn on_join(&mut self, hours: &Hours, _: usize, _: &mut dyn FnMut(())) {
+        self.joins += 1;
+        assert!(self.joins <= hours.max_joins, "the cups run out");
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_closed
+    }
+}
+
+fn order(turn: Turn<Cafe>) -> u8 {
+    (turn.state.frame / 9) as u8 ^ turn.seat as u8
+}
+
+/// By its seed, it is open to newcomers or not, and ends by itself or is resigned.
+fn cafe(seed: u32) -> Trial<Cafe> {
+    let hours = Hours {
+        frames: if seed.is_multiple_of(2) {
+            700
+        } else {
+            u32::MAX
+        },
+        lets_newcomers_in: !seed.is_multiple_of(3),
+        max_joins: u32::MAX,
+    };
+    let conditions = Conditions {
+        delay: Duration::from_millis(50),
+        loss: 0.1,
+        ..Conditions::default()
+    };
+    let mut trial = Trial::new(hours, seed, &conditions);
+    trial.frame_limit = 900;
+    trial.players_come_and_go = true;
+    trial.out = None;
+    trial
+}
+
+#[test]
+fn players_who_leave_crash_and_join_agree_on_the_match() {
+    let mut joins = 0;
+    let mut crashes = 0;
+    for seed in 0..6 {
+        let outcomes = cafe(seed).play(order).unwrap();
+        assert_eq!(fault(&outcomes), None, "seed {seed}");
+        let last = outcomes.last().unwrap();
+        assert!(last.replay.frames() >= 700, "seed {seed}");
+        let founders = 4 - last.replay.header().empty_seats.len();
+        joins += last.state.joins;
+        crashes += founders + last.state.joins as usize - outcomes.len();
+    }
+    assert!(joins > 1 && crashes > 1, "{joins} joins, {crashes} crashes");
+}
+
+#[test]
+fn a_leaver_whose_replay_is_not_the_start_of_the_others_is_a_fault() {
+    let mut trial = cafe(1);
+    trial.frame_limit = 60;
+    let mut outcomes = trial.play(order).unwrap();
+    outcomes[0] = trial.play(|_| 7).unwrap().remove(0);
+    assert_eq!(fault(&outcomes), Some(Fault::ReplaysDiffer));
+}
+
+#[test]
+fn a_panic_as_a_player_joins_leaves_a_replay_with_that_join() {
+    let mut trial = cafe(1);
+    trial.frame_limit = u32::MAX;
+    trial.setup.max_joins = 1;
+    let panicked = panic_of(trial.play(order));
+    assert!(panicked.is_repeatable, "{panicked}");
+    assert_eq!(panicked.message, "the cups run out");
+}
+
+#[test]
+fn a_chaotic_match_ends_although_the_rest_would_play_on() {
+    for seed in [1, 3] {
+        let chaos = Chaos::<Cafe> {
+            setup: cafe(seed).setup,
+            seed,
+            frame_limit: 200,
+            has_planted_fault: false,
+        };
+        assert_eq!(chaos.play(|_| order).unwrap().fault, None, "seed {seed}");
+    }
 }

@@ -144,6 +144,7 @@ impl SoakFlags {
         };
         let mut trial = Trial::new(setup, seed, &conditions);
         trial.out = None;
+        trial.players_come_and_go = true;
 
         let cut_seat = rng.below(trial.conditions.len() as u32) as usize;
         let cut_start = EARLIEST_CUT + Duration::from_millis(rng.below(CUT_SPAN_MS).into());
