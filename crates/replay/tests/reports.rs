@@ -1,83 +1,51 @@
 //! What the `verify` command prints and writes about a game that fails.
 
 mod fragile;
+mod program;
 
-use std::{
-    env, fs,
-    process::{self, Command, ExitCode},
-};
+use std::fs;
 
 use fragile::{Bug, Fragile, panicking_at, record};
+use program::{Folder, Output};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use twinwell_replay::{Failure, Replay, tool};
 
-const ARGUMENTS_VARIABLE: &str = "FRAGILE_ARGUMENTS";
-/// Separates the test harness's own output from the command's.
-const START: &str = "The command starts here.\n";
-
-/// The other tests run this one in a process of its own, as the game's `main`.
 #[test]
 fn main_of_the_game() {
-    let Ok(arguments) = env::var(ARGUMENTS_VARIABLE) else {
-        // Run by itself, it checks that the replay which every folder has is good.
-        return tool::assert_replays_verify::<Fragile>(Folder::with(&[]).0.path());
-    };
-    print!("{START}");
-    let code = tool::run::<Fragile>(arguments.split(' '));
-    let number = (0..=2).find(|&number| code == ExitCode::from(number));
-    process::exit(number.unwrap().into());
+    program::main(|arguments| tool::run::<Fragile>(arguments));
 }
 
-struct Folder(TempDir);
-
-#[derive(Debug)]
-struct Output {
-    status: i32,
-    stdout: String,
-    stderr: String,
+#[test]
+fn the_replay_that_every_folder_has_is_good() {
+    tool::assert_replays_verify::<Fragile>(Folder::with(&[]).path("all"));
 }
 
 impl Folder {
     /// Its folder `all` holds these replays, and a good one that comes last.
     fn with(replays: &[(&str, Replay<Fragile>)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        let all = folder.path().join("all");
+        let folder = Self::new();
+        let all = folder.path("all");
         fs::create_dir(&all).unwrap();
         record(Bug::None, 25).save(all.join("z.twr")).unwrap();
         for (name, replay) in replays {
             replay.save(all.join(name)).unwrap();
         }
-        Self(folder)
+        folder
     }
 
     fn verify(&self, arguments: &str) -> Output {
-        self.run(arguments, "")
+        self.run(&format!("fragile verify {arguments}"))
     }
 
     fn verify_on_github(&self, arguments: &str) -> Output {
-        self.run(arguments, "true")
-    }
-
-    fn run(&self, arguments: &str, github_actions: &str) -> Output {
-        let output = Command::new(env::current_exe().unwrap())
-            .args(["--exact", "main_of_the_game", "--nocapture"])
-            .current_dir(self.0.path())
-            .env(ARGUMENTS_VARIABLE, format!("fragile verify {arguments}"))
-            .env("GITHUB_ACTIONS", github_actions)
-            .env_remove("GITHUB_WORKSPACE")
-            .output()
-            .unwrap();
-        let stdout = String::from_utf8(output.stdout).unwrap();
-        Output {
-            status: output.status.code().unwrap(),
-            stdout: stdout.split_once(START).unwrap().1.into(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        self.run_with(
+            &format!("fragile verify {arguments}"),
+            &[("GITHUB_ACTIONS", "true")],
+        )
     }
 
     fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 }
 
@@ -96,7 +64,7 @@ fn forgetful(key: &str) -> Replay<Fragile> {
 #[test]
 fn a_panic_fails_one_file_quietly_and_leaves_a_replay_beside_the_users_files() {
     let folder = Folder::with(&[("a.twr", panicking_at(37, "boom\nagain"))]);
-    let out = folder.0.path().join("verify-failures");
+    let out = folder.path("verify-failures");
     fs::create_dir(&out).unwrap();
     fs::write(out.join("a-frame-37.twr"), "mine").unwrap();
 
@@ -148,7 +116,7 @@ fn json_gives_each_failures_kind_frame_and_fields() {
         [&plain["kind"], &plain["frame"]],
         [&json!("invariant"), &json!(7)]
     );
-    let cut = folder.0.path().join(plain["cut_replay"].as_str().unwrap());
+    let cut = folder.path(plain["cut_replay"].as_str().unwrap());
     assert_eq!(Replay::<Fragile>::open(cut).unwrap().frames(), 7);
 
     let rollback = files("all/b.twr all/z.twr --json --rollback");

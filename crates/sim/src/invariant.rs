@@ -95,3 +95,34 @@ impl Falling {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use twinwell_core::Simulation;
+
+    use super::*;
+    use crate::{Cell, Game, Garbage};
+
+    #[test]
+    fn a_spoilt_player_is_refused_by_the_rule_that_it_breaks() {
+        let setup = Setup::new(Mode::Practice);
+        let sound = *Game::start(&setup, 1).player(0);
+        assert_eq!(sound.invariant(&setup, true), Ok(()));
+
+        let check = |rule: &str, spoil: fn(&mut Player)| {
+            let mut player = sound;
+            spoil(&mut player);
+            let broken = player.invariant(&setup, true).unwrap_err();
+            assert!(broken.contains(rule), "{broken}");
+        };
+        check("every locked cell", |player| player.stats.pieces = 1);
+        check("exactly while playing", |player| player.out = true);
+        check("hold has a piece", |player| player.hold_used = true);
+        check("has lines and a hole", |player| {
+            player.garbage.push(Garbage::default())
+        });
+        check("stored clearance", |player| {
+            player.board.fill(4, 3, Cell::Garbage)
+        });
+    }
+}
