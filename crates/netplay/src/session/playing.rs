@@ -288,11 +288,13 @@ impl<G: Simulation> Playing<G> {
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Stop> {
         let mut inputs = [G::Input::default(); MAX_SEATS];
-        for (given, &seat) in inputs.iter_mut().zip(&shared.own.seats) {
+        for (player, &seat) in shared.own.seats.iter().enumerate() {
+            let given = &mut inputs[player];
             *given = input(Turn {
                 setup: shared.record.setup(),
                 state: self.rollback.state(shared),
                 seat,
+                player,
                 span: span.clone(),
             });
             if InputBytes::of(given).is_none() {

@@ -13,6 +13,8 @@ pub struct Turn<'a, G: Simulation> {
     pub state: &'a G,
     /// The seat whose input is wanted. Each local player is asked in turn.
     pub seat: usize,
+    /// Which local player that is: 0, or 1 and up for the [companions](crate::Profile::companions).
+    pub player: usize,
     /// The time that the frame covers, on the clock given to [`Room::update`](crate::Room::update).
     pub span: Range<Duration>,
 }
