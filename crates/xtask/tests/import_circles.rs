@@ -335,9 +335,11 @@ fn describe(mut circle: Vec<&Path>, folder: &Path) -> String {
 
 #[test]
 fn no_files_import_each_other() {
-    let mut folders = vec![PathBuf::from("../../examples/scramble")];
-    for entry in fs::read_dir("..").unwrap() {
-        folders.push(entry.unwrap().path());
+    let mut folders = Vec::new();
+    for parent in ["..", "../../examples"] {
+        for entry in fs::read_dir(parent).unwrap() {
+            folders.push(entry.unwrap().path());
+        }
     }
     folders.sort();
 

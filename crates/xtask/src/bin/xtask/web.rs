@@ -34,7 +34,10 @@ pub(crate) fn lint() -> Result<()> {
         clippy.args(["--features", features, "--", "-D", "warnings"]);
         workspace::run(&mut clippy)?;
     }
-    Ok(())
+
+    let mut clippy = WASM.cargo("clippy")?;
+    clippy.args(["--package", "twinwell-bevy", "--", "-D", "warnings"]);
+    workspace::run(&mut clippy)
 }
 
 pub(crate) fn build() -> Result<()> {
