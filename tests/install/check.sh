@@ -35,11 +35,31 @@ try() {
     wait $! || fail "the window did not close cleanly"
 }
 
-# block LANGUAGE: that code block of "Bring your own game".
-block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" "$work/twinwell/docs/bring-your-own-game.md"; }
+# tug BINARY: plays the tutorial's game over UDP, in a network namespace. Only the host pulls.
+tug() {
+    ip link set lo up
+    timeout 60 "$1" < <(yes "") >/dev/null &
+    timeout 60 "$1" 127.0.0.1:7777 </dev/null | grep -c "seat 0 heaves" >/dev/null || fail "the guest saw no pull"
+    wait $! || fail "the host did not finish its match"
+}
 
-if [[ ${1:-} == --try ]]; then
-    try "$2"
+# blocks LANGUAGE [N]: those code blocks of "Bring your own game", or only the Nth.
+blocks() {
+    awk -v opening="\`\`\`$1" -v wanted="${2:-0}" '
+        /^```/ { inside = $0 == opening; count += inside; next }
+        inside && (!wanted || count == wanted)' "$work/twinwell/docs/bring-your-own-game.md"
+}
+
+# with_change OLD NEW EXPECTED ARGUMENT...: with that change, the tutorial's program must fail and say EXPECTED.
+with_change() {
+    sed -i "s/$1/$2/" src/lib.rs
+    verdict=$(cargo run --quiet -- "${@:4}" 2>&1) && fail "$4 passes with \"$2\""
+    [[ $verdict == *"$3"* ]] || fail "with \"$2\", $4 gave: $verdict"
+    blocks rust 1 >src/lib.rs
+}
+
+if [[ ${1:-} == --try || ${1:-} == --tug ]]; then
+    "${1#--}" "$2"
     exit
 fi
 
@@ -82,16 +102,20 @@ step "Install from git"
 step "Follow \"Bring your own game\""
 cd "$work"
 cargo new --quiet --vcs none tug
-sed -i '/^\[dependencies\]$/d' tug/Cargo.toml
-block toml >>tug/Cargo.toml
-block rust,no_run >tug/src/main.rs
-# So that it has the versions that are tested.
-cp twinwell/Cargo.lock tug
 cd tug
-block sh | sh -e
-sed -i 's/between(-1, 1)/between(-2, 2)/' src/main.rs
-verdict=$(cargo run --quiet -- verify replays 2>/dev/null) && fail "changed rules still verify"
-[[ $verdict == *FAIL*tug.twr* ]] || fail "the changed rules gave: $verdict"
+mkdir examples
+blocks toml >>Cargo.toml
+blocks rust 1 >src/lib.rs
+blocks rust 2 >src/main.rs
+blocks rust 3 >examples/online.rs
+# So that it has the versions that are tested.
+cp ../twinwell/Cargo.lock .
+blocks sh | sh -e
+with_change 'between(1, 3)' 'between(1, 4)' FAIL verify replays
+with_change 'strength >= 30' 'strength > 0' overflow fuzz
+cargo build --quiet --example online
+unshare -rn "$script" --tug "$CARGO_TARGET_DIR/debug/examples/online"
+cargo run --quiet -- diff host.twr guest.twr
 cd ..
 
 # Nothing may be read from the sources at run time.

@@ -162,8 +162,3 @@ impl fmt::Display for Scramble {
         )
     }
 }
-
-/// Compiles and runs the guide's examples.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/bring-your-own-game.md")]
-struct Guide;
