@@ -4,8 +4,8 @@
 //!
 //! A long reliable message, such as a setup or a snapshot, would swamp the link and hold up the
 //! ticks. It goes in fragments, of which only a few may be unacknowledged. The messages after it wait
-//! their turn, so that all still arrive in order. A game's own messages always go that way, since we
-//! cannot know how many it will send.
+//! their turn, so that all still arrive in order. A game's own messages always go in fragments, since we
+//! cannot know how many it will send. They have a queue of their own, which never holds ours up.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -44,27 +44,34 @@ enum Command {
 /// The reliable messages that wait to go to one peer.
 #[derive(Default)]
 struct Backlog {
+    ours: Queue,
+    games: Queue,
+    /// The counted size of each fragment that has not been acknowledged.
+    unacknowledged: VecDeque<usize>,
+}
+
+#[derive(Default)]
+struct Queue {
     messages: VecDeque<Vec<u8>>,
     /// How much of the first has gone.
     sent_bytes: usize,
     /// How much has yet to go, with each message counted as at least `MIN_COUNTED_BYTES`.
     waiting_bytes: usize,
-    /// The counted size of each fragment that has not been acknowledged.
-    unacknowledged: VecDeque<usize>,
 }
 
 impl Outbox {
     /// Sends a message reliably, after all those before it.
     pub(crate) fn tell(&mut self, peer: PeerId, message: &Message) {
         let bytes = to_bytes(message);
-        let is_games = matches!(message, Message::Game(_));
-        if is_games || bytes.len() > FRAGMENT_BYTES || self.waiting_bytes(peer) > 0 {
-            let backlog = self.backlogs.entry(peer).or_default();
-            backlog.waiting_bytes += bytes.len().max(MIN_COUNTED_BYTES);
-            backlog.messages.push_back(bytes);
+        if bytes.len() > FRAGMENT_BYTES || self.is_busy_with(peer) {
+            self.backlogs.entry(peer).or_default().ours.push(bytes);
         } else {
             self.send(peer, Channel::Reliable, bytes);
         }
+    }
+
+    pub(crate) fn send_game_message(&mut self, peer: PeerId, bytes: Vec<u8>) {
+        self.backlogs.entry(peer).or_default().games.push(bytes);
     }
 
     /// Sends a packet at once, ahead of any message that waits.
@@ -95,10 +102,17 @@ impl Outbox {
         }
     }
 
-    pub(crate) fn waiting_bytes(&self, peer: PeerId) -> usize {
+    /// Whether a message of ours to this peer would have to wait behind another.
+    pub(crate) fn is_busy_with(&self, peer: PeerId) -> bool {
         self.backlogs
             .get(&peer)
-            .map_or(0, |backlog| backlog.waiting_bytes)
+            .is_some_and(|backlog| !backlog.ours.messages.is_empty())
+    }
+
+    pub(crate) fn waiting_game_bytes(&self, peer: PeerId) -> usize {
+        self.backlogs
+            .get(&peer)
+            .map_or(0, |backlog| backlog.games.waiting_bytes)
     }
 
     /// Passes on all that may go now.
@@ -112,46 +126,116 @@ impl Outbox {
         }
 
         for (&peer, backlog) in &mut self.backlogs {
-            let is_relayed = self.relayed_peers.contains(&peer);
-            while (!is_relayed || self.relay_busy_until <= now + RELAY_BURST)
-                && let Some(fragment) = backlog.take_fragment()
+            while !self.relayed_peers.contains(&peer)
+                && let Some(packet) = backlog.take_fragment()
             {
-                if is_relayed {
-                    let bytes = fragment.bytes.len().max(MIN_COUNTED_BYTES);
-                    let time = Duration::from_secs(bytes as u64) / RELAY_BYTES_PER_SECOND;
-                    self.relay_busy_until = self.relay_busy_until.max(now) + time;
-                }
-                transport.send(
-                    peer,
-                    Channel::Reliable,
-                    to_bytes(&Message::Fragment(fragment)),
-                );
+                transport.send(peer, Channel::Reliable, packet);
             }
         }
+        while self.relay_busy_until <= now + RELAY_BURST
+            && let Some((peer, packet)) = self.take_relayed_fragment()
+        {
+            let time = Duration::from_secs(counted_bytes(&packet) as u64) / RELAY_BYTES_PER_SECOND;
+            self.relay_busy_until = self.relay_busy_until.max(now) + time;
+            transport.send(peer, Channel::Reliable, packet);
+        }
+    }
+
+    /// The relayed peers take turns, so that none goes long without a fragment.
+    fn take_relayed_fragment(&mut self) -> Option<(PeerId, Vec<u8>)> {
+        for _ in 0..self.relayed_peers.len() {
+            let peer = self.relayed_peers[0];
+            self.relayed_peers.rotate_left(1);
+            if let Some(packet) = self
+                .backlogs
+                .get_mut(&peer)
+                .and_then(Backlog::take_fragment)
+            {
+                return Some((peer, packet));
+            }
+        }
+        None
     }
 }
 
 impl Backlog {
-    /// `None` if nothing waits, or if enough is on its way.
-    fn take_fragment(&mut self) -> Option<Fragment> {
-        let message = self.messages.front()?;
+    /// The next packet. `None` if nothing waits, or if enough is on its way.
+    fn take_fragment(&mut self) -> Option<Vec<u8>> {
         if self.unacknowledged.iter().sum::<usize>() >= MAX_UNACKNOWLEDGED_BYTES {
             return None;
         }
+        let message = match self.ours.take_fragment() {
+            Some(fragment) => Message::Fragment(fragment),
+            None => Message::GameFragment(self.games.take_fragment()?),
+        };
+        let packet = to_bytes(&message);
+        self.unacknowledged.push_back(counted_bytes(&packet));
+        Some(packet)
+    }
+}
+
+impl Queue {
+    fn push(&mut self, message: Vec<u8>) {
+        self.waiting_bytes += counted_bytes(&message);
+        self.messages.push_back(message);
+    }
+
+    fn take_fragment(&mut self) -> Option<Fragment> {
+        let message = self.messages.front()?;
         let end = message.len().min(self.sent_bytes + FRAGMENT_BYTES);
         let fragment = Fragment {
             bytes: message[self.sent_bytes..end].to_vec(),
             is_last: end == message.len(),
         };
-        self.unacknowledged
-            .push_back(fragment.bytes.len().max(MIN_COUNTED_BYTES));
-        self.waiting_bytes -=
-            fragment.bytes.len() + MIN_COUNTED_BYTES.saturating_sub(message.len());
+        self.waiting_bytes -= fragment.bytes.len();
         self.sent_bytes = end;
         if fragment.is_last {
+            self.waiting_bytes -= counted_bytes(message) - message.len();
             self.messages.pop_front();
             self.sent_bytes = 0;
         }
         Some(fragment)
+    }
+}
+
+fn counted_bytes(bytes: &[u8]) -> usize {
+    bytes.len().max(MIN_COUNTED_BYTES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Incoming, Memory};
+
+    #[test]
+    fn relayed_peers_share_the_relays_rate_evenly() {
+        let mut mesh = Memory::mesh(3);
+        let mut outbox = Outbox::default();
+        for peer in [PeerId(1), PeerId(2)] {
+            outbox.set_route(peer, Route::Relay);
+            outbox.tell(peer, &Message::Setup(vec![0; 4_000_000]));
+        }
+
+        let mut bytes = [0; 3];
+        for now in (0..1000).map(|step| Duration::from_millis(10) * step) {
+            outbox.flush(&mut mesh[0], now);
+            for index in [1, 2] {
+                while let Some(event) = mesh[index].poll(now) {
+                    if let Incoming::Packet(.., packet) = event {
+                        bytes[index] += packet.len();
+                        outbox.on_fragment_received(PeerId(index as u64));
+                    }
+                }
+            }
+        }
+        // The burst, and then ten seconds at the rate.
+        assert!(
+            (2_850_000..2_910_000).contains(&(bytes[1] + bytes[2])),
+            "{bytes:?}"
+        );
+        assert!(
+            bytes[1].abs_diff(bytes[2]) < 2 * FRAGMENT_BYTES,
+            "{bytes:?}"
+        );
     }
 }

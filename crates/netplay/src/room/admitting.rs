@@ -79,7 +79,7 @@ impl Applicants {
         let mut free_seats = session.seats_for_newcomers();
         let mut turned_away = Vec::new();
         for applicant in &mut self.list {
-            let Some(status) = peers.get(applicant.peer).and_then(Peer::status) else {
+            let Some(status) = peers.get(applicant.peer).and_then(Peer::latest_status) else {
                 continue;
             };
             let entry = status.entry.clone();
@@ -100,14 +100,19 @@ impl Applicants {
             if applicant.sent_frames.is_some() {
                 applicant.send_part(session, peers, now);
             } else if self.next_snapshot.has_passed(now)
-                && peers.outbox().waiting_bytes(applicant.peer) == 0
+                && !peers.outbox().is_busy_with(applicant.peer)
             {
                 self.next_snapshot = Timer::NextSnapshot.start(now);
                 applicant.sent_frames = Some(session.replay().frames());
                 peers.tell(applicant.peer, &Message::Snapshot(snapshot(session)));
             }
 
-            let can_reach_all = !applicant.can_reach.is_empty()
+            // Its votes would wait behind a setup that it is still sending.
+            let is_sending = peers
+                .get(applicant.peer)
+                .is_some_and(|peer| peer.status() != peer.latest_status());
+            let can_reach_all = !is_sending
+                && !applicant.can_reach.is_empty()
                 && session
                     .opponent_tokens()
                     .all(|token| applicant.can_reach.contains(&token));
@@ -142,7 +147,7 @@ impl Applicants {
 impl Applicant {
     fn is_still_applying(&self, peers: &Peers) -> bool {
         let has_all_frames = self.needed_frames.is_some() && self.sent_frames >= self.needed_frames;
-        let status = peers.get(self.peer).and_then(Peer::status);
+        let status = peers.get(self.peer).and_then(Peer::latest_status);
         status.is_some_and(|status| status.ready) && !has_all_frames
     }
 
@@ -153,7 +158,7 @@ impl Applicant {
         };
         // Once it is admitted, every moment counts. Until then, parts do not pile up behind the snapshot.
         let is_due = self.needed_frames.is_some() || self.next_part.has_passed(now);
-        if !is_due || peers.outbox().waiting_bytes(self.peer) > 0 {
+        if !is_due || peers.outbox().is_busy_with(self.peer) {
             return;
         }
         let (stretch, end) =

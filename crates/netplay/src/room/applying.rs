@@ -76,7 +76,8 @@ impl<G: Simulation> Application<G> {
         let occupants = broadcast.replay().occupants(u32::MAX);
         let has_left = |&seat: &usize| occupants.get(seat) == Some(&None);
         let mut their_seats = admission.others.iter().flat_map(|other| &other.seats);
-        early_messages.iter().any(drops_us) || their_seats.any(has_left)
+        let has_caught_up = broadcast.replay().frames() >= admission.joiner.first_frame;
+        early_messages.iter().any(drops_us) || (has_caught_up && their_seats.any(has_left))
     }
 
     pub(super) fn on_message(
@@ -88,7 +89,14 @@ impl<G: Simulation> Application<G> {
         let is_from_host = peer == self.host;
         match (message, &mut self.following) {
             (Message::Full, _) if is_from_host => return Err(Error::RoomFull),
-            (Message::Snapshot(snapshot), None) if is_from_host => {
+            // The first to come may be the answer to an application that we have withdrawn.
+            (
+                Message::Snapshot(snapshot),
+                None
+                | Some(Following {
+                    admission: None, ..
+                }),
+            ) if is_from_host => {
                 let snapshot =
                     snapshot.map_err(|problem| Error::BadSnapshot(printable_start(&problem)))?;
                 let record = read_snapshot(&snapshot).map_err(Error::BadSnapshot)?;

@@ -42,9 +42,6 @@ pub(super) struct Mailbox {
 impl Mailbox {
     /// The error says what the sender did wrong.
     pub(super) fn push(&mut self, message: GameMessage) -> Result<(), &'static str> {
-        if message.bytes.len() > GameMessage::MAX_BYTES {
-            return Err("sent a message of over 1 MiB");
-        }
         let from_all: usize = self.unread_bytes.values().sum();
         let from_sender = self.unread_bytes.get(&message.sender).copied().unwrap_or(0);
         if from_sender > MAX_UNREAD_BYTES_EACH || from_all > MAX_UNREAD_BYTES {

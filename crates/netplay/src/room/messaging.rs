@@ -3,7 +3,7 @@
 use twinwell_core::Simulation;
 
 use super::{GameMessage, MemberId, Room, State, peer::Peer};
-use crate::{Error, PeerId, Transport, wire::Message};
+use crate::{Error, PeerId, Transport};
 
 /// A message is refused while this much waits to go to its receiver.
 const MAX_WAITING_BYTES: usize = 8 << 20;
@@ -50,16 +50,15 @@ impl<G: Simulation, T: Transport> Room<G, T> {
         let outbox = connection.peers.outbox();
         if receivers
             .iter()
-            .any(|&peer| outbox.waiting_bytes(peer) > MAX_WAITING_BYTES)
+            .any(|&peer| outbox.waiting_game_bytes(peer) > MAX_WAITING_BYTES)
         {
             return Err(Error::MessageNotSent(
                 "8 MiB still wait to be sent; try again later",
             ));
         }
 
-        let message = Message::Game(bytes.to_vec());
         for &peer in receivers {
-            outbox.tell(peer, &message);
+            outbox.send_game_message(peer, bytes.to_vec());
         }
         connection.flush(self.now);
         Ok(())

@@ -7,7 +7,7 @@ use crate::{
     PeerId, Route,
     ping::Ping,
     timer::{Deadline, Timer},
-    wire::{Greeting, MatchId, Reveal, SetupHash, Status, Token},
+    wire::{Activity, Greeting, MatchId, Reveal, SetupHash, Status, Token},
 };
 
 pub(super) struct Peer {
@@ -32,6 +32,8 @@ pub(super) struct Peer {
     pub(super) sent_setup: Option<SetupHash>,
     /// The fragments so far of its next message.
     pub(super) partial_message: Vec<u8>,
+    /// The same, of its game's next message.
+    pub(super) partial_game_message: Vec<u8>,
     /// When it last sent a fragment that was not a message's last.
     pub(super) last_fragment: Option<Duration>,
 }
@@ -115,6 +117,7 @@ impl Peer {
             ping: Ping::default(),
             sent_setup: None,
             partial_message: Vec::new(),
+            partial_game_message: Vec::new(),
             last_fragment: None,
         }
     }
@@ -151,8 +154,19 @@ impl Peer {
         self.player()?.status.as_ref().map(|(status, _)| status)
     }
 
+    /// The last status that it sent, even if we are still waiting for its setup.
+    pub(super) fn latest_status(&self) -> Option<&Status> {
+        self.player()?.pending_status.as_ref().or(self.status())
+    }
+
     pub(super) fn setup(&self) -> Option<&EncodedSetup> {
         self.player()?.setup()
+    }
+
+    /// Whether it is in a match whose players may change.
+    pub(super) fn is_playing(&self) -> bool {
+        self.status()
+            .is_some_and(|status| status.activity != Activity::None)
     }
 
     /// How many seats it needs, if it is a player. Until it says, that is taken to be one.

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Advice, Error, PeerId, Session, Ticket, Turn,
     timer::Waits,
-    wire::{Activity, Claim, Message, Status, Token},
+    wire::{Activity, Claim, Message, Token},
 };
 
 pub(super) struct Player<G: Simulation> {
@@ -89,7 +89,7 @@ impl<G: Simulation> Player<G> {
     /// Whether nothing can happen until another player joins.
     pub(super) fn is_waiting_for_players(&self, peers: &Peers, now: Duration) -> bool {
         peers.seats() < self.lobby.awaited_seats()
-            && !is_match_running(peers)
+            && !peers.is_match_running()
             && self.can_leave(peers, now)
     }
 
@@ -180,7 +180,7 @@ impl<G: Simulation> Player<G> {
         self.lobby
             .set_activity(self.session().map_or(Activity::None, Session::activity));
         let has_free_seats =
-            !self.is_in_match() && !self.is_rejoining() && !is_match_running(peers);
+            !self.is_in_match() && !self.is_rejoining() && !peers.is_match_running();
         if let Some(session) = self.lobby.update(peers, has_free_seats, now)? {
             self.begin_match(session);
         }
@@ -251,7 +251,7 @@ impl<G: Simulation> Player<G> {
         peers.seat(|peer: &Peer| match running {
             _ if self.is_rejoining() => false,
             Some(session) if session.is_opponent(peer.id) => true,
-            None if self.application.is_some() => peer.status().is_some_and(is_playing),
+            None if self.application.is_some() => peer.is_playing(),
             Some(_) if !peer.status().is_some_and(|status| status.ready) => false,
             Some(_) | None => {
                 let has_seat = peer.seats() <= free_seats;
@@ -361,13 +361,4 @@ impl<G: Simulation> Player<G> {
             }
         }
     }
-}
-
-fn is_playing(status: &Status) -> bool {
-    status.activity != Activity::None
-}
-
-/// Whether others are in a match whose players may change. No other match starts until it is over.
-fn is_match_running(peers: &Peers) -> bool {
-    peers.players().filter_map(Peer::status).any(is_playing)
 }

@@ -174,13 +174,11 @@ impl<G: Simulation> Role<G> {
         let Some(peer) = peers.get(id) else {
             return;
         };
-        let player = peer.player();
-        let status = peer
-            .status()
-            .or(player.and_then(|player| player.pending_status.as_ref()));
         let message = GameMessage {
             sender: MemberId(peer.token().expect("a message comes after a greeting")),
-            name: status.map(|status| status.entry.names[0].clone()),
+            name: peer
+                .latest_status()
+                .map(|status| status.entry.names[0].clone()),
             seat: self
                 .session()
                 .and_then(|session| session.seats_of(id).first().copied()),

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use tracing::debug;
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Ending;
 
 use super::{
@@ -27,6 +27,9 @@ pub(super) struct Spectator<G: Simulation> {
     last_update: Duration,
     /// Whether we lost every player during the current match, and so may have missed its end.
     has_lost_players: bool,
+    /// When a part last came, or a player was last seen in a match that players may leave.
+    last_sign_of_match: Duration,
+    has_new_part: bool,
     /// The first parts of the next match. They wait an update, so that the caller sees this one end.
     deferred: Vec<Part>,
 }
@@ -39,6 +42,8 @@ impl<G: Simulation> Spectator<G> {
             last_heard: Duration::ZERO,
             last_update: Duration::ZERO,
             has_lost_players: false,
+            last_sign_of_match: Duration::ZERO,
+            has_new_part: false,
             deferred: Vec::new(),
         }
     }
@@ -76,6 +81,20 @@ impl<G: Simulation> Spectator<G> {
             self.last_heard = self.last_heard.max(player.last_heard);
         }
         self.has_lost_players |= self.is_in_match() && peers.players().next().is_none();
+        if std::mem::take(&mut self.has_new_part)
+            || peers.is_match_running()
+            || self.is_cut_off(now)
+        {
+            self.last_sign_of_match = now;
+        }
+        // If the last players leave a match at the same moment, each thinks that it goes on, and none sends its end.
+        if self.may_be_abandoned()
+            && Timer::SpectatorGrace
+                .start(self.last_sign_of_match)
+                .has_passed(now)
+        {
+            self.stop_watching();
+        }
         let can_meet_player = peers.players().next().is_some() || !peers.meeting.has_ended();
         if !can_meet_player
             || (self.is_cut_off(now) && Deadline::after(wait, self.last_heard).has_passed(now))
@@ -110,12 +129,21 @@ impl<G: Simulation> Spectator<G> {
         }
     }
 
+    fn may_be_abandoned(&self) -> bool {
+        self.broadcast().is_some_and(|broadcast| {
+            G::seating(&broadcast.replay().header().setup) != Seating::Fixed
+        })
+    }
+
     /// Every player sends the whole match, and one's feed may trail another's.
     fn on_part(&mut self, part: Part) {
+        self.has_new_part = true;
         let is_another_match = self
             .broadcast()
             .is_none_or(|broadcast| broadcast.id() != part.match_id);
-        let has_missed_end = self.has_lost_players && self.is_in_match() && part.header.is_some();
+        let has_missed_end = (self.has_lost_players || self.may_be_abandoned())
+            && self.is_in_match()
+            && part.header.is_some();
         if is_another_match && (has_missed_end || !self.deferred.is_empty()) {
             self.stop_watching();
             self.deferred.push(part);

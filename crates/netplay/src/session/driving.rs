@@ -234,6 +234,14 @@ impl<G: Simulation> Session<G> {
             self.on_view_change(peer, change, outbox);
             return;
         }
+        let may_leave = !self.shared.has_fixed_seats();
+        // Another player's vote may have dropped the leaver already, and it still waits for our answer.
+        if let Message::Leave { match_id, .. } = message
+            && may_leave
+            && match_id == self.shared.id
+        {
+            outbox.tell(peer, &Message::Decided { match_id });
+        }
         let Some(opponent) = self.shared.opponent_index(peer) else {
             debug!(
                 peer = peer.0,
@@ -252,7 +260,6 @@ impl<G: Simulation> Session<G> {
             );
             return;
         }
-        let may_leave = !self.shared.has_fixed_seats();
         match (&message, &mut self.phase) {
             // A player can leave and be back, with a new rank, before all that was said about it arrives.
             (Message::Leave { rank, .. }, _)
@@ -261,13 +268,9 @@ impl<G: Simulation> Session<G> {
                 return;
             }
             (Message::Decided { .. }, Phase::Playing(_)) if may_leave => return,
-            (Message::Leave { tick, .. }, phase) if may_leave => {
-                let match_id = self.shared.id;
-                self.shared.opponents[opponent].tell(&Message::Decided { match_id }, outbox);
-                if let Phase::Playing(playing) = phase {
-                    playing.on_tick(&mut self.shared, opponent, tick);
-                    drop_opponent(&mut self.shared, opponent, "it has left");
-                }
+            (Message::Leave { tick, .. }, Phase::Playing(playing)) if may_leave => {
+                playing.on_tick(&mut self.shared, opponent, tick);
+                drop_opponent(&mut self.shared, opponent, "it has left");
             }
             (Message::LastFrames { stretch, .. }, Phase::Playing(_)) => {
                 self.on_last_frames(stretch, outbox);

@@ -52,9 +52,16 @@ pub(super) struct Membership {
     /// Votes of a player whom the others have admitted, and we have yet to.
     early_votes: BTreeMap<PeerId, ViewChange>,
     /// The latest who were dropped. They may still be playing, on another side.
-    parted: Vec<(PeerId, Rank)>,
+    parted: Vec<Parted>,
     /// For the host to send to the joiner.
     admission: Option<Admission>,
+}
+
+struct Parted {
+    peer: PeerId,
+    rank: Rank,
+    /// Our side as it was then. Each side judges by what the other's vote says, so only one leaves.
+    stayers: Vec<Rank>,
 }
 
 /// The vote that will end this view.
@@ -149,11 +156,15 @@ impl Membership {
         let is_sender =
             |opponent: &Opponent| opponent.peer == Some(peer) && rank_of(opponent) == change.sender;
         let index = shared.opponents.iter().position(is_sender);
-        let is_known = index.is_some() || self.parted.contains(&(peer, change.sender));
+        let parted = self
+            .parted
+            .iter()
+            .find(|parted| parted.peer == peer && parted.rank == change.sender);
+        let is_known = index.is_some() || parted.is_some();
         let sender = index.filter(|&index| !shared.opponents[index].is_dropped);
         if is_known && change.view >= self.first_view && !change.stayers.contains(&shared.own.rank)
         {
-            return self.on_dropped_by(shared, sender, &change.stayers);
+            return self.on_dropped_by(shared, sender, parted, &change.stayers);
         }
         match sender {
             Some(sender) if change.view == self.view => {
@@ -386,7 +397,14 @@ impl Membership {
             }
             if let Some(peer) = opponent.peer {
                 self.parted.truncate(MAX_SEATS - 1);
-                self.parted.insert(0, (peer, rank_of(&opponent)));
+                self.parted.insert(
+                    0,
+                    Parted {
+                        peer,
+                        rank: rank_of(&opponent),
+                        stayers: stayer_ranks(shared),
+                    },
+                );
             }
         }
     }
@@ -424,6 +442,7 @@ impl Membership {
         &self,
         shared: &mut Shared<G>,
         sender: Option<usize>,
+        parted: Option<&Parted>,
         stayers: &[Rank],
     ) -> Result<(), Stop> {
         if let Some(sender) = sender {
@@ -436,10 +455,11 @@ impl Membership {
 
         // Only those whom we have parted from can be on the other side, whatever it claims.
         let mut their_side = dropped_ranks(shared);
-        their_side.extend(self.parted.iter().map(|&(_, rank)| rank));
+        their_side.extend(self.parted.iter().map(|parted| parted.rank));
         their_side.retain(|rank| stayers.contains(rank));
         let weight = |side: Vec<Rank>| (side.len(), Reverse(side.into_iter().min()));
-        if weight(their_side) > weight(stayer_ranks(shared)) {
+        let our_side = parted.map_or_else(|| stayer_ranks(shared), |parted| parted.stayers.clone());
+        if weight(their_side) > weight(our_side) {
             return Err(Stop::Dropped);
         }
         Ok(())

@@ -78,8 +78,8 @@ pub(crate) enum Message {
     Setup(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The sender lacks the setup that the receiver's `Status` names.
     WantSetup,
-    /// The game's own.
-    Game(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The next piece of one of the game's own messages.
+    GameFragment(Fragment),
     /// The first state that differs in a desync, if it was too large for its `Moment`.
     State {
         match_id: MatchId,

@@ -24,7 +24,7 @@ fn messages_keep_their_bytes_within_a_protocol_version() {
     );
     assert_eq!(to_bytes(&Message::Goodbye), [6]);
     assert_eq!(to_bytes(&Message::Decided { match_id: 7 }), [13, 7]);
-    assert_eq!(to_bytes(&Message::Game(vec![9])), [21, 1, 9]);
+    assert_eq!(to_bytes(&Message::Setup(vec![9])), [19, 1, 9]);
 
     let timing = Timing {
         stamps: Stamps {

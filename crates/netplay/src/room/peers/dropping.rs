@@ -57,7 +57,9 @@ impl Peers {
     }
 
     pub(in crate::room) fn refuse_as_full(&mut self, id: PeerId) {
-        self.tell(id, &Message::Full);
+        // It overtakes any long message, whose fragments we would no longer hear answers to.
+        self.outbox
+            .send(id, Channel::Reliable, to_bytes(&Message::Full));
         self.refuse(id, "there is no seat for it");
     }
 

@@ -106,6 +106,11 @@ impl Peers {
             .map(|peer| peer.id)
     }
 
+    /// Whether others are in a match whose players may change. No other match starts until it is over.
+    pub(super) fn is_match_running(&self) -> bool {
+        self.iter().any(Peer::is_playing)
+    }
+
     /// How many seats the players need between them.
     pub(super) fn seats(&self) -> usize {
         self.players().map(Peer::seats).sum()

@@ -20,8 +20,6 @@ use crate::{
 
 /// For the unfinished messages of all peers together.
 const MAX_PARTIAL_BYTES: usize = 96 << 20;
-/// A spectator's only long messages are the game's own.
-const MAX_SPECTATOR_MESSAGE_BYTES: usize = GameMessage::MAX_BYTES + 16;
 
 impl Peers {
     pub(in crate::room) fn begin_update(&mut self, now: Duration) {
@@ -134,6 +132,7 @@ impl Peers {
             (Channel::Reliable, Identity::Unknown) => self.on_greeting(id, &bytes),
             (Channel::Reliable, _) => match read(&bytes) {
                 Some(Message::Fragment(fragment)) => self.on_fragment(id, fragment),
+                Some(Message::GameFragment(fragment)) => self.on_game_fragment(id, fragment),
                 Some(message) => self.on_message(id, message),
                 None => debug!(peer = id.0, "ignoring an unknown message"),
             },
@@ -185,34 +184,50 @@ impl Peers {
         let peer = self
             .get_mut(id)
             .expect("only a present peer's packets are read");
-        peer.partial_message.extend(&fragment.bytes);
-        let max_bytes = if peer.is_spectator() {
-            MAX_SPECTATOR_MESSAGE_BYTES
-        } else {
-            MAX_MESSAGE_BYTES
-        };
-        // Small fragments would let a peer put off its deadlines for ever, at no cost.
-        let is_short = !fragment.is_last && fragment.bytes.len() < FRAGMENT_BYTES;
-        if is_short || peer.partial_message.len() > max_bytes || from_all > MAX_PARTIAL_BYTES {
-            self.turn_away(
-                id,
-                Error::Protocol("sent a message that is too long, or badly cut".into()),
-            );
-            return;
-        }
-
-        let mut whole = None;
-        if fragment.is_last {
-            whole = Some(std::mem::take(&mut peer.partial_message));
-        } else {
+        if !fragment.is_last {
             peer.last_fragment = Some(now);
         }
-        self.outbox
-            .send(id, Channel::Reliable, to_bytes(&Message::FragmentReceived));
-        match whole.as_deref().map(read) {
-            Some(Some(message)) => self.on_message(id, message),
-            Some(None) => debug!(peer = id.0, "ignoring an unknown message"),
-            None => {}
+        // A spectator has no long message to send.
+        let may_send = !peer.is_spectator() && from_all <= MAX_PARTIAL_BYTES;
+        let max_bytes = if may_send { MAX_MESSAGE_BYTES } else { 0 };
+        let joined = join(&mut peer.partial_message, fragment, max_bytes);
+        if let Some(bytes) = self.answer_fragment(id, joined) {
+            match read(&bytes) {
+                Some(message) => self.on_message(id, message),
+                None => debug!(peer = id.0, "ignoring an unknown message"),
+            }
+        }
+    }
+
+    fn on_game_fragment(&mut self, id: PeerId, fragment: Fragment) {
+        let peer = self
+            .get_mut(id)
+            .expect("only a present peer's packets are read");
+        let joined = join(
+            &mut peer.partial_game_message,
+            fragment,
+            GameMessage::MAX_BYTES,
+        );
+        if let Some(bytes) = self.answer_fragment(id, joined) {
+            self.events.push_back(PeerEvent::GameMessage(id, bytes));
+        }
+    }
+
+    fn answer_fragment(
+        &mut self,
+        id: PeerId,
+        joined: Result<Option<Vec<u8>>, Error>,
+    ) -> Option<Vec<u8>> {
+        match joined {
+            Ok(whole) => {
+                self.outbox
+                    .send(id, Channel::Reliable, to_bytes(&Message::FragmentReceived));
+                whole
+            }
+            Err(error) => {
+                self.turn_away(id, error);
+                None
+            }
         }
     }
 
@@ -224,7 +239,6 @@ impl Peers {
             (_, Message::Goodbye) => self.disconnect(id, Departure::SaidGoodbye, "it said goodbye"),
             (_, Message::FragmentReceived) => self.outbox.on_fragment_received(id),
             (_, Message::WantSetup) => self.send_setup(id),
-            (_, Message::Game(bytes)) => self.events.push_back(PeerEvent::GameMessage(id, bytes)),
             (Identity::Spectator { feed, .. }, Message::More) => feed.on_more(),
             (Identity::Player(player), Message::Commit { match_id, hash }) => {
                 player.commitment = Some(SeedCommitment { match_id, hash });
@@ -236,4 +250,21 @@ impl Peers {
             _ => debug!(peer = id.0, "ignoring a player's message from a spectator"),
         }
     }
+}
+
+/// Adds a fragment to those before it. Returns the whole message, if this was its last.
+fn join(
+    partial: &mut Vec<u8>,
+    fragment: Fragment,
+    max_bytes: usize,
+) -> Result<Option<Vec<u8>>, Error> {
+    // Small fragments would let a peer put off its deadlines for ever, at no cost.
+    let is_short = !fragment.is_last && fragment.bytes.len() < FRAGMENT_BYTES;
+    if is_short || partial.len() + fragment.bytes.len() > max_bytes {
+        return Err(Error::Protocol(
+            "sent a message that is too long, or badly cut".into(),
+        ));
+    }
+    partial.extend(fragment.bytes);
+    Ok(fragment.is_last.then(|| std::mem::take(partial)))
 }

@@ -180,6 +180,59 @@ fn a_joiner_who_is_held_up_at_any_point_gets_in_afterwards() {
 }
 
 #[test]
+fn a_player_who_wavers_while_the_snapshot_comes_joins_once_and_stalls_nobody() {
+    let mut party = Party::playing(
+        2,
+        Rules {
+            ballast_bytes: 400_000,
+            ..Rules::drop_in(2, 400)
+        },
+    );
+    let joiner = party.enter();
+    for ready in [false, true] {
+        party.run(0.4);
+        party.room(joiner).set_ready(ready);
+    }
+    party.finish(&[0, 1, joiner]);
+    assert_eq!(party.seat_changes(0), [(2, Some("p2"))]);
+}
+
+#[test]
+fn a_joiner_with_a_large_setup_of_its_own_gets_in() {
+    let mut party = Party::playing(2, Rules::drop_in(2, 400));
+    party.rules.level = vec![1; 200_000];
+    let joiner = party.enter();
+    party.finish(&[0, 1, joiner]);
+}
+
+#[test]
+fn a_spectator_sees_the_end_of_a_match_that_its_last_players_leave_together() {
+    let mut party = Party::playing(2, Rules::drop_in(2, 200));
+    let spectator = party.enter_as(None);
+    party.run(0.5);
+    for index in 0..2 {
+        party.room(index).resign();
+    }
+    party.run(4.0);
+    assert_eq!(party.replay(spectator).ending(), Some(Ending::Interrupted));
+}
+
+#[test]
+fn when_two_sides_meet_again_only_one_leaves() {
+    let mut party = Party::playing(3, Rules::drop_in(3, 600));
+    for other in [1, 2] {
+        party.cut(0, other);
+        party.cut(other, 0);
+    }
+    party.run(5.0);
+    party.room(2).resign();
+    party.run(1.0);
+    party.heal();
+    party.finish(&[1]);
+    assert_eq!(party.replay(0).ending(), Some(Ending::Interrupted));
+}
+
+#[test]
 fn a_full_match_turns_a_newcomer_away() {
     let mut party = Party::playing(4, Rules::drop_in(2, 600));
     let fifth = party.enter();

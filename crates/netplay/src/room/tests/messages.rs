@@ -77,3 +77,17 @@ fn too_much_is_refused_by_the_sender_or_named_by_the_receiver() {
     ));
     assert_eq!(unread(&mut party, 1).len(), 2);
 }
+
+#[test]
+fn a_backlog_of_them_does_not_hold_up_a_players_leaving() {
+    let mut party = Party::playing(3, Rules::drop_in(2, 600));
+    for _ in 0..4 {
+        party
+            .room(0)
+            .send_to_all(&vec![0; GameMessage::MAX_BYTES])
+            .unwrap();
+    }
+    party.room(2).resign();
+    party.run(1.0);
+    assert_eq!(party.seat_changes(1), [(2, None)]);
+}
