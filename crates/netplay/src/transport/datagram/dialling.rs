@@ -6,67 +6,16 @@ use tracing::debug;
 
 use super::{
     DatagramTransport, MAX_MEMBERS, Standing,
+    dial::{Challenge, Dial, Purpose},
     link::{Link, Member},
     network::Datagrams,
     packet::{self, Body, Cookie, Hello, Name, Proof, Refusal, Request, Token, Welcome},
 };
 use crate::{
     Detail, Error, Incoming, PeerId,
-    random::random_bytes,
-    timer::{Deadline, Timer},
+    timer::Timer,
     wire::another_version,
 };
-
-pub(super) struct Dial<A> {
-    pub(super) address: A,
-    pub(super) purpose: Purpose,
-    /// The answers must carry it, so nobody elsewhere can forge one.
-    token: Token,
-    challenge: Option<Challenge>,
-    next_hello: Deadline,
-    /// It starts with the first hello, since we do not know the time before we are polled.
-    deadline: Option<Deadline>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    Join,
-    /// Another member told us of this peer, and it has been reported as found.
-    Meet {
-        peer: PeerId,
-        name: Name,
-    },
-    /// The peer at this address fell silent. A host that crashed knows no address but its own, so it
-    /// is for us to find it when it starts again.
-    Check,
-}
-
-#[derive(Clone, Copy)]
-struct Challenge {
-    name: Name,
-    cookie: Cookie,
-}
-
-impl<A> Dial<A> {
-    pub(super) fn new(address: A, purpose: Purpose) -> Self {
-        Self {
-            address,
-            purpose,
-            token: random_bytes(),
-            challenge: None,
-            next_hello: Deadline::default(),
-            deadline: None,
-        }
-    }
-
-    /// The peer that we were told of, if that is why we dial.
-    pub(super) fn introduced(&self) -> Option<(PeerId, Name)> {
-        match self.purpose {
-            Purpose::Meet { peer, name } => Some((peer, name)),
-            Purpose::Join | Purpose::Check => None,
-        }
-    }
-}
 
 impl<D: Datagrams> DatagramTransport<D> {
     pub(super) fn check_silent_links(&mut self) {

@@ -7,7 +7,7 @@ use tracing::debug;
 
 use super::{
     DatagramTransport, MAX_MEMBERS, Standing,
-    dialling::{Dial, Purpose},
+    dial::{Dial, Purpose},
     link::{Link, Member},
     network::Datagrams,
     packet::{Arrival, Name, Token},

@@ -8,6 +8,7 @@
 //! makes the handshake's cookies, and `network` is the trait that a game implements.
 
 mod answering;
+mod dial;
 mod dialling;
 mod link;
 mod members;
@@ -24,7 +25,7 @@ use tracing::{debug, trace};
 
 pub use self::network::Datagrams;
 use self::{
-    dialling::{Dial, Purpose},
+    dial::{Dial, Purpose},
     link::{Link, Received},
     packet::{Arrival, Body, Name, Parsed, Refusal, Token},
     secret::Secret,

@@ -11,7 +11,7 @@ use self::{
     compare::{Finding, Names, Relation, compare_moments, compare_peers, compare_replays},
     input::{Input, peer_moments},
 };
-use super::output::{Status, exit_code, print_line};
+use super::output::{Status, exit_code, print_json, print_line};
 use crate::{Ending, Source, source::check_stdin_is_named_once};
 
 /// Name the first frame and fields in which two replays, traces or desync reports differ
@@ -37,7 +37,7 @@ impl DiffCommand {
     fn try_run<G: Simulation>(&self) -> Result<Status, String> {
         let finding = self.compare::<G>()?;
         if self.json {
-            print_line(serde_json::json!(finding))?;
+            print_json(&serde_json::json!(finding))?;
         } else {
             print_line(&finding.message)?;
             for field in &finding.fields {
