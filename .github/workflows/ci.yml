@@ -37,6 +37,7 @@ jobs:
             replays.html
             verify-failures
       - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked -p twinwell-bevy -p floe --no-default-features
 
   lint:
     runs-on: ubuntu-latest
@@ -53,7 +54,7 @@ jobs:
         with:
           tool: cargo-deny,cargo-machete
       - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
       - run: cargo doc --locked --no-deps --lib
       - run: cargo deny check advisories licenses bans sources
       - run: cargo machete

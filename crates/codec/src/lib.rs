@@ -33,6 +33,14 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, EncodeError> {
         .map_err(|error| EncodeError(error.to_string()))
 }
 
+/// Like [`encode`], onto the end of a buffer.
+pub fn append(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<(), EncodeError> {
+    match bincode::serde::encode_into_std_write(value, buffer, config::standard()) {
+        Ok(_length) => Ok(()),
+        Err(error) => Err(EncodeError(error.to_string())),
+    }
+}
+
 /// An encoded input. Inputs are compared by this, since `PartialEq` takes 0.0 for -0.0, which a game
 /// can tell apart, and never takes NaN for itself.
 #[derive(Clone, Copy, PartialEq, Eq)]

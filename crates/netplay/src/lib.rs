@@ -13,8 +13,8 @@
 //! The other transports are [`Udp`] for a local network, [`DatagramTransport`] for a network of your
 //! own such as Steam's, and [`MemoryNetwork`] for tests.
 //!
-//! Both features are on by default. `webrtc` adds [`WebRtc`], and `nostr` lets its peers meet on
-//! Nostr relays.
+//! All features are on by default. `webrtc` adds [`WebRtc`], `nostr` lets its peers meet on Nostr
+//! relays, and `tool` adds the module of that name.
 //!
 //! Each decision is a [`tracing`] event at the debug level. The events hold no room code, password
 //! or peer's address.
@@ -62,7 +62,7 @@ pub use transport::Detail;
 pub use transport::doctor;
 
 /// Compiles the examples of the manual's pages.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "webrtc"))]
 #[doc = include_str!("../../../docs/sessions.md")]
 #[doc = include_str!("../../../docs/transports.md")]
 struct Pages;

@@ -60,13 +60,6 @@ pub enum Error {
     /// It is past a stated limit.
     #[error("too large: the limit is {0}")]
     TooLarge(&'static str),
-    /// An input cannot be stored. [`Replay::branch`](crate::Replay::branch) keeps the frames before it.
-    #[error("too large: an input of frame {frame} is past the limit of 64 bytes an input")]
-    #[non_exhaustive]
-    InputTooLarge {
-        /// The first frame with such an input, counting from 1.
-        frame: u32,
-    },
     /// A player cannot join or leave as was asked.
     #[error("the seat cannot change: {0}")]
     BadSeatChange(&'static str),

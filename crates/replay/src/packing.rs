@@ -13,7 +13,7 @@ use crate::{
     Error,
     encoding::encode,
     range_coder::{Coder, Decoder, Encoder, Odds},
-    replay::Change,
+    replay::{Change, INPUT_LIMIT},
 };
 
 /// Gaps up to this many frames get a nibble of their own.
@@ -103,7 +103,7 @@ pub(crate) fn pack<I: Serialize>(
     for Change { frame, input } in changes {
         let bytes = encode(input)?;
         if bytes.len() > MAX_INPUT_BYTES {
-            return Err(Error::InputTooLarge { frame: frame + 1 });
+            return Err(INPUT_LIMIT);
         }
         for (position, byte) in bytes.into_iter().enumerate() {
             model.byte(&mut encoder, position, byte);

@@ -33,6 +33,7 @@ pub(crate) struct Extra {
 
 pub(crate) const MAX_FRAMES: u32 = 8_000_000;
 pub(crate) const MAX_UNPACKED_BYTES: usize = 32 << 20;
+pub(crate) const INPUT_LIMIT: Error = Error::TooLarge("64 bytes an input");
 pub(crate) const SETUP_LIMIT: Error = Error::TooLarge("4 MiB a setup");
 
 /// A recorded game, finished or not.
@@ -149,8 +150,7 @@ impl<G: Simulation> Replay<G> {
     /// Like [`push`](Self::push), but refuses a frame with an input that could not be saved.
     pub fn try_push(&mut self, inputs: &[G::Input], after: &G) -> Result<(), Error> {
         if inputs.iter().any(|input| InputBytes::of(input).is_none()) {
-            let frame = self.frames + 1;
-            return Err(Error::InputTooLarge { frame });
+            return Err(INPUT_LIMIT);
         }
         self.push(inputs, after);
         Ok(())
@@ -221,7 +221,7 @@ impl<G: Simulation> Replay<G> {
 
     pub(crate) fn check_inputs_fit(&self) -> Result<(), Error> {
         match self.first_oversize_frame {
-            Some(frame) => Err(Error::InputTooLarge { frame }),
+            Some(_) => Err(INPUT_LIMIT),
             None => Ok(()),
         }
     }

@@ -237,13 +237,13 @@ fn an_input_that_cannot_be_saved_fails_at_its_frame() {
         stick: 0.0,
         extras: Some([0.0; 16]),
     }];
-    let is_at_frame_6 = |result| matches!(result, Err(Error::InputTooLarge { frame: 6, .. }));
-    assert!(is_at_frame_6(replay.try_push(&oversize, &game)));
+    let is_refused = |result| matches!(result, Err(Error::TooLarge("64 bytes an input")));
+    assert!(is_refused(replay.try_push(&oversize, &game)));
 
     replay.push(&oversize, &game);
-    assert!(is_at_frame_6(journal.update(&replay)));
+    assert!(is_refused(journal.update(&replay)));
     assert_eq!(Replay::<Table>::open(journal.path()).unwrap().frames(), 5);
     assert_eq!(replay.verify(), Err(Failure::InputTooLarge(6)));
-    assert!(is_at_frame_6(replay.to_bytes().map(drop)));
+    assert!(is_refused(replay.to_bytes().map(drop)));
     assert!(replay.branch(5, Origin::Live).to_bytes().is_ok());
 }

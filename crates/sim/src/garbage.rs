@@ -10,7 +10,7 @@ use serde::{
 const MAX_ENTRIES: usize = 16;
 
 /// One attack, waiting to rise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[repr(C)]
 pub struct Garbage {
@@ -23,6 +23,16 @@ pub struct Garbage {
     /// Always 0. With no padding, an entry is read, copied and compared as one word.
     #[serde(skip)]
     unused: u16,
+}
+
+impl core::fmt::Debug for Garbage {
+    fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
+        out.debug_struct("Garbage")
+            .field("ripe_frame", &self.ripe_frame)
+            .field("lines", &self.lines)
+            .field("hole", &self.hole)
+            .finish()
+    }
 }
 
 impl Garbage {

@@ -297,12 +297,32 @@ impl<G: Simulation> Lobby<G> {
     }
 
     pub(super) fn announce(&mut self, peers: &mut Peers) {
-        let status = self.status();
-        if self.announced.as_ref() != Some(&status) {
+        if !self
+            .announced
+            .as_ref()
+            .is_some_and(|announced| self.is_own_status(announced))
+        {
+            let status = self.status();
             debug!(status.ready, status.is_creator, "our status has changed");
             peers.send_status_to_all(&status, &self.proposal.setup);
             self.announced = Some(status);
         }
+    }
+
+    /// This is asked on every update, so it copies nothing.
+    fn is_own_status(&self, status: &Status) -> bool {
+        let Status {
+            entry,
+            chosen_seed,
+            ready,
+            is_creator,
+            activity,
+        } = status;
+        *entry == self.proposal.entry
+            && *chosen_seed == self.proposal.chosen_seed
+            && *ready == self.is_ready()
+            && *is_creator == matches!(self.position, Position::Creator)
+            && *activity == self.activity
     }
 
     fn see_rules(&mut self, peers: &mut Peers, creator: PeerId, rules: Rules) {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use twinwell_codec::decode;
+use twinwell_codec::{InputBytes, decode};
 use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Replay;
 
@@ -77,6 +77,10 @@ impl<G: Simulation> HandedOver<G> {
         let are_sound = |lists: &[Vec<G::Input>], seats: usize| {
             lists.len() == seats
                 && lists.iter().all(|list| list.len() == lists[0].len())
+                && lists
+                    .iter()
+                    .flatten()
+                    .all(|input| InputBytes::of(input).is_some())
                 && lists[0].len() <= max_unconfirmed as usize
         };
         let is_honest = copy.replay.header().names.len() == ticket.seats()

@@ -15,11 +15,10 @@
 //! | any | options: each is a tag, a length, and that many bytes |
 
 use serde::{Serialize, de::DeserializeOwned};
-use twinwell_codec::{MAX_INPUT_BYTES, decode_prefix};
+use twinwell_codec::{MAX_INPUT_BYTES, append, decode_prefix};
 
 use super::{
     datagram::{Stamps, Timing},
-    encoding::to_bytes,
     ids::MatchId,
 };
 
@@ -139,7 +138,8 @@ fn put_inputs<I: Serialize>(bytes: &mut Vec<u8>, inputs: &[Option<I>]) {
             None => predicted += 1,
             Some(change) => {
                 bytes.push(HIGH_BIT | predicted);
-                bytes.extend(to_bytes(change));
+                append(change, bytes)
+                    .expect("an input that cannot be encoded is refused as it is given");
                 predicted = 0;
             }
         }

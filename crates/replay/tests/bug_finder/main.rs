@@ -113,6 +113,11 @@ fn an_endless_loop_is_reported_with_its_frame() {
     assert_eq!(failure["frame"], replay.frames());
     let mut last_inputs = (0..SEATS).map(|seat| replay.input(seat, replay.frames() - 1));
     assert!(last_inputs.any(|pad| pad.stick[1] == f32::INFINITY));
+
+    let path = failure["path"].as_str().unwrap();
+    let shrunk = folder.run(&format!("vault shrink {path} --seconds 0"));
+    assert_eq!(shrunk.status, 2);
+    assert!(shrunk.stderr.contains("hangs"));
 }
 
 #[test]

@@ -11,14 +11,14 @@ use super::{
     network::Datagrams,
     packet::{self, Body, Cookie, Hello, Name, Proof, Refusal, Request, Token, Welcome},
 };
-use crate::{
-    Detail, Error, Incoming, PeerId,
-    timer::Timer,
-    wire::another_version,
-};
+use crate::{Detail, Error, Incoming, PeerId, timer::Timer, wire::another_version};
 
 impl<D: Datagrams> DatagramTransport<D> {
     pub(super) fn check_silent_links(&mut self) {
+        // Until we are a member, losing our one link puts us outside, where we can meet nobody.
+        if !matches!(self.standing, Standing::Member { .. }) {
+            return;
+        }
         for link in &self.links {
             let address = &link.member.address;
             if link.is_silent(self.now)

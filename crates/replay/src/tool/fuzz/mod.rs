@@ -32,7 +32,7 @@ use super::{
     finding::{Finding, Saved},
     folder::{Entry, Folder},
     generate::{SetupFlags, Setups},
-    output::{Status, exit_code, print_report},
+    output::{Status, exit_code, print_report, warn},
     shrink::{DEFAULT_SECONDS, save_in, shrink},
 };
 use crate::{Origin, Source, source::check_stdin_is_named_once};
@@ -99,7 +99,13 @@ impl FuzzCommand {
         while !search.is_over() {
             let played = search.play_round();
             show_progress(&search.totals.to_string());
-            played.inspect_err(|_| show_progress(""))?;
+            if let Err(problem) = played {
+                show_progress("");
+                if search.failed.is_empty() {
+                    return Err(problem);
+                }
+                warn(&format!("the search stopped early: {problem}"));
+            }
         }
 
         let mut report = Report {

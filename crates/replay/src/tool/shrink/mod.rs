@@ -2,6 +2,7 @@
 
 mod shrinker;
 mod simpler;
+mod watch;
 
 use std::{
     fmt::Display,
@@ -13,7 +14,7 @@ use std::{
 use twinwell_core::Simulation;
 use twinwell_text::printable_path;
 
-use self::shrinker::Shrinker;
+use self::{shrinker::Shrinker, watch::watch};
 use super::{
     bug::Bug,
     describe::Size,
@@ -23,6 +24,8 @@ use super::{
 use crate::{Failure, Replay, Source, new_file, panics};
 
 pub(super) const DEFAULT_SECONDS: u32 = 60;
+/// How long the last try may go on, once the time for shrinking is up.
+const LAST_TRY: Duration = Duration::from_secs(5);
 
 /// Cut a failing replay down to the fewest frames and inputs that fail in the same way
 #[derive(clap::Args)]
@@ -53,7 +56,16 @@ impl ShrinkCommand {
         let opened = source.open::<G>();
         let original = opened.map_err(|error| format!("{source}: {error}"))?.replay;
         let replay = original.without_checksums();
-        let Some(bug) = Bug::find(&replay) else {
+        let file = to_file(&replay)?;
+        let found = watch(limit(self.seconds), move |report| {
+            report(Bug::find(&from_file::<G>(&file)))
+        })?;
+        if found.has_hung {
+            return Err(format!(
+                "{source}: it was still playing when --seconds ran out; a replay that hangs cannot be shrunk"
+            ));
+        }
+        let Some(bug) = found.latest.flatten() else {
             return Err(format!("{source}: {}", why_nothing_to_shrink(&original)));
         };
 
@@ -129,27 +141,88 @@ pub(super) fn shrink<G: Simulation>(
     program: &str,
     save: impl FnOnce(&Replay<G>) -> Result<PathBuf, String>,
 ) -> Result<Finding, String> {
-    let long_size = Size::of(&long);
-    let mut shrinker = Shrinker::new(long, bug, Duration::from_secs(seconds.into()));
-    let is_repeatable = shrinker.is_repeatable();
-    if is_repeatable {
-        shrinker.run();
-    }
-    let short = Saved {
-        replay: shrinker.replay(),
-        path: &save(shrinker.replay())?,
+    let file = to_file(&long)?;
+    let first_bug = bug.clone();
+    let watched = watch(limit(seconds), move |report| {
+        shrink_and_report(from_file::<G>(&file), first_bug, seconds, report);
+    })?;
+    let (short, bug, stage) = match watched.latest {
+        Some(Shortest { file, bug, stage }) => (from_file(&file), bug, stage),
+        None => (long.clone(), bug, Stage::Shrinking),
+    };
+    let saved = Saved {
+        replay: &short,
+        path: &save(&short)?,
         program,
     };
 
-    let mut finding = Finding::of_bug(shrinker.bug(), &short);
-    if !is_repeatable {
-        finding.note =
-            Some("it does not fail every time (a clock, or a static that threads share?)");
-        return Ok(finding);
+    let mut finding = Finding::of_bug(&bug, &saved);
+    if stage != Stage::Unrepeatable {
+        finding.shrunk_from = Some(Size::of(&long));
     }
-    finding.shrunk_from = Some(long_size);
-    if shrinker.is_out_of_time() {
-        finding.note = Some("time ran out; `shrink` may cut it further");
-    }
+    finding.note = match stage {
+        Stage::Unrepeatable => {
+            Some("it does not fail every time (a clock, or a static that threads share?)")
+        }
+        Stage::Shrinking if watched.has_hung => {
+            Some("a shorter replay hung or was very slow, so shrinking stopped")
+        }
+        Stage::Shrinking => Some("time ran out; `shrink` may cut it further"),
+        Stage::Done => None,
+    };
     Ok(finding)
+}
+
+/// The best so far. A replay may not be `Send`, so it changes threads as a file.
+struct Shortest {
+    file: Vec<u8>,
+    bug: Bug,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Unrepeatable,
+    Shrinking,
+    Done,
+}
+
+fn shrink_and_report<G: Simulation>(
+    long: Replay<G>,
+    bug: Bug,
+    seconds: u32,
+    report: &dyn Fn(Shortest),
+) {
+    let report_as = |stage, replay: &Replay<G>, bug: &Bug| {
+        if let Ok(file) = replay.to_bytes() {
+            let bug = bug.clone();
+            report(Shortest { file, bug, stage });
+        }
+    };
+    let on_shorter = |replay: &Replay<G>, bug: &Bug| report_as(Stage::Shrinking, replay, bug);
+    let mut shrinker = Shrinker::new(long, bug, Duration::from_secs(seconds.into()), &on_shorter);
+    let mut stage = Stage::Unrepeatable;
+    if shrinker.is_repeatable() {
+        shrinker.run();
+        stage = if shrinker.is_out_of_time() {
+            Stage::Shrinking
+        } else {
+            Stage::Done
+        };
+    }
+    report_as(stage, shrinker.replay(), shrinker.bug());
+}
+
+fn limit(seconds: u32) -> Duration {
+    Duration::from_secs(seconds.into()) + LAST_TRY
+}
+
+fn to_file<G: Simulation>(replay: &Replay<G>) -> Result<Vec<u8>, String> {
+    replay
+        .to_bytes()
+        .map_err(|error| format!("the replay cannot be saved: {error}"))
+}
+
+fn from_file<G: Simulation>(file: &[u8]) -> Replay<G> {
+    Replay::from_bytes(file).expect("a replay reads back what it wrote")
 }

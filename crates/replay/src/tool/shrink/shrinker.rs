@@ -24,13 +24,14 @@ const REPEATS: usize = 4;
 /// Pieces up to this size are tried at every place.
 const SMALL_PIECE: usize = 4;
 
-pub(super) struct Shrinker<G: Simulation> {
+pub(super) struct Shrinker<'a, G: Simulation> {
     /// The smallest so far, in two forms.
     replay: Replay<G>,
     script: Script<G>,
     cost: Cost,
     bug: Bug,
     deadline: Instant,
+    on_shorter: &'a dyn Fn(&Replay<G>, &Bug),
 }
 
 /// Compared field by field. Less is better.
@@ -58,8 +59,13 @@ impl Cost {
     }
 }
 
-impl<G: Simulation> Shrinker<G> {
-    pub(super) fn new(mut replay: Replay<G>, mut bug: Bug, time: Duration) -> Self {
+impl<'a, G: Simulation> Shrinker<'a, G> {
+    pub(super) fn new(
+        mut replay: Replay<G>,
+        mut bug: Bug,
+        time: Duration,
+        on_shorter: &'a dyn Fn(&Replay<G>, &Bug),
+    ) -> Self {
         // If the failure came on wrongly predicted inputs, this makes them the replay's own.
         if let Some(cut) = replay.cut_at(&bug.failure)
             && let Some(found) = Bug::find(&cut).filter(|found| found.is_same_as(&bug))
@@ -73,6 +79,7 @@ impl<G: Simulation> Shrinker<G> {
             replay,
             bug,
             deadline: Instant::now() + time,
+            on_shorter,
         }
     }
 
@@ -269,6 +276,7 @@ impl<G: Simulation> Shrinker<G> {
         let Some(bug) = self.bug.find_again(&replay) else {
             return false;
         };
+        (self.on_shorter)(&replay, &bug);
         self.script = Script::of(&replay, u32::MAX);
         self.replay = replay;
         self.cost = cost;

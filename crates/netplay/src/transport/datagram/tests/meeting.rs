@@ -82,6 +82,25 @@ fn a_host_that_restarts_is_found_again_as_the_newest_member() {
 }
 
 #[test]
+fn a_host_that_restarts_at_any_point_of_a_guests_joining_leaves_it_in_or_out() {
+    for seed in 0..150 {
+        let mut peers = Peers::new(bad_network(), seed);
+        peers.host(0);
+        peers.join(1, &[0]);
+        peers.run(0.1 + 0.01 * f64::from(seed % 30));
+        peers.crash(0);
+        peers.run(2.5);
+        peers.host(0);
+        peers.run(10.0);
+        let guest = peers.get(1);
+        assert!(
+            guest.error().is_some() || guest.transport.peers().count() == 1,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
 fn a_guest_that_restarts_takes_the_place_of_its_crashed_self() {
     let mut peers = chain(3, bad_network());
     peers.crash(1);
