@@ -7,25 +7,26 @@
 //! Methods that return the game's values are not inlined in a debug build, where each copy would
 //! take stack of its own.
 
+use ascii::AsciiStr;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 use twinwell_core::encoder::Refused;
 
-/// Returns whether the bytes were one whole value.
-pub(crate) fn decode_into<'a, T: de::Deserialize<'a>>(bytes: &'a [u8], place: &mut T) -> bool {
-    let mut decoder = Decoder { bytes, position: 0 };
-    match T::deserialize(&mut decoder) {
-        Ok(value) if decoder.position == bytes.len() => *place = value,
-        _ => return false,
-    }
-    true
-}
-
-struct Decoder<'a> {
+pub(crate) struct Decoder<'a> {
     bytes: &'a [u8],
     position: usize,
 }
 
 impl<'a> Decoder<'a> {
+    #[inline]
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.position == self.bytes.len()
+    }
+
     #[inline(always)]
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Refused> {
         self.take_slice(N)?.try_into().map_err(|_| Refused)
@@ -69,7 +70,12 @@ impl<'a> Decoder<'a> {
 
     #[inline(always)]
     fn text(&mut self) -> Result<&'a str, Refused> {
-        str::from_utf8(self.bytes()?).map_err(|_| Refused)
+        let bytes = self.bytes()?;
+        // Most text is short and ASCII, for which the full check is several times slower.
+        match AsciiStr::from_ascii(bytes) {
+            Ok(ascii) => Ok(ascii.as_str()),
+            Err(_) => str::from_utf8(bytes).map_err(|_| Refused),
+        }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 use twinwell_core::encoder;
 
-use crate::{EncodeError, MAX_DECODED_BYTES, decoder};
+use crate::{EncodeError, MAX_DECODED_BYTES, decoder::Decoder};
 
 /// The bytes of the value that was last encoded. It gives what [`encode`](crate::encode) and
 /// [`decode`](crate::decode) do, only faster.
@@ -33,16 +33,21 @@ impl Encoded {
         &self.memory[..self.length]
     }
 
-    /// Replaces a value, which saves moving a large one. `false` if the bytes do not read back.
-    #[must_use]
-    pub fn decode_into<T: DeserializeOwned>(&self, place: &mut T) -> bool {
+    /// Lends the value to `work`, which saves moving a large one. `None` if the bytes do not read back.
+    pub fn with_decoded<T: DeserializeOwned, R>(
+        &self,
+        work: impl FnOnce(&mut T) -> R,
+    ) -> Option<R> {
         // bincode counts a byte as eight at most, so these cannot pass its limit.
-        if self.length < MAX_DECODED_BYTES / 8 && decoder::decode_into(self.bytes(), place) {
-            return true;
+        if self.length < MAX_DECODED_BYTES / 8 {
+            let mut decoder = Decoder::new(self.bytes());
+            if let Ok(value) = &mut T::deserialize(&mut decoder)
+                && decoder.is_at_end()
+            {
+                return Some(work(value));
+            }
         }
-        crate::decode(self.bytes())
-            .map(|value| *place = value)
-            .is_some()
+        crate::decode(self.bytes()).as_mut().map(work)
     }
 }
 
@@ -124,6 +129,13 @@ mod tests {
         })
     }
 
+    /// What the fast decoder reads, with no help from bincode.
+    fn read_fast(bytes: &[u8]) -> Option<Value> {
+        let mut decoder = Decoder::new(bytes);
+        let value = Value::deserialize(&mut decoder).ok()?;
+        decoder.is_at_end().then_some(value)
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             rng_seed: proptest::test_runner::RngSeed::Fixed(1),
@@ -140,12 +152,11 @@ mod tests {
                     encoded.set(&value).unwrap();
                     prop_assert_eq!(encoded.bytes(), crate::encode(&value).unwrap());
                 }
-                let mut back = Value::List(Vec::new());
                 let is_usual = !format!("{value:?}").contains("Unusual");
                 prop_assert!(encoder::encode(&value, &mut [0; 9999][..]).is_ok() || !is_usual);
-                prop_assert_eq!(decoder::decode_into(encoded.bytes(), &mut back), is_usual);
-                prop_assert!(encoded.decode_into(&mut back));
-                prop_assert_eq!(back, value);
+                prop_assert_eq!(read_fast(encoded.bytes()).is_some(), is_usual);
+                let back = encoded.with_decoded(|back: &mut Value| back.clone());
+                prop_assert_eq!(back, Some(value));
             }
         }
 
@@ -156,8 +167,7 @@ mod tests {
                 let mut bytes = crate::encode(&value).unwrap();
                 let at = at % bytes.len();
                 bytes[at] = byte;
-                let mut read = Value::Nothing;
-                if decoder::decode_into(&bytes, &mut read) {
+                if let Some(read) = read_fast(&bytes) {
                     let expected = crate::decode::<Value>(&bytes);
                     prop_assert_eq!(format!("{:?}", Some(read)), format!("{expected:?}"));
                 }

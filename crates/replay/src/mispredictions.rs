@@ -15,6 +15,8 @@ pub(crate) struct Mispredictions<'a, G: Simulation> {
     window: Range<u32>,
     /// Every seat's input for each frame of the window in turn.
     inputs: Vec<G::Input>,
+    /// Where in the replay each of those is, or `None` for the default input.
+    picks: Vec<Option<&'a G::Input>>,
     is_seat_empty: Vec<bool>,
 }
 
@@ -25,6 +27,7 @@ impl<'a, G: Simulation> Mispredictions<'a, G> {
             rng: Mulberry32::new(replay.header.seed),
             window: 0..0,
             inputs: Vec::new(),
+            picks: Vec::new(),
             is_seat_empty: replay.occupants(0).iter().map(Option::is_none).collect(),
         }
     }
@@ -37,10 +40,14 @@ impl<'a, G: Simulation> Mispredictions<'a, G> {
         }
         let length = 1 + self.rng.below(G::WINDOW_FRAMES);
         self.window = start..self.replay.frames.min(start.saturating_add(length));
-        self.inputs.clear();
         for frame in self.window.clone() {
-            self.add_wrong_inputs(frame);
+            self.pick_wrong_inputs(frame);
         }
+        // They lie all over the replay. In a loop of their own, the waits for memory overlap.
+        let default = G::Input::default();
+        let picked = self.picks.drain(..).map(|pick| *pick.unwrap_or(&default));
+        self.inputs.clear();
+        self.inputs.extend(picked);
         Some(self.window.clone())
     }
 
@@ -51,16 +58,14 @@ impl<'a, G: Simulation> Mispredictions<'a, G> {
     }
 
     /// For each seat, either the default input or one that it played at some other moment.
-    fn add_wrong_inputs(&mut self, frame: u32) {
+    fn pick_wrong_inputs(&mut self, frame: u32) {
         for change in self.replay.seat_changes_at(frame) {
             self.is_seat_empty[change.seat] = change.joiner.is_none();
         }
         for (changes, &is_empty) in self.replay.changes.iter().zip(&self.is_seat_empty) {
             let index = self.rng.below(2 * changes.len() as u32) as usize;
-            self.inputs.push(match changes.get(index) {
-                Some(change) if !is_empty => change.input,
-                _ => G::Input::default(),
-            });
+            let change = changes.get(index).filter(|_| !is_empty);
+            self.picks.push(change.map(|change| &change.input));
         }
     }
 }

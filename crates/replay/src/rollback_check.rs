@@ -2,7 +2,7 @@
 //!
 //! The replay is taken a rollback window at a time, and each window is played once for each [`Pass`].
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use twinwell_codec::{DOES_NOT_READ_BACK, Encoded, decode};
 use twinwell_core::Simulation;
@@ -50,10 +50,12 @@ struct Expected<G: Simulation> {
 impl<G: Simulation> RollbackCheck<'_, G> {
     fn run(&mut self) -> Result<(), Failure> {
         let mut straight = Cursor::new(self.replay);
-        let mut through_serde = self.replay.header.start();
+        let start = self.replay.header.start();
         self.expect(0, &straight)?;
         self.pass = Pass::Restored;
-        self.compare(0, &through_serde)?;
+        self.compare(0, &start)?;
+        let mut through_serde = Encoded::default();
+        Self::encode(&start, &mut through_serde, 0)?;
 
         let mut wrong = Mispredictions::new(self.replay);
         while let Some(frames) = wrong.next_window() {
@@ -125,18 +127,17 @@ impl<G: Simulation> RollbackCheck<'_, G> {
         Ok(())
     }
 
-    fn follow_through_serde(&mut self, state: &mut G, length: usize) -> Result<(), Failure> {
+    /// Between frames, this pass's state exists only as the bytes in `saved`.
+    fn follow_through_serde(&mut self, saved: &mut Encoded, length: usize) -> Result<(), Failure> {
         for index in 0..length {
             self.frame += 1;
-            // After the first frame, the comparison has just encoded it.
-            if index == 0 {
-                Self::encode(state, &mut self.compared, self.frame)?;
-            }
-            if !self.compared.decode_into(state) {
-                return Err(self.unreadable());
-            }
-            self.play(state, &self.window[index].inputs);
-            self.compare(index, state)?;
+            let compared = saved.with_decoded(|state| {
+                self.play(state, &self.window[index].inputs);
+                self.compare(index, state)
+            });
+            compared.ok_or_else(|| self.unreadable())??;
+            // The comparison has just encoded it.
+            mem::swap(saved, &mut self.compared);
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub struct Garbage {
     pub lines: u8,
     /// The column that they leave open.
     pub hole: u8,
-    /// Always 0. With no padding, an entry is read, copied and compared as one word.
+    /// Always 0. With no padding, entries are read, copied and compared as whole words.
     #[serde(skip)]
     unused: u16,
 }
@@ -46,17 +46,17 @@ impl Garbage {
     }
 
     #[inline]
-    fn word(self) -> u64 {
+    fn words(self) -> [u32; 2] {
         let Self {
             ripe_frame,
             lines,
             hole,
             unused,
         } = self;
-        u64::from(ripe_frame)
-            | u64::from(lines) << 32
-            | u64::from(hole) << 40
-            | u64::from(unused) << 48
+        [
+            ripe_frame,
+            u32::from(lines) | u32::from(hole) << 8 | u32::from(unused) << 16,
+        ]
     }
 }
 
@@ -68,13 +68,12 @@ pub(crate) struct GarbageQueue {
     count: u8,
 }
 
-/// Compares all that the derived code would, but with no branch for each field.
+/// Compares all that the derived code would, but as one run of memory.
 impl PartialEq for GarbageQueue {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let pairs = self.entries.iter().zip(&other.entries);
-        let differing_bits = pairs.fold(0, |bits, (own, others)| bits | own.word() ^ others.word());
-        differing_bits == 0 && self.count == other.count
+        self.entries.map(Garbage::words) == other.entries.map(Garbage::words)
+            && self.count == other.count
     }
 }
 
