@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use tracing::debug;
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 
 use super::{
     agreement::Agreement,
@@ -48,6 +48,7 @@ struct Proposal {
     date: Option<u64>,
     seats: usize,
     players_to_start: usize,
+    has_fixed_seats: bool,
     own_rules_only: bool,
 }
 
@@ -85,6 +86,7 @@ impl Proposal {
             date: profile.date,
             seats: G::players(&profile.setup),
             players_to_start: players_to_start::<G>(&profile.setup),
+            has_fixed_seats: G::seating(&profile.setup) == Seating::Fixed,
             own_rules_only: profile.own_rules_only,
         })
     }
@@ -139,6 +141,10 @@ impl<G: Simulation> Lobby<G> {
 
     pub(super) fn setup(&self) -> &EncodedSetup {
         &self.proposal.setup
+    }
+
+    pub(super) fn has_fixed_seats(&self) -> bool {
+        self.proposal.has_fixed_seats
     }
 
     pub(super) fn set_activity(&mut self, activity: Activity) {

@@ -10,7 +10,7 @@ use crate::{Error, timer::Deadline};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
-    /// No relay has answered yet.
+    /// No relay has answered yet or, with a transport that has none, no member of the room.
     FindingRelays,
     /// We are in the room, and no other player is.
     Waiting,

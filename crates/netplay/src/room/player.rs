@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Advice, Error, PeerId, Session, Ticket, Turn,
-    timer::Waits,
+    timer::{Timer, Waits},
     wire::{Activity, Claim, Message, Token},
 };
 
@@ -162,6 +162,9 @@ impl<G: Simulation> Player<G> {
         now: Duration,
         input: &mut dyn FnMut(Turn<G>) -> G::Input,
     ) -> Result<(), Error> {
+        // Heartbeats are rarer than ticks, so a very short drop wait will not do for them.
+        let absence = waits.drop.max(Timer::SeatHold.duration());
+        peers.set_absence((!self.lobby.has_fixed_seats()).then_some(absence));
         match &mut self.match_state {
             MatchState::NoMatchYet => {}
             MatchState::Rejoining(rejoining) => match rejoining.update(peers, waits.give_up, now) {
@@ -210,7 +213,10 @@ impl<G: Simulation> Player<G> {
         let is_void = |application: &mut Box<Application<G>>| {
             !wants_to_join
                 || application.is_overtaken()
-                || peers.get(application.host).filter(is_host).is_none()
+                || !peers
+                    .players()
+                    .filter(is_host)
+                    .any(|host| host.id == application.host)
         };
         if self.application.take_if(is_void).is_some() {
             debug!("our application to join has lapsed");

@@ -144,7 +144,8 @@ impl SoakFlags {
         };
         let mut trial = Trial::new(setup, seed, &conditions);
         trial.out = None;
-        trial.players_come_and_go = true;
+        // A player who leaves during a cut takes inputs along that nobody else has, and that is no fault.
+        trial.players_come_and_go = self.cut.is_none();
 
         let cut_seat = rng.below(trial.conditions.len() as u32) as usize;
         let cut_start = EARLIEST_CUT + Duration::from_millis(rng.below(CUT_SPAN_MS).into());

@@ -91,7 +91,7 @@ impl Peers {
     }
 
     pub(super) fn disconnect(&mut self, id: PeerId, departure: Departure, why: &str) {
-        let may_be_player = self.players().any(|peer| peer.id == id);
+        let may_be_player = self.get(id).is_some_and(|peer| !peer.is_spectator());
         if self.remove(id, departure, why) {
             self.outbox.disconnect(id);
             if departure == Departure::Lost && may_be_player {

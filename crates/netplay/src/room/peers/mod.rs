@@ -60,6 +60,7 @@ pub(super) struct Peers {
     lost: VecDeque<PeerId>,
     events: VecDeque<PeerEvent>,
     next_heartbeat: Deadline,
+    absence: Option<Duration>,
     now: Duration,
 }
 
@@ -81,6 +82,7 @@ impl Peers {
             lost: VecDeque::new(),
             events: VecDeque::new(),
             next_heartbeat: Deadline::default(),
+            absence: None,
             now: Duration::ZERO,
         }
     }
@@ -89,9 +91,21 @@ impl Peers {
         self.present.iter()
     }
 
-    /// A peer may be a player until it says otherwise.
+    /// A peer may be a player until it says otherwise. Those who are [absent](Self::set_absence) are left out.
     pub(super) fn players(&self) -> impl Iterator<Item = &Peer> {
-        self.iter().filter(|peer| !peer.is_spectator())
+        self.iter()
+            .filter(|peer| !peer.is_spectator() && !self.is_absent(peer))
+    }
+
+    /// Where a match would go on without a player who is silent for this long, so does the room. The
+    /// peer stays connected, in case it was only cut off.
+    pub(super) fn set_absence(&mut self, silence: Option<Duration>) {
+        self.absence = silence;
+    }
+
+    fn is_absent(&self, peer: &Peer) -> bool {
+        let has_lasted = |silence| Deadline::after(silence, peer.last_heard).has_passed(self.now);
+        peer.is_connected() && self.absence.is_some_and(has_lasted)
     }
 
     pub(super) fn get(&self, id: PeerId) -> Option<&Peer> {
@@ -108,7 +122,7 @@ impl Peers {
 
     /// Whether others are in a match whose players may change. No other match starts until it is over.
     pub(super) fn is_match_running(&self) -> bool {
-        self.iter().any(Peer::is_playing)
+        self.players().any(Peer::is_playing)
     }
 
     /// How many seats the players need between them.

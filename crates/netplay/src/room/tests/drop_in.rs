@@ -233,6 +233,33 @@ fn when_two_sides_meet_again_only_one_leaves() {
 }
 
 #[test]
+fn a_host_who_crashes_keeps_a_joiner_out_for_no_longer_than_its_seat_is_held() {
+    for step in 0..5 {
+        let mut party = Party::playing(3, Rules::drop_in(2, 9000));
+        let joiner = party.enter();
+        party.run(0.1 * f64::from(step));
+        party.crash(0);
+        party.run(8.0);
+        assert!(party.is_playing(joiner), "step {step}");
+    }
+}
+
+#[test]
+fn a_rematch_does_not_wait_for_a_player_who_crashed() {
+    for crashed in [0, 2] {
+        let mut party = Party::playing(3, Rules::drop_in(2, 200));
+        party.crash(crashed);
+        let rest = [1, 2 - crashed];
+        party.finish(&rest);
+        for index in rest {
+            party.room(index).set_ready(true);
+        }
+        party.run(1.5);
+        assert!(party.is_playing(1));
+    }
+}
+
+#[test]
 fn a_full_match_turns_a_newcomer_away() {
     let mut party = Party::playing(4, Rules::drop_in(2, 600));
     let fifth = party.enter();

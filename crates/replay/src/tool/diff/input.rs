@@ -97,6 +97,30 @@ pub(super) fn replay_moments<G: Simulation>(
     Box::new(iter::once(first).chain(rest).map(Ok))
 }
 
+/// A replay's moments, with their states only where a report has one to compare. The rest would take
+/// long to make.
+pub(super) fn moments_like<'a, G: Simulation>(
+    peer: &'a PeerView,
+    replay: &'a Replay<G>,
+) -> Moments<'a> {
+    let mut cursor = Cursor::new(replay);
+    let mut is_first = true;
+    Box::new(iter::from_fn(move || {
+        if !std::mem::take(&mut is_first) && !cursor.step(replay, &mut |_| {}) {
+            return None;
+        }
+        let mut moments = peer.moments.iter();
+        if moments.any(|moment| moment.frame == cursor.frame && !moment.state.is_null()) {
+            return Some(Ok(Moment::at(&cursor)));
+        }
+        Some(Ok(Moment::without_state(
+            cursor.frame,
+            &cursor.inputs,
+            &cursor.state,
+        )))
+    }))
+}
+
 pub(super) fn peer_moments(peer: &PeerView) -> Moments<'_> {
     Box::new(peer.moments.iter().cloned().map(Ok))
 }

@@ -9,7 +9,7 @@ use twinwell_core::Simulation;
 
 use self::{
     compare::{Finding, Names, Relation, compare_moments, compare_peers, compare_replays},
-    input::{Input, peer_moments},
+    input::{Input, moments_like, peer_moments},
 };
 use super::output::{Status, exit_code, print_json, print_line};
 use crate::{Ending, Source, source::check_stdin_is_named_once};
@@ -88,6 +88,22 @@ impl DiffCommand {
         {
             return compare_moments(peer_moments(writer), peer_moments(copy), &names);
         }
-        compare_moments(left.moments(), right.moments(), &names)
+        match (&mut left, &mut right) {
+            (Input::DesyncReport(peers), Input::Replay(replay)) if !peers.is_empty() => {
+                compare_moments(
+                    peer_moments(&peers[0]),
+                    moments_like(&peers[0], replay),
+                    &names,
+                )
+            }
+            (Input::Replay(replay), Input::DesyncReport(peers)) if !peers.is_empty() => {
+                compare_moments(
+                    moments_like(&peers[0], replay),
+                    peer_moments(&peers[0]),
+                    &names,
+                )
+            }
+            _ => compare_moments(left.moments(), right.moments(), &names),
+        }
     }
 }

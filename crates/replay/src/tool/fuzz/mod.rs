@@ -108,6 +108,14 @@ impl FuzzCommand {
             }
         }
 
+        if search.failed.is_empty() && search.totals.size.frames == 0 {
+            show_progress("");
+            return Err(
+                "every game was over before its first frame, so nothing was tested; give --setup"
+                    .into(),
+            );
+        }
+
         let mut report = Report {
             seed: self.seed,
             totals: search.totals,

@@ -48,7 +48,9 @@ fn read_setup<G: Simulation>(argument: &str) -> Result<G::Setup, String> {
         serde_json::from_str(&decode_lossy(&bytes)).map_err(|error| error.to_string())?
     } else {
         serde_json::from_str(argument).map_err(|error| {
-            format!("neither a file nor a setup ({error}); `info --json` shows a replay's setup")
+            format!(
+                "neither a file nor a setup ({error}); or give a replay, to play under its setup"
+            )
         })?
     };
     check::<G>(&setup)?;

@@ -21,7 +21,7 @@ use super::{
     finding::{Finding, Saved},
     output::{Status, exit_code, print_report},
 };
-use crate::{Failure, Replay, Source, new_file, panics};
+use crate::{Failure, Replay, Source, holds_replay, new_file, panics};
 
 pub(super) const DEFAULT_SECONDS: u32 = 60;
 /// How long the last try may go on, once the time for shrinking is up.
@@ -51,7 +51,7 @@ impl ShrinkCommand {
     }
 
     fn try_run<G: Simulation>(&self, program: &str) -> Result<Status, String> {
-        self.check_out_is_not_the_source()?;
+        self.check_out_is_no_replay()?;
         let source = &self.source;
         let opened = source.open::<G>();
         let original = opened.map_err(|error| format!("{source}: {error}"))?.replay;
@@ -74,16 +74,15 @@ impl ShrinkCommand {
         Ok(Status::Passed)
     }
 
-    fn check_out_is_not_the_source(&self) -> Result<(), String> {
-        if let (Source::File(source), Some(out)) = (&self.source, &self.out)
-            && let (Ok(source), Ok(out)) = (source.canonicalize(), out.canonicalize())
-            && source == out
-        {
-            return Err(
-                "--out would replace the replay that is being shrunk; name another file".into(),
-            );
+    /// That also keeps the replay that is being shrunk safe.
+    fn check_out_is_no_replay(&self) -> Result<(), String> {
+        match &self.out {
+            Some(out) if holds_replay(out) => Err(format!(
+                "--out would replace the replay {}; name another file",
+                printable_path(out)
+            )),
+            Some(_) | None => Ok(()),
         }
-        Ok(())
     }
 
     fn save<G: Simulation>(&self, replay: &Replay<G>) -> Result<PathBuf, String> {
