@@ -1,22 +1,17 @@
-//! How a room drives its session: what it starts one from, passes to it, and asks of it.
+//! How a room drives its session: what it passes to it, and asks of it.
 
 use std::{sync::Arc, time::Duration};
 
 use tracing::debug;
 use twinwell_core::Simulation;
-use twinwell_replay::Replay;
 
 use super::{
     Phase, Session,
     closing::{self, Closing, Prediction},
-    handover::{self, HandedOver, Restored},
-    joining,
-    membership::drop_opponent,
-    opponent::{Away, Opponent},
-    playing::{Clock, Playing},
-    shared::{Shared, Stop},
-    starting::Starting,
-    ticket::Ticket,
+    handover,
+    opponent::Away,
+    roster::drop_opponent,
+    shared::Stop,
     time_sync::TimeSync,
     turn::Turn,
 };
@@ -25,85 +20,10 @@ use crate::{
     outbox::Outbox,
     record::Record,
     timer::{Timer, Waits},
-    wire::{Admission, Close, Datagram, MatchId, Message, Participant, Reason, Stretch, Token},
+    wire::{Close, Datagram, MatchId, Message, Reason, Stretch},
 };
 
 impl<G: Simulation> Session<G> {
-    /// `others` are in order of rank.
-    pub(crate) fn new(
-        ticket: Ticket,
-        replay: Replay<G>,
-        own: Participant,
-        others: Vec<(Participant, PeerId)>,
-        now: Duration,
-    ) -> Self {
-        let opponent = |(participant, peer)| Opponent::new(participant, Some(peer), now);
-        let opponents = others.into_iter().map(opponent).collect();
-        let mut shared = Shared::new(ticket, Record::new(replay), own, opponents, now);
-        debug!(match_id = shared.id, seat = shared.seat(), ?shared.pacing, "the match is agreed");
-        let clock = Clock::Starting(Starting::new_match(&mut shared));
-        Self::playing_from(shared, clock, 0)
-    }
-
-    /// Enters a running match. `None` if the admission is unsound.
-    pub(crate) fn joined(
-        admission: &Admission,
-        record: Record<G>,
-        find_peer: impl Fn(Token) -> Option<PeerId>,
-        ping: Duration,
-        now: Duration,
-    ) -> Option<Self> {
-        let shared = joining::enter(admission, record, find_peer, now)?;
-        debug!(
-            match_id = shared.id,
-            seat = shared.seat(),
-            frames = shared.record.frames(),
-            "we have joined the match"
-        );
-        let clock = Clock::Joining {
-            deadline: Timer::FirstTicks.start(now),
-            one_way: ping / 2,
-        };
-        Some(Self::playing_from(shared, clock, admission.view))
-    }
-
-    fn playing_from(mut shared: Shared<G>, clock: Clock, view: u32) -> Self {
-        let phase = Phase::Playing(Box::new(Playing::new(&mut shared, clock, view)));
-        Self {
-            shared,
-            phase,
-            stop: None,
-        }
-    }
-
-    /// Takes up a match again, from the opponents' copies in seat order. `None` if those are unsound.
-    pub(crate) fn rejoined(
-        ticket: Ticket,
-        copies: &[&HandedOver<G>],
-        now: Duration,
-        outbox: &mut Outbox,
-    ) -> Option<Self> {
-        let Restored {
-            mut shared,
-            frames_behind,
-        } = handover::restore(ticket, copies, now)?;
-        debug!(
-            match_id = shared.id,
-            frames = shared.record.frames(),
-            "we have rejoined the match"
-        );
-        if shared.record.replay().ending().is_some() {
-            let phase = Phase::Closing(Box::new(Closing::already_decided(&shared, outbox)));
-            return Some(Self {
-                shared,
-                phase,
-                stop: None,
-            });
-        }
-        let clock = Clock::Starting(Starting::resumption(&mut shared, frames_behind));
-        Some(Self::playing_from(shared, clock, 0))
-    }
-
     pub(crate) fn record(&self) -> &Record<G> {
         &self.shared.record
     }

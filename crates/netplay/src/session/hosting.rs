@@ -2,7 +2,7 @@
 
 use twinwell_core::{Seating, Simulation};
 
-use super::{Phase, Session, membership};
+use super::{Phase, Session, roster};
 use crate::{
     PeerId,
     outbox::Outbox,
@@ -14,9 +14,7 @@ impl<G: Simulation> Session<G> {
         match G::seating(self.shared.record.setup()) {
             Seating::Fixed => Activity::None,
             _ if self.has_ended() => Activity::None,
-            Seating::DropIn { .. }
-                if self.playing().is_some() && membership::is_host(&self.shared) =>
-            {
+            Seating::DropIn { .. } if self.playing().is_some() && roster::is_host(&self.shared) => {
                 Activity::Hosting
             }
             _ => Activity::Playing,

@@ -1,15 +1,41 @@
-//! Sets a match up for a player who has been admitted to it in mid-play.
+//! When an admitted player takes its seats, and how its own copy of the match is set up.
 
 use std::time::Duration;
 
 use twinwell_core::Simulation;
+use twinwell_replay::SeatChange;
 
-use super::{membership, opponent::Opponent, shared::Shared, ticket::Ticket};
+use super::{opponent::Opponent, shared::Shared, ticket::Ticket};
 use crate::{
     PeerId,
     record::Record,
-    wire::{Admission, Token},
+    timer::Timer,
+    wire::{Admission, Joiner, Token},
 };
+
+/// The input logs and the ticks are sized for this.
+const MAX_JOIN_LEAD_FRAMES: u32 = 60;
+
+/// How many frames are played before a joiner takes its seats.
+pub(super) fn seating_frame<G: Simulation>(joiner: &Joiner) -> u32 {
+    joiner.first_frame.saturating_add(join_lead_frames::<G>())
+}
+
+pub(super) fn schedule_join<G: Simulation>(shared: &mut Shared<G>, joiner: &Joiner) {
+    for (&seat, name) in joiner.participant.seats.iter().zip(&joiner.names) {
+        shared.schedule(SeatChange::new(
+            seating_frame::<G>(joiner),
+            seat,
+            Some(name.clone()),
+        ));
+    }
+}
+
+/// The time for a vote to end and the joiner to catch up, so that nobody has to wait for either.
+pub(super) fn join_lead_frames<G: Simulation>() -> u32 {
+    let frames = Timer::JoinLead.duration().as_millis() as u32 * G::FRAMES_PER_SECOND / 1000;
+    frames.min(MAX_JOIN_LEAD_FRAMES)
+}
 
 /// `record` has reached the joiner's first frame. `None` if no honest host could have sent this.
 pub(super) fn enter<G: Simulation>(
@@ -19,7 +45,7 @@ pub(super) fn enter<G: Simulation>(
     now: Duration,
 ) -> Option<Shared<G>> {
     let joiner = &admission.joiner;
-    let first_own_frame = membership::seating_frame::<G>(joiner).checked_add(1)?;
+    let first_own_frame = seating_frame::<G>(joiner).checked_add(1)?;
     let is_sound = are_seats_sound(admission, record.seats())
         && admission.pacing.check::<G>().is_ok()
         && !record.is_complete()
@@ -40,7 +66,7 @@ pub(super) fn enter<G: Simulation>(
     let mut shared = Shared::new(ticket, record, own, opponents, now);
     // If we were slow, the frame in which we take our seats is confirmed already.
     if shared.record.frames() < first_own_frame {
-        membership::schedule_join(&mut shared, joiner);
+        schedule_join(&mut shared, joiner);
     }
     Some(shared)
 }

@@ -1,13 +1,14 @@
 //! One online match, from the agreed header to the verdict.
 //!
 //! A match is first `playing` and then `closing`. [`Shared`] holds what both phases need. This file
-//! has what a game reads of it, and `driving` and `hosting` what its room does with it.
+//! has what a game reads of it, and `entering`, `driving` and `hosting` what its room does with it.
 
 mod answers;
 mod closing;
 mod comparison;
 mod desync;
 mod driving;
+mod entering;
 mod ggrs_socket;
 mod handover;
 mod history;
@@ -18,6 +19,7 @@ mod membership;
 mod opponent;
 mod playing;
 mod rollback;
+mod roster;
 mod shared;
 mod starting;
 mod stats;

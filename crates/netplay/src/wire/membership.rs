@@ -52,6 +52,13 @@ pub(crate) struct Joiner {
     pub(crate) first_frame: u32,
 }
 
+impl Joiner {
+    /// Each voter names its own frame, so that may differ.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.participant == other.participant && self.names == other.names
+    }
+}
+
 /// The match so far, for a player who is to join it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Snapshot {

@@ -17,30 +17,25 @@
 //! Peers who cannot hear each other end up on two sides, and each side plays on. If the sides meet
 //! again, the smaller one leaves.
 
+mod joins;
+
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use tracing::debug;
-use twinwell_core::{Seating, Simulation};
-use twinwell_replay::{Header, Replay, SeatChange};
+use twinwell_core::Simulation;
+use twinwell_replay::SeatChange;
 
 use super::{
     opponent::Opponent,
+    roster::{drop_opponent, drop_silent, dropped_ranks, index_of, rank_of, stayer_ranks},
     shared::{Shared, Stop},
     ticks,
 };
 use crate::{
     PeerId,
     outbox::Outbox,
-    timer::{Deadline, Timer},
-    wire::{
-        Admission, Joiner, Leaver, MAX_SEATS, Message, Motion, Participant, Rank, Token, ViewChange,
-    },
+    wire::{Admission, Joiner, Leaver, MAX_SEATS, Message, Motion, Rank, ViewChange},
 };
-
-/// The input logs and the ticks are sized for this.
-const MAX_JOIN_LEAD_FRAMES: u32 = 60;
-/// Enough for everyone in the match to leave, and for peers' counts to differ by a few.
-const SPARE_SEAT_CHANGES: usize = 4 * MAX_SEATS;
 
 pub(super) struct Membership {
     /// How many changes have been decided.
@@ -95,55 +90,6 @@ impl Membership {
             parted: Vec::new(),
             admission: None,
         }
-    }
-
-    /// Gives the empty seats blank inputs for so many frames. It stops short of any frame at which a
-    /// joiner may yet take one.
-    pub(super) fn fill_vacant_seats<G: Simulation>(&self, shared: &mut Shared<G>, mut frames: u32) {
-        if let Some(joiner) = &self.round.own_admit {
-            frames = frames.min(seating_frame::<G>(joiner));
-        }
-        for seat in 0..shared.inputs.len() {
-            if shared.is_vacant(seat) {
-                shared.inputs[seat].fill_until(frames);
-            }
-        }
-    }
-
-    /// For the host: starts the vote on a joiner, unless another change is under way.
-    pub(super) fn propose_joiner<G: Simulation>(
-        &mut self,
-        shared: &Shared<G>,
-        token: Token,
-        names: &[String],
-        outbox: &mut Outbox,
-    ) {
-        // A joiner knows only of the seat changes that are in the replay.
-        let is_quiet = self.round.own_admit.is_none()
-            && dropped_ranks(shared).is_empty()
-            && !shared.has_scheduled_changes();
-        let vacant_seats = (0..shared.inputs.len()).filter(|&seat| shared.is_vacant(seat));
-        let joiner = Joiner {
-            participant: Participant {
-                rank: self.next_rank,
-                token,
-                seats: vacant_seats.take(names.len()).collect(),
-            },
-            names: names.to_vec(),
-            first_frame: shared.own_frames(),
-        };
-        if is_quiet && self.can_admit(shared, &joiner, 2 * SPARE_SEAT_CHANGES) {
-            self.vote_to_admit(shared, joiner, outbox);
-        }
-    }
-
-    pub(super) fn take_admission(&mut self) -> Option<Admission> {
-        self.admission.take()
-    }
-
-    /// It has missed any vote that we have cast, so that is sent again.
-    pub(super) fn on_joiner_connected(&mut self) {
-        self.round.must_repeat_vote = true;
     }
 
     pub(super) fn on_view_change<G: Simulation>(
@@ -245,63 +191,6 @@ impl Membership {
         Ok(())
     }
 
-    fn on_vote_to_admit<G: Simulation>(
-        &mut self,
-        shared: &Shared<G>,
-        joiner: Joiner,
-        outbox: &mut Outbox,
-    ) -> Result<(), &'static str> {
-        let is_as_ours = |ours: &Joiner| is_same_joiner(ours, &joiner);
-        if !self.can_admit(shared, &joiner, SPARE_SEAT_CHANGES)
-            || !self.round.own_admit.as_ref().is_none_or(is_as_ours)
-        {
-            return Err("it voted for an impossible join");
-        }
-        if self.round.own_admit.is_none() && dropped_ranks(shared).is_empty() {
-            self.vote_to_admit(shared, joiner, outbox);
-        }
-        Ok(())
-    }
-
-    fn vote_to_admit<G: Simulation>(
-        &mut self,
-        shared: &Shared<G>,
-        mut joiner: Joiner,
-        outbox: &mut Outbox,
-    ) {
-        let seats = joiner.participant.seats.iter();
-        let filled_frames = seats.map(|&seat| shared.inputs[seat].frames());
-        joiner.first_frame = filled_frames.fold(shared.own_frames(), u32::max);
-        debug!(self.view, seats = ?joiner.participant.seats, joiner.first_frame, "voting to admit");
-        self.round.own_admit = Some(joiner.clone());
-        shared.tell_opponents(&self.message(shared, Motion::Admit(joiner), false), outbox);
-    }
-
-    fn can_admit<G: Simulation>(
-        &self,
-        shared: &Shared<G>,
-        joiner: &Joiner,
-        spare_changes: usize,
-    ) -> bool {
-        let Participant { rank, seats, .. } = &joiner.participant;
-        let is_free = |&seat: &usize| seat < shared.inputs.len() && shared.is_vacant(seat);
-        let furthest_frame =
-            shared.own_frames() + 2 * shared.pacing.max_lead() + join_lead_frames::<G>();
-        let recorded_changes = shared.record.replay().seat_changes().len();
-        matches!(G::seating(shared.record.setup()), Seating::DropIn { .. })
-            && *rank == self.next_rank
-            && !seats.is_empty()
-            && seats.len() == joiner.names.len()
-            && seats.is_sorted_by(|earlier, later| earlier < later)
-            && seats.iter().all(is_free)
-            && joiner
-                .names
-                .iter()
-                .all(|name| name.len() <= Header::<G>::MAX_NAME_BYTES)
-            && joiner.first_frame <= furthest_frame
-            && recorded_changes + spare_changes <= Replay::<G>::MAX_SEAT_CHANGES
-    }
-
     /// Our vote as it stands, with all the inputs that we now have.
     fn own_motion<G: Simulation>(&self, shared: &Shared<G>) -> Option<Motion> {
         if self.round.own_drops.is_empty() {
@@ -356,7 +245,7 @@ impl Membership {
             }
             Motion::Admit(joiner) => {
                 let ours = self.round.own_admit.as_ref().ok_or(NOT_OUR_VOTE)?;
-                if !is_same_joiner(ours, joiner)
+                if !ours.is_same_as(joiner)
                     || joiner.first_frame < ours.first_frame
                     || !self.can_admit(shared, joiner, 0)
                 {
@@ -409,34 +298,6 @@ impl Membership {
         }
     }
 
-    fn admit<G: Simulation>(&mut self, shared: &mut Shared<G>, joiner: Joiner) {
-        if is_host(shared) {
-            let opponents = shared
-                .opponents
-                .iter()
-                .map(|opponent| &opponent.participant);
-            self.admission = Some(Admission {
-                match_id: shared.id,
-                view: self.view,
-                pacing: shared.pacing,
-                others: [&shared.own]
-                    .into_iter()
-                    .chain(opponents)
-                    .cloned()
-                    .collect(),
-                joiner: joiner.clone(),
-            });
-        }
-        self.next_rank = self.next_rank.saturating_add(1);
-        let mut opponent = Opponent::new(joiner.participant.clone(), None, shared.now);
-        opponent.start = Some(shared.now);
-        opponent.acknowledged_frames = joiner.first_frame;
-        opponent.agreed_frames = shared.record.frames();
-        opponent.first_own_frame = seating_frame::<G>(&joiner) + 1;
-        shared.opponents.push(opponent);
-        schedule_join(shared, &joiner);
-    }
-
     /// The sender plays on with `stayers` and without us, so we go on without them.
     fn on_dropped_by<G: Simulation>(
         &self,
@@ -482,72 +343,6 @@ impl Membership {
     }
 }
 
-/// The host is whoever has been in the match the longest. It lets newcomers in.
-pub(super) fn is_host<G: Simulation>(shared: &Shared<G>) -> bool {
-    shared
-        .opponents
-        .iter()
-        .all(|opponent| rank_of(opponent) > shared.own.rank)
-}
-
-pub(super) fn drop_opponent<G: Simulation>(shared: &mut Shared<G>, index: usize, why: &str) {
-    let opponent = &mut shared.opponents[index];
-    if !opponent.is_dropped {
-        debug!(seat = opponent.seat(), "dropping a player: {why}");
-        opponent.is_dropped = true;
-    }
-}
-
-/// How many frames are played before a joiner takes its seats.
-pub(super) fn seating_frame<G: Simulation>(joiner: &Joiner) -> u32 {
-    joiner.first_frame.saturating_add(join_lead_frames::<G>())
-}
-
-pub(super) fn schedule_join<G: Simulation>(shared: &mut Shared<G>, joiner: &Joiner) {
-    for (&seat, name) in joiner.participant.seats.iter().zip(&joiner.names) {
-        shared.schedule(SeatChange::new(
-            seating_frame::<G>(joiner),
-            seat,
-            Some(name.clone()),
-        ));
-    }
-}
-
-/// The time for a vote to end and the joiner to catch up, so that nobody has to wait for either.
-fn join_lead_frames<G: Simulation>() -> u32 {
-    let frames = Timer::JoinLead.duration().as_millis() as u32 * G::FRAMES_PER_SECOND / 1000;
-    frames.min(MAX_JOIN_LEAD_FRAMES)
-}
-
-/// If it is our own link that has failed, all fall silent at about the same time. We must not ask
-/// some of them to drop the rest, so all who are nearly out of time go together.
-fn drop_silent<G: Simulation>(shared: &mut Shared<G>) {
-    let earlier = shared
-        .opponents
-        .iter()
-        .filter(|opponent| rank_of(opponent) < shared.own.rank);
-    let limit = shared
-        .waits
-        .drop
-        .saturating_add(Timer::DropStagger.duration() * earlier.count() as u32);
-    let now = shared.now;
-    let is_silent_for = |opponent: &Opponent, time| {
-        !opponent.is_dropped && Deadline::after(time, opponent.last_heard).has_passed(now)
-    };
-    if !shared
-        .opponents
-        .iter()
-        .any(|opponent| is_silent_for(opponent, limit))
-    {
-        return;
-    }
-    for index in 0..shared.opponents.len() {
-        if is_silent_for(&shared.opponents[index], limit / 2) {
-            drop_opponent(shared, index, "it has been silent for too long");
-        }
-    }
-}
-
 fn take_last_inputs<G: Simulation>(
     shared: &mut Shared<G>,
     index: usize,
@@ -555,36 +350,4 @@ fn take_last_inputs<G: Simulation>(
 ) -> Result<u32, &'static str> {
     let taken = ticks::receive_last_inputs_of(shared, index, &leaver.tick);
     taken.map_err(|_| "it sent impossible inputs of a leaver's")
-}
-
-fn is_same_joiner(left: &Joiner, right: &Joiner) -> bool {
-    left.participant == right.participant && left.names == right.names
-}
-
-fn rank_of(opponent: &Opponent) -> Rank {
-    opponent.participant.rank
-}
-
-fn index_of<G: Simulation>(shared: &Shared<G>, rank: Rank) -> Result<usize, &'static str> {
-    let index = shared
-        .opponents
-        .iter()
-        .position(|opponent| rank_of(opponent) == rank);
-    index.ok_or("it named a player who is not in the match")
-}
-
-fn dropped_ranks<G: Simulation>(shared: &Shared<G>) -> Vec<Rank> {
-    let dropped = shared
-        .opponents
-        .iter()
-        .filter(|opponent| opponent.is_dropped);
-    dropped.map(rank_of).collect()
-}
-
-fn stayer_ranks<G: Simulation>(shared: &Shared<G>) -> Vec<Rank> {
-    let staying = shared
-        .opponents
-        .iter()
-        .filter(|opponent| !opponent.is_dropped);
-    staying.map(rank_of).chain([shared.own.rank]).collect()
 }
