@@ -5,6 +5,7 @@
 mod clock;
 mod ended;
 mod finesse;
+mod holes;
 mod rates;
 mod round;
 mod summary;
@@ -14,6 +15,7 @@ mod timeline;
 pub use clock::clock_time;
 pub use ended::Ended;
 pub use finesse::finesse_faults;
+pub use holes::{has_right_hole, next_hole};
 pub use rates::Rates;
 pub use round::Round;
 pub use summary::Summary;

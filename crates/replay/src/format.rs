@@ -14,20 +14,20 @@ use crate::{
     encoding::{decode_old_setup, encode},
     header::MAX_PLAYERS,
     packing,
-    replay::{End, Extra, MAX_FRAMES, SETUP_LIMIT},
+    replay::{End, MAX_FRAMES, SETUP_LIMIT},
     seat_change::seat_changes_within,
+    sections::{MAX_SECTIONS, SECTION_LIMIT, Section, SectionTag},
 };
 
 const HEADER: u8 = 1;
 const FRAMES: u8 = 2;
 const END: u8 = 3;
 const SEAT_CHANGE: u8 = 4;
-/// From here up, tags are extras that a reader may skip.
-const FIRST_EXTRA: u8 = 128;
+/// From here up, tags are extra sections, which a reader may skip.
+const FIRST_SECTION: u8 = 128;
 
 /// Few enough that a cut file keeps most of a long game; many enough that the model learns.
 const FRAMES_A_RECORD: u32 = 18_000;
-const MAX_EXTRAS: usize = 256;
 const MAX_V1_HEADER_BYTES: usize = 1 << 20;
 /// The largest setup, with room to spare for the names.
 const MAX_V2_HEADER_BYTES: usize = MAX_SETUP_BYTES + (64 << 10);
@@ -96,8 +96,8 @@ impl<G: Simulation> Replay<G> {
         for first in (0..self.frames).step_by(FRAMES_A_RECORD as usize) {
             self.write_frames(first..self.frames.min(first + FRAMES_A_RECORD), &mut writer)?;
         }
-        for extra in &self.extras {
-            writer.record(extra.tag, &extra.payload)?;
+        for section in &self.sections {
+            writer.record(section.tag.0, &section.payload)?;
         }
         if let Some(end) = self.end {
             let stored = EndV1 {
@@ -139,13 +139,13 @@ impl<G: Simulation> Replay<G> {
                     self.read_end(&record)?;
                     break;
                 }
-                FIRST_EXTRA.. if self.extras.len() < MAX_EXTRAS => {
-                    self.extras.push(Extra {
-                        tag: record.tag,
+                FIRST_SECTION.. if self.sections.len() < MAX_SECTIONS => {
+                    self.sections.push(Section {
+                        tag: SectionTag(record.tag),
                         payload: record.payload.to_vec(),
                     });
                 }
-                FIRST_EXTRA.. => return Err(Error::TooLarge("256 extra sections")),
+                FIRST_SECTION.. => return Err(SECTION_LIMIT),
                 _ => return Err(record.damaged("a record is of no known kind")),
             }
         }

@@ -3,7 +3,8 @@
 //!
 //! [`Replay`] records, stores, shares and verifies them. [`Journal`] keeps one on disk while it is
 //! played, and [`Playhead`] seeks in one. With the default feature `tool`, the module of that name
-//! gives a game its own `verify`, `diff`, `trace`, `info`, `fuzz` and `shrink` commands.
+//! gives a game its own `verify`, `diff`, `trace`, `info`, `fuzz` and `shrink` commands. With `signing`, which
+//! `tool` turns on, a replay can prove who played it.
 //!
 //! The crate builds for `wasm32-unknown-unknown`, where every function that takes a path fails.
 
@@ -32,6 +33,9 @@ mod replay;
 mod rollback_check;
 mod seat_change;
 mod seats;
+mod sections;
+#[cfg(feature = "signing")]
+pub mod signing;
 mod snapshots;
 mod source;
 #[cfg(feature = "tool")]
@@ -49,6 +53,7 @@ pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
 pub use seat_change::SeatChange;
+pub use sections::SectionTag;
 pub use source::{Opened, Source};
 // Not public API. `twinwell-netplay` plays frames and writes desync reports, and `twinwell` guards its output files.
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use twinwell_core::Simulation;
 
 use crate::{
     Ending, Error, Header, Origin, SeatChange, encoding::encode_setup,
-    seat_change::seat_changes_within,
+    seat_change::seat_changes_within, sections::Section,
 };
 
 /// An input that differs from its prediction.
@@ -22,13 +22,6 @@ pub(crate) struct End {
     pub(crate) ending: Ending,
     /// Of the last state.
     pub(crate) checksum: u64,
-}
-
-/// A section of the file that this version does not know, kept for those that do.
-#[derive(Clone)]
-pub(crate) struct Extra {
-    pub(crate) tag: u8,
-    pub(crate) payload: Vec<u8>,
 }
 
 pub(crate) const MAX_FRAMES: u32 = 8_000_000;
@@ -54,7 +47,7 @@ pub struct Replay<G: Simulation> {
     pub(crate) checkpoints: Vec<u32>,
     /// `None` while it is unfinished.
     pub(crate) end: Option<End>,
-    pub(crate) extras: Vec<Extra>,
+    pub(crate) sections: Vec<Section>,
 }
 
 impl<G: Simulation> Replay<G> {
@@ -82,7 +75,7 @@ impl<G: Simulation> Replay<G> {
             checkpoint_frames: every_frames.max(1),
             checkpoints: Vec::new(),
             end: None,
-            extras: Vec::new(),
+            sections: Vec::new(),
         })
     }
 
@@ -206,7 +199,7 @@ impl<G: Simulation> Replay<G> {
             checkpoint_frames: self.checkpoint_frames,
             checkpoints: self.checkpoints[..(frames / self.checkpoint_frames) as usize].to_vec(),
             end: None,
-            extras: Vec::new(),
+            sections: Vec::new(),
         }
     }
 

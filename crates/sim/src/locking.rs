@@ -20,6 +20,7 @@ impl Player {
         self.stats.pieces += 1;
         self.stats.lines += lock.cleared_rows.count_ones();
         self.stats.attack += u32::from(lock.attack);
+        self.stats.attacks += u32::from(lock.attack > 0);
         self.stats.score += scoring::score(&lock, level) + 2 * u64::from(lock.dropped_rows);
         let uncancelled = self.garbage.cancel(lock.attack);
         frame.outgoing_lines = frame.outgoing_lines.saturating_add(uncancelled);

@@ -42,6 +42,9 @@ pub struct Stats {
     pub lines: u32,
     /// Lines of attack, cancelled ones included.
     pub attack: u32,
+    /// Locks that attacked, cancelled ones included.
+    #[serde(default)]
+    pub attacks: u32,
     /// Cleared rows that held garbage.
     pub garbage_cleared: u32,
     /// Keys pressed with a piece in play.

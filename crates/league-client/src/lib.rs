@@ -1,0 +1,3 @@
+//! The game's side of a league.
+//!
+//! Internal to Twinwell; it may change in any release.

@@ -1,0 +1,3 @@
+//! The `twinwell-league` command.
+
+fn main() {}

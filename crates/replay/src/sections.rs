@@ -1,0 +1,58 @@
+//! A replay's extra sections: data that travels with it, and that playing it does not need.
+
+use twinwell_core::Simulation;
+
+use crate::{Error, Replay};
+
+pub(crate) const MAX_SECTIONS: usize = 256;
+pub(crate) const SECTION_LIMIT: Error = Error::TooLarge("256 extra sections");
+
+/// Names an extra section of a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SectionTag(pub(crate) u8);
+
+impl SectionTag {
+    /// Tags from 128 to 191 are the platform's own.
+    #[cfg(feature = "signing")]
+    pub(crate) const SIGNATURES: Self = Self(128);
+    const FIRST_OF_GAMES: u8 = 192;
+
+    /// One of a game's own 64 sections. Keep a number's meaning once you have stored any.
+    ///
+    /// # Panics
+    /// If the number is over 63. In a constant, that is an error at compile time.
+    pub const fn game(number: u8) -> Self {
+        assert!(number < 64, "a game's sections are numbered 0 to 63");
+        Self(Self::FIRST_OF_GAMES + number)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Section {
+    pub(crate) tag: SectionTag,
+    pub(crate) payload: Vec<u8>,
+}
+
+impl<G: Simulation> Replay<G> {
+    /// An extra section's bytes. They come from a file, and no signature covers them.
+    pub fn section(&self, tag: SectionTag) -> Option<&[u8]> {
+        let newest = self.sections.iter().rfind(|section| section.tag == tag)?;
+        Some(&newest.payload)
+    }
+
+    /// Adds an extra section, or replaces it. It is saved in the file and in its link, and a program
+    /// that does not know it keeps it. A [`branch`](Self::branch) has none.
+    pub fn set_section(&mut self, tag: SectionTag, payload: Vec<u8>) -> Result<(), Error> {
+        self.remove_section(tag);
+        if self.sections.len() == MAX_SECTIONS {
+            return Err(SECTION_LIMIT);
+        }
+        self.sections.push(Section { tag, payload });
+        Ok(())
+    }
+
+    /// Removes an extra section, if the replay has it.
+    pub fn remove_section(&mut self, tag: SectionTag) {
+        self.sections.retain(|section| section.tag != tag);
+    }
+}
