@@ -3,7 +3,9 @@
 //! The attacker picks it and puts it in its input. So it is in the replay, and the defender cannot
 //! work it out beforehand from the seed.
 
+use twinwell_analysis::next_hole;
 use twinwell_core::{Mulberry32, Simulation};
+use twinwell_replay::signing::Secret;
 use twinwell_sim::{Board, Game, Happening, Input, Mode, Setup};
 
 /// Where the columns of garbage holes come from.
@@ -12,37 +14,56 @@ pub enum Holes {
     Secret,
     /// For repeatable games between bots.
     Seeded(Mulberry32),
+    /// For online play: the secret that the player committed to, so that anyone can check each hole.
+    Committed { secret: Secret, seed: u32 },
 }
 
 impl Holes {
-    /// Gives a hole to an input that attacks. Other inputs stay without, which keeps replays small.
+    /// Gives a hole to an input that may attack. Other inputs stay without, which keeps replays small.
     pub(crate) fn add_to(&mut self, input: &mut Input, setup: &Setup, game: &Game, seat: usize) {
-        if setup.mode == Mode::Duel && attacks(setup, game, seat, *input) {
-            input.set_hole(self.next_column());
+        if setup.mode != Mode::Duel {
+            return;
         }
-    }
-
-    fn next_column(&mut self) -> u8 {
+        let tried = Tried::frame(setup, game, seat, *input);
         let columns = Board::WIDTH as u32;
-        match self {
-            Self::Secret => Mulberry32::new(crate::random()).below(columns) as u8,
-            Self::Seeded(rng) => rng.below(columns) as u8,
-        }
+        let hole = match self {
+            Self::Secret if tried.attacks => Mulberry32::new(crate::random()).below(columns) as u8,
+            Self::Seeded(rng) if tried.attacks => rng.below(columns) as u8,
+            // A predicted state may lack garbage that ripens in this very frame. It would rise
+            // after the first lock, and could turn a second one into an attack.
+            Self::Committed { secret, seed } if tried.attacks || tried.locks > 1 => {
+                next_hole(secret, *seed, game, seat)
+            }
+            _ => return,
+        };
+        input.set_hole(hole);
     }
 }
 
-/// Tries the frame on a copy. It counts attack before any is cancelled by waiting garbage, since
-/// online that depends on inputs that are not yet confirmed.
-fn attacks(setup: &Setup, game: &Game, seat: usize, input: Input) -> bool {
-    let mut inputs = [Input::default(); 2];
-    inputs[seat] = input;
+/// What an input did on a copy of the game.
+#[derive(Default)]
+struct Tried {
+    locks: u32,
+    /// Before any attack is cancelled by waiting garbage, since online that depends on inputs that
+    /// are not yet confirmed.
+    attacks: bool,
+}
 
-    let mut copy = *game;
-    let mut has_attacked = false;
-    copy.step(setup, &inputs, &mut |event| {
-        if event.seat == seat && matches!(event.what, Happening::Locked(lock) if lock.attack > 0) {
-            has_attacked = true;
-        }
-    });
-    has_attacked
+impl Tried {
+    fn frame(setup: &Setup, game: &Game, seat: usize, input: Input) -> Self {
+        let mut inputs = [Input::default(); 2];
+        inputs[seat] = input;
+
+        let mut copy = *game;
+        let mut tried = Self::default();
+        copy.step(setup, &inputs, &mut |event| {
+            if event.seat == seat
+                && let Happening::Locked(lock) = event.what
+            {
+                tried.locks += 1;
+                tried.attacks |= lock.attack > 0;
+            }
+        });
+        tried
+    }
 }
