@@ -111,6 +111,64 @@ pub struct Player {
     pub best_ultra: Option<Run>,
     /// When they registered, such as `2026-01-31T12:00:00Z`.
     pub joined: String,
+    /// How many different established players they have played, counted up to the number needed.
+    #[serde(default)]
+    pub established_opponents: u32,
+    /// How many the duel leaderboard needs. It also needs a rating that is not provisional.
+    #[serde(default)]
+    pub established_opponents_needed: u32,
+}
+
+impl Player {
+    /// What they must still do to get on the duel leaderboard, as a sentence.
+    pub fn lacks(&self) -> Option<String> {
+        if self.rank.is_some() || self.is_banned {
+            return None;
+        }
+        let needed = self.established_opponents_needed;
+        let opponents = match needed.saturating_sub(self.established_opponents) {
+            0 => return Some("Needs more matches, until the rating is not provisional.".into()),
+            1 => "1 more established opponent".into(),
+            missing => format!("{missing} more established opponents"),
+        };
+        if self.is_provisional {
+            return Some(format!("Needs more matches, and {opponents}."));
+        }
+        Some(format!("Needs {opponents}."))
+    }
+}
+
+/// The body of `PATCH /api/me`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Rename {
+    pub name: String,
+}
+
+/// A row of `GET /api/players/NAME/ratings`: their rating after one match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RatingPoint {
+    pub date: String,
+    pub rating: f64,
+    pub match_id: String,
+}
+
+/// `GET /api/players/NAME/opponents/OTHER`, and a row of `GET /api/players/NAME/opponents`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct HeadToHead {
+    pub opponent: String,
+    /// How often the player has beaten this opponent.
+    pub wins: u32,
+    pub losses: u32,
+}
+
+/// A row of `GET /api/blocks`: someone whom you are never paired with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Blocked {
+    pub name: String,
 }
 
 /// Some of a list. Ask for the rest with `?after=NEXT`, and for up to 100 at a time with `?limit=N`.
@@ -171,6 +229,12 @@ pub struct MatchPlayer {
     pub rounds: u8,
     pub rating_before: f64,
     pub rating_after: f64,
+    /// Whether a program played this match for them.
+    #[serde(default)]
+    pub is_bot: bool,
+    /// Whether their data has been deleted. Then `name` is a stand-in, and names no player.
+    #[serde(default)]
+    pub is_deleted: bool,
 }
 
 /// How a ranked duel ended.

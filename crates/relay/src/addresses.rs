@@ -22,15 +22,6 @@ struct Table {
     connections: Mutex<HashMap<IpAddr, u32>>,
 }
 
-/// Where a TCP connection comes from.
-pub(crate) enum Origin {
-    Client {
-        _place: Place,
-    },
-    /// Not counted itself. Its request will say whose connection it is.
-    TrustedProxy(IpAddr),
-}
-
 /// One of an address's connections, which is given up when this is dropped. It holds `None` if
 /// nothing was counted.
 pub(crate) struct Place(Option<(Addresses, IpAddr)>);
@@ -45,24 +36,32 @@ impl Addresses {
         }))
     }
 
-    /// For a new TCP connection. Returns `None` if its address has too many.
-    pub(crate) fn admit(&self, address: IpAddr) -> Option<Origin> {
-        if self.is_trusted(address) {
-            return Some(Origin::TrustedProxy(address));
+    /// For a new TCP connection. Returns `None` if its address has too many. A trusted proxy is not
+    /// counted itself: its requests will say whose they are.
+    pub(crate) fn admit(&self, peer: IpAddr) -> Option<Place> {
+        if self.is_trusted(peer) {
+            return Some(Place(None));
         }
-        let place = self.take_place(address)?;
-        Some(Origin::Client { _place: place })
+        self.take_place(peer)
     }
 
-    /// For a request to enter a room. Returns `None` if a trusted proxy makes it for an address
+    /// For a request to open a websocket. Returns `None` if a trusted proxy makes it for a client
     /// that has too many connections.
-    pub(crate) fn admit_forwarded(&self, origin: &Origin, headers: &HeaderMap) -> Option<Place> {
-        match origin {
-            Origin::Client { .. } => Some(Place(None)),
-            Origin::TrustedProxy(proxy) => {
-                self.take_place(self.forwarded_for(headers).unwrap_or(*proxy))
-            }
+    pub(crate) fn admit_forwarded(&self, peer: IpAddr, client: IpAddr) -> Option<Place> {
+        if self.is_trusted(peer) {
+            return self.take_place(client);
         }
+        Some(Place(None))
+    }
+
+    /// Whose request this is, when it comes over a connection from `peer`.
+    pub(crate) fn client_of(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        if self.is_trusted(peer)
+            && let Some(client) = self.forwarded_for(headers)
+        {
+            return client.to_canonical();
+        }
+        peer.to_canonical()
     }
 
     /// Each proxy appends the address that it saw. So the client's is the last that is not a trusted
@@ -117,7 +116,7 @@ impl Drop for Place {
 }
 
 /// One IPv6 subscriber has a whole /64 to choose addresses from.
-fn subscriber_of(address: IpAddr) -> IpAddr {
+pub(crate) fn subscriber_of(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
@@ -128,7 +127,7 @@ fn subscriber_of(address: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn admitted(addresses: &Addresses, address: &str, tries: usize) -> Vec<Origin> {
+    fn admitted(addresses: &Addresses, address: &str, tries: usize) -> Vec<Place> {
         (0..tries)
             .filter_map(|_| addresses.admit(address.parse().unwrap()))
             .collect()

@@ -8,15 +8,15 @@ use prometheus_client::{
 
 use crate::refusal::Refusal;
 
-pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+pub const METRICS_CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type CounterByReason = Family<[(&'static str, &'static str); 1], Counter>;
 
 /// How full the relay is at one moment.
-pub(crate) struct Census {
-    pub(crate) connections: usize,
-    pub(crate) rooms: usize,
-    pub(crate) waiting: usize,
+pub struct Census {
+    pub connections: usize,
+    pub rooms: usize,
+    pub waiting: usize,
 }
 
 /// Why a packet was not passed on.

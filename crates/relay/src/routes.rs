@@ -4,20 +4,20 @@
 use std::{path::Path, sync::Arc};
 
 use axum::{
-    Extension, Json, Router,
+    Json,
     body::Body,
-    extract::{Query, Request, State, WebSocketUpgrade, ws::rejection::WebSocketUpgradeRejection},
+    extract::{FromRequestParts, Query, Request, WebSocketUpgrade},
     http::{StatusCode, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{Semaphore, watch};
 use tower_http::services::ServeDir;
 
 use crate::{
-    addresses::{Addresses, Origin},
+    caller::Caller,
     client::Client,
     limits::Limits,
-    metrics::{self, Census, Metrics},
+    metrics::{Census, METRICS_CONTENT_TYPE, Metrics},
     options::Options,
     protocol::Identity,
     refusal::Refusal,
@@ -39,20 +39,21 @@ const HINT: &str = "This is a Twinwell relay. To play: twinwell duel ROOM --rela
 pub(crate) struct Shared {
     pub(crate) options: Arc<Options>,
     pub(crate) rooms: Rooms,
-    pub(crate) addresses: Addresses,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) free_connections: Arc<Semaphore>,
     pub(crate) stop: watch::Receiver<bool>,
 }
 
-/// Held for as long as a connection lives, as HTTP or as a websocket, so that the limits count it.
-pub(crate) struct Connection {
-    pub(crate) origin: Origin,
-    pub(crate) _permit: OwnedSemaphorePermit,
+impl Shared {
+    pub(crate) fn census(&self) -> Census {
+        let free = self.free_connections.available_permits();
+        Census {
+            connections: self.options.max_connections as usize - free,
+            rooms: self.rooms.open_count(),
+            waiting: self.rooms.waiting_count(),
+        }
+    }
 }
-
-/// An error if the request is plain HTTP.
-type Upgrade = Result<WebSocketUpgrade, WebSocketUpgradeRejection>;
 
 #[derive(serde::Deserialize)]
 struct RoomQuery {
@@ -61,17 +62,12 @@ struct RoomQuery {
     key: Option<String>,
 }
 
-/// Each request must carry an `Arc` of its [`Connection`] as an extension.
-pub(crate) fn router(shared: Shared) -> Router {
-    Router::new().fallback(answer).with_state(shared)
-}
+pub(crate) async fn answer(shared: Shared, caller: Caller, request: Request) -> Response {
+    let (mut parts, body) = request.into_parts();
+    // An error if the request is plain HTTP.
+    let upgrade = WebSocketUpgrade::from_request_parts(&mut parts, &()).await;
+    let request = Request::from_parts(parts, body);
 
-async fn answer(
-    State(shared): State<Shared>,
-    Extension(connection): Extension<Arc<Connection>>,
-    upgrade: Upgrade,
-    request: Request,
-) -> Response {
     let path = request.uri().path();
     // With an upgrade, these are rooms that players have named so.
     if upgrade.is_err() && ["/health", "/metrics"].contains(&path) {
@@ -100,7 +96,7 @@ async fn answer(
             name: path.into(),
             group_size: query.next,
         };
-        enter_room(shared, connection, upgrade, &request, room, identity)
+        enter_room(shared, &caller, upgrade, room, identity)
     } else if let Some(folder) = &shared.options.web {
         serve_file(folder, request).await
     } else if path == "/" {
@@ -115,36 +111,28 @@ fn report(shared: &Shared, request: &Request) -> Response {
     if !["GET", "HEAD"].contains(&request.method().as_str()) {
         return (StatusCode::METHOD_NOT_ALLOWED, [("allow", "GET,HEAD")]).into_response();
     }
-    let free = shared.free_connections.available_permits();
-    let connections = shared.options.max_connections as usize - free;
-    let rooms = shared.rooms.open_count();
+    let census = shared.census();
     if request.uri().path() == "/health" {
-        let health =
-            serde_json::json!({ "status": "ok", "rooms": rooms, "connections": connections });
+        let health = serde_json::json!({
+            "status": "ok",
+            "rooms": census.rooms,
+            "connections": census.connections,
+        });
         return Json(health).into_response();
     }
-    let text = shared.metrics.encode(Census {
-        connections,
-        rooms,
-        waiting: shared.rooms.waiting_count(),
-    });
-    ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], text).into_response()
+    let text = shared.metrics.encode(census);
+    ([(CONTENT_TYPE, METRICS_CONTENT_TYPE)], text).into_response()
 }
 
 fn enter_room(
     shared: Shared,
-    connection: Arc<Connection>,
+    caller: &Caller,
     upgrade: WebSocketUpgrade,
-    request: &Request,
     room: RoomKey,
     identity: Identity,
 ) -> Response {
-    let addresses = &shared.addresses;
-    let Some(place) = addresses.admit_forwarded(&connection.origin, request.headers()) else {
-        let refusal = Refusal::AddressFull;
-        shared.metrics.count_refusal(refusal);
-        tracing::debug!("refusing a connection: {}", refusal.reason());
-        let body = format!("{}\n", refusal.reason());
+    let Some(permit) = caller.socket_permit() else {
+        let body = format!("{}\n", Refusal::AddressFull.reason());
         return (StatusCode::TOO_MANY_REQUESTS, body).into_response();
     };
     let client = Client {
@@ -164,11 +152,12 @@ fn enter_room(
             tracing::info!("a peer joined");
             client.serve(socket, &rooms, room).await;
             tracing::info!("a peer left ({} open rooms)", rooms.open_count());
-            drop((place, connection));
+            drop(permit);
         })
 }
 
-async fn serve_file(folder: &Path, request: Request) -> Response {
+/// Answers with the file that the request's path names in a folder.
+pub async fn serve_file(folder: &Path, request: Request) -> Response {
     match ServeDir::new(folder)
         .precompressed_gzip()
         .try_call(request)

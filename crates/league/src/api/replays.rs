@@ -1,0 +1,136 @@
+//! Replay files: sharing one, fetching any, and deleting one's own.
+
+use std::time::Duration;
+
+use axum::{
+    Extension, Json,
+    body::{self, Body, Bytes, HttpBody},
+    extract::{Path, State},
+    http::{
+        StatusCode,
+        header::{CONTENT_DISPOSITION, CONTENT_TYPE},
+    },
+    response::IntoResponse,
+};
+use tokio::time::timeout;
+use twinwell_league_api::http::{Page, Shared};
+use twinwell_relay::Caller;
+
+use super::{
+    error::{ApiError, ApiResult},
+    extract::{PageQuery, Paged, SignedIn},
+};
+use crate::{league::League, store::ReplayKind, uploads::MAX_UPLOAD_BYTES};
+
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// The bytes of a replay file.
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "only the OpenAPI document uses it")]
+struct ReplayFile(Vec<u8>);
+
+/// Share a replay
+///
+/// The league plays it and checks its signatures. It can have up to 4 MiB and 12 hours. Sharing the
+/// same file again gives the same id, and the file of a ranked match or run gives that one's id.
+#[utoipa::path(post, path = "/api/replays", tag = "replays", security(("token" = [])),
+    request_body(content = ReplayFile, content_type = "application/octet-stream"),
+    responses((status = OK, description = "Its id", body = Shared)),
+)]
+pub(super) async fn share_replay(
+    State(league): State<League>,
+    Extension(caller): Extension<Caller>,
+    SignedIn(account): SignedIn,
+    body: Body,
+) -> ApiResult<Json<Shared>> {
+    let limits = &league.rate_limits;
+    limits.uploads_by_player.count(account.id)?;
+    limits.uploads_by_address.count_caller(&caller)?;
+    let file = read_upload(body).await?;
+    let summary = league.uploads.check(file.clone()).await?;
+    Ok(Json(league.store.share(account.id, &file, &summary).await?))
+}
+
+/// The replays that you have shared
+#[utoipa::path(get, path = "/api/replays", tag = "replays", security(("token" = [])),
+    params(PageQuery),
+    responses((status = OK, description = "Newest first", body = Page<Shared>)),
+)]
+pub(super) async fn list_shares(
+    State(league): State<League>,
+    SignedIn(account): SignedIn,
+    Paged(paging): Paged,
+) -> ApiResult<Json<Page<Shared>>> {
+    Ok(Json(league.store.shares_of(account.id, paging).await?))
+}
+
+/// The file of a match, a run or a share
+#[utoipa::path(get, path = "/api/replays/{id}", tag = "replays",
+    params(("id" = String, Path)),
+    responses((status = OK, description = "The file", body = ReplayFile,
+        content_type = "application/octet-stream")),
+)]
+pub(super) async fn get_replay(
+    State(league): State<League>,
+    Path(id): Path<String>,
+) -> ApiResult<impl IntoResponse> {
+    let Some(file) = league.store.replay_file(&id).await? else {
+        return Err(ApiError::not_found("replay"));
+    };
+    let headers = [
+        (CONTENT_TYPE, "application/octet-stream".to_owned()),
+        (
+            CONTENT_DISPOSITION,
+            format!("attachment; filename={id}.twr"),
+        ),
+    ];
+    Ok((headers, file))
+}
+
+/// Delete a replay that you have shared
+#[utoipa::path(delete, path = "/api/replays/{id}", tag = "replays", security(("token" = [])),
+    params(("id" = String, Path)),
+    responses((status = NO_CONTENT, description = "It is gone")),
+)]
+pub(super) async fn delete_share(
+    State(league): State<League>,
+    SignedIn(account): SignedIn,
+    Path(id): Path<String>,
+) -> ApiResult<StatusCode> {
+    league.rate_limits.changes_by_player.count(account.id)?;
+    let Some(replay) = league.store.replay(&id).await? else {
+        return Err(ApiError::not_found("replay"));
+    };
+    if replay.kind != ReplayKind::Share {
+        let message = "a ranked replay is the proof of a result, and cannot be deleted";
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "ranked", message));
+    }
+    if replay.owner != Some(account.id) {
+        let message = "only the player who shared a replay can delete it";
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "not_yours", message));
+    }
+    league.store.delete_share(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn read_upload(body: Body) -> ApiResult<Bytes> {
+    let too_large = || {
+        let mebibytes = MAX_UPLOAD_BYTES >> 20;
+        let message = format!("a shared replay can be at most {mebibytes} MiB");
+        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+    };
+    if body.size_hint().lower() > MAX_UPLOAD_BYTES as u64 {
+        return Err(too_large());
+    }
+    match timeout(UPLOAD_TIMEOUT, body::to_bytes(body, MAX_UPLOAD_BYTES)).await {
+        Ok(Ok(file)) => Ok(file),
+        // Or the connection broke, and nobody reads the answer.
+        Ok(Err(_)) => Err(too_large()),
+        Err(_elapsed) => Err(ApiError::new(
+            StatusCode::REQUEST_TIMEOUT,
+            "too_slow",
+            "the upload took too long",
+        )),
+    }
+}

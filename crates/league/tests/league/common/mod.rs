@@ -1,0 +1,14 @@
+//! What the tests share: a fresh database, a league on it, a client, and results to store.
+
+mod database;
+mod http;
+mod node;
+mod process;
+pub(crate) mod samples;
+
+pub(crate) use self::{
+    database::Database,
+    http::{Client, SignedIn, encoded, new_key},
+    node::Node,
+    process::{Process, command},
+};

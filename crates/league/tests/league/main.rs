@@ -1,0 +1,8 @@
+//! Tests of the whole league, through its HTTP API, its store and its command.
+//!
+//! They run on SQLite. With `LEAGUE_TEST_POSTGRES=postgres://USER@HOST/postgres` they run on
+//! PostgreSQL, each in a new database.
+
+mod common;
+
+mod serving;
