@@ -3,8 +3,9 @@
 use std::{fmt::Display, time::Duration};
 
 use twinwell_launch::relay_of;
+use twinwell_replay::signing::SecretKey;
 use twinwell_settings::{Settings, SettingsFile};
-use twinwell_storage::Destination;
+use twinwell_storage::{Destination, PlayerKey};
 
 use crate::{
     notices::{Notices, Severity},
@@ -62,6 +63,14 @@ impl Services {
     /// Where new games are saved.
     pub(crate) fn library(&self) -> Destination {
         Destination::library(&self.platform.storage)
+    }
+
+    /// The player's key. `None` if it is damaged or cannot be stored; they have then been told why.
+    ///
+    /// It is read each time, since another window or tab may have made or replaced it.
+    #[allow(dead_code)]
+    pub(crate) fn key(&mut self) -> Option<SecretKey> {
+        self.or_warn(PlayerKey::load_or_create(&*self.platform.storage))
     }
 
     pub(crate) fn is_in_browser(&self) -> bool {

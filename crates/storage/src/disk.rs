@@ -8,6 +8,7 @@ use std::{
 };
 
 use directories::ProjectDirs;
+use tempfile::NamedTempFile;
 use twinwell_replay::{Error, Opened, Source};
 use twinwell_sim::Game;
 
@@ -77,6 +78,17 @@ impl Storage for Disk {
         twinwell_files::write_atomically(path, bytes)
     }
 
+    fn write_secret(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        private_file_beside(path, bytes)?.persist(path)?;
+        Ok(())
+    }
+
+    fn create_secret(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        // Unlike the default, this claims its name atomically, and the file appears whole.
+        private_file_beside(path, bytes)?.persist_noclobber(path)?;
+        Ok(())
+    }
+
     fn remove(&self, path: &Path) -> io::Result<()> {
         fs::remove_file(path)
     }
@@ -140,6 +152,16 @@ impl Storage for Disk {
         let journal = twinwell_replay::Journal::create_in(folder, stem, replay)?;
         Ok(Box::new(journal))
     }
+}
+
+/// A temporary file with these bytes, to be renamed to `path`. On Unix, `tempfile` gives it mode 600.
+fn private_file_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
 }
 
 impl Journal for twinwell_replay::Journal {

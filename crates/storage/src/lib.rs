@@ -1,4 +1,4 @@
-//! Where settings, records and replays are kept.
+//! Where settings, records, the player's key and replays are kept.
 //!
 //! [`Storage`] is the interface. The desktop uses `Disk`, the browser `LocalStorage`, and tests
 //! [`Memory`]. [`Saver`] keeps a game in any of them while it is played.
@@ -13,6 +13,7 @@ mod destination;
 mod disk;
 mod held_file;
 mod memory;
+mod player_key;
 mod rewriting_journal;
 mod saver;
 mod storage;
@@ -25,6 +26,7 @@ pub use destination::{Destination, file_stem};
 pub use disk::Disk;
 pub use held_file::HeldFile;
 pub use memory::Memory;
+pub use player_key::{PlayerKey, PlayerKeyError};
 pub use saver::Saver;
 pub use storage::{Journal, SharedStorage, Storage};
 

@@ -38,6 +38,20 @@ pub trait Storage: Send + Sync {
     /// Replaces a file whole, and makes its folder if that is missing.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
 
+    /// Like [`write`](Self::write), for a file that only this user may read.
+    fn write_secret(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.write(path, bytes)
+    }
+
+    /// Like [`write_secret`](Self::write_secret), but it never replaces a file. The error is then
+    /// [`AlreadyExists`](io::ErrorKind::AlreadyExists).
+    fn create_secret(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if self.exists(path) {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        self.write_secret(path, bytes)
+    }
+
     fn remove(&self, path: &Path) -> io::Result<()>;
 
     /// A folder's files, newest first.
