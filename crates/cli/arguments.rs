@@ -7,8 +7,8 @@ use twinwell_replay::tool::{DiffCommand, ShrinkCommand, VerifyCommand};
 
 use crate::{
     commands::{
-        arena, bot, bot_match, completions, demo, doctor, duel, export, fuzz, host, info, perft,
-        play, relay, run, seed, soak, spectate, watch,
+        arena, bot, bot_match, completions, demo, doctor, duel, export, fuzz, host, info, key,
+        perft, play, relay, run, seed, soak, spectate, watch,
     },
     logging::Purpose,
     output::{is_printable, printable_lines},
@@ -52,6 +52,8 @@ pub(crate) enum Command {
         "doctor --relay wss://example.org --ice turn:player:PASSWORD@example.org --json",
     ]))]
     Doctor(doctor::Doctor),
+    #[command(after_help = examples(&["key", "key --recovery-code > my.key", "key --import my.key"]))]
+    Key(key::Key),
     #[command(after_help = examples(&["watch game.twr --frame 1200"]))]
     Watch(watch::Watch),
     #[command(after_help = examples(&[
@@ -67,6 +69,7 @@ pub(crate) enum Command {
     Export(export::Export),
     #[command(after_help = examples(&[
         "verify game.twr",
+        "verify game.twr --signed",
         "verify replays --rollback --junit report.xml",
     ]))]
     Verify(VerifyCommand),

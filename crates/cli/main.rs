@@ -37,6 +37,7 @@ fn main() -> ExitCode {
         Some(Command::Spectate(command)) => command.run(),
         Some(Command::Relay(command)) => command.run(),
         Some(Command::Doctor(command)) => command.run(),
+        Some(Command::Key(command)) => command.run(),
         Some(Command::Watch(command)) => command.run(),
         Some(Command::Info(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
@@ -50,7 +51,7 @@ fn main() -> ExitCode {
         Some(Command::Demo(command)) => command.run(),
         Some(Command::Completions(command)) => command.run::<Arguments>(),
         // Every game gets these from the replay crate, and they report their own errors.
-        Some(Command::Verify(command)) => return command.run::<Game>(),
+        Some(Command::Verify(command)) => return commands::verify::run(&command),
         Some(Command::Diff(command)) => return command.run::<Game>(),
         Some(Command::Fuzz(command)) => return command.run(),
         Some(Command::Shrink(command)) => return command.run::<Game>("twinwell"),

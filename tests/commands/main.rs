@@ -7,7 +7,9 @@ mod checking;
 mod doctor;
 mod exports;
 mod golden;
+mod key;
 mod mistakes;
 mod playing;
+mod signing;
 #[cfg(target_os = "linux")]
 mod stopped_exports;

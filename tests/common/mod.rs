@@ -13,6 +13,7 @@ mod namespace;
 pub mod nostr;
 mod process;
 mod replays;
+mod signed_duel;
 
 pub use self::{
     home::{Home, TWINWELL},
@@ -20,4 +21,5 @@ pub use self::{
     namespace::{in_own_network, with_no_network, with_own_mounts},
     process::{Ended, Process, wait_for},
     replays::{golden, presses},
+    signed_duel::SignedDuel,
 };

@@ -7,6 +7,7 @@ use twinwell_replay::{Ending, Error, Header, Playhead};
 use twinwell_sim::{Board, Game, Mode, Outcome, Stats};
 
 use crate::Replay;
+use crate::bots::{bots, declare_bots};
 use crate::rates::Rates;
 
 pub struct Round {
@@ -44,11 +45,12 @@ impl Round {
         self.before
     }
 
-    /// This round as a replay of its own.
+    /// This round as a replay of its own, which is unsigned.
     pub fn extract(&self, replay: &Replay) -> Result<Replay, Error> {
         let header = self.own_header(replay)?;
         let mut game = header.start();
         let mut extracted = Replay::new(header)?;
+        declare_bots(&mut extracted, &bots(replay));
         for frame in self.frames.clone() {
             let inputs = [replay.input(0, frame), replay.input(1, frame)];
             game.step(&extracted.header().setup, &inputs, &mut |_| {});

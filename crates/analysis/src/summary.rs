@@ -1,13 +1,18 @@
 //! A game's result. Its fields, in this order, are the JSON that the commands print.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Origin};
+use twinwell_replay::{
+    Ending, Origin,
+    signing::{PlayerProof, PublicKey},
+};
 use twinwell_sim::{Game, Mode, Outcome, Player};
 
 use crate::Replay;
 use crate::clock::{format_ms, ticks_to_ms};
 use crate::ended::Ended;
+use crate::hole_check::HoleCheck;
+use crate::provenance::{Provenance, ReplayKind};
 use crate::rates::Rates;
 use crate::round::Round;
 use crate::timeline::Analysis;
@@ -30,11 +35,19 @@ pub struct Summary {
     pub seed_chosen: bool,
     /// Such as `2026-01-31T12:00:00Z`.
     pub date: Option<String>,
+    /// This, and all that is said of signatures, is of the whole replay even at an earlier frame.
+    #[serde(flatten, serialize_with = "serialize_provenance")]
+    pub provenance: Provenance,
+    /// The whole replay's length, which is what the signed frames are out of.
+    #[serde(skip)]
+    pub(crate) replay_frames: u32,
 }
 
 #[derive(Serialize)]
 pub struct PlayerSummary {
     pub name: String,
+    #[serde(flatten)]
+    pub proof: PlayerProof,
     /// How many it won.
     pub rounds: u8,
     pub pieces: u32,
@@ -59,6 +72,10 @@ pub struct RoundSummary {
 
 impl Summary {
     pub fn of(replay: &Replay) -> Self {
+        Self::with_provenance(replay, Provenance::of(replay))
+    }
+
+    fn with_provenance(replay: &Replay, provenance: Provenance) -> Self {
         let (analysis, playhead) = Analysis::with_playhead(replay);
         let header = replay.header();
         let game = playhead.state();
@@ -67,6 +84,7 @@ impl Summary {
         for (seat, player) in game.players().iter().enumerate() {
             players.push(PlayerSummary::of(
                 &header.names[seat],
+                provenance.proof.players[seat],
                 player,
                 analysis.rates(seat),
             ));
@@ -89,6 +107,8 @@ impl Summary {
             origin: header.origin,
             seed_chosen: header.seed_chosen,
             date: header.date.and_then(rfc_3339),
+            provenance,
+            replay_frames: replay.frames(),
         }
     }
 
@@ -100,7 +120,8 @@ impl Summary {
         let so_far = replay.branch(frames, replay.header().origin);
         Self {
             ended: Ended::Playing,
-            ..Self::of(&so_far)
+            replay_frames: replay.frames(),
+            ..Self::with_provenance(&so_far, Provenance::of(replay))
         }
     }
 
@@ -119,11 +140,12 @@ impl Summary {
 }
 
 impl PlayerSummary {
-    fn of(name: &str, player: &Player, rates: Rates) -> Self {
+    fn of(name: &str, proof: PlayerProof, player: &Player, rates: Rates) -> Self {
         let stats = player.stats();
         let board = player.board().to_string();
         Self {
             name: name.into(),
+            proof,
             rounds: player.rounds(),
             pieces: stats.pieces,
             lines: stats.lines,
@@ -146,6 +168,24 @@ impl RoundSummary {
             players: (0..seats).map(|seat| round.rates(seat)).collect(),
         }
     }
+}
+
+/// The fields that are not a player's.
+fn serialize_provenance<S: Serializer>(provenance: &Provenance, out: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Fields<'a> {
+        kind: ReplayKind,
+        witness: Option<PublicKey>,
+        holes: &'a HoleCheck,
+        problem: Option<String>,
+    }
+    let fields = Fields {
+        kind: provenance.kind(),
+        witness: provenance.proof.witness,
+        holes: &provenance.holes,
+        problem: provenance.problem(),
+    };
+    fields.serialize(out)
 }
 
 fn winning_seat(outcome: Option<Outcome>) -> Option<usize> {

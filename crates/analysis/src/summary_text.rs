@@ -7,6 +7,7 @@ use twinwell_sim::{Mode, TICKS_PER_FRAME};
 use twinwell_text::printable;
 
 use crate::clock::clock_time;
+use crate::hole_check::HoleCheck;
 use crate::rates::Rates;
 use crate::summary::{PlayerSummary, RoundSummary, Summary};
 
@@ -19,6 +20,7 @@ impl fmt::Display for Summary {
                 write_round(out, self, round)?;
             }
         }
+        write_signatures(out, self)?;
         for player in &self.players {
             writeln!(out)?;
             write_player(out, player)?;
@@ -81,8 +83,28 @@ fn write_round(out: &mut Formatter, summary: &Summary, round: &RoundSummary) -> 
     )
 }
 
+fn write_signatures(out: &mut Formatter, summary: &Summary) -> fmt::Result {
+    let provenance = &summary.provenance;
+    if let Some(error) = &provenance.signature_error {
+        return writeln!(out, "signatures: broken; {error}");
+    }
+    if provenance.proof.is_unsigned() {
+        return writeln!(out, "signatures: none; it is unsigned");
+    }
+    writeln!(out, "signatures:")?;
+    let names: Vec<&str> = summary.players.iter().map(|it| it.name.as_str()).collect();
+    for line in provenance.proof.lines(&names, summary.replay_frames) {
+        writeln!(out, "  {line}")?;
+    }
+    if provenance.holes != HoleCheck::NoHoles {
+        writeln!(out, "  {}", provenance.holes)?;
+    }
+    Ok(())
+}
+
 fn write_player(out: &mut Formatter, player: &PlayerSummary) -> fmt::Result {
-    write!(out, "{}: ", printable(&player.name))?;
+    let bot = if player.proof.bot { " (bot)" } else { "" };
+    write!(out, "{}{bot}: ", printable(&player.name))?;
     write!(out, "{} pieces, {} lines, ", player.pieces, player.lines)?;
     write!(out, "{} attack, {} points; ", player.attack, player.score)?;
     let Rates { pps, apm, vs, kpp } = player.rates;

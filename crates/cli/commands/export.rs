@@ -239,5 +239,7 @@ fn with_checksums(replay: &Replay, every_frames: u32) -> Result<Replay> {
     if let Some(ending) = replay.ending() {
         copy.finish(ending, playhead.state());
     }
+    // Signatures cover the inputs, so they hold whatever the checksums.
+    copy.copy_sections_from(replay);
     Ok(copy)
 }

@@ -51,6 +51,12 @@ impl<G: Simulation> Replay<G> {
         Ok(())
     }
 
+    /// Takes the extra sections of another recording of the same game, in place of its own.
+    #[doc(hidden)]
+    pub fn copy_sections_from(&mut self, source: &Self) {
+        self.sections.clone_from(&source.sections);
+    }
+
     /// Removes an extra section, if the replay has it.
     pub fn remove_section(&mut self, tag: SectionTag) {
         self.sections.retain(|section| section.tag != tag);

@@ -18,6 +18,8 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Played<G> {
     pub(crate) frames: u32,
+    /// They are not checked, since that needs inputs that a stream has not kept.
+    pub(crate) has_signatures: bool,
     /// What [`Replay::verify`] gives, except that a broken invariant has its checkpoint's frame.
     pub(crate) result: Result<G, Failure>,
 }
@@ -96,6 +98,7 @@ impl<G: Simulation> Replay<G> {
         }
         Ok(Played {
             frames: replay.frames,
+            has_signatures: !matches!(crate::signing::Signatures::read(&replay), Ok(None)),
             result: so_far.and_then(|check| check.finish(&replay)),
         })
     }
@@ -303,6 +306,7 @@ mod tests {
             for bytes in variants {
                 let whole = Replay::<Sum>::from_bytes(&bytes).map(|replay| Played {
                     frames: replay.frames,
+                    has_signatures: false,
                     result: replay.verify(),
                 });
                 let streamed = Replay::<Sum>::verify_stream(&bytes[..]);

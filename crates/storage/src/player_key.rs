@@ -56,6 +56,11 @@ impl PlayerKey {
         SecretKey::from_recovery_code(&decode_lossy(bytes))
     }
 
+    /// Whether some text has a recovery code in it, even a mistyped one. Keep such text out of logs.
+    pub fn looks_like_code(text: &str) -> bool {
+        text.to_ascii_uppercase().contains("TWINWELL-SECRET-KEY-")
+    }
+
     /// The player's key, or `None` if they have none yet.
     pub fn load(storage: &dyn Storage) -> Result<Option<SecretKey>, PlayerKeyError> {
         let path = Self::path(storage);

@@ -31,6 +31,7 @@ mod chain;
 mod error;
 mod keys;
 mod preamble;
+mod proof;
 mod signatures;
 mod signer;
 
@@ -40,3 +41,6 @@ pub use self::{
     signatures::{Endorsement, Signatures},
     signer::{Secret, Signer},
 };
+// Not public API. Twinwell's commands, screens and league describe a replay as `verify` does.
+#[doc(hidden)]
+pub use self::proof::{PlayerProof, Proof, explain_error};

@@ -5,7 +5,10 @@ use std::fmt::{self, Write};
 use twinwell_core::Simulation;
 use twinwell_text::printable;
 
-use super::verdict::{Checks, Verdict};
+use super::{
+    signed::Required,
+    verdict::{Checks, Verdict},
+};
 use crate::{Difference, Failure};
 
 const STYLE: &str = include_str!("report.css");
@@ -44,11 +47,16 @@ impl Page {
                 format!("{count} of {} failed", replays(verdicts.len())),
             ),
         };
-        let command = if checks.rollback {
-            "verify --rollback"
-        } else {
-            "verify"
-        };
+        let mut command = String::from("verify");
+        if checks.rollback {
+            command += " --rollback";
+        }
+        if let Required::PlayersOr { leagues } = &checks.required {
+            command += " --signed";
+            for league in leagues {
+                write!(command, " --league {league}")?;
+            }
+        }
         let frames: u64 = verdicts.iter().map(|each| u64::from(each.frames)).sum();
         let game = Text(game);
         write!(
@@ -79,12 +87,12 @@ impl Page {
 
     fn write_failure(&mut self, verdict: &Verdict) -> fmt::Result {
         let path = Text(&verdict.path);
-        let kind = verdict.kind();
+        let kind = verdict.kind;
         writeln!(
             self.html,
             r#"<section><h2><span class="kind">{kind}</span> {path}</h2>"#
         )?;
-        if let Some(frame) = verdict.frame() {
+        if let Some(frame) = verdict.frame {
             self.write_position(frame, verdict.frames)?;
         }
         match verdict.failure.as_deref() {
@@ -105,6 +113,9 @@ impl Page {
                 let error = verdict.error.as_deref().unwrap_or_default();
                 writeln!(self.html, "<p>{}</p>", Text(error))?;
             }
+        }
+        if verdict.signed.is_some() {
+            writeln!(self.html, "<p>{}</p>", signatures_of(verdict))?;
         }
         if let Some(cut) = &verdict.cut_replay {
             writeln!(
@@ -153,7 +164,7 @@ impl Page {
         writeln!(
             self.html,
             "<details{open}><summary>{} verified</summary>\n\
-             <table><tr><th>Replay<th>Frames<th>Length",
+             <table><tr><th>Replay<th>Frames<th>Length<th>Signatures",
             replays(passed.len())
         )?;
         for verdict in passed {
@@ -161,8 +172,9 @@ impl Page {
             let length = self.clock(verdict.frames);
             writeln!(
                 self.html,
-                "<tr><td>{path}<td>{}<td>{length}",
-                verdict.frames
+                "<tr><td>{path}<td>{}<td>{length}<td>{}",
+                verdict.frames,
+                signatures_of(verdict)
             )?;
         }
         writeln!(self.html, "</table></details>")
@@ -179,6 +191,16 @@ impl Page {
             hundredths % 100
         )
     }
+}
+
+/// As HTML.
+fn signatures_of(verdict: &Verdict) -> String {
+    if verdict.signed.is_none() {
+        return "unsigned".into();
+    }
+    let lines = verdict.signature_lines().iter();
+    let lines: Vec<String> = lines.map(|line| Text(line).to_string()).collect();
+    lines.join("<br>")
 }
 
 fn replays(count: usize) -> String {

@@ -11,9 +11,13 @@ use super::{
     describe::{Size, counted, setup_as_json, shortened},
     output::{Status, print_report},
 };
-use crate::{Ending, Origin, Replay, SeatChange, Source, fields, panics, playhead::Cursor};
+use crate::{
+    Ending, Origin, Replay, SeatChange, Source, fields, panics,
+    playhead::Cursor,
+    signing::{Proof, Signatures, explain_error},
+};
 
-/// Show a replay's players, setup, length, joins and leaves, or its state at a frame
+/// Show a replay's players, signatures, setup, length, joins and leaves, or its state at a frame
 #[derive(clap::Args)]
 pub struct InfoCommand {
     /// A replay, a link, or - for standard input
@@ -78,6 +82,9 @@ struct Info<'a> {
     forfeit: Option<u8>,
     setup: Value,
     seat_changes: &'a [SeatChange],
+    /// `None` unless it has signatures, and they hold.
+    signatures: Option<Proof>,
+    signature_error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<Value>,
 }
@@ -93,6 +100,10 @@ impl<'a> Info<'a> {
             Some(Ending::Interrupted) => ("interrupted", None),
             Some(Ending::Desync) => ("desync", None),
         };
+        let (signatures, signature_error) = match Signatures::read(replay) {
+            Ok(signatures) => (signatures.as_ref().map(Proof::of), None),
+            Err(error) => (None, Some(explain_error(replay, &error))),
+        };
         Self {
             game: G::NAME,
             players: replay.occupants(0),
@@ -106,6 +117,8 @@ impl<'a> Info<'a> {
             forfeit,
             setup: setup_as_json::<G>(&header.setup),
             seat_changes: replay.seat_changes(),
+            signatures,
+            signature_error,
             state: None,
         }
     }
@@ -117,6 +130,15 @@ impl fmt::Display for Info<'_> {
         writeln!(out, "setup: {}", shortened(&self.setup))?;
         for (seat, name) in self.players.iter().enumerate() {
             writeln!(out, "seat {seat}: {}", printable(name.unwrap_or("(empty)")))?;
+        }
+        if let Some(proof) = &self.signatures {
+            let names = self.players.iter().map(|name| name.unwrap_or("(empty)"));
+            for line in proof.lines(&names.collect::<Vec<_>>(), self.frames) {
+                writeln!(out, "{line}")?;
+            }
+        }
+        if let Some(error) = &self.signature_error {
+            writeln!(out, "broken: {error}")?;
         }
         for SeatChange {
             frame,

@@ -51,7 +51,13 @@ fn write_case(xml: &mut Xml, game: &str, verdict: &Verdict) -> io::Result<()> {
     let attributes = [("classname", game), ("name", &name), ("time", &time)];
     let case = xml.create_element("testcase").with_attributes(attributes);
     match &verdict.error {
-        None => case.write_empty()?,
+        None if verdict.signed.is_none() => case.write_empty()?,
+        None => case.write_inner_content(|xml| {
+            let signers = verdict.signature_lines().join("\n");
+            let output = xml.create_element("system-out");
+            output.write_text_content(BytesText::new(&signers))?;
+            Ok(())
+        })?,
         Some(error) => case.write_inner_content(|xml| write_failure(xml, error, verdict))?,
     };
     Ok(())
@@ -63,7 +69,7 @@ fn write_failure(xml: &mut Xml, error: &str, verdict: &Verdict) -> io::Result<()
     let failure = xml.create_element("failure");
     failure
         .with_attribute(("message", message.as_str()))
-        .with_attribute(("type", verdict.kind()))
+        .with_attribute(("type", verdict.kind))
         .write_text_content(BytesText::new(&verdict.details().join("\n")))?;
     Ok(())
 }

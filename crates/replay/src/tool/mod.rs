@@ -15,6 +15,7 @@ mod junit;
 mod output;
 mod script;
 mod shrink;
+mod signed;
 mod verdict;
 mod verify;
 
@@ -41,6 +42,7 @@ pub use self::{
     fuzz::{FuzzCommand, OwnSetups},
     generate::{RandomPlayer, SetupFlags, Setups},
     shrink::ShrinkCommand,
+    signed::{CheckDraws, Draws},
     verify::VerifyCommand,
 };
 use crate::Source;
@@ -119,7 +121,7 @@ pub fn run<G: Simulation>(arguments: impl IntoIterator<Item = impl Into<OsString
 #[track_caller]
 pub fn assert_replays_verify<G: Simulation>(path: impl AsRef<Path>) {
     let command = VerifyCommand::with_rollback(Source::of(path.as_ref()));
-    let verdicts = match command.verdicts::<G>() {
+    let verdicts = match command.verdicts::<G>(|_, _| Draws::None) {
         Ok(verdicts) => verdicts,
         Err(problem) => panic!("{problem}"),
     };

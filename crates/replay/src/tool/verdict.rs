@@ -12,12 +12,17 @@ use serde_json::{Value, json};
 use twinwell_core::Simulation;
 use twinwell_text::{printable, printable_path};
 
-use super::{folder::Entry, output::Status};
+use super::{
+    folder::Entry,
+    output::Status,
+    signed::{CheckDraws, Draws, Required, Signed},
+};
 use crate::{
     Difference, Error, Failure, Replay, Source,
     container::{MAGIC, MAX_FILE_BYTES},
     new_file,
     panics::catch_quietly,
+    signing::{Signatures, explain_error},
     verify::Played,
 };
 
@@ -29,6 +34,7 @@ const MAX_STEM_CHARACTERS: usize = 50;
 pub(super) struct Checks {
     pub(super) rollback: bool,
     pub(super) allow_unfinished: bool,
+    pub(super) required: Required,
     /// Where to leave a replay that is cut at a panic or a broken invariant.
     pub(super) cut_folder: PathBuf,
 }
@@ -39,8 +45,14 @@ pub(super) struct Verdict {
     pub(super) frames: u32,
     /// All that is wrong, and what to do, in one line.
     pub(super) error: Option<String>,
-    /// `None` if it passed, or could not be read. It is boxed, since most verdicts have none.
+    /// `None` unless it failed as it was played. It is boxed, since most verdicts have none.
     pub(super) failure: Option<Box<Failure>>,
+    /// The kind of failure, in a word. Programs read it in `--json`.
+    pub(super) kind: &'static str,
+    /// The frame at which it failed.
+    pub(super) frame: Option<u32>,
+    /// `None` unless it has signatures, and they hold.
+    pub(super) signed: Option<Box<Signed>>,
     /// The file that holds this replay up to the failure.
     pub(super) cut_replay: Option<String>,
     pub(super) seconds: f64,
@@ -48,9 +60,13 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn of<G: Simulation>(entry: &Entry, checks: &Checks) -> Self {
+    pub(super) fn of<G: Simulation>(
+        entry: &Entry,
+        checks: &Checks,
+        check_draws: CheckDraws<G>,
+    ) -> Self {
         match entry {
-            Entry::Replay(source) => Self::of_replay::<G>(source, checks),
+            Entry::Replay(source) => Self::of_replay(source, checks, check_draws),
             Entry::Unreadable { path, problem } => {
                 let mut verdict = Self::passed(path.to_string_lossy().into());
                 verdict.fail(Status::BadInput, problem);
@@ -59,10 +75,14 @@ impl Verdict {
         }
     }
 
-    fn of_replay<G: Simulation>(source: &Source, checks: &Checks) -> Self {
+    fn of_replay<G: Simulation>(
+        source: &Source,
+        checks: &Checks,
+        check_draws: CheckDraws<G>,
+    ) -> Self {
         let started = Instant::now();
         let mut verdict = Self::passed(reported_name(source));
-        match catch_quietly(|| verdict.verify::<G>(source, checks)) {
+        match catch_quietly(|| verdict.verify(source, checks, check_draws)) {
             Ok(Ok(())) => {}
             Ok(Err(error @ (Error::Io(_) | Error::NotAReplay))) => {
                 verdict.fail(Status::BadInput, error);
@@ -85,43 +105,108 @@ impl Verdict {
             frames: 0,
             error: None,
             failure: None,
+            kind: "unreadable",
+            frame: None,
+            signed: None,
             cut_replay: None,
             seconds: 0.0,
             status: Status::Passed,
         }
     }
 
-    fn verify<G: Simulation>(&mut self, source: &Source, checks: &Checks) -> Result<(), Error> {
-        let (failure, replay) = match stream::<G>(source, checks)? {
-            Some(played) => {
-                self.frames = played.frames;
-                match played.result {
-                    Ok(_) => return Ok(()),
-                    // These need inputs that a stream has not kept.
-                    Err(failure @ (Failure::Panic { .. } | Failure::Invariant { .. })) => {
-                        let replay = source.open::<G>()?.replay;
-                        (replay.at_first_broken_frame(failure), Some(replay))
-                    }
-                    Err(failure) => (failure, None),
-                }
-            }
-            None => {
-                let replay = source.open::<G>()?.replay;
-                self.frames = replay.frames();
-                let result = if checks.rollback {
-                    replay.verify_with_rollback()
-                } else {
-                    replay.verify()
-                };
-                match result {
-                    Ok(_) => return Ok(()),
-                    Err(failure) => (failure, Some(replay)),
-                }
-            }
-        };
+    fn verify<G: Simulation>(
+        &mut self,
+        source: &Source,
+        checks: &Checks,
+        check_draws: CheckDraws<G>,
+    ) -> Result<(), Error> {
+        match stream::<G>(source, checks)? {
+            Some(played) if !played.has_signatures => self.judge_stream(played, source, checks)?,
+            _ => self.verify_whole(&source.open()?.replay, source, checks, check_draws),
+        }
+        let proof = self.signed.as_ref().map(|signed| &signed.proof);
+        if self.ok
+            && let Some(shortfall) = checks.required.shortfall(proof, self.frames)
+        {
+            self.fail_check("unsigned", None, shortfall);
+        }
+        Ok(())
+    }
 
+    fn judge_stream<G: Simulation>(
+        &mut self,
+        played: Played<G>,
+        source: &Source,
+        checks: &Checks,
+    ) -> Result<(), Error> {
+        self.frames = played.frames;
+        match played.result {
+            Ok(_) => {}
+            // These need inputs that a stream has not kept.
+            Err(failure @ (Failure::Panic { .. } | Failure::Invariant { .. })) => {
+                let replay = source.open::<G>()?.replay;
+                let failure = replay.at_first_broken_frame(failure);
+                self.on_failure(failure, Some(&replay), source, checks);
+            }
+            Err(failure) => self.on_failure::<G>(failure, None, source, checks),
+        }
+        Ok(())
+    }
+
+    fn verify_whole<G: Simulation>(
+        &mut self,
+        replay: &Replay<G>,
+        source: &Source,
+        checks: &Checks,
+        check_draws: CheckDraws<G>,
+    ) {
+        self.frames = replay.frames();
+        // These come first. A changed seed or input fails a checksum too, which says less.
+        let signatures = match Signatures::read(replay) {
+            Ok(signatures) => signatures,
+            Err(error) => return self.fail_check("signature", None, explain_error(replay, &error)),
+        };
+        let result = if checks.rollback {
+            replay.verify_with_rollback()
+        } else {
+            replay.verify()
+        };
+        if let Err(failure) = result {
+            self.on_failure(failure, Some(replay), source, checks);
+        }
+
+        let Some(signatures) = signatures else {
+            return;
+        };
+        let mut signed = Signed::of(replay, &signatures);
+        if self.ok {
+            match check_draws(replay, &signatures) {
+                Draws::None => {}
+                Draws::Right(line) => signed.lines.push(line),
+                Draws::Unchecked(line) => {
+                    signed.lines.push(line.clone());
+                    signed.unchecked = Some(line);
+                }
+                Draws::Wrong {
+                    kind,
+                    frame,
+                    problem,
+                } => self.fail_check(kind, Some(frame), problem),
+            }
+        }
+        self.signed = Some(Box::new(signed));
+    }
+
+    /// `replay` is `None` if the failure is of a kind that leaves no cut replay.
+    fn on_failure<G: Simulation>(
+        &mut self,
+        failure: Failure,
+        replay: Option<&Replay<G>>,
+        source: &Source,
+        checks: &Checks,
+    ) {
         let advice = match failure {
-            Failure::Unfinished(_) if checks.allow_unfinished => return Ok(()),
+            Failure::Unfinished(_) if checks.allow_unfinished => return,
             Failure::Unfinished(_) => " (--allow-unfinished passes it)".into(),
             Failure::Checkpoint { .. } if checks.rollback => {
                 " (diff it with a trace from the build that made it)".into()
@@ -134,9 +219,9 @@ impl Verdict {
                 None => String::new(),
             },
         };
-        self.fail(Status::CheckFailed, format!("{failure}{advice}"));
+        let problem = format!("{failure}{advice}");
+        self.fail_check(kind_of(&failure), failure.frame(), problem);
         self.failure = Some(Box::new(failure));
-        Ok(())
     }
 
     /// Returns the words that say where it is, or why it is not.
@@ -167,30 +252,22 @@ impl Verdict {
         self.error = Some(problem.to_string());
     }
 
-    /// The frame at which it failed.
-    pub(super) fn frame(&self) -> Option<u32> {
-        self.failure.as_ref()?.frame()
+    fn fail_check(&mut self, kind: &'static str, frame: Option<u32>, problem: String) {
+        self.fail(Status::CheckFailed, problem);
+        self.kind = kind;
+        self.frame = frame;
     }
 
-    /// The fields that differ there.
+    /// Whose signatures it has, and what they let us check. It is empty for an unsigned replay.
+    pub(super) fn signature_lines(&self) -> &[String] {
+        self.signed.as_ref().map_or(&[], |signed| &signed.lines)
+    }
+
+    /// The fields that differ at the frame where it failed.
     pub(super) fn differences(&self) -> &[Difference] {
         match self.failure.as_deref() {
             Some(Failure::NotDeterministic { differences, .. }) => differences,
             _ => &[],
-        }
-    }
-
-    /// The kind of failure, in a word. Programs read it in `--json`.
-    pub(super) fn kind(&self) -> &'static str {
-        match self.failure.as_deref() {
-            None => "unreadable",
-            Some(Failure::Unfinished(_)) => "unfinished",
-            Some(Failure::Checkpoint { .. }) => "checksum",
-            Some(Failure::EndsEarly(_) | Failure::WrongEnding) => "ending",
-            Some(Failure::InputTooLarge(_)) => "input",
-            Some(Failure::NotDeterministic { .. }) => "nondeterministic",
-            Some(Failure::Panic { .. }) => "panic",
-            Some(Failure::Invariant { .. }) => "invariant",
         }
     }
 
@@ -209,7 +286,9 @@ impl Verdict {
             return lines;
         }
         let error = self.error.as_deref().unwrap_or_default();
-        error.lines().map(printable).collect()
+        let mut lines: Vec<String> = error.lines().map(printable).collect();
+        lines.extend_from_slice(self.signature_lines());
+        lines
     }
 
     /// An entry of `verify --json`.
@@ -220,9 +299,12 @@ impl Verdict {
             "frames": self.frames,
             "error": self.error,
         });
+        if let Some(signed) = &self.signed {
+            entry["signatures"] = json!(signed);
+        }
         if !self.ok {
-            entry["kind"] = self.kind().into();
-            entry["frame"] = self.frame().into();
+            entry["kind"] = self.kind.into();
+            entry["frame"] = self.frame.into();
             entry["fields"] = json!(self.differences());
             entry["cut_replay"] = json!(self.cut_replay);
         }
@@ -234,14 +316,33 @@ impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let path = printable(&self.path);
         match &self.error {
-            None => write!(out, "ok    {path} ({} frames)", self.frames),
+            None if self.signed.is_none() => {
+                write!(out, "ok    {path} ({} frames), unsigned", self.frames)?;
+            }
+            None => write!(out, "ok    {path} ({} frames)", self.frames)?,
             // A failed `assert_eq!` says its values on lines of their own.
             Some(error) => write!(
                 out,
                 "FAIL  {path}: {}",
                 printable(&error.replace('\n', " "))
-            ),
+            )?,
         }
+        for line in self.signature_lines() {
+            write!(out, "\n        {line}")?;
+        }
+        Ok(())
+    }
+}
+
+fn kind_of(failure: &Failure) -> &'static str {
+    match failure {
+        Failure::Unfinished(_) => "unfinished",
+        Failure::Checkpoint { .. } => "checksum",
+        Failure::EndsEarly(_) | Failure::WrongEnding => "ending",
+        Failure::InputTooLarge(_) => "input",
+        Failure::NotDeterministic { .. } => "nondeterministic",
+        Failure::Panic { .. } => "panic",
+        Failure::Invariant { .. } => "invariant",
     }
 }
 

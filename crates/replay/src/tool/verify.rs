@@ -17,14 +17,15 @@ use super::{
     folder::{Entry, Folder},
     github, html, junit,
     output::{Status, exit_code, print, print_json, print_line, quiet_if_closed},
+    signed::{CheckDraws, Draws, Required},
     verdict::{Checks, Verdict},
 };
-use crate::{Source, holds_replay, source::check_stdin_is_named_once};
+use crate::{Source, holds_replay, signing::PublicKey, source::check_stdin_is_named_once};
 
 /// Few enough that memory stays flat and verdicts appear as they come; enough to keep cores busy.
 const BATCH_FILES_PER_THREAD: usize = 256;
 
-/// Simulate replays again, and check every checksum and the result
+/// Simulate replays again, and check every checksum, every signature and the result
 #[derive(clap::Args, Default)]
 pub struct VerifyCommand {
     /// Replays, links, folders to search for .twr files, or - for standard input
@@ -36,6 +37,12 @@ pub struct VerifyCommand {
     /// Pass replays that have no ending, as a killed game leaves them
     #[arg(long)]
     allow_unfinished: bool,
+    /// Also fail replays that not every player signed to the end
+    #[arg(long)]
+    signed: bool,
+    /// Like --signed, but also pass what the league with this public key witnessed. Repeat it for several
+    #[arg(long = "league", value_name = "KEY")]
+    leagues: Vec<PublicKey>,
     /// Write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -66,12 +73,17 @@ impl VerifyCommand {
 
     /// Runs the command for a game.
     pub fn run<G: Simulation>(&self) -> ExitCode {
-        exit_code(self.try_run::<G>())
+        self.run_checking::<G>(|_, _| Draws::None)
     }
 
-    fn try_run<G: Simulation>(&self) -> Result<Status, String> {
+    /// Runs the command for a game whose players draw from their secrets.
+    pub fn run_checking<G: Simulation>(&self, check_draws: CheckDraws<G>) -> ExitCode {
+        exit_code(self.try_run(check_draws))
+    }
+
+    fn try_run<G: Simulation>(&self, check_draws: CheckDraws<G>) -> Result<Status, String> {
         self.check_report_paths()?;
-        let verdicts = self.verdicts::<G>()?;
+        let verdicts = self.verdicts(check_draws)?;
 
         let writes_file = self.junit.is_some() || self.html.is_some();
         let is_on_github = github::is_running();
@@ -100,8 +112,15 @@ impl VerifyCommand {
     }
 
     fn checks(&self) -> Checks {
+        let required = if self.signed || !self.leagues.is_empty() {
+            let leagues = self.leagues.clone();
+            Required::PlayersOr { leagues }
+        } else {
+            Required::Nobody
+        };
         Checks {
             rollback: self.rollback,
+            required,
             allow_unfinished: self.allow_unfinished,
             cut_folder: self.out.clone(),
         }
@@ -127,7 +146,7 @@ impl VerifyCommand {
     }
 
     fn annotate(&self, verdict: &Verdict) -> Result<(), String> {
-        let title = match verdict.frame() {
+        let title = match verdict.frame {
             Some(frame) => format!("{} fails at frame {frame}", verdict.path),
             None => format!("{} fails", verdict.path),
         };
@@ -143,7 +162,10 @@ impl VerifyCommand {
     }
 
     /// Replays are checked a batch at a time, as their verdicts are asked for.
-    pub(super) fn verdicts<G: Simulation>(&self) -> Result<impl Iterator<Item = Verdict>, String> {
+    pub(super) fn verdicts<G: Simulation>(
+        &self,
+        check_draws: CheckDraws<G>,
+    ) -> Result<impl Iterator<Item = Verdict>, String> {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let mut entries = self.entries()?.skip(shard.number - 1).step_by(shard.count);
         let checks = self.checks();
@@ -156,7 +178,7 @@ impl VerifyCommand {
             }
             let verdicts = batch
                 .par_iter()
-                .map(|entry| Verdict::of::<G>(entry, &checks));
+                .map(|entry| Verdict::of(entry, &checks, check_draws));
             Some(verdicts.collect::<Vec<_>>())
         });
         Ok(batches.flatten())
