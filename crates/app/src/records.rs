@@ -10,9 +10,9 @@ use anyhow::{Context, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use twinwell_analysis::clock_time;
 use twinwell_core::Simulation;
-use twinwell_play::Replay;
+use twinwell_play::{LocalMatch, Pause};
 use twinwell_replay::Origin;
-use twinwell_sim::{Game, Mode};
+use twinwell_sim::Mode;
 use twinwell_storage::Storage;
 use twinwell_text::printable_path;
 
@@ -89,15 +89,15 @@ impl Records {
     }
 
     /// Keeps the game's result if it is a new best, and returns whether it is.
-    pub(crate) fn submit(&mut self, replay: &Replay, game: &Game, path: Option<&Path>) -> bool {
-        let Some(result) = ranked_result(replay, game) else {
+    pub(crate) fn submit(&mut self, game: &LocalMatch) -> bool {
+        let Some(result) = ranked_result(game) else {
             return false;
         };
         let best = Best {
             result,
-            replay: path.map(PathBuf::from),
+            replay: game.saver.path().map(PathBuf::from),
         };
-        self.keep_if_better(replay.header().setup.mode.name().into(), best)
+        self.keep_if_better(game.setup().mode.name().into(), best)
     }
 
     fn read(storage: &dyn Storage, path: &Path) -> anyhow::Result<Self> {
@@ -139,15 +139,32 @@ fn file_path(storage: &dyn Storage) -> PathBuf {
     storage.data_folder().join("records.json")
 }
 
+/// The pause that keeps a game from setting a record, if it could otherwise set one.
+///
+/// Sprint and ultra are played against the clock, and a pause is time to think. A marathon is long,
+/// and may be paused.
+pub(crate) fn pause_that_cost_record(game: &LocalMatch) -> Option<Pause> {
+    let is_against_clock = matches!(game.setup().mode, Mode::Sprint | Mode::Ultra);
+    if is_against_clock && is_unrehearsed(game) {
+        game.first_pause()
+    } else {
+        None
+    }
+}
+
+fn is_unrehearsed(game: &LocalMatch) -> bool {
+    let header = game.replay().header();
+    header.origin == Origin::Live && !header.seed_chosen
+}
+
 /// The result that a game competes with. A game that could be rehearsed or undone has none.
-fn ranked_result(replay: &Replay, game: &Game) -> Option<u64> {
-    let header = replay.header();
-    if header.origin != Origin::Live || header.seed_chosen || !game.is_over() {
+fn ranked_result(game: &LocalMatch) -> Option<u64> {
+    if !is_unrehearsed(game) || !game.game().is_over() || pause_that_cost_record(game).is_some() {
         return None;
     }
-    let player = game.player(0);
+    let player = game.game().player(0);
     let score = player.stats().score;
-    match header.setup.mode {
+    match game.setup().mode {
         Mode::Sprint => player.finish_tick().map(u64::from),
         Mode::Marathon | Mode::Ultra if score > 0 => Some(score),
         _ => None,

@@ -63,6 +63,65 @@ fn only_a_faster_sprint_on_a_drawn_seed_is_a_personal_best() {
 }
 
 #[test]
+fn a_sprint_that_stood_still_sets_no_record_and_says_why() {
+    let by_menu = |player: &mut Player| {
+        player.menu_key(Key::Escape);
+        player.says("Paused. A paused game sets no record");
+        player.wait(ms(8000));
+        player.choose("Play");
+    };
+    let by_focus = |player: &mut Player| {
+        player.app.lose_focus(player.now);
+        player.choose("Play");
+    };
+    let by_stall = |player: &mut Player| player.now += ms(8000);
+    let pauses = [
+        (by_menu as fn(&mut Player), "A paused game sets no record"),
+        (by_focus, "A paused game sets no record"),
+        (by_stall, "The game stood still"),
+    ];
+    for (pause, reason) in pauses {
+        let mut player = Player::new(one_line_sprint(None));
+        player.wait(COUNTDOWN);
+        pause(&mut player);
+        player.wait(ms(100));
+        player.drop_pieces(1);
+        player.says(reason);
+        assert!(player.records()["bests"]["sprint"].is_null());
+
+        // The next game starts clean, and a hitch that is caught up is no pause.
+        player.tap(KeyR);
+        player.wait(COUNTDOWN);
+        player.now += ms(500);
+        player.wait(ms(100));
+        player.drop_pieces(1);
+        player.says("New personal best");
+    }
+}
+
+#[test]
+fn a_resumed_ultra_sets_no_record_but_a_resumed_marathon_does() {
+    for (mode, sets_record) in [(Mode::Ultra, false), (Mode::Marathon, true)] {
+        let mut player = Player::new(game(mode, None));
+        player.wait(COUNTDOWN);
+        player.drop_pieces(2);
+        player.quit();
+
+        let mut player = Player::in_home(Start::Title, player.home);
+        player.choose("Resume");
+        player.choose("Play");
+        player.drop_pieces(20);
+        let best = &player.records()["bests"][mode.name()];
+        assert_eq!(best.is_object(), sets_record);
+        player.says(if sets_record {
+            "New personal best"
+        } else {
+            "A resumed game sets no record"
+        });
+    }
+}
+
+#[test]
 fn undo_takes_back_a_piece_and_the_replay_still_verifies() {
     let mut player = Player::new(game(Mode::Practice, None));
     player.wait(COUNTDOWN);

@@ -31,15 +31,18 @@ impl FrameClock {
     }
 
     /// Makes `next_frame` begin now, if the clock is stopped or has fallen too far behind.
-    pub(crate) fn keep_running(&mut self, now: Duration, next_frame: u32) {
-        if let Some(span) = self.span(next_frame)
+    /// Returns whether it had fallen behind, and so skipped some time.
+    pub(crate) fn keep_running(&mut self, now: Duration, next_frame: u32) -> bool {
+        let span = self.span(next_frame);
+        if let Some(span) = &span
             && now <= span.end + LONGEST_CATCH_UP
         {
-            return;
+            return false;
         }
         *self = Self::Running {
             start: now,
             first_frame: next_frame,
         };
+        span.is_some()
     }
 }

@@ -20,7 +20,7 @@ mod ticket_keeper;
 
 pub use entrant::Entrant;
 pub use holes::Holes;
-pub use local::LocalMatch;
+pub use local::{LocalMatch, Pause};
 pub use online::{DesyncFile, Online};
 pub use seat::Seat;
 pub use takeover::Opponent;

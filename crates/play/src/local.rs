@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
-use twinwell_analysis::Analysis;
+use twinwell_analysis::{Analysis, declare_bots};
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Error, Origin, Playhead};
 use twinwell_sim::{Event, Game, Input, Setup};
@@ -23,6 +23,18 @@ pub struct LocalMatch {
     holes: Holes,
     pub saver: Saver,
     clock: FrameClock,
+    first_pause: Option<Pause>,
+}
+
+/// A way in which a game's clock stood still while its player could look at the well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// By the menu, or because the window lost the focus.
+    Paused,
+    /// It was left, and played on from its file.
+    Resumed,
+    /// The program did not run for over a second.
+    Stalled,
 }
 
 impl LocalMatch {
@@ -38,11 +50,15 @@ impl LocalMatch {
 
     /// Plays on from the end of an unfinished replay.
     pub fn continuing(
-        replay: Replay,
+        mut replay: Replay,
         seats: Vec<Seat>,
         holes: Holes,
         destination: Destination,
     ) -> Self {
+        let is_bot: Vec<bool> = seats.iter().map(|it| matches!(it, Seat::Cpu(_))).collect();
+        declare_bots(&mut replay, &is_bot);
+        let first_pause = (replay.frames() > 0).then_some(Pause::Resumed);
+
         let mut playhead = Playhead::new(&replay);
         playhead.seek(&replay, replay.frames());
         let game = *playhead.state();
@@ -54,6 +70,7 @@ impl LocalMatch {
             holes,
             saver,
             clock: FrameClock::Stopped,
+            first_pause,
         }
     }
 
@@ -71,6 +88,11 @@ impl LocalMatch {
 
     pub fn has_ended(&self) -> bool {
         self.replay.ending().is_some()
+    }
+
+    /// `None` if the game has run in real time from its first frame.
+    pub fn first_pause(&self) -> Option<Pause> {
+        self.first_pause
     }
 
     /// Which outside bot forfeited the match, and why, if one did.
@@ -106,7 +128,11 @@ impl LocalMatch {
 
     /// Plays the frames that have passed by `now`, starting the clock if it is stopped.
     pub fn update(&mut self, now: Duration, events: &mut dyn FnMut(Event)) {
-        self.clock.keep_running(now, self.replay.frames());
+        let has_skipped = self.clock.keep_running(now, self.replay.frames());
+        // A slow machine may stall as it draws its first picture, which is in the countdown.
+        if has_skipped && self.game.countdown_frames() == 0 {
+            self.first_pause.get_or_insert(Pause::Stalled);
+        }
         while !self.has_ended()
             && let Some(span) = self.next_frame()
             && span.end <= now
@@ -117,6 +143,7 @@ impl LocalMatch {
 
     /// Stops the clock until the next update.
     pub fn pause(&mut self) {
+        self.first_pause.get_or_insert(Pause::Paused);
         self.clock = FrameClock::Stopped;
         self.rest_seats();
     }

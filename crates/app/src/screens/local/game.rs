@@ -6,7 +6,7 @@ use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_input::Keyboard;
 use twinwell_launch::{Plan, Rival};
-use twinwell_play::{Holes, LocalMatch, Seat};
+use twinwell_play::{Holes, LocalMatch, Pause, Seat};
 use twinwell_render::Effects;
 use twinwell_replay::{Ending, Origin};
 use twinwell_scene::{RoundStart, Scene, play_title};
@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     opening::open_saved_replay,
+    records::pause_that_cost_record,
     route::{Navigation, Route},
     screen::{Closing, Screen},
     screens::results::{Choice, Results},
@@ -235,11 +236,21 @@ impl LocalGame {
         let mut is_best = false;
         if self.is_solo() {
             services.update_records(|records| {
-                is_best = records.submit(replay, self.game.game(), self.game.saver.path());
+                is_best = records.submit(&self.game);
             });
         }
-        self.state = State::Over(Results::new(replay, self.own_seat(), is_best, services));
+        let mut results = Results::new(replay, self.own_seat(), is_best, services);
+        results.remark = self.why_no_record().map(String::from);
+        self.state = State::Over(results);
         self.record_resumable(services);
+    }
+
+    fn why_no_record(&self) -> Option<&'static str> {
+        Some(match pause_that_cost_record(&self.game)? {
+            Pause::Paused => "A paused game sets no record",
+            Pause::Resumed => "A resumed game sets no record",
+            Pause::Stalled => "The game stood still, so it sets no record",
+        })
     }
 
     fn draw_stage(&mut self, view: &mut View) {
@@ -271,6 +282,14 @@ impl Screen for LocalGame {
         }
     }
 
+    fn detail(&self) -> Option<String> {
+        match &self.state {
+            State::Playing(_) => None,
+            State::Paused { .. } => self.why_no_record().map(String::from),
+            State::Over(results) => Some(results.description()),
+        }
+    }
+
     fn update(&mut self, services: &mut Services) {
         services.warn_of_each(self.game.saver.take_warnings());
         if matches!(self.state, State::Playing(Clock::WaitingForKey))
@@ -291,9 +310,10 @@ impl Screen for LocalGame {
         if matches!(self.state, State::Playing(_)) && view.menu_button() {
             self.pause();
         }
+        let remark = self.why_no_record();
         match &mut self.state {
             State::Playing(_) => {}
-            State::Paused { menu, resumes_as } => match menu.draw(view)? {
+            State::Paused { menu, resumes_as } => match menu.draw(view, remark)? {
                 PauseChoice::Play => self.state = State::Playing(*resumes_as),
                 PauseChoice::Restart => self.restart(view.services),
                 PauseChoice::Settings => return Some(Navigation::Push(Route::Settings)),
