@@ -7,6 +7,7 @@ use twinwell_launch::{Link, Plan, RoomPlan};
 use twinwell_play::Replay;
 use twinwell_replay::{Error, Opened, Source};
 use twinwell_sim::Game;
+use twinwell_storage::PlayerKey;
 use twinwell_text::{printable, printable_path};
 
 use crate::{route::Route, services::Services};
@@ -48,6 +49,11 @@ pub(crate) fn warn_cannot_open(name: &str, cause: impl Display, services: &mut S
 }
 
 fn route_to_text(text: &str, services: &mut Services) -> Option<Route> {
+    // Any other way, a warning would quote it, and warnings are logged.
+    if PlayerKey::looks_like_code(text) {
+        services.tell("That is a recovery code. To use its key, paste it under Import");
+        return Some(Route::PlayerKey);
+    }
     // A file's name may look like a link or a fumen.
     let names_a_file = Path::new(text).exists();
     if !names_a_file {

@@ -48,6 +48,8 @@ pub(crate) enum Route {
     Settings,
     Handling,
     Keys,
+    /// The fingerprint and recovery code.
+    PlayerKey,
 }
 
 impl Route {

@@ -8,7 +8,7 @@ use crate::{
     screen::Screen,
     screens::{
         DoctorScreen, HandlingScreen, KeysScreen, Library, LocalGame, NameQuestion, NewGame,
-        OnlineDuel, OnlineMenu, SettingsMenu, Spectating, Viewer,
+        OnlineDuel, OnlineMenu, PlayerKeyScreen, SettingsMenu, Spectating, Viewer,
     },
     services::Services,
 };
@@ -24,10 +24,11 @@ pub(crate) fn build(route: Route, services: &mut Services) -> Option<Box<dyn Scr
         Route::Doctor => Box::new(DoctorScreen::start(services)?),
         Route::Room(plan) => enter_room(*plan, services)?,
         Route::Library => Box::new(Library::new(services)),
-        Route::Viewer { replay, paused_at } => Box::new(Viewer::new(replay, paused_at)),
+        Route::Viewer { replay, paused_at } => Box::new(Viewer::new(replay, paused_at, services)),
         Route::Settings => Box::new(SettingsMenu::default()),
         Route::Handling => Box::new(HandlingScreen::new(services)?),
         Route::Keys => Box::new(KeysScreen::default()),
+        Route::PlayerKey => Box::new(PlayerKeyScreen::new(services)),
     })
 }
 

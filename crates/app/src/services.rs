@@ -3,7 +3,7 @@
 use std::{fmt::Display, time::Duration};
 
 use twinwell_launch::relay_of;
-use twinwell_replay::signing::SecretKey;
+use twinwell_replay::signing::{PublicKey, SecretKey};
 use twinwell_settings::{Settings, SettingsFile};
 use twinwell_storage::{Destination, PlayerKey};
 
@@ -71,6 +71,11 @@ impl Services {
     #[allow(dead_code)]
     pub(crate) fn key(&mut self) -> Option<SecretKey> {
         self.or_warn(PlayerKey::load_or_create(&*self.platform.storage))
+    }
+
+    /// The public half of the player's key, if they have one. It makes none, and warns of nothing.
+    pub(crate) fn own_id(&self) -> Option<PublicKey> {
+        Some(PlayerKey::load(&*self.platform.storage).ok()??.public())
     }
 
     pub(crate) fn is_in_browser(&self) -> bool {

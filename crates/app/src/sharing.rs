@@ -69,13 +69,14 @@ pub(crate) fn download_replay(replay: &Replay, services: &mut Services) {
     }
 }
 
-/// Does nothing on a platform with no file picker.
-pub(crate) fn download(name: &str, bytes: &[u8], services: &mut Services) {
-    if let Some(picker) = &mut services.platform.file_picker
-        && let Err(problem) = picker.download(name, bytes)
-    {
-        services.warn(format!("Cannot download {name}: {problem}"));
-    }
+/// Returns whether the download began. On a platform with no file picker, it does nothing.
+pub(crate) fn download(name: &str, bytes: &[u8], services: &mut Services) -> bool {
+    let Some(picker) = &mut services.platform.file_picker else {
+        return false;
+    };
+    let result = picker.download(name, bytes);
+    let result = result.map_err(|problem| format!("Cannot download {name}: {problem}"));
+    services.or_warn(result).is_some()
 }
 
 /// What links start with. With no web address, a link is a code that only the game opens.

@@ -13,7 +13,7 @@ use std::{
 };
 
 use common::{
-    Hub, Player, game, ms,
+    Hub, Player, SignedDuel, game, ms,
     rooms::{crash, enter, home_of, quick_plan, wait, window},
 };
 use egui::{Event, Key};
@@ -22,7 +22,9 @@ use twinwell_launch::RoomPlan;
 use twinwell_netplay::Detail;
 use twinwell_play::Replay;
 use twinwell_render::{Image, Offscreen};
+use twinwell_replay::{Ending, Origin};
 use twinwell_sim::Mode;
+use twinwell_storage::{Disk, PlayerKey};
 use winit::keyboard::KeyCode::{self, ArrowLeft, ArrowRight, ArrowUp, KeyC};
 
 const REFERENCE_SIZE: [u32; 2] = [480, 270];
@@ -168,6 +170,13 @@ fn menus(screenshots: &mut Screenshots) {
     player.menu_key(Key::Escape);
     player.choose("Keys");
     screenshots.take("keys", &mut player);
+    player.menu_key(Key::Escape);
+
+    PlayerKey::replace(&Disk::in_folder(player.home.path()), &SignedDuel::key(0)).unwrap();
+    player.choose("Your key");
+    screenshots.take("your-key", &mut player);
+    player.choose("Show the recovery code");
+    screenshots.take("recovery-code", &mut player);
 }
 
 fn solo(screenshots: &mut Screenshots) {
@@ -223,6 +232,53 @@ fn replays(screenshots: &mut Screenshots) {
     player.wait(ms(9000));
     stack_some_pieces(&mut player);
     screenshots.take("race", &mut player);
+}
+
+fn kinds_of_replay(screenshots: &mut Screenshots) {
+    let honest = SignedDuel::default();
+    let changed = |change: fn(&mut SignedDuel)| {
+        let mut duel = honest.clone();
+        change(&mut duel);
+        duel
+    };
+    let from = |origin| {
+        let played = honest.unsigned();
+        let mut replay = played.branch(played.frames(), origin);
+        replay.finish(Ending::Forfeit(1), &played.verify().unwrap());
+        replay
+    };
+    let witnessed = changed(|duel| {
+        duel.names[1] = "A rather long name for Tide";
+        duel.is_bot[1] = true;
+        duel.signed_frames[1] = Some(120);
+        duel.is_witnessed = true;
+    });
+    let replays = [
+        witnessed.replay(),
+        honest.replay(),
+        changed(|duel| duel.signed_frames[1] = Some(120)).replay(),
+        changed(|duel| duel.names[1] = "Moss").with_signatures_of(&honest),
+        from(Origin::Script),
+        from(Origin::Takeover),
+        honest.unsigned(),
+    ];
+
+    let mut player = screenshots.open(Start::Title);
+    PlayerKey::replace(&Disk::in_folder(player.home.path()), &SignedDuel::key(0)).unwrap();
+    let folder = player.home.path().join("replays");
+    fs::create_dir(&folder).unwrap();
+    for (age, replay) in (0..).zip(replays) {
+        let path = folder.join(format!("{age}.twr"));
+        replay.save(&path).unwrap();
+        let file = fs::File::options().write(true).open(path).unwrap();
+        file.set_modified(UNIX_EPOCH + ms(9000 - 1000 * age))
+            .unwrap();
+    }
+    player.choose("Replays");
+    screenshots.take("kinds-of-replay", &mut player);
+    player.choose("Duel");
+    player.menu_key(Key::Num1);
+    screenshots.take("witnessed-replay", &mut player);
 }
 
 fn room_plan() -> RoomPlan {
@@ -344,6 +400,7 @@ fn every_screen_looks_as_it_should() {
     menus(&mut screenshots);
     solo(&mut screenshots);
     replays(&mut screenshots);
+    kinds_of_replay(&mut screenshots);
     online_duel(&mut screenshots);
     quick_match(&mut screenshots);
     spectating(&mut screenshots);

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::Key;
-use twinwell_analysis::{Ended, Summary};
+use egui::{Key, Rect, vec2};
+use twinwell_analysis::{Ended, ReplayKind, Summary};
+use twinwell_render::theme;
 use twinwell_replay::{Ending, Source};
 use twinwell_sim::Mode;
-use twinwell_storage::{Storage, local_date};
+use twinwell_storage::local_date;
 use twinwell_text::{capitalized, printable, printable_path};
 
+use super::provenance_line::ProvenanceLine;
 use crate::{
     opening::{self, Openable},
     route::Navigation,
@@ -20,6 +22,8 @@ use crate::{
 const SUBTITLE: &str =
     "Every game is saved here, and Delete removes one. You can also drop a file on this window";
 const MAX_LINK_CHARACTERS: usize = 1 << 20;
+/// Under the list, for the selected replay's signatures.
+const FOOTER_HEIGHT: f32 = 76.0;
 
 pub(crate) struct Library {
     menu: Menu,
@@ -27,8 +31,8 @@ pub(crate) struct Library {
     files: Vec<File>,
     /// The file that another press of Delete removes.
     about_to_delete: Option<PathBuf>,
-    /// The note in the selected row.
-    selected_note: Option<String>,
+    /// An index into `files`, if the selected row is a file's.
+    selected: Option<usize>,
     typed: String,
 }
 
@@ -43,6 +47,8 @@ struct Description {
     title: String,
     /// When it was played, and how it ended if that was unusual.
     note: String,
+    /// `None` if the file does not open.
+    provenance: Option<ProvenanceLine>,
 }
 
 enum Choice {
@@ -69,24 +75,36 @@ impl Library {
             menu: Menu::default(),
             files,
             about_to_delete: None,
-            selected_note: None,
+            selected: None,
             typed: String::new(),
         }
     }
 
-    fn draw_menu(&mut self, view: &mut View) -> Option<Choice> {
-        let page = view.page("Replays", SUBTITLE);
+    fn selected_description(&self) -> Option<&Description> {
+        self.files.get(self.selected?)?.description.as_ref()
+    }
+
+    fn draw_footer(&self, view: &mut View, area: Rect) -> Option<()> {
+        let provenance = self.selected_description()?.provenance.as_ref()?;
+        let margin = vec2(20.0, 10.0);
+        let bottom = provenance.draw(view.canvas, area.shrink2(margin)) + margin.y;
+        view.canvas
+            .panel(area.with_max_y(bottom), 9.0, theme::INK.gamma_multiply(0.7));
+        Some(())
+    }
+
+    fn draw_menu(&mut self, view: &mut View, area: Rect) -> Option<Choice> {
         let has_file_picker = view.services.has_file_picker();
-        let mut rows = Rows::new(&mut self.menu, view, page);
+        let mut rows = Rows::new(&mut self.menu, view, area);
         let mut choice = None;
 
         if has_file_picker && rows.button("Open a file…") {
             choice = Some(Choice::PickFile);
         }
-        self.selected_note = None;
-        for file in &mut self.files {
+        self.selected = None;
+        for (index, file) in self.files.iter_mut().enumerate() {
             if rows.next_is_selected() {
-                self.selected_note = file.description.as_ref().map(|it| it.note.clone());
+                self.selected = Some(index);
             }
             if let Some(chosen) = file.draw_row(&mut rows, &mut self.about_to_delete) {
                 choice = Some(chosen);
@@ -129,11 +147,19 @@ impl Screen for Library {
     }
 
     fn detail(&self) -> Option<String> {
-        self.selected_note.clone().filter(|note| !note.is_empty())
+        let description = self.selected_description()?;
+        let mut sentences = vec![description.note.as_str()];
+        sentences.extend(description.provenance.iter().map(|it| &*it.description));
+        sentences.retain(|sentence| !sentence.is_empty());
+        Some(sentences.join(". "))
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
-        match self.draw_menu(view)? {
+        let page = view.page("Replays", SUBTITLE);
+        let footer = page.with_min_y(page.bottom() - FOOTER_HEIGHT);
+        let choice = self.draw_menu(view, page.with_max_y(footer.top()));
+        self.draw_footer(view, footer.translate(vec2(0.0, 8.0)));
+        match choice? {
             Choice::Back => return Some(Navigation::Back),
             Choice::Open(what) => {
                 return opening::route_to(what, view.services).map(Navigation::Push);
@@ -160,16 +186,16 @@ impl File {
             return None;
         }
 
-        let storage = &*rows.view.services.platform.storage;
         let description = self
             .description
-            .get_or_insert_with(|| describe(storage, &self.path));
+            .get_or_insert_with(|| describe(&self.path, rows.view.services));
         let note = if about_to_delete.as_ref() == Some(&self.path) {
             "Press Delete again to remove it for good"
         } else {
             &description.note
         };
-        if rows.button_with_note(&description.title, note) {
+        let badges = description.provenance.as_ref().map(|it| &it.badges[..]);
+        if rows.button_with_badges(&description.title, note, badges.unwrap_or_default()) {
             let source = Source::File(self.path.clone());
             Some(Choice::Open(Openable::Replay(source)))
         } else if is_selected && rows.view.take_key(Key::Delete) {
@@ -180,20 +206,23 @@ impl File {
     }
 }
 
-fn describe(storage: &dyn Storage, path: &Path) -> Description {
-    let replay = match storage.open_replay(path) {
+fn describe(path: &Path, services: &Services) -> Description {
+    let replay = match services.platform.storage.open_replay(path) {
         Ok(opened) => opened.replay,
         Err(error) => {
             return Description {
                 title: printable_path(path.file_name().unwrap_or_default().as_ref()),
                 note: error.to_string(),
+                provenance: None,
             };
         }
     };
     let summary = Summary::of(&replay);
 
     let mut notes = Vec::new();
+    // In a script or a takeover, the player who is named did not give up.
     if let Some(Ending::Forfeit(seat)) = replay.ending()
+        && summary.provenance.kind().is_as_played()
         && let Some(name) = replay.header().names.get(usize::from(seat))
     {
         notes.push(format!("Forfeit by {}", printable(name)));
@@ -208,6 +237,12 @@ fn describe(storage: &dyn Storage, path: &Path) -> Description {
     Description {
         title: format!("{mode}  ·  {}", result_text(&summary)),
         note: notes.join("  ·  "),
+        provenance: Some(ProvenanceLine::new(
+            &replay,
+            &summary.provenance,
+            services.own_id(),
+            0,
+        )),
     }
 }
 
@@ -218,7 +253,13 @@ fn result_text(summary: &Summary) -> String {
             printable(&first.name),
             printable(&second.name)
         );
-        return format!("{} – {}  ·  {names}", first.rounds, second.rounds);
+        // Only a duel that those two played has a score to put beside their names.
+        return match summary.provenance.kind() {
+            ReplayKind::Scripted => format!("scripted as {names}"),
+            ReplayKind::Takeover => format!("taken over from {names}"),
+            ReplayKind::Broken => format!("said to be {names}"),
+            _ => format!("{} – {}  ·  {names}", first.rounds, second.rounds),
+        };
     }
     let player = &summary.players[0];
     match summary.time() {

@@ -3,6 +3,7 @@
 mod library;
 mod local;
 mod online;
+mod provenance_line;
 mod results;
 mod settings;
 mod title;
@@ -12,7 +13,7 @@ pub(crate) use self::{
     library::Library,
     local::{LocalGame, NewGame},
     online::{DoctorScreen, NameQuestion, OnlineDuel, OnlineMenu, Spectating},
-    settings::{HandlingScreen, KeysScreen, SettingsMenu},
+    settings::{HandlingScreen, KeysScreen, PlayerKeyScreen, SettingsMenu},
     title::Title,
     viewer::Viewer,
 };

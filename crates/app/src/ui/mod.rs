@@ -1,5 +1,6 @@
 //! The parts that screens are drawn with. Each works alike by keyboard, mouse and gamepad.
 
+mod badge;
 mod menu;
 mod menu_input;
 mod name_field;
@@ -8,6 +9,7 @@ mod repeat;
 mod rows;
 mod view;
 
+pub(crate) use badge::Badge;
 pub(crate) use menu::Menu;
 pub(crate) use menu_input::MenuInput;
 pub(crate) use name_field::{EMPTY_NAME, NameField};

@@ -11,6 +11,7 @@ use twinwell_audio::Sound;
 use twinwell_render::{Text, theme};
 
 use super::{
+    badge::Badge,
     menu::{Menu, ROW_PITCH},
     repeat,
     view::{SelectedRow, View},
@@ -86,17 +87,33 @@ impl<'a, 'v> Rows<'a, 'v> {
     }
 
     pub(crate) fn button_with_note(&mut self, label: &str, note: &str) -> bool {
-        let Some(row) = self.row(label) else {
+        self.button_with_badges(label, note, &[])
+    }
+
+    /// The badges are at its right end, and a long label gives way to them.
+    pub(crate) fn button_with_badges(&mut self, label: &str, note: &str, badges: &[Badge]) -> bool {
+        let widths = badges.iter().map(|badge| badge.width(self.view.canvas));
+        let widths: Vec<f32> = widths.collect();
+        let taken = widths.iter().map(|width| width + Badge::GAP).sum::<f32>();
+        let Some(row) = self.row_styled(label, None, taken) else {
             return false;
         };
+        let mut at = row.rect.right_center() - vec2(PADDING, 0.0);
+        for (badge, width) in badges.iter().zip(widths) {
+            badge.draw(self.view.canvas, at - vec2(width, 0.0));
+            at.x -= width + Badge::GAP;
+        }
+        if !badges.is_empty() {
+            at.x -= Badge::GAP;
+        }
+
         let color = if row.is_selected {
             theme::TEXT
         } else {
             theme::MUTED
         };
-        let room = row.rect.right() - row.label_right - 2.0 * PADDING;
+        let room = at.x - row.label_right - PADDING;
         let style = Text::regular(18.0, color).right().within(room, 1);
-        let at = row.rect.right_center() - vec2(PADDING, 0.0);
         self.view.canvas.text(at, note, &style);
 
         let is_pressed =
@@ -112,7 +129,7 @@ impl<'a, 'v> Rows<'a, 'v> {
         if is_enabled {
             return self.button_with_note(label, note);
         }
-        self.row_colored(label, Some(theme::MUTED.gamma_multiply(0.55)));
+        self.row_styled(label, Some(theme::MUTED.gamma_multiply(0.55)), 0.0);
         false
     }
 
@@ -206,11 +223,12 @@ impl<'a, 'v> Rows<'a, 'v> {
 
     /// Counts the next row, and draws its background and label. `None` if it is out of view.
     fn row(&mut self, label: &str) -> Option<Row> {
-        self.row_colored(label, None)
+        self.row_styled(label, None, 0.0)
     }
 
-    /// With no `color`, the label's colour shows whether the row is selected.
-    fn row_colored(&mut self, label: &str, color: Option<Color32>) -> Option<Row> {
+    /// With no `color`, the label's colour shows whether the row is selected. The label keeps
+    /// out of the row's last `taken` points.
+    fn row_styled(&mut self, label: &str, color: Option<Color32>, taken: f32) -> Option<Row> {
         let index = self.next;
         self.next += 1;
         let rect = self.place_of(index)?;
@@ -232,7 +250,7 @@ impl<'a, 'v> Rows<'a, 'v> {
             None if is_selected => theme::EMBER,
             None => theme::TEXT,
         };
-        let style = Text::bold(21.0, color).within(rect.width() - 2.0 * PADDING, 1);
+        let style = Text::bold(21.0, color).within(rect.width() - 2.0 * PADDING - taken, 1);
         let at = rect.left_center() + vec2(PADDING, 0.0);
         let label_right = self.view.canvas.text(at, label, &style).right();
         Some(Row {

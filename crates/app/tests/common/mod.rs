@@ -10,6 +10,8 @@ mod hub;
 mod outbox;
 mod player;
 pub mod rooms;
+#[path = "../../../../tests/common/signed_duel.rs"]
+mod signed_duel;
 
 use std::time::Duration;
 
@@ -20,6 +22,8 @@ use twinwell_sim::Mode;
 #[allow(unused_imports, reason = "only the tests of rooms use it")]
 pub use hub::Hub;
 pub use player::Player;
+#[allow(unused_imports, reason = "only the tests of signatures use it")]
+pub use signed_duel::SignedDuel;
 
 /// Long enough for a live game's countdown to end.
 pub const COUNTDOWN: Duration = ms(3100);

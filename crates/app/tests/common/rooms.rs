@@ -5,6 +5,8 @@ use std::{fs, path::PathBuf, rc::Rc, time::Duration};
 use tempfile::TempDir;
 use twinwell_app::{Page, Start};
 use twinwell_launch::RoomPlan;
+use twinwell_replay::signing::SecretKey;
+use twinwell_storage::{Disk, PlayerKey};
 
 use super::{hub::Hub, player::Player};
 
@@ -25,6 +27,11 @@ pub fn home_of(name: &str) -> Rc<TempDir> {
     let home = tempfile::tempdir().unwrap();
     let settings = format!("name = '{name}'\nonline.relays = 'ws://localhost:3536'");
     fs::write(home.path().join("settings.toml"), settings).unwrap();
+
+    // A key that follows from the name, so that pictures of its fingerprint repeat.
+    let mut bytes = [0; 32];
+    bytes[..name.len()].copy_from_slice(name.as_bytes());
+    PlayerKey::replace(&Disk::in_folder(home.path()), &SecretKey::from_bytes(bytes)).unwrap();
     home.into()
 }
 

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     route::{Navigation, Route},
+    screens::provenance_line::ProvenanceLine,
     services::Services,
     sharing,
     ui::{Menu, Rows, View},
@@ -26,6 +27,7 @@ pub(crate) struct Results {
     headline: Headline,
     detail: String,
     table: Table,
+    provenance: ProvenanceLine,
     /// Something that the player should know before playing again.
     pub(crate) remark: Option<String>,
     state: State,
@@ -53,7 +55,14 @@ impl Results {
         let went_well = is_best || verdict::went_well(&summary, own_seat);
         let sound = if went_well { Sound::Win } else { Sound::Loss };
         services.platform.speaker.play(sound);
+        let left_seat = own_seat.unwrap_or(0);
         Self {
+            provenance: ProvenanceLine::new(
+                replay,
+                &summary.provenance,
+                services.own_id(),
+                left_seat,
+            ),
             headline: Headline::of(&summary, own_seat),
             detail: verdict::detail(&summary, is_best),
             table: Table::new(replay, &summary, own_seat),
@@ -75,6 +84,7 @@ impl Results {
     pub(crate) fn description(&self) -> String {
         let mut sentences = vec![self.headline.text.as_str(), &self.detail];
         sentences.extend(self.remark.as_deref());
+        sentences.push(&self.provenance.description);
         sentences.join(". ")
     }
 
@@ -91,7 +101,7 @@ impl Results {
             return None;
         };
 
-        let card = view.card(900.0, 500.0);
+        let card = view.card(900.0, 556.0);
         let style = Text::bold(54.0, self.headline.color).within(card.width(), 1);
         view.canvas.text(
             card.left_top() + vec2(0.0, 26.0),
@@ -108,7 +118,16 @@ impl Results {
                 .text(card.right_top() + vec2(0.0, 78.0), remark, &style);
         }
 
-        let body = card.with_min_y(card.top() + 126.0);
+        let footer = card.with_min_y(card.bottom() - 36.0);
+        let rule = (1.0, theme::LINE);
+        view.canvas
+            .painter
+            .hline(card.x_range(), footer.top() - 14.0, rule);
+        self.provenance.draw(view.canvas, footer);
+
+        let body = card
+            .with_min_y(card.top() + 126.0)
+            .with_max_y(footer.top() - 20.0);
         self.table.draw(view, body.with_max_x(body.right() - 350.0));
         draw_menu(
             menu,

@@ -39,6 +39,9 @@ impl Screen for SettingsMenu {
         if let Some(name) = self.name.row(&mut rows, settings.name()) {
             settings.name.0 = name;
         }
+        if rows.button_with_note("Your key", "Its fingerprint, and its recovery code") {
+            navigation = Some(Navigation::Push(Route::PlayerKey));
+        }
         volume_row(&mut rows, "Effects", &mut settings.sound.effects);
         volume_row(&mut rows, "Music", &mut settings.sound.music);
         // A browser has its own key for this.

@@ -3,7 +3,7 @@
 use std::{rc::Rc, time::Duration};
 
 use egui::{Key, Rect, vec2};
-use twinwell_analysis::clock_time;
+use twinwell_analysis::{Provenance, clock_time};
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_play::Replay;
@@ -17,7 +17,10 @@ use super::{
     buttons::{self, Command, Direction, Labels},
     timeline::Timeline,
 };
-use crate::{route::Navigation, screen::Screen, services::Services, ui::View};
+use crate::{
+    route::Navigation, screen::Screen, screens::provenance_line::ProvenanceLine,
+    services::Services, ui::View,
+};
 
 const SPEEDS: [f64; 8] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 /// The place of 1.0 in `SPEEDS`.
@@ -51,6 +54,7 @@ pub(crate) struct Viewer {
     frame_fraction: f64,
     last_update: Option<Duration>,
     timeline: Timeline,
+    provenance: ProvenanceLine,
 }
 
 enum State {
@@ -62,7 +66,8 @@ enum State {
 
 impl Viewer {
     /// With no frame to pause at, it plays from the start.
-    pub(crate) fn new(replay: Rc<Replay>, paused_at: Option<u32>) -> Self {
+    pub(crate) fn new(replay: Rc<Replay>, paused_at: Option<u32>, services: &Services) -> Self {
+        let provenance = Provenance::of(&replay);
         let mut playback = Playback::new(&replay);
         playback.seek(&replay, paused_at.unwrap_or(0));
         Self {
@@ -76,6 +81,7 @@ impl Viewer {
             frame_fraction: 0.0,
             last_update: None,
             timeline: Timeline::new(&replay),
+            provenance: ProvenanceLine::new(&replay, &provenance, services.own_id(), 0),
             replay,
         }
     }
@@ -204,6 +210,16 @@ impl Viewer {
         navigation
     }
 
+    /// Draws the strip along the top, and returns its bottom.
+    fn draw_provenance(&self, view: &mut View) -> f32 {
+        let margin = vec2(16.0, 4.0);
+        let bottom = self.provenance.draw(view.canvas, view.area.shrink2(margin)) + margin.y;
+        let strip = view.area.with_max_y(bottom);
+        view.canvas
+            .panel(strip, 0.0, theme::INK.gamma_multiply(0.85));
+        bottom
+    }
+
     fn draw_card(&mut self, view: &mut View) -> Option<Navigation> {
         let State::Choosing(actions) = &mut self.state else {
             return None;
@@ -244,8 +260,9 @@ impl Screen for Viewer {
         let names = printable(&self.replay.header().names.join(" against "));
         let checksum = self.playback.playhead.state().checksum();
         Some(format!(
-            "{names}, frame {}, checksum {checksum:016x}",
-            self.frame()
+            "{names}, frame {}, checksum {checksum:016x}. {}",
+            self.frame(),
+            self.provenance.description
         ))
     }
 
@@ -275,8 +292,9 @@ impl Screen for Viewer {
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
         let bar = view.area.with_min_y(view.area.bottom() - BAR_HEIGHT);
         let navigation = self.draw_bar(view, bar);
-        self.playback
-            .draw(&self.replay, view.canvas, view.area.with_max_y(bar.top()));
+        let top = self.draw_provenance(view);
+        let stage = view.area.with_min_y(top).with_max_y(bar.top());
+        self.playback.draw(&self.replay, view.canvas, stage);
         navigation.or_else(|| self.draw_card(view))
     }
 
