@@ -40,6 +40,8 @@ mod timer;
 pub mod tool;
 mod transport;
 mod wire;
+#[doc(hidden)]
+mod witness;
 
 pub use effects::{Effect, EffectStatus};
 pub use error::Error;
@@ -60,6 +62,11 @@ pub use transport::Detail;
 #[doc(hidden)]
 #[cfg(feature = "webrtc")]
 pub use transport::doctor;
+#[doc(hidden)]
+pub use {
+    session::Witnessed,
+    witness::{Hold, PlayedFrame, Verdict, Witness},
+};
 
 /// Compiles the examples of the manual's pages.
 #[cfg(all(doctest, feature = "webrtc"))]

@@ -101,6 +101,7 @@ impl<G: Simulation> Session<G> {
         match &self.phase {
             Phase::Closing(closing) => closing.is_settled(self.shared.now),
             Phase::Playing(_) => false,
+            Phase::Concluded => true,
         }
     }
 
@@ -254,6 +255,7 @@ impl<G: Simulation> Session<G> {
                 handover::send(shared, index, playing.played_frames(), outbox);
             }
             Phase::Closing(closing) => closing.on_opponent_back(shared, index, has_match, outbox),
+            Phase::Concluded => {}
         }
         previous_peer
     }
@@ -332,6 +334,7 @@ impl<G: Simulation> Session<G> {
                 away.get_or_insert(Away { close, deadline });
             }
             Phase::Closing(closing) => closing.on_opponent_gone(opponent, false),
+            Phase::Concluded => {}
         }
     }
 

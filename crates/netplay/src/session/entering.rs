@@ -92,7 +92,7 @@ impl<G: Simulation> Session<G> {
         Some(Self::playing_from(shared, clock, 0))
     }
 
-    fn playing_from(mut shared: Shared<G>, clock: Clock, view: u32) -> Self {
+    pub(super) fn playing_from(mut shared: Shared<G>, clock: Clock, view: u32) -> Self {
         let phase = Phase::Playing(Box::new(Playing::new(&mut shared, clock, view)));
         Self {
             shared,

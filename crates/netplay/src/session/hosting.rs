@@ -50,7 +50,7 @@ impl<G: Simulation> Session<G> {
     pub(crate) fn take_admission(&mut self) -> Option<Admission> {
         match &mut self.phase {
             Phase::Playing(playing) => playing.membership.take_admission(),
-            Phase::Closing(_) => None,
+            Phase::Closing(_) | Phase::Concluded => None,
         }
     }
 

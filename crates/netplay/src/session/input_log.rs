@@ -11,7 +11,7 @@ use crate::wire::MAX_TICK_FRAMES;
 /// More than any seat's inputs can reach past the confirmed frames, even a joiner's blank ones.
 const KEPT_FRAMES: usize = 320;
 
-pub(super) struct InputLog<G: Simulation> {
+pub(crate) struct InputLog<G: Simulation> {
     latest: VecDeque<Entry<G::Input>>,
     /// How many frames have an input.
     frames: u32,
@@ -25,7 +25,7 @@ struct Entry<I> {
 
 impl<G: Simulation> InputLog<G> {
     /// Starts with a seat's last inputs in a replay.
-    pub(super) fn after(replay: &Replay<G>, seat: usize) -> Self {
+    pub(crate) fn after(replay: &Replay<G>, seat: usize) -> Self {
         let mut log = Self {
             latest: VecDeque::new(),
             frames: replay.frames().saturating_sub(KEPT_FRAMES as u32),
@@ -36,24 +36,24 @@ impl<G: Simulation> InputLog<G> {
         log
     }
 
-    pub(super) fn frames(&self) -> u32 {
+    pub(crate) fn frames(&self) -> u32 {
         self.frames
     }
 
-    pub(super) fn push(&mut self, input: G::Input) {
+    pub(crate) fn push(&mut self, input: G::Input) {
         let is_change = !is_same_input(&input, &self.prediction());
         self.push_change(is_change.then_some(input));
     }
 
     /// Adds blank inputs, until so many frames have one.
-    pub(super) fn fill_until(&mut self, frames: u32) {
+    pub(crate) fn fill_until(&mut self, frames: u32) {
         while self.frames < frames {
             self.push(G::Input::default());
         }
     }
 
     /// `None` adds the predicted input.
-    pub(super) fn push_change(&mut self, change: Option<G::Input>) {
+    pub(crate) fn push_change(&mut self, change: Option<G::Input>) {
         let entry = Entry {
             input: change.unwrap_or_else(|| self.prediction()),
             is_change: change.is_some(),
@@ -66,7 +66,7 @@ impl<G: Simulation> InputLog<G> {
     }
 
     /// A recent frame's input, or its prediction if it has not come.
-    pub(super) fn get(&self, frame: u32) -> G::Input {
+    pub(crate) fn get(&self, frame: u32) -> G::Input {
         match self.latest.get(self.index(frame)) {
             Some(entry) => entry.input,
             None => self.prediction(),
@@ -74,18 +74,18 @@ impl<G: Simulation> InputLog<G> {
     }
 
     /// The inputs from a recent frame on.
-    pub(super) fn since(&self, frame: u32) -> impl Iterator<Item = G::Input> {
+    pub(crate) fn since(&self, frame: u32) -> impl Iterator<Item = G::Input> {
         self.entries_since(frame).map(|entry| entry.input)
     }
 
     /// The same, with `None` for each that equals its prediction.
-    pub(super) fn changes_since(&self, frame: u32) -> impl Iterator<Item = Option<G::Input>> {
+    pub(crate) fn changes_since(&self, frame: u32) -> impl Iterator<Item = Option<G::Input>> {
         let entries = self.entries_since(frame);
         entries.map(|entry| entry.is_change.then_some(entry.input))
     }
 
     /// The earliest frame that a tick can start at and still reach the last.
-    pub(super) fn first_sendable_frame(&self) -> u32 {
+    pub(crate) fn first_sendable_frame(&self) -> u32 {
         self.frames.saturating_sub(MAX_TICK_FRAMES as u32)
     }
 

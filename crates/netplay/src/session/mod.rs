@@ -29,6 +29,8 @@ mod ticket;
 mod ticks;
 mod time_sync;
 mod turn;
+#[doc(hidden)]
+mod witnessed;
 
 use std::{ops::Range, time::Duration};
 
@@ -40,11 +42,12 @@ use self::{
     playing::Playing,
     shared::{Shared, Stop, frame_time},
 };
-pub(crate) use self::{handover::HandedOver, ticket::Ends};
+pub(crate) use self::{handover::HandedOver, input_log::InputLog, ticket::Ends};
 pub use self::{
     stats::Stats,
     ticket::Ticket,
     turn::{Certainty, Turn},
+    witnessed::Witnessed,
 };
 use crate::Pacing;
 
@@ -60,6 +63,8 @@ enum Phase<G: Simulation> {
     Playing(Box<Playing<G>>),
     /// No more inputs are taken. The players reach a verdict, and acknowledge each other's.
     Closing(Box<Closing<G>>),
+    /// A witness has given the verdict.
+    Concluded,
 }
 
 impl<G: Simulation> Session<G> {
@@ -84,6 +89,7 @@ impl<G: Simulation> Session<G> {
             _ if self.has_ended() => self.confirmed_state(),
             Phase::Playing(playing) => playing.rollback().state(&self.shared),
             Phase::Closing(closing) => &closing.last_prediction().state,
+            Phase::Concluded => self.confirmed_state(),
         }
     }
 
@@ -93,6 +99,7 @@ impl<G: Simulation> Session<G> {
             _ if self.has_ended() => self.replay().frames(),
             Phase::Playing(playing) => playing.played_frames(),
             Phase::Closing(closing) => closing.last_prediction().frames,
+            Phase::Concluded => self.replay().frames(),
         }
     }
 
@@ -174,7 +181,9 @@ impl<G: Simulation> Session<G> {
     pub fn next_frame(&self) -> Range<Duration> {
         match &self.phase {
             Phase::Playing(playing) => playing.next_frame(&self.shared),
-            Phase::Closing(_) => self.shared.now..self.shared.now + frame_time::<G>(),
+            Phase::Closing(_) | Phase::Concluded => {
+                self.shared.now..self.shared.now + frame_time::<G>()
+            }
         }
     }
 
@@ -214,7 +223,7 @@ impl<G: Simulation> Session<G> {
     fn playing(&self) -> Option<&Playing<G>> {
         match &self.phase {
             Phase::Playing(playing) => Some(playing),
-            Phase::Closing(_) => None,
+            Phase::Closing(_) | Phase::Concluded => None,
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A player's *lead* is how many frames it has played past the other's last input. Each reports its
 //! lead to the other. Latency adds the same to both leads, so their difference comes from the clocks
 //! alone. ggrs's own estimate is in whole frames, which is too coarse to settle within one.
+//!
+//! In a witnessed match the players follow the witness's clock instead, so that neither can slow the other.
 
 use std::time::Duration;
 
@@ -25,11 +27,20 @@ pub(super) struct TimeSync {
     lead: f64,
     /// What the other player last told us.
     their_lead: Option<f64>,
+    /// Then what we are told is our own lead over the witness's clock.
+    follows_witness: bool,
     slow_difference: f64,
     ping: Ping,
 }
 
 impl TimeSync {
+    pub(super) fn following_a_witness() -> Self {
+        Self {
+            follows_witness: true,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn on_timing(&mut self, timing: Timing, now: Duration) {
         if self.ping.on_stamps(timing.stamps, now) {
             self.their_lead = Some(f64::from(timing.lead_sixteenths) / 16.0);
@@ -63,6 +74,11 @@ impl TimeSync {
     }
 
     fn difference(&self) -> f64 {
-        self.their_lead.map_or(0.0, |theirs| self.lead - theirs)
+        match self.their_lead {
+            None => 0.0,
+            // Between peers, being one frame ahead makes the two leads differ by two.
+            Some(over_clock) if self.follows_witness => 2.0 * over_clock,
+            Some(theirs) => self.lead - theirs,
+        }
     }
 }

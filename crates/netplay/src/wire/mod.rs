@@ -12,6 +12,7 @@ mod message;
 #[cfg(test)]
 mod tests;
 mod tick;
+mod witness;
 
 #[cfg(feature = "webrtc")]
 pub(crate) use self::greeting::PROTOCOL_VERSION;
@@ -27,4 +28,5 @@ pub(crate) use self::{
         Reveal, Start, Status, Stretch,
     },
     tick::{FrameChecksum, MAX_TICK_FRAMES, Tick, is_tick},
+    witness::{WITNESSED_MATCH, WitnessHandover},
 };
