@@ -4,6 +4,7 @@
 //! Internal to Twinwell; it may change in any release. The JSON itself only grows.
 
 pub mod http;
+pub mod live;
 pub mod ranked;
 
 /// Raise this only for a change that the other end cannot skip.
