@@ -87,6 +87,10 @@ impl League {
         let _ = stop.wait_for(|is_stopping| *is_stopping).await;
     }
 
+    pub(crate) fn is_stopping(&self) -> bool {
+        *self.stop.borrow()
+    }
+
     pub(crate) fn begin_stopping(&self) {
         self.stop.send_replace(true);
     }

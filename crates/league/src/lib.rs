@@ -10,6 +10,7 @@ mod challenges;
 pub mod clock;
 pub mod ids;
 mod league;
+mod live;
 mod metrics;
 pub mod names;
 mod operator;

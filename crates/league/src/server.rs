@@ -21,6 +21,7 @@ use twinwell_relay::Caller;
 use crate::{
     api::{self, ApiError},
     league::League,
+    live,
     options::Options,
     status,
     store::{Location, Store},
@@ -51,6 +52,7 @@ impl Server {
         tasks.spawn(forget_idle_callers(league.clone()));
         let router = Router::new()
             .merge(api::router(api::routes()))
+            .merge(live::start(&league, &mut tasks).await?)
             .merge(status::router())
             .merge(web::router());
 

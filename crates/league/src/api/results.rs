@@ -1,10 +1,10 @@
-//! Leaderboards and finished matches.
+//! Leaderboards, and finished and live matches.
 
 use axum::{
     Json,
     extract::{Path, State},
 };
-use twinwell_league_api::http::{Match, Page, Standing};
+use twinwell_league_api::http::{LiveMatch, Match, Page, Standing};
 
 use super::{
     error::{ApiError, ApiResult},
@@ -49,4 +49,16 @@ pub(super) async fn get_match(
 ) -> ApiResult<Json<Match>> {
     let found = league.store.match_by_id(&id).await?;
     found.map(Json).ok_or_else(|| ApiError::not_found("match"))
+}
+
+/// The matches that are being played
+#[utoipa::path(get, path = "/api/live", tag = "results",
+    params(PageQuery),
+    responses((status = OK, description = "The best players' first", body = Page<LiveMatch>)),
+)]
+pub(super) async fn list_live_matches(
+    State(league): State<League>,
+    Paged(paging): Paged,
+) -> ApiResult<Json<Page<LiveMatch>>> {
+    Ok(Json(league.store.live_matches(paging).await?))
 }

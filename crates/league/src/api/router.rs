@@ -59,6 +59,7 @@ pub(crate) fn routes() -> OpenApiRouter<League> {
         .routes(routes!(results::get_leaderboard))
         .routes(routes!(results::list_matches))
         .routes(routes!(results::get_match))
+        .routes(routes!(results::list_live_matches))
         .routes(routes!(replays::share_replay, replays::list_shares))
         .routes(routes!(replays::get_replay, replays::delete_share))
 }

@@ -12,12 +12,15 @@ mod error;
 mod history;
 mod leaderboards;
 mod listing;
+mod live_matches;
 mod location;
 mod matches;
 mod moderation;
+mod nodes;
 mod paging;
 mod players;
 mod profiles;
+mod queue;
 mod replays;
 mod rows;
 mod runs;
@@ -36,4 +39,9 @@ pub use self::{
     players::{Account, PlayerId},
     replays::{MAX_SHARED_BYTES, MAX_SHARES, ReplayKind, StoredReplay},
     runs::{FinishedRun, RunRecord, StoredRun},
+};
+pub(crate) use self::{
+    live_matches::{Orphan, Progress, Venue},
+    nodes::NODE_LIFE_SECONDS,
+    queue::Candidate,
 };
