@@ -128,9 +128,8 @@ CREATE TABLE replays (
     size BIGINT NOT NULL,
     -- SHA-256 of its bytes.
     hash BYTEA NOT NULL,
-    -- JSON; see summary.rs.
-    summary TEXT,
     bytes BYTEA NOT NULL
 );
 CREATE INDEX replays_by_owner ON replays (owner, kind, date, id) WHERE owner IS NOT NULL;
 CREATE INDEX replays_by_hash ON replays (hash);
+CREATE INDEX shares_by_size ON replays (size) WHERE kind = 'share';

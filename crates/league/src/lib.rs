@@ -20,7 +20,6 @@ pub mod ratings;
 mod server;
 mod status;
 pub mod store;
-pub mod summary;
 mod uploads;
 mod web;
 

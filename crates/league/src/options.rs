@@ -14,6 +14,7 @@ const DEFAULT_PORT: u16 = 3537;
 const DEFAULT_LISTEN: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::UNSPECIFIED), DEFAULT_PORT);
 const DEFAULT_NAME: &str = "Twinwell League";
 const DEFAULT_GRACE_SECONDS: f64 = 60.0;
+const DEFAULT_MAX_SHARED_MIB: u32 = 4096;
 const MAX_NAME_CHARACTERS: usize = 60;
 
 #[derive(Clone, clap::Args)]
@@ -44,6 +45,10 @@ pub struct Options {
     #[arg(long = "grace", env = "TWINWELL_LEAGUE_GRACE", value_name = "SECONDS")]
     #[arg(default_value_t = DEFAULT_GRACE_SECONDS, value_parser = grace_seconds)]
     pub grace_seconds: f64,
+    /// Refuse to share more replays once all players' together take this many MiB
+    #[arg(long, env = "TWINWELL_LEAGUE_MAX_SHARED_MIB", value_name = "N")]
+    #[arg(default_value_t = DEFAULT_MAX_SHARED_MIB)]
+    pub max_shared_mib: u32,
     /// Believe the X-Forwarded-For header of the proxy at this address; may be repeated
     #[arg(long = "trusted-proxy", env = "TWINWELL_LEAGUE_TRUSTED_PROXY")]
     #[arg(value_name = "IP", value_delimiter = ',')]
@@ -78,6 +83,7 @@ impl Default for Options {
             web: None,
             allow_bots: false,
             grace_seconds: DEFAULT_GRACE_SECONDS,
+            max_shared_mib: DEFAULT_MAX_SHARED_MIB,
             trusted_proxies: Vec::new(),
             max_connections: DEFAULT_MAX_CONNECTIONS,
             max_per_address: None,

@@ -10,8 +10,6 @@ use twinwell_core::Simulation;
 use twinwell_replay::{Replay, signing::Signatures};
 use twinwell_sim::Game;
 
-use crate::summary::ReplaySummary;
-
 pub(crate) const MAX_UPLOAD_BYTES: usize = 4 << 20;
 const MAX_HOURS: u32 = 12;
 const MAX_FRAMES: u32 = MAX_HOURS * 60 * 60 * Game::FRAMES_PER_SECOND;
@@ -41,7 +39,7 @@ impl UploadChecker {
         }
     }
 
-    pub(crate) async fn check(&self, file: Bytes) -> Result<ReplaySummary, UploadError> {
+    pub(crate) async fn check(&self, file: Bytes) -> Result<(), UploadError> {
         let _place = self.places.try_acquire().map_err(|_| UploadError::Busy)?;
         let turn = self.turn.clone().acquire_owned().await;
         let checking = tokio::task::spawn_blocking(move || {
@@ -53,14 +51,14 @@ impl UploadChecker {
     }
 }
 
-fn check(file: &[u8]) -> Result<ReplaySummary, UploadError> {
+fn check(file: &[u8]) -> Result<(), UploadError> {
     let replay = Replay::<Game>::from_bytes(file).map_err(bad)?;
     if replay.frames() > MAX_FRAMES {
         return Err(UploadError::TooLong);
     }
     replay.verify().map_err(bad)?;
     Signatures::read(&replay).map_err(bad)?;
-    Ok(ReplaySummary::of(&replay))
+    Ok(())
 }
 
 fn bad(reason: impl ToString) -> UploadError {

@@ -12,6 +12,7 @@ use axum::{
     },
     response::IntoResponse,
 };
+use futures_util::StreamExt;
 use tokio::time::timeout;
 use twinwell_league_api::http::{Page, Shared};
 use twinwell_relay::Caller;
@@ -20,9 +21,16 @@ use super::{
     error::{ApiError, ApiResult},
     extract::{PageQuery, Paged, SignedIn},
 };
-use crate::{league::League, store::ReplayKind, uploads::MAX_UPLOAD_BYTES};
+use crate::{
+    league::League,
+    store::{Account, ReplayKind},
+    uploads::MAX_UPLOAD_BYTES,
+};
 
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(30);
+/// As large as a replay file can be.
+const MAX_DISCARDED_BYTES: usize = 16 << 20;
 
 /// The bytes of a replay file.
 #[derive(utoipa::ToSchema)]
@@ -41,15 +49,19 @@ struct ReplayFile(Vec<u8>);
 pub(super) async fn share_replay(
     State(league): State<League>,
     Extension(caller): Extension<Caller>,
-    SignedIn(account): SignedIn,
+    signed_in: ApiResult<SignedIn>,
     body: Body,
 ) -> ApiResult<Json<Shared>> {
-    let limits = &league.rate_limits;
-    limits.uploads_by_player.count(account.id)?;
-    limits.uploads_by_address.count_caller(&caller)?;
+    let account = match admit_upload(&league, &caller, signed_in, body.size_hint().lower()).await {
+        Ok(account) => account,
+        Err(refusal) => {
+            tokio::spawn(timeout(DISCARD_TIMEOUT, discard(body)));
+            return Err(refusal);
+        }
+    };
     let file = read_upload(body).await?;
-    let summary = league.uploads.check(file.clone()).await?;
-    Ok(Json(league.store.share(account.id, &file, &summary).await?))
+    league.uploads.check(file.clone()).await?;
+    Ok(Json(league.store.share(account.id, &file).await?))
 }
 
 /// The replays that you have shared
@@ -114,15 +126,50 @@ pub(super) async fn delete_share(
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn read_upload(body: Body) -> ApiResult<Bytes> {
-    let too_large = || {
-        let mebibytes = MAX_UPLOAD_BYTES >> 20;
-        let message = format!("a shared replay can be at most {mebibytes} MiB");
-        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
-    };
-    if body.size_hint().lower() > MAX_UPLOAD_BYTES as u64 {
+/// Refuses what it can before any of the file is read.
+async fn admit_upload(
+    league: &League,
+    caller: &Caller,
+    signed_in: ApiResult<SignedIn>,
+    declared_bytes: u64,
+) -> ApiResult<Account> {
+    let SignedIn(account) = signed_in?;
+    league.rate_limits.uploads_by_player.count(account.id)?;
+    league.rate_limits.uploads_by_address.count_caller(caller)?;
+    if declared_bytes > MAX_UPLOAD_BYTES as u64 {
         return Err(too_large());
     }
+    // Keys are free, so a quota for each player would not keep the disk from filling.
+    if league.store.shared_bytes().await? >= u64::from(league.options.max_shared_mib) << 20 {
+        let message = "the league has no room for more shared replays; its operator can raise \
+                       --max-shared-mib";
+        return Err(ApiError::new(
+            StatusCode::INSUFFICIENT_STORAGE,
+            "league_full",
+            message,
+        ));
+    }
+    Ok(account)
+}
+
+/// Closing with bytes unread would reset the connection, and the client would never learn why.
+async fn discard(body: Body) {
+    let mut chunks = body.into_data_stream();
+    let mut discarded = 0;
+    while discarded <= MAX_DISCARDED_BYTES
+        && let Some(Ok(chunk)) = chunks.next().await
+    {
+        discarded += chunk.len();
+    }
+}
+
+fn too_large() -> ApiError {
+    let mebibytes = MAX_UPLOAD_BYTES >> 20;
+    let message = format!("a shared replay can be at most {mebibytes} MiB");
+    ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+}
+
+async fn read_upload(body: Body) -> ApiResult<Bytes> {
     match timeout(UPLOAD_TIMEOUT, body::to_bytes(body, MAX_UPLOAD_BYTES)).await {
         Ok(Ok(file)) => Ok(file),
         // Or the connection broke, and nobody reads the answer.

@@ -19,7 +19,9 @@ const POSTGRES_CONNECTIONS: u32 = 10;
 /// How long a query waits for a connection before it fails.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(15);
 /// `FULL` has a commit wait for the disk, so that not even a power cut loses one.
-const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 15000; PRAGMA synchronous = FULL";
+/// `secure_delete` keeps a deleted player's data from lingering in the file's free space.
+const SQLITE_SETTINGS: &str =
+    "PRAGMA busy_timeout = 15000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
 /// A node that hangs, or whose machine is gone, must not keep its locks from the others.
 const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '10s'";
 /// Any number that no other program on the database locks.

@@ -12,10 +12,7 @@ use super::{
     replays::{NewReplay, ReplayKind},
     rows::Columns,
 };
-use crate::{
-    ratings::{Meetings, Rating, rate},
-    summary::ReplaySummary,
-};
+use crate::ratings::{Meetings, Rating, rate};
 
 /// Each array has one item for each seat.
 #[derive(Clone, Debug)]
@@ -43,7 +40,6 @@ impl Store {
         if duel.players[0] == duel.players[1] || duel.winner.is_some_and(|seat| seat > 1) {
             return Err(Error::Invalid("a duel has two players, and one may win"));
         }
-        let summary = ReplaySummary::of_file(duel.replay.clone()).await;
 
         let mut transaction = self.begin_exclusive().await?;
         if let Some(stored) = match_by_id(&mut transaction, &duel.id).await? {
@@ -55,7 +51,6 @@ impl Store {
             kind: ReplayKind::Match,
             owner: None,
             date: duel.date,
-            summary: summary.as_ref(),
             bytes: &duel.replay,
         };
         replay.insert(&mut transaction).await?;

@@ -150,8 +150,6 @@ pub(super) async fn register(
     .await?;
     // A deleted player's key is kept only if it was banned.
     let id = id.ok_or(Error::Banned)?;
-
-    // Every player with a key and no ban has a name, once this commits.
     write_name(connection, id, name).await?;
     Ok(Account::from_row(&player_row(connection, id).await?)?)
 }

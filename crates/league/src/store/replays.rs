@@ -14,7 +14,6 @@ use super::{
 use crate::{
     clock::{self, rfc_3339},
     ids,
-    summary::ReplaySummary,
 };
 
 /// What one player may have shared at a time.
@@ -48,8 +47,6 @@ pub struct StoredReplay {
     pub owner_name: Option<String>,
     pub date: i64,
     pub size: u64,
-    /// `None` if the league could not read the file.
-    pub summary: Option<ReplaySummary>,
 }
 
 pub(super) struct NewReplay<'a> {
@@ -57,7 +54,6 @@ pub(super) struct NewReplay<'a> {
     pub(super) kind: ReplayKind,
     pub(super) owner: Option<PlayerId>,
     pub(super) date: i64,
-    pub(super) summary: Option<&'a ReplaySummary>,
     pub(super) bytes: &'a [u8],
 }
 
@@ -67,10 +63,9 @@ impl NewReplay<'_> {
         if self.bytes.is_empty() {
             return Ok(());
         }
-        let summary = self.summary.map(|it| serde_json::json!(it).to_string());
         sqlx::query(
-            "INSERT INTO replays (id, kind, owner, date, size, hash, summary, bytes)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+            "INSERT INTO replays (id, kind, owner, date, size, hash, bytes)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(self.id)
         .bind(self.kind.to_text())
@@ -78,7 +73,6 @@ impl NewReplay<'_> {
         .bind(self.date)
         .bind(self.bytes.len() as i64)
         .bind(Sha256::digest(self.bytes).to_vec())
-        .bind(summary)
         .bind(self.bytes)
         .execute(connection)
         .await?;
@@ -92,7 +86,7 @@ impl Store {
             return Ok(None);
         }
         let row = sqlx::query(
-            "SELECT replays.id, kind, owner, name, date, size, summary
+            "SELECT replays.id, kind, owner, name, date, size
              FROM replays LEFT JOIN players ON players.id = owner WHERE replays.id = $1",
         )
         .bind(id)
@@ -111,12 +105,7 @@ impl Store {
 
     /// Stores a replay that has been checked. The same file from the same owner keeps its first id,
     /// and so does the file of a ranked match or run.
-    pub async fn share(
-        &self,
-        owner: PlayerId,
-        bytes: &[u8],
-        summary: &ReplaySummary,
-    ) -> Result<Shared> {
+    pub async fn share(&self, owner: PlayerId, bytes: &[u8]) -> Result<Shared> {
         let hash = Sha256::digest(bytes).to_vec();
         let mut transaction = self.begin_exclusive().await?;
         if !is_active(&player_row(&mut transaction, owner).await?)? {
@@ -141,13 +130,20 @@ impl Store {
             kind: ReplayKind::Share,
             owner: Some(owner),
             date,
-            summary: Some(summary),
             bytes,
         };
         replay.insert(&mut transaction).await?;
         transaction.commit().await?;
         let date = rfc_3339(date);
         Ok(Shared { id, date })
+    }
+
+    /// The size of all players' shares together.
+    pub async fn shared_bytes(&self) -> Result<u64> {
+        let query = sqlx::query(
+            "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) AS size FROM replays WHERE kind = 'share'",
+        );
+        Ok(query.fetch_one(self.pool()).await?.number("size")?)
     }
 
     /// Newest first.
@@ -206,7 +202,6 @@ fn read_replay(row: &AnyRow) -> sqlx::Result<StoredReplay> {
     let kind: String = row.try_get("kind")?;
     let kinds = [ReplayKind::Match, ReplayKind::Run, ReplayKind::Share];
     let kind = kinds.into_iter().find(|known| known.to_text() == kind);
-    let summary: Option<String> = row.try_get("summary")?;
     Ok(StoredReplay {
         id: row.try_get("id")?,
         kind: kind.ok_or_else(|| corrupt("kind"))?,
@@ -214,6 +209,5 @@ fn read_replay(row: &AnyRow) -> sqlx::Result<StoredReplay> {
         owner_name: row.try_get("name")?,
         date: row.number("date")?,
         size: row.number("size")?,
-        summary: summary.and_then(|json| serde_json::from_str(&json).ok()),
     })
 }

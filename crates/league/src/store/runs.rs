@@ -11,7 +11,7 @@ use super::{
     replays::{NewReplay, ReplayKind},
     rows::{Columns, corrupt},
 };
-use crate::{clock::rfc_3339, ids, summary::ReplaySummary};
+use crate::{clock::rfc_3339, ids};
 
 #[derive(Clone, Debug)]
 pub struct FinishedRun {
@@ -51,7 +51,6 @@ impl Store {
     /// A second call with the same id stores nothing more.
     pub async fn finish_run(&self, run: FinishedRun) -> Result<RunRecord> {
         let mode = mode_to_text(run.mode)?;
-        let summary = ReplaySummary::of_file(run.replay.clone()).await;
 
         let mut transaction = self.begin_exclusive().await?;
         if is_deleted(&player_row(&mut transaction, run.player).await?)? {
@@ -63,7 +62,6 @@ impl Store {
                 kind: ReplayKind::Run,
                 owner: Some(run.player),
                 date: run.date,
-                summary: summary.as_ref(),
                 bytes: &run.replay,
             };
             replay.insert(&mut transaction).await?;

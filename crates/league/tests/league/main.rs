@@ -5,4 +5,10 @@
 
 mod common;
 
+mod api;
+mod ladder;
+mod operator;
+mod results;
 mod serving;
+mod shares;
+mod sign_in;

@@ -5,7 +5,7 @@ use std::{ops::Deref, time::Duration};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 use twinwell_league::ids::random_bytes;
-use twinwell_league_api::http::{Challenge, Player, Problem, Session, SignIn};
+use twinwell_league_api::http::{Challenge, Page, Player, Problem, Session, SignIn, Standing};
 use twinwell_replay::signing::SecretKey;
 use ureq::http::{HeaderMap, Request};
 
@@ -98,6 +98,30 @@ impl Client {
 
     pub(crate) fn player(&self, name: &str) -> Player {
         self.get(&format!("/api/players/{}", encoded(name))).json()
+    }
+
+    /// A whole list, read in pages of this size.
+    pub(crate) fn all<T: DeserializeOwned>(&self, path: &str, limit: usize) -> Vec<T> {
+        let mut items = Vec::new();
+        let mut query = format!("limit={limit}");
+        loop {
+            let page: Page<T> = self.get(&format!("{path}?{query}")).json();
+            assert!(page.items.len() <= limit);
+            items.extend(page.items);
+            match page.next {
+                Some(next) => query = format!("limit={limit}&after={next}"),
+                None => return items,
+            }
+        }
+    }
+
+    /// The names on a leaderboard, whose ranks must count up from 1.
+    pub(crate) fn board(&self, board: &str) -> Vec<String> {
+        let standings: Vec<Standing> = self.all(&format!("/api/leaderboards/{board}"), 3);
+        for (index, standing) in standings.iter().enumerate() {
+            assert_eq!(standing.rank as usize, index + 1);
+        }
+        standings.into_iter().map(|it| it.name).collect()
     }
 
     pub(crate) fn challenge(&self) -> Challenge {

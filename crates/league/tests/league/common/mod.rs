@@ -8,7 +8,7 @@ pub(crate) mod samples;
 
 pub(crate) use self::{
     database::Database,
-    http::{Client, SignedIn, encoded, new_key},
+    http::{Answer, Client, SignedIn, encoded, new_key},
     node::Node,
     process::{Process, command},
 };

@@ -32,6 +32,14 @@ impl Node {
         Self::on(&Database::new(), options)
     }
 
+    /// A league behind a proxy, so that `X-Forwarded-For` can say whose request it is.
+    pub(crate) fn behind_proxy() -> Self {
+        Self::with(Options {
+            trusted_proxies: vec!["127.0.0.1".parse().unwrap()],
+            ..Options::default()
+        })
+    }
+
     /// It listens on a free loopback port, whatever the options say.
     pub(crate) fn on(database: &Database, mut options: Options) -> Self {
         options.listen = "127.0.0.1:0".parse().unwrap();
@@ -57,6 +65,17 @@ impl Node {
 
     pub(crate) fn block_on<T>(&self, future: impl Future<Output = T>) -> T {
         self.runtime.block_on(future)
+    }
+
+    /// Runs a statement, to make a state that would take long to reach.
+    pub(crate) fn execute(&self, statement: &'static str) {
+        let query = sqlx::query(statement).execute(self.store().pool());
+        self.block_on(query).unwrap();
+    }
+
+    pub(crate) fn count(&self, statement: &'static str) -> i64 {
+        let query = sqlx::query_scalar(statement).fetch_one(self.store().pool());
+        self.block_on(query).unwrap()
     }
 
     /// Adds a player straight to the store.
