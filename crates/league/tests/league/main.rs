@@ -6,8 +6,12 @@
 mod common;
 
 mod api;
+mod cheating;
+mod crashes;
 mod ladder;
 mod operator;
+mod ranked_duels;
+mod ranked_runs;
 mod results;
 mod serving;
 mod shares;

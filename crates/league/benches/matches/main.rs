@@ -1,0 +1,28 @@
+//! A load generator: how much delay a league adds to live ranked matches, on one core.
+//!
+//! The real server has one core, and all the players share another. They are the game's own client,
+//! with bots at the keys, so the server pairs, checks, plays, signs and saves as it really would.
+//! Its peer is the relay in the same process, which passes as many packets on without reading them.
+//!
+//! A delay runs from just before a player's frame until its opponent has read the tick. So it includes
+//! the players' own work and waiting, and the server adds less than that.
+//!
+//! A number on the command line replaces the count of matches.
+
+#[cfg(target_os = "linux")]
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/league/common/mod.rs"]
+mod common;
+#[cfg(target_os = "linux")]
+mod load;
+#[cfg(target_os = "linux")]
+mod network;
+
+fn main() {
+    #[cfg(target_os = "linux")]
+    if std::thread::available_parallelism().is_ok_and(|cores| cores.get() >= 2) {
+        let matches = std::env::args().find_map(|word| word.parse().ok());
+        return load::run(matches.unwrap_or(300));
+    }
+    println!("This benchmark needs Linux, and two cores.");
+}
