@@ -37,6 +37,7 @@ jobs:
             replays.html
             verify-failures
       - run: cargo test --locked --no-fail-fast
+      - run: cargo test --locked -p twinwell-league
       - run: cargo test --locked -p twinwell-bevy -p floe --no-default-features
 
   lint:
