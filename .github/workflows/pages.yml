@@ -24,6 +24,8 @@ jobs:
           targets: wasm32-unknown-unknown
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask web
+        env:
+          TWINWELL_LEAGUE_URL: ${{ vars.LEAGUE_URL }}
       - run: .github/notices.sh twinwell-web wasm32-unknown-unknown >target/web/THIRD-PARTY-NOTICES.txt
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -58,6 +58,8 @@ jobs:
     timeout-minutes: 60
     env:
       TWINWELL_LINK_BASE: ${{ needs.prepare.outputs.link-base }}
+      # Set the repository's variable LEAGUE_URL, and new players start in that league.
+      TWINWELL_LEAGUE_URL: ${{ vars.LEAGUE_URL }}
       FOLDER: twinwell-${{ matrix.target }}
     steps:
       - uses: actions/checkout@v4

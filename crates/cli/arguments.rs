@@ -1,15 +1,16 @@
 //! The command line: the list of commands, and the examples that end each one's help.
 
-use std::{env, io, io::Write, process};
+use std::{env, ffi::OsString, io, io::Write, path::Path, process};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, error::ErrorKind};
 use twinwell_replay::tool::{DiffCommand, ShrinkCommand, VerifyCommand};
 
 use crate::{
     commands::{
         arena, bot, bot_match, completions, demo, doctor, duel, export, fuzz, host, info, key,
-        perft, play, relay, run, seed, soak, spectate, watch,
+        perft, play, relay, run, seed, share, soak, spectate, watch,
     },
+    league::LeagueFlag,
     logging::Purpose,
     output::{is_printable, printable_lines},
 };
@@ -19,6 +20,7 @@ Examples:
   twinwell                                 open the game
   twinwell host                            wait for a friend on this network
   twinwell duel lunch --relay 10.0.0.5     join them
+  twinwell --league league.example.org     open it in a league, for ranked games
   twinwell verify replays                  check a folder of replays
   twinwell export game.twr --to gif        make an animation
 
@@ -30,6 +32,11 @@ Exit status: 0 done; 1 a check failed or a match could not be played; 2 bad usag
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) league: LeagueFlag,
+    /// A link or a replay file, given in a command's place.
+    #[arg(skip)]
+    pub(crate) to_open: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -39,11 +46,12 @@ pub(crate) enum Command {
     #[command(after_help = examples(&[
         "duel 7F3K-Q9ZD-2MXA-VN08 --name Ember",
         "duel lunch --relay 10.0.0.5 --headless --bot expert",
+        "duel --ranked --league league.example.org",
     ]))]
     Duel(duel::Duel),
     #[command(after_help = examples(&["host", "host lunch --first-to 5"]))]
     Host(host::Host),
-    #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA-VN08", "spectate lunch --relay 10.0.0.5"]))]
+    #[command(after_help = examples(&["spectate 7F3K-Q9ZD-2MXA-VN08", "spectate lunch --relay 10.0.0.5", "spectate https://league.example.org/live/k3x9q2mf"]))]
     Spectate(spectate::Spectate),
     #[command(after_help = examples(&["relay --listen 0.0.0.0:3536 --web target/web"]))]
     Relay(relay::ServeRelay),
@@ -67,6 +75,12 @@ pub(crate) enum Command {
         "export game.twr --to gif --frames 600..1200 --out clip.gif",
     ]))]
     Export(export::Export),
+    #[command(after_help = examples(&[
+        "share game.twr --frame 1200",
+        "share --list --league league.example.org",
+        "share --delete https://league.example.org/r/k3x9q2mf",
+    ]))]
+    Share(share::Share),
     #[command(after_help = examples(&[
         "verify game.twr",
         "verify game.twr --signed",
@@ -111,7 +125,7 @@ pub(crate) enum Command {
 impl Arguments {
     /// Reads this program's arguments. For a mistake or `--help`, it prints a message and exits.
     pub(crate) fn parse_or_exit() -> Self {
-        let error = match Self::try_parse() {
+        let error = match Self::try_parse_words(env::args_os().collect()) {
             Ok(arguments) => return arguments,
             Err(error) => error,
         };
@@ -124,6 +138,38 @@ impl Arguments {
         // There is nowhere to report a failure of standard error.
         let _ = write!(io::stderr(), "{message}");
         process::exit(error.exit_code())
+    }
+
+    /// As a positional argument, a link would cost clap's advice on a mistyped command.
+    fn try_parse_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let first = words.get(1).and_then(|word| word.to_str());
+        let to_open = first.filter(|word| can_be_opened(word)).map(String::from);
+        if to_open.is_some() {
+            words.remove(1);
+        }
+        let mut arguments = Self::try_parse_from(words)?;
+        let refuse = |problem| Err(Self::command().error(ErrorKind::ArgumentConflict, problem));
+        let own_flag = match &mut arguments.command {
+            None => {
+                return Ok(Self {
+                    to_open,
+                    ..arguments
+                });
+            }
+            Some(_) if to_open.is_some() => {
+                return refuse("give the link or file after the command");
+            }
+            Some(Command::Play(command)) => &mut command.league,
+            Some(Command::Duel(command)) => &mut command.league,
+            Some(Command::Spectate(command)) => &mut command.league,
+            Some(Command::Share(command)) => &mut command.league,
+            Some(_) if arguments.league.address.is_none() => return Ok(arguments),
+            Some(_) => return refuse("--league URL is for play, duel, spectate and share"),
+        };
+        if own_flag.address.is_none() {
+            own_flag.clone_from(&arguments.league);
+        }
+        Ok(arguments)
     }
 
     pub(crate) fn logging(&self) -> Purpose {
@@ -142,6 +188,13 @@ impl Arguments {
     }
 }
 
+fn can_be_opened(word: &str) -> bool {
+    let is_link = ["http://", "https://", "twinwell:"]
+        .iter()
+        .any(|start| word.starts_with(start));
+    is_link || (word.ends_with(".twr") && Path::new(word).is_file())
+}
+
 fn examples(commands: &[&str]) -> String {
     let mut text = String::from("Examples:");
     for command in commands {
@@ -153,8 +206,6 @@ fn examples(commands: &[&str]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

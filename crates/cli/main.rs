@@ -10,6 +10,7 @@ mod commands;
 mod export;
 mod failure;
 mod interrupt;
+mod league;
 mod logging;
 mod online;
 mod output;
@@ -20,6 +21,7 @@ mod window;
 
 use std::process::ExitCode;
 
+use twinwell_replay::Source;
 use twinwell_sim::Game;
 
 use crate::arguments::{Arguments, Command};
@@ -28,9 +30,10 @@ fn main() -> ExitCode {
     silence_wayland();
     let arguments = Arguments::parse_or_exit();
     logging::start(arguments.logging());
+    Source::download_with(league::download);
 
     let result = match arguments.command {
-        None => commands::title::run(),
+        None => commands::title::run(arguments.to_open, &arguments.league),
         Some(Command::Play(command)) => command.run(),
         Some(Command::Duel(command)) => command.run(),
         Some(Command::Host(command)) => command.run(),
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Some(Command::Watch(command)) => command.run(),
         Some(Command::Info(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
+        Some(Command::Share(command)) => command.run(),
         Some(Command::Run(command)) => command.run(),
         Some(Command::Match(command)) => command.run(),
         Some(Command::Arena(command)) => command.run(),

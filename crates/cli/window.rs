@@ -1,13 +1,20 @@
 //! Opening the window. Nothing else in this program uses the `app` crate.
 
+use std::path::PathBuf;
+
 use twinwell_app::{NoWindow, Start};
-use twinwell_launch::{Plan, RoomPlan};
+use twinwell_launch::{Plan, RankedPlan, RoomPlan};
+use twinwell_league_client::LiveLink;
 use twinwell_play::Replay;
 
 use crate::{
     failure::{Result, failed},
     interrupt,
+    league::LeagueFlag,
 };
+
+const VIEWER_ADVICE: &str = "`twinwell info` and `twinwell export` work without one";
+const ONLINE_ADVICE: &str = "add --headless to do without one";
 
 /// What came of opening the window.
 pub(crate) enum Window {
@@ -27,27 +34,39 @@ impl Window {
     }
 }
 
-pub(crate) fn show_title() -> Result<Window> {
-    open(Start::Title)
+pub(crate) fn show_title(league: &LeagueFlag) -> Result<Window> {
+    open(Start::Title, league)
 }
 
-pub(crate) fn play(plan: Plan) -> Result {
-    open(Start::Play(plan.into()))?.required("`twinwell match` plays without one")
+/// Opens any link, or a replay file.
+pub(crate) fn open_link(text: String, league: &LeagueFlag) -> Result {
+    open(Start::Open(text), league)?.required(VIEWER_ADVICE)
+}
+
+pub(crate) fn play(plan: Plan, league: &LeagueFlag) -> Result {
+    open(Start::Play(plan.into()), league)?.required("`twinwell match` plays without one")
 }
 
 /// With a `frame`, the viewer opens paused there.
 pub(crate) fn watch(replay: Replay, frame: Option<u32>) -> Result {
-    open(Start::Watch(replay.into(), frame))?
-        .required("`twinwell info` and `twinwell export` work without one")
+    open(Start::Watch(replay.into(), frame), &LeagueFlag::default())?.required(VIEWER_ADVICE)
 }
 
-pub(crate) fn enter_room(plan: RoomPlan) -> Result {
-    open(Start::Room(plan.into()))?.required("add --headless to do without one")
+pub(crate) fn enter_room(plan: RoomPlan, league: &LeagueFlag) -> Result {
+    open(Start::Room(plan.into()), league)?.required(ONLINE_ADVICE)
 }
 
-fn open(start: Start) -> Result<Window> {
+pub(crate) fn enter_ranked(plan: RankedPlan, league: &LeagueFlag) -> Result {
+    open(Start::Ranked(plan.into()), league)?.required(ONLINE_ADVICE)
+}
+
+pub(crate) fn watch_live(link: LiveLink, file: Option<PathBuf>, league: &LeagueFlag) -> Result {
+    open(Start::Live(link, file), league)?.required(ONLINE_ADVICE)
+}
+
+fn open(start: Start, league: &LeagueFlag) -> Result<Window> {
     interrupt::catch();
-    match twinwell_app::run(start, &interrupt::REQUESTED) {
+    match twinwell_app::run(start, league.address.clone(), &interrupt::REQUESTED) {
         Ok(()) => Ok(Window::Closed),
         Err(error) if error.is::<NoWindow>() => Ok(Window::Unavailable(error.to_string())),
         Err(error) => Err(error.into()),

@@ -83,6 +83,8 @@ fn time_frames(
     let platform = Platform {
         storage: Arc::new(Disk::in_folder(home.path())),
         connect: Box::new(twinwell_launch::Entry::connect),
+        league_network: Box::new(twinwell_launch::league_network),
+        league: None,
         speaker: Speaker::silent(),
         clipboard: Box::new(NoClipboard),
         file_picker: None,

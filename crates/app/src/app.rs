@@ -3,11 +3,12 @@
 //! Updating and drawing are separate calls, so that a game keeps its pace however slow the display
 //! is, and an online match runs on while the window is hidden.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use egui::{Context, Event, OutputCommand, PlatformOutput, RawInput};
 use twinwell_input::Key;
-use twinwell_launch::{Plan, RoomPlan};
+use twinwell_launch::{Plan, RankedPlan, RoomPlan};
+use twinwell_league_client::LiveLink;
 use twinwell_play::{Online, Replay};
 use twinwell_render::{Picture, theme};
 use twinwell_settings::{Button, Control, PadButton};
@@ -17,7 +18,7 @@ use crate::{
     controls::{ButtonEvent, DeviceButton, HeldButtons, KeyMap, Meaning},
     opening::{self, Openable},
     platform::Platform,
-    route::{Navigation, Route},
+    route::{LeagueRoute, Navigation, Route},
     router,
     screen::{Closing, Screen},
     screens::Title,
@@ -30,6 +31,11 @@ pub enum Start {
     Title,
     Play(Box<Plan>),
     Room(Box<RoomPlan>),
+    Ranked(Box<RankedPlan>),
+    /// A league's match, and where to save it.
+    Live(LiveLink, Option<PathBuf>),
+    /// Whatever this is a link to, or the file that it names.
+    Open(String),
     /// Paused at a frame, if one is given.
     Watch(Box<Replay>, Option<u32>),
 }
@@ -62,6 +68,12 @@ impl App {
             Start::Title => return app,
             Start::Play(plan) => Route::Play(plan),
             Start::Room(plan) => Route::Room(plan),
+            Start::Ranked(plan) => Route::League(LeagueRoute::Duel(plan)),
+            Start::Live(link, file) => Route::League(LeagueRoute::Live(link, file)),
+            Start::Open(text) => {
+                app.open(Openable::Text(text));
+                return app;
+            }
             Start::Watch(replay, frame) => Route::watch(*replay, frame),
         };
         app.navigate(Navigation::Push(route));
@@ -287,6 +299,7 @@ impl App {
     fn push(&mut self, screen: Box<dyn Screen>) {
         if let Some(covered) = self.stack.last_mut() {
             covered.on_focus_lost();
+            covered.on_covered();
         }
         self.stack.push(screen);
         self.on_screen_changed();

@@ -28,7 +28,7 @@ mod ui;
 pub use app::{App, Start};
 pub use controls::ButtonEvent;
 pub use opening::Openable;
-pub use platform::{Clipboard, FilePicker, Page, Platform};
+pub use platform::{Clipboard, FilePicker, OpenNetwork, Page, PageServer, Platform};
 #[cfg(target_family = "wasm")]
 pub use shell::run_in_page;
 #[cfg(not(target_family = "wasm"))]

@@ -1,16 +1,20 @@
-//! Opening what the player brings: a replay, a link to a room or a seed, or a fumen.
+//! Opening what the player brings: a replay, a link to a room, a seed or a league, or a fumen.
 
 use std::{fmt::Display, path::Path};
 
 use twinwell_formats::fumen;
 use twinwell_launch::{Link, Plan, RoomPlan};
+use twinwell_league_client::LeagueLink;
 use twinwell_play::Replay;
 use twinwell_replay::{Error, Opened, Source};
 use twinwell_sim::Game;
 use twinwell_storage::PlayerKey;
 use twinwell_text::{printable, printable_path};
 
-use crate::{route::Route, services::Services};
+use crate::{
+    route::{LeagueRoute, Route},
+    services::Services,
+};
 
 /// A longer name is cut in messages, so that the cause still shows.
 const MAX_NAME_CHARACTERS: usize = 80;
@@ -67,6 +71,12 @@ fn route_to_text(text: &str, services: &mut Services) -> Option<Route> {
             plan.setup = setup;
             return Some(Route::play(plan));
         }
+        // Mail may have wrapped a long link in a plain address of its own.
+        if !twinwell_replay::is_link(text)
+            && let Some(link) = LeagueLink::find(text)
+        {
+            return Some(Route::League(route_into_league(link, services)));
+        }
     }
     route_to(Openable::Replay(Source::of(text)), services)
 }
@@ -85,8 +95,23 @@ fn route_to_link(link: Link, services: &mut Services) -> Option<Route> {
     }
 }
 
+fn route_into_league(link: LeagueLink, services: &Services) -> LeagueRoute {
+    match link {
+        LeagueLink::Join(address) if services.joined_league().as_ref() == Some(&address) => {
+            LeagueRoute::Home
+        }
+        LeagueLink::Join(address) => LeagueRoute::Join(Some(address)),
+        LeagueLink::Replay(link) => LeagueRoute::Replay(link),
+        LeagueLink::Live(link) => LeagueRoute::Live(link, None),
+    }
+}
+
 fn open_source(source: &Source, services: &mut Services) -> Option<Opened<Game>> {
     match source {
+        // `Source::open` could wait for a download, which would freeze the window.
+        Source::Link(text) if !twinwell_replay::is_link(text) => {
+            or_warn(Err(Error::BadLink), &source.to_string(), services)
+        }
         Source::Link(_) => or_warn(source.open(), &source.to_string(), services),
         Source::File(path) => open_file(path, services),
         // Waiting for standard input would freeze the window.

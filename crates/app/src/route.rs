@@ -3,7 +3,9 @@
 
 use std::{path::PathBuf, rc::Rc};
 
-use twinwell_launch::{Plan, RoomPlan};
+use twinwell_launch::{Plan, RankedPlan, RoomPlan};
+use twinwell_league_api::http::Shared;
+use twinwell_league_client::{LeagueAddress, LiveLink, ShortLink};
 use twinwell_play::Replay;
 use twinwell_sim::Mode;
 
@@ -39,6 +41,7 @@ pub(crate) enum Route {
     /// The test of the connection.
     Doctor,
     Room(Box<RoomPlan>),
+    League(LeagueRoute),
     Library,
     Viewer {
         replay: Rc<Replay>,
@@ -52,7 +55,31 @@ pub(crate) enum Route {
     PlayerKey,
 }
 
+pub(crate) enum LeagueRoute {
+    /// With an address, it asks whether to join that league.
+    Join(Option<LeagueAddress>),
+    /// The joined league's menu.
+    Home,
+    Duel(Box<RankedPlan>),
+    Ladder,
+    /// A player's, by their name.
+    Profile(String),
+    BlockedPlayers,
+    LiveMatches,
+    /// With a file, the match is saved there.
+    Live(LiveLink, Option<PathBuf>),
+    Replay(ShortLink),
+    /// Makes a short link, which may point at a frame.
+    Share(Rc<Replay>, Option<u32>),
+    OwnLinks,
+    OwnLink(Shared),
+}
+
 impl Route {
+    pub(crate) fn share(replay: Rc<Replay>, frame: Option<u32>) -> Self {
+        Self::League(LeagueRoute::Share(replay, frame))
+    }
+
     pub(crate) fn play(plan: Plan) -> Self {
         Self::Play(Box::new(plan))
     }

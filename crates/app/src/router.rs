@@ -4,11 +4,13 @@ use twinwell_launch::RoomPlan;
 use twinwell_play::Online;
 
 use crate::{
-    route::Route,
+    route::{LeagueRoute, Route},
     screen::Screen,
     screens::{
-        DoctorScreen, HandlingScreen, KeysScreen, Library, LocalGame, NameQuestion, NewGame,
-        OnlineDuel, OnlineMenu, PlayerKeyScreen, SettingsMenu, Spectating, Viewer,
+        BlockedPlayers, DoctorScreen, Download, HandlingScreen, JoinLeague, KeysScreen, Ladder,
+        LeagueHome, Library, LiveMatches, LocalGame, NameQuestion, NewGame, OnlineDuel, OnlineMenu,
+        OwnLinks, PlayerKeyScreen, Profile, RankedDuel, SettingsMenu, ShareCard, Spectating,
+        Viewer, WatchLive,
     },
     services::Services,
 };
@@ -23,12 +25,30 @@ pub(crate) fn build(route: Route, services: &mut Services) -> Option<Box<dyn Scr
         Route::OnlineMenu => Box::new(OnlineMenu::new(services)),
         Route::Doctor => Box::new(DoctorScreen::start(services)?),
         Route::Room(plan) => enter_room(*plan, services)?,
+        Route::League(route) => league_screen(route, services)?,
         Route::Library => Box::new(Library::new(services)),
         Route::Viewer { replay, paused_at } => Box::new(Viewer::new(replay, paused_at, services)),
         Route::Settings => Box::new(SettingsMenu::default()),
         Route::Handling => Box::new(HandlingScreen::new(services)?),
         Route::Keys => Box::new(KeysScreen::default()),
         Route::PlayerKey => Box::new(PlayerKeyScreen::new(services)),
+    })
+}
+
+fn league_screen(route: LeagueRoute, services: &mut Services) -> Option<Box<dyn Screen>> {
+    Some(match route {
+        LeagueRoute::Join(invitation) => Box::new(JoinLeague::new(invitation, services)),
+        LeagueRoute::Home => Box::new(LeagueHome::new(services)?),
+        LeagueRoute::Duel(plan) => Box::new(RankedDuel::new(*plan, services)?),
+        LeagueRoute::Ladder => Box::new(Ladder::new(services.league()?)),
+        LeagueRoute::Profile(name) => Box::new(Profile::new(services.account()?, name)),
+        LeagueRoute::BlockedPlayers => Box::new(BlockedPlayers::new(services.account()?)),
+        LeagueRoute::LiveMatches => Box::new(LiveMatches::new(services.league()?, services.now)),
+        LeagueRoute::Live(link, file) => Box::new(WatchLive::new(link, file, services)?),
+        LeagueRoute::Replay(link) => Box::new(Download::start(link, services)?),
+        LeagueRoute::Share(replay, frame) => Box::new(ShareCard::upload(replay, frame, services)?),
+        LeagueRoute::OwnLinks => Box::new(OwnLinks::new(services.account()?)),
+        LeagueRoute::OwnLink(shared) => Box::new(ShareCard::existing(services.account()?, shared)),
     })
 }
 

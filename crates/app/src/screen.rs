@@ -44,6 +44,9 @@ pub(crate) trait Screen {
     /// The window has lost the focus, or another screen has opened over this one.
     fn on_focus_lost(&mut self) {}
 
+    /// Another screen has opened over this one. The next picture of this one is after its return.
+    fn on_covered(&mut self) {}
+
     /// Whether a dropped file or a link may open over this screen.
     fn can_be_covered(&mut self) -> bool {
         self.keyboards().is_empty()

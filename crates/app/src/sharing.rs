@@ -1,11 +1,13 @@
 //! Passing rooms, seeds and replays on to other people: by the clipboard, or as a download.
 
+use std::rc::Rc;
+
 use twinwell_launch::{CODE_BASE, Link, RoomLink};
 use twinwell_play::Replay;
 use twinwell_sim::Mode;
 use twinwell_storage::file_stem;
 
-use crate::services::Services;
+use crate::{route::Route, services::Services};
 
 const COPIED_A_CODE: &str = "Copied a code, to paste on Twinwell's title screen. For links that \
     open in a browser, set link_base in settings.toml to where the browser version is hosted";
@@ -50,6 +52,19 @@ pub(crate) fn copy_room_link(room: &RoomLink, invitee: Invitee, services: &mut S
 pub(crate) fn copy_seed_link(seed: u32, mode: Mode, services: &mut Services) {
     let link = Link::Seed { seed, mode };
     copy_link(link.to_text(base(services)), "Seed link", services);
+}
+
+/// The card that makes a short link. With no league, this copies a long link instead.
+pub(crate) fn share(
+    replay: Rc<Replay>,
+    frame: Option<u32>,
+    services: &mut Services,
+) -> Option<Route> {
+    if services.joined_league().is_some() {
+        return Some(Route::share(replay, frame));
+    }
+    copy_replay_link(&replay, frame, services);
+    None
 }
 
 /// With a frame, the link opens paused there.

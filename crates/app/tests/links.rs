@@ -19,7 +19,7 @@ const DUEL: &[u8] = include_bytes!("../../../replays/v1/duel.twr");
 fn page() -> Option<Page> {
     Some(Page {
         address: "http://page.example/a/".into(),
-        is_on_relay: false,
+        server: twinwell_app::PageServer::Other,
     })
 }
 

@@ -4,6 +4,7 @@
 //! folder instead, to be looked at.
 
 mod common;
+mod fake_league;
 
 use std::{
     env, fs,
@@ -17,6 +18,7 @@ use common::{
     rooms::{crash, enter, home_of, quick_plan, wait, window},
 };
 use egui::{Event, Key};
+use fake_league::{ADDRESS, FakeLeague};
 use twinwell_app::Start;
 use twinwell_launch::RoomPlan;
 use twinwell_netplay::Detail;
@@ -390,6 +392,58 @@ fn spectating(screenshots: &mut Screenshots) {
     screenshots.take("players-left", &mut spectator);
 }
 
+fn league_menus(screenshots: &mut Screenshots) {
+    let league = FakeLeague::default();
+    let mut guest = screenshots.film(league.window(home_of(""), Start::Open(ADDRESS.into()), None));
+    screenshots.take("league-join", &mut guest);
+
+    let mut player = screenshots.film(league.member("Ember"));
+    league.choose(&mut player, "Ranked");
+    fake_league::add_a_season(&mut league.records());
+    league.choose(&mut player, "Ladder");
+    screenshots.take("league-ladder", &mut player);
+    player.menu_key(Key::ArrowRight);
+    league.settle(&mut player);
+    screenshots.take("league-sprints", &mut player);
+    league.choose(&mut player, "Back");
+    screenshots.take("league", &mut player);
+    league.choose(&mut player, "Live matches");
+    screenshots.take("league-live", &mut player);
+    league.choose(&mut player, "Back");
+    league.choose(&mut player, "Your profile");
+    screenshots.take("league-profile", &mut player);
+    player.choose("Change your name");
+    player.draw();
+    player.app.menu_event(Event::Text("Tide".into()));
+    league.choose(&mut player, "Continue");
+    screenshots.take("league-name", &mut player);
+
+    let duel = Replay::open("../../replays/v1/duel.twr").unwrap();
+    let start = Start::Watch(duel.into(), Some(600));
+    let mut player = screenshots.film(league.window(player.home, start, None));
+    player.menu_key(Key::S);
+    league.choose(&mut player, "Share this moment");
+    screenshots.take("share", &mut player);
+}
+
+fn ranked_duel(screenshots: &mut Screenshots) {
+    let league = FakeLeague::default();
+    let mut player = screenshots.film(league.member("Ember"));
+    let mut opponent = league.member("Tide");
+    league.choose(&mut player, "Ranked");
+    league.choose(&mut player, "Ranked duel");
+    screenshots.take("ranked-queue", &mut player);
+
+    league.choose(&mut opponent, "Ranked");
+    league.choose(&mut opponent, "Ranked duel");
+    league.wait(&mut [&mut player, &mut opponent], 5000);
+    screenshots.take("ranked-duel", &mut player);
+    league.wait(&mut [&mut player], 5000);
+    screenshots.take("ranked-waiting", &mut player);
+    league.wait(&mut [&mut player], 25_000);
+    screenshots.take("ranked-results", &mut player);
+}
+
 #[test]
 #[ignore = "needs a graphics adapter; a software one will do"]
 fn every_screen_looks_as_it_should() {
@@ -405,6 +459,8 @@ fn every_screen_looks_as_it_should() {
     quick_match(&mut screenshots);
     spectating(&mut screenshots);
     connection_test(&mut screenshots);
+    league_menus(&mut screenshots);
+    ranked_duel(&mut screenshots);
     assert!(
         screenshots.failures.is_empty(),
         "{}",

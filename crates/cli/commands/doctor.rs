@@ -46,7 +46,12 @@ impl Doctor {
             settings.online.ice.0 = self.ice;
         }
 
-        let mut doctor = start_doctor(settings.relays(), self.via, &settings).map_err(bad_input)?;
+        let mut doctor = start_doctor(
+            &twinwell_launch::usual_relays(&settings),
+            self.via,
+            &settings,
+        )
+        .map_err(bad_input)?;
         let mut report = doctor.poll()?;
         let progress = progress_bar(report.checks.len() as u64, "Testing");
         while report.verdict.is_none() {

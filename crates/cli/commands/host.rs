@@ -55,7 +55,7 @@ impl Host {
 
         let invitation = invitation(&hosting, &plan, &code);
         self.flags.format.announce(invitation)?;
-        self.flags.enter(plan, &settings)
+        self.flags.enter(plan, &settings, &Default::default())
     }
 
     /// After a crash, the friend waits in the old room at the old port. So whatever this command

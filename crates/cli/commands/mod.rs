@@ -20,6 +20,7 @@ pub(crate) mod play;
 pub(crate) mod relay;
 pub(crate) mod run;
 pub(crate) mod seed;
+pub(crate) mod share;
 pub(crate) mod soak;
 pub(crate) mod spectate;
 pub(crate) mod title;

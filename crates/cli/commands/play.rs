@@ -8,6 +8,7 @@ use twinwell_sim::Mode;
 use crate::{
     bots::require_installed,
     failure::{Result, bad_input},
+    league::LeagueFlag,
     values, window,
 };
 
@@ -34,6 +35,8 @@ pub(crate) struct Play {
     /// Practise from this fumen code or URL
     #[arg(long, value_name = "CODE")]
     fumen: Option<String>,
+    #[command(flatten)]
+    pub(crate) league: LeagueFlag,
 }
 
 #[derive(Clone, Copy)]
@@ -79,7 +82,7 @@ impl Play {
         } else {
             plan.own_bot = self.bot.as_ref().map(|bot| self.paced(bot));
         }
-        window::play(plan)
+        window::play(plan, &self.league)
     }
 
     fn paced(&self, bot: &Bot) -> PacedBot {

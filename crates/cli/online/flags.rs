@@ -1,16 +1,19 @@
-//! The flags that `duel`, `host` and `spectate` share, and how they become a [`RoomPlan`].
+//! The flags that `duel`, `host` and `spectate` share, and how they become a [`RoomPlan`] or
+//! a [`RankedPlan`].
 
 use std::{path::PathBuf, time::Duration};
 
 use twinwell_bot::{Bot, Cpu, PacedBot};
-use twinwell_launch::{Claimant, Link, RoomPlan};
-use twinwell_netplay::Via;
+use twinwell_launch::{Claimant, Link, RankedPlan, RoomPlan, usual_relays};
+use twinwell_league_client::LiveLink;
+use twinwell_netplay::{Conditions, Via};
 use twinwell_settings::Settings;
 
-use super::headless;
+use super::{headless, ranked};
 use crate::{
     bots::require_installed,
     failure::{Result, bad_input},
+    league::{self, LeagueFlag},
     output::OutputFormat,
     values, window,
 };
@@ -96,6 +99,7 @@ impl PlayerFlags {
     pub(crate) fn apply(self, plan: &mut RoomPlan, room: &RoomFlags) -> Result {
         require_installed(&self.bot)?;
         let bot = self.bot(room);
+        plan.conditions = self.conditions();
         plan.own_bot = bot.map(|bot| PacedBot { bot, pps: self.pps });
         plan.name = self.name;
         if plan.is_quick_match() && self.seed.is_some() {
@@ -105,10 +109,25 @@ impl PlayerFlags {
         }
         plan.first_to = self.first_to.or(plan.first_to);
         plan.starts_ready = true;
-        plan.conditions.delay = self.lag;
-        plan.conditions.jitter = self.jitter;
-        plan.conditions.loss = self.loss;
         Ok(())
+    }
+
+    pub(crate) fn ranked_plan(self, room: &RoomFlags) -> Result<RankedPlan> {
+        require_installed(&self.bot)?;
+        Ok(RankedPlan {
+            own_bot: self.bot(room).map(|bot| PacedBot { bot, pps: self.pps }),
+            conditions: self.conditions(),
+            name: self.name,
+            file: room.out.clone(),
+        })
+    }
+
+    fn conditions(&self) -> Conditions {
+        let mut conditions = Conditions::default();
+        conditions.delay = self.lag;
+        conditions.jitter = self.jitter;
+        conditions.loss = self.loss;
+        conditions
     }
 }
 
@@ -140,7 +159,8 @@ impl RoomFlags {
                 "fix settings.toml first, or name a relay with --relay",
             )),
             None => {
-                let relays = given_or(relays, settings.relays());
+                let usual = usual_relays(settings);
+                let relays = given_or(relays, &usual);
                 RoomPlan::new(relays, self.ice_servers(settings), room).map_err(bad_input)
             }
         }
@@ -151,7 +171,12 @@ impl RoomFlags {
     }
 
     /// Enters the room, in the window or headless, and returns on leaving it.
-    pub(crate) fn enter(&self, mut plan: RoomPlan, settings: &Settings) -> Result {
+    pub(crate) fn enter(
+        &self,
+        mut plan: RoomPlan,
+        settings: &Settings,
+        league: &LeagueFlag,
+    ) -> Result {
         plan.file = self.out.clone();
         plan.via = self.via;
         plan.address(settings).map_err(bad_input)?;
@@ -164,12 +189,46 @@ impl RoomFlags {
             let clock_rate = 1.0 + self.clock_skew.unwrap_or(0.0);
             return headless::run(plan, settings, clock_rate, self.format);
         }
+        self.refuse_json()?;
+        window::enter_room(plan, league)
+    }
+
+    /// Plays in the league, in the window or headless.
+    pub(crate) fn enter_ranked(
+        &self,
+        plan: RankedPlan,
+        settings: &Settings,
+        league: &LeagueFlag,
+    ) -> Result {
+        if self.headless {
+            return ranked::play(&plan, settings, self.format);
+        }
+        self.refuse_json()?;
+        league::joined(settings)?;
+        window::enter_ranked(plan, league)
+    }
+
+    /// Watches a league's match, in the window or headless.
+    pub(crate) fn watch_live(
+        &self,
+        link: LiveLink,
+        settings: &Settings,
+        league: &LeagueFlag,
+    ) -> Result {
+        if self.headless {
+            return ranked::watch(link, self.out.clone(), settings, self.format);
+        }
+        self.refuse_json()?;
+        window::watch_live(link, self.out.clone(), league)
+    }
+
+    fn refuse_json(&self) -> Result {
         if self.format.json {
             return Err(bad_input(
                 "--json needs --headless, since a window can play many matches",
             ));
         }
-        window::enter_room(plan)
+        Ok(())
     }
 }
 

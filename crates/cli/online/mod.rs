@@ -3,5 +3,6 @@
 mod commentary;
 pub(crate) mod flags;
 pub(crate) mod headless;
+mod ranked;
 pub(crate) mod relay;
 pub(crate) mod report;

@@ -61,7 +61,7 @@ pub use transport::{
 pub use transport::Detail;
 #[doc(hidden)]
 #[cfg(feature = "webrtc")]
-pub use transport::doctor;
+pub use transport::{WebSocket, WebSocketEvent, doctor};
 #[doc(hidden)]
 pub use {
     session::Witnessed,

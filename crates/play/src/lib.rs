@@ -1,8 +1,8 @@
 //! The match loop, which the window and headless play share. It asks each seat for its input,
 //! steps the game, and saves the replay.
 //!
-//! [`LocalMatch`] runs it on one machine, and [`Online`] in a netplay room. Neither reads a clock:
-//! the caller passes the time to each update.
+//! [`LocalMatch`] runs it on one machine, [`Online`] in a netplay room, and [`Ranked`] in a league.
+//! None reads a clock: the caller passes the time to each update.
 //!
 //! Internal to Twinwell; it may change in any release.
 
@@ -12,8 +12,10 @@ mod holes;
 mod local;
 mod online;
 mod preview;
+mod ranked;
 mod recording;
 mod seat;
+mod session;
 mod takeover;
 mod ticket_file;
 mod ticket_keeper;
@@ -22,6 +24,7 @@ pub use entrant::Entrant;
 pub use holes::Holes;
 pub use local::{LocalMatch, Pause};
 pub use online::{DesyncFile, Online};
+pub use ranked::{FinalFile, Ranked, RankedSpectator};
 pub use seat::Seat;
 pub use takeover::Opponent;
 pub use ticket_file::{PlayedBy, TicketFile, Venue};

@@ -3,15 +3,15 @@
 
 use std::{mem, thread, time::Duration};
 
-use twinwell_netplay::{Certainty, Error, Profile, Room, Session, Transport};
+use twinwell_netplay::{Error, Profile, Room, Session, Transport};
 use twinwell_replay::Ending;
-use twinwell_sim::{Event, Game, Happening, Input};
+use twinwell_sim::{Event, Game, Input};
 use twinwell_storage::{Destination, Saver};
 
 use crate::Replay;
 use crate::holes::Holes;
-use crate::preview::preview;
 use crate::seat::Seat;
+use crate::session::{certain_events, preview_of};
 use crate::ticket_file::{TicketFile, Venue};
 use crate::ticket_keeper::TicketKeeper;
 
@@ -204,16 +204,7 @@ impl Online {
 
     /// A player's state to draw.
     pub fn preview(&self) -> Option<Game> {
-        let session = self.room.session()?;
-        let game = session.state();
-        let mut pending = [Input::default(); 2];
-        if let Some(seat) = &self.seat
-            && self.is_in_match()
-            && !is_halted(session)
-        {
-            pending[session.seat()] = seat.pending(game, session.seat(), &session.next_frame());
-        }
-        Some(preview(&session.replay().header().setup, game, &pending))
+        Some(preview_of(self.room.session()?, self.seat.as_ref()))
     }
 
     /// A player's events of the last update. Each of them happened, and none will come again.
@@ -369,11 +360,6 @@ impl Drop for Online {
     }
 }
 
-/// Whether play stands still, for a cut or for the countdown after one.
-fn is_halted(session: &Session<Game>) -> bool {
-    session.paused().is_some() || session.resumes_in().is_some()
-}
-
 /// It borrows only the room, so that `Online` can use its other fields meanwhile.
 fn confirmed(room: &Room<Game>) -> Option<(&Replay, &Game)> {
     if let Some(session) = room.session() {
@@ -381,31 +367,4 @@ fn confirmed(room: &Room<Game>) -> Option<(&Replay, &Game)> {
     }
     let broadcast = room.broadcast()?;
     Some((broadcast.replay(), broadcast.state()))
-}
-
-/// A session raises an event when it is predicted and again when it is confirmed. This keeps the
-/// first of the two that can be trusted.
-fn certain_events(session: &Session<Game>) -> impl Iterator<Item = Event> {
-    let is_trusted = |(event, certainty): &&(Event, Certainty)| {
-        if survives_rollback(event, session.seat()) {
-            *certainty == Certainty::Predicted
-        } else {
-            *certainty == Certainty::Confirmed
-        }
-    };
-    session
-        .events()
-        .iter()
-        .filter(is_trusted)
-        .map(|&(event, _)| event)
-}
-
-/// No rollback rewrites the countdown or the player's own well. An incoming attack and a knockout
-/// depend on the opponent's inputs.
-fn survives_rollback(event: &Event, own_seat: usize) -> bool {
-    match event.what {
-        Happening::Countdown(_) => true,
-        Happening::Attacked { .. } | Happening::KnockedOut => false,
-        _ => event.seat == own_seat,
-    }
 }

@@ -55,6 +55,11 @@ pub use replay::Replay;
 pub use seat_change::SeatChange;
 pub use sections::SectionTag;
 pub use source::{Opened, Source};
+#[doc(hidden)]
+pub use {
+    link::is_link,
+    source::{Download, Downloader},
+};
 // Not public API. `twinwell-netplay` plays frames and writes desync reports, and `twinwell` guards its output files.
 #[doc(hidden)]
 pub use {

@@ -117,7 +117,9 @@ fn within_limit(link: String) -> Result<String, Error> {
     }
 }
 
-pub(crate) fn is_link(text: &str) -> bool {
+/// Whether the text has a link that holds a replay, whole or not.
+#[doc(hidden)]
+pub fn is_link(text: &str) -> bool {
     clean(text).contains(KEY)
 }
 

@@ -4,6 +4,7 @@ use std::{
     ffi::{OsStr, OsString},
     fmt, io,
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use twinwell_core::Simulation;
@@ -16,6 +17,21 @@ use crate::{
     file::saved_link,
     link::{is_link, link_frame},
 };
+
+/// Fetches the replay file that a web address stands for. `None` if it is no address of that kind.
+#[doc(hidden)]
+pub type Downloader = fn(address: &str) -> Option<io::Result<Download>>;
+
+/// What a [`Downloader`] has fetched.
+#[doc(hidden)]
+pub struct Download {
+    pub bytes: Vec<u8>,
+    /// The frame that the address points at.
+    pub frame: Option<u32>,
+}
+
+/// This crate contacts no server by itself. A program that can may say how.
+static DOWNLOADER: OnceLock<Downloader> = OnceLock::new();
 
 /// Where a replay comes from. It displays as messages should name it, safely for a terminal.
 ///
@@ -61,14 +77,29 @@ impl Source {
     /// Reads the replay. Standard input can be read only once.
     pub fn open<G: Simulation>(&self) -> Result<Opened<G>, Error> {
         let bytes = match self {
-            // Such as a web address that has lost its fragment.
-            Self::Link(text) if !is_link(text) => return Err(Error::BadLink),
+            Self::Link(text) if !is_link(text) => return download(text),
             Self::Link(text) => return Opened::from_link(text),
             Self::File(path) => read_file_at_most(path, MAX_FILE_BYTES)?,
             Self::Stdin => read_at_most(io::stdin(), MAX_FILE_BYTES)?,
         };
         Opened::from_bytes(&bytes.ok_or(FILE_LIMIT)?)
     }
+
+    /// Lets every command open short links, which only name a replay. The first call holds.
+    #[doc(hidden)]
+    pub fn download_with(downloader: Downloader) {
+        DOWNLOADER.get_or_init(|| downloader);
+    }
+}
+
+fn download<G: Simulation>(address: &str) -> Result<Opened<G>, Error> {
+    let download = DOWNLOADER.get().and_then(|download| download(address));
+    // Any other address is most likely a link that has lost its fragment.
+    let Download { bytes, frame } = download.ok_or(Error::BadLink)??;
+    Ok(Opened {
+        replay: Replay::from_bytes(&bytes)?,
+        frame,
+    })
 }
 
 fn is_web_address(text: &str) -> bool {

@@ -58,6 +58,8 @@ pub struct Display {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Online {
+    #[serde(deserialize_with = "printable_text")]
+    pub league: String,
     pub relays: Servers,
     pub ice: Servers,
     pub(crate) certificate_authority: String,
@@ -81,6 +83,9 @@ fn via_in_any_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Via, D:
 }
 
 impl Settings {
+    /// The value of `online.league` that also turns down a league that is built in.
+    pub const NO_LEAGUE: &str = "none";
+
     /// Whether these are the defaults, in place of a file that could not be read.
     pub fn is_fallback(&self) -> bool {
         self.is_fallback
@@ -97,6 +102,10 @@ impl Settings {
     /// A new settings file holds the default name, so that one was never chosen.
     pub fn has_chosen_name(&self) -> bool {
         self.name() != Name::DEFAULT
+    }
+
+    pub fn chosen_name(&self) -> Option<&str> {
+        self.has_chosen_name().then(|| self.name())
     }
 
     pub fn relays(&self) -> &[String] {
@@ -137,6 +146,18 @@ impl Settings {
             option_env!("TWINWELL_LINK_BASE"),
         ];
         choices.into_iter().flatten().find(|base| !base.is_empty())
+    }
+
+    /// The league's address as it was written: the setting, else the league that `serves` this
+    /// page, else the one built in.
+    pub fn league<'a>(&'a self, serves: Option<&'a str>) -> Option<&'a str> {
+        let choices = [
+            Some(self.online.league.as_str()),
+            serves,
+            option_env!("TWINWELL_LEAGUE_URL"),
+        ];
+        let chosen = choices.into_iter().flatten().find(|it| !it.is_empty())?;
+        (!chosen.eq_ignore_ascii_case(Self::NO_LEAGUE)).then_some(chosen)
     }
 
     pub fn handling(&self) -> Handling {

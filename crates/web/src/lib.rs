@@ -4,13 +4,19 @@
 
 use log::LevelFilter;
 use twinwell_analysis::Summary;
+use twinwell_app::PageServer;
 use twinwell_play::Replay;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, Worker};
 
-/// Starts the game. `is_on_relay` says that a relay served the page, and can introduce players.
+/// Starts the game. The flags say what served the page: a relay, or a league, which includes one.
 #[wasm_bindgen]
-pub fn start(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Result<(), JsError> {
+pub fn start(
+    canvas: HtmlCanvasElement,
+    ticker: Worker,
+    is_on_relay: bool,
+    is_on_league: bool,
+) -> Result<(), JsError> {
     console_error_panic_hook::set_once();
     let console = fern::Dispatch::new()
         .level(LevelFilter::Warn)
@@ -18,7 +24,12 @@ pub fn start(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Re
         .level_for("twinwell_netplay", LevelFilter::Debug)
         .chain(fern::Output::call(console_log::log));
     console.apply()?;
-    twinwell_app::run_in_page(canvas, ticker, is_on_relay)
+    let server = match (is_on_league, is_on_relay) {
+        (true, _) => PageServer::League,
+        (false, true) => PageServer::Relay,
+        (false, false) => PageServer::Other,
+    };
+    twinwell_app::run_in_page(canvas, ticker, server)
         .map_err(|error| JsError::new(&error.to_string()))
 }
 

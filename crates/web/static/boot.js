@@ -42,7 +42,8 @@ async function boot() {
   /** @type {typeof import("../../../target/web-types/twinwell.js")} */
   const game = await import(`./twinwell.js?${build}`);
   await game.default({ module_or_path: withProgress(response) });
-  game.start(canvas, new Worker("ticker.js"), response.headers.has("Twinwell-Relay"));
+  const { headers } = response;
+  game.start(canvas, new Worker("ticker.js"), headers.has("Twinwell-Relay"), headers.has("Twinwell-League"));
 }
 
 window.addEventListener("twinwell-started", () => (cover.hidden = true));

@@ -16,11 +16,11 @@ use crate::{
     route::Navigation,
     screen::Screen,
     services::Services,
+    sharing,
     ui::{Menu, Rows, View},
 };
 
-const SUBTITLE: &str =
-    "Every game is saved here, and Delete removes one. You can also drop a file on this window";
+const SUBTITLE: &str = "Every game is saved here. Space shares one, and Delete removes it. You can also drop a file on this window";
 const MAX_LINK_CHARACTERS: usize = 1 << 20;
 /// Under the list, for the selected replay's signatures.
 const FOOTER_HEIGHT: f32 = 76.0;
@@ -54,6 +54,7 @@ struct Description {
 enum Choice {
     PickFile,
     Open(Openable),
+    Share(PathBuf),
     Delete(PathBuf),
     Back,
 }
@@ -164,6 +165,10 @@ impl Screen for Library {
             Choice::Open(what) => {
                 return opening::route_to(what, view.services).map(Navigation::Push);
             }
+            Choice::Share(path) => {
+                let replay = opening::open_saved_replay(&path, view.services)?;
+                return sharing::share(replay.into(), None, view.services).map(Navigation::Push);
+            }
             Choice::Delete(path) => self.press_delete(path, view.services),
             Choice::PickFile => view.services.platform.file_picker.as_mut()?.pick(),
         }
@@ -198,6 +203,8 @@ impl File {
         if rows.button_with_badges(&description.title, note, badges.unwrap_or_default()) {
             let source = Source::File(self.path.clone());
             Some(Choice::Open(Openable::Replay(source)))
+        } else if is_selected && rows.view.take_key(Key::Space) {
+            Some(Choice::Share(self.path.clone()))
         } else if is_selected && rows.view.take_key(Key::Delete) {
             Some(Choice::Delete(self.path.clone()))
         } else {

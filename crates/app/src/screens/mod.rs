@@ -1,5 +1,6 @@
 //! The game's screens. Each implements `Screen`, and is built by the `router`.
 
+mod league;
 mod library;
 mod local;
 mod online;
@@ -10,6 +11,10 @@ mod title;
 mod viewer;
 
 pub(crate) use self::{
+    league::{
+        BlockedPlayers, Download, JoinLeague, Ladder, LeagueHome, LiveMatches, OwnLinks, Profile,
+        RankedDuel, ShareCard, WatchLive,
+    },
     library::Library,
     local::{LocalGame, NewGame},
     online::{DoctorScreen, NameQuestion, OnlineDuel, OnlineMenu, Spectating},

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Color32, Pos2, Rect, Vec2, pos2, vec2};
 use twinwell_bot::{Bot, Cpu};
-use twinwell_launch::RejoinOffer;
+use twinwell_launch::{RankedMarker, RejoinOffer};
 use twinwell_play::{Header, Holes, LocalMatch, Seat};
 use twinwell_render::{Effects, Stage, Text, theme};
 use twinwell_scene::Scene;
@@ -15,7 +15,7 @@ use twinwell_text::{capitalized, printable};
 use super::local::motto;
 use crate::{
     opening::{self, Openable},
-    route::{Navigation, Route},
+    route::{LeagueRoute, Navigation, Route},
     screen::Screen,
     services::Services,
     ui::{Menu, Rows, View},
@@ -50,8 +50,44 @@ pub(crate) struct Title {
     /// Starts with the first picture.
     demo: Option<LocalMatch>,
     effects: Effects,
-    offer: Option<RejoinOffer>,
+    offer: Option<Offer>,
     next_look_for_offer: Duration,
+}
+
+/// A match that may still be waiting for this player.
+enum Offer {
+    Room(RejoinOffer),
+    Ranked { opponent: String },
+}
+
+impl Offer {
+    fn find(services: &Services) -> Option<Self> {
+        let storage = &services.platform.storage;
+        if let Some(league) = services.joined_league()
+            && let Some(opponent) = RankedMarker::waiting_opponent(&**storage, &league)
+        {
+            return Some(Self::Ranked { opponent });
+        }
+        RejoinOffer::find(storage).map(Self::Room)
+    }
+
+    fn opponent(&self) -> String {
+        match self {
+            Self::Room(offer) => printable(&offer.opponent),
+            Self::Ranked { opponent } => printable(opponent),
+        }
+    }
+
+    /// `None` if it cannot be entered. The player has then been told why.
+    fn route(&self, services: &mut Services) -> Option<Route> {
+        let Self::Room(offer) = self else {
+            return Some(Route::League(LeagueRoute::Duel(Box::default())));
+        };
+        let plan = offer.plan(&services.settings);
+        services
+            .or_warn(plan.map_err(|error| format!("{error:#}")))
+            .map(Route::room)
+    }
 }
 
 impl Screen for Title {
@@ -60,7 +96,7 @@ impl Screen for Title {
     }
 
     fn detail(&self) -> Option<String> {
-        let opponent = printable(&self.offer.as_ref()?.opponent);
+        let opponent = self.offer.as_ref()?.opponent();
         Some(format!("You can rejoin your match against {opponent}"))
     }
 
@@ -77,7 +113,7 @@ impl Screen for Title {
             let pasted = Openable::Text(text.trim().into());
             return opening::route_to(pasted, view.services).map(Navigation::Push);
         }
-        let area = Rect::from_min_size(page.left_top() + vec2(20.0, 170.0), vec2(420.0, 500.0));
+        let area = Rect::from_min_size(page.left_top() + vec2(20.0, 134.0), vec2(420.0, 550.0));
         self.draw_menu(view, area)
     }
 }
@@ -88,7 +124,7 @@ impl Title {
             return;
         }
         self.next_look_for_offer = services.now + OFFER_INTERVAL;
-        let offer = RejoinOffer::find(&services.platform.storage);
+        let offer = Offer::find(services);
         if offer.is_some() != self.offer.is_some() {
             // The rows move, so the selection goes back to the top.
             self.menu = Menu::default();
@@ -100,13 +136,9 @@ impl Title {
         let mut rows = Rows::new(&mut self.menu, view, area);
         let mut route = None;
         if let Some(offer) = &self.offer {
-            let note = format!("Your match against {}", printable(&offer.opponent));
+            let note = format!("Your match against {}", offer.opponent());
             if rows.button_with_note("Rejoin", &note) {
-                let services = &mut *rows.view.services;
-                let plan = offer.plan(&services.settings);
-                route = services
-                    .or_warn(plan.map_err(|error| format!("{error:#}")))
-                    .map(Route::room);
+                route = offer.route(rows.view.services);
             }
         }
         for mode in MODES {
@@ -120,6 +152,13 @@ impl Title {
         }
         if rows.button_with_note("Online", "Play a friend anywhere") {
             route = Some(Route::OnlineMenu);
+        }
+        let (note, first) = match rows.view.services.joined_league() {
+            Some(_) => ("Climb your league's ladder", LeagueRoute::Home),
+            None => ("Join a league", LeagueRoute::Join(None)),
+        };
+        if rows.button_with_note("Ranked", note) {
+            route = Some(Route::League(first));
         }
         if rows.button("Replays") {
             route = Some(Route::Library);

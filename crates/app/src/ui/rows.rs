@@ -3,6 +3,8 @@
 //! Each call draws one row and says what the player did to it. Make every call for every picture,
 //! even once a row has been chosen, because the calls are also how the rows are counted.
 
+use std::ops::Range;
+
 use egui::{
     Align2, Color32, Frame, Id, Key, Pos2, Rect, Response, RichText, Sense, Shape, Stroke,
     StrokeKind, TextEdit, Vec2, pos2, vec2,
@@ -12,6 +14,7 @@ use twinwell_render::{Text, theme};
 
 use super::{
     badge::Badge,
+    cell::Cell,
     menu::{Menu, ROW_PITCH},
     repeat,
     view::{SelectedRow, View},
@@ -95,7 +98,7 @@ impl<'a, 'v> Rows<'a, 'v> {
         let widths = badges.iter().map(|badge| badge.width(self.view.canvas));
         let widths: Vec<f32> = widths.collect();
         let taken = widths.iter().map(|width| width + Badge::GAP).sum::<f32>();
-        let Some(row) = self.row_styled(label, None, taken) else {
+        let Some(row) = self.row_styled(label, None, PADDING..self.label_end() - taken) else {
             return false;
         };
         let mut at = row.rect.right_center() - vec2(PADDING, 0.0);
@@ -115,7 +118,21 @@ impl<'a, 'v> Rows<'a, 'v> {
         let room = at.x - row.label_right - PADDING;
         let style = Text::regular(18.0, color).right().within(room, 1);
         self.view.canvas.text(at, note, &style);
+        self.is_pressed(&row)
+    }
 
+    /// A button with columns. Its label keeps within `span`, measured from the row's left edge.
+    pub(crate) fn table_row(&mut self, label: &str, span: Range<f32>, cells: &[Cell]) -> bool {
+        let Some(row) = self.row_styled(label, None, span) else {
+            return false;
+        };
+        for cell in cells {
+            cell.draw(self.view.canvas, row.rect, row.label_right);
+        }
+        self.is_pressed(&row)
+    }
+
+    fn is_pressed(&mut self, row: &Row) -> bool {
         let is_pressed =
             row.response.clicked() || (row.is_selected && self.view.take_key(Key::Enter));
         if is_pressed {
@@ -129,7 +146,11 @@ impl<'a, 'v> Rows<'a, 'v> {
         if is_enabled {
             return self.button_with_note(label, note);
         }
-        self.row_styled(label, Some(theme::MUTED.gamma_multiply(0.55)), 0.0);
+        self.row_styled(
+            label,
+            Some(theme::MUTED.gamma_multiply(0.55)),
+            PADDING..self.label_end(),
+        );
         false
     }
 
@@ -223,12 +244,12 @@ impl<'a, 'v> Rows<'a, 'v> {
 
     /// Counts the next row, and draws its background and label. `None` if it is out of view.
     fn row(&mut self, label: &str) -> Option<Row> {
-        self.row_styled(label, None, 0.0)
+        self.row_styled(label, None, PADDING..self.label_end())
     }
 
     /// With no `color`, the label's colour shows whether the row is selected. The label keeps
-    /// out of the row's last `taken` points.
-    fn row_styled(&mut self, label: &str, color: Option<Color32>, taken: f32) -> Option<Row> {
+    /// within `span`, which is measured from the row's left edge.
+    fn row_styled(&mut self, label: &str, color: Option<Color32>, span: Range<f32>) -> Option<Row> {
         let index = self.next;
         self.next += 1;
         let rect = self.place_of(index)?;
@@ -250,8 +271,8 @@ impl<'a, 'v> Rows<'a, 'v> {
             None if is_selected => theme::EMBER,
             None => theme::TEXT,
         };
-        let style = Text::bold(21.0, color).within(rect.width() - 2.0 * PADDING - taken, 1);
-        let at = rect.left_center() + vec2(PADDING, 0.0);
+        let style = Text::bold(21.0, color).within(span.end - span.start, 1);
+        let at = rect.left_center() + vec2(span.start, 0.0);
         let label_right = self.view.canvas.text(at, label, &style).right();
         Some(Row {
             rect,
@@ -259,6 +280,10 @@ impl<'a, 'v> Rows<'a, 'v> {
             is_selected,
             response,
         })
+    }
+
+    fn label_end(&self) -> f32 {
+        self.area.width() - PADDING
     }
 
     /// `None` if the row is out of view.

@@ -114,6 +114,26 @@ impl<'a> View<'a> {
         card.shrink(32.0)
     }
 
+    /// Draws a card with a caption and a heading. Returns the space for its text, and for its menu.
+    pub(crate) fn dialog(
+        &mut self,
+        caption: &str,
+        heading: &str,
+        text_height: f32,
+        rows: usize,
+    ) -> (Rect, Rect) {
+        let card = self.card(700.0, 142.0 + text_height + 50.0 * rows as f32);
+        self.caption(card.left_top() + vec2(0.0, 6.0), caption);
+        let style = Text::bold(36.0, theme::TEXT).within(card.width(), 1);
+        self.canvas
+            .text(card.left_top() + vec2(0.0, 46.0), heading, &style);
+        let body = card.with_min_y(card.top() + 84.0);
+        let menu = body
+            .with_min_y(body.top() + text_height)
+            .with_max_y(card.bottom() + 1.0);
+        (body.with_max_y(menu.top()), menu)
+    }
+
     /// Draws a label over a value.
     pub(crate) fn figure(&mut self, at: Pos2, label: &str, value: &str) {
         self.caption(at, label);

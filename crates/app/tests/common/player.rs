@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use twinwell_app::{App, ButtonEvent, Page, Platform, Start};
 use twinwell_audio::Speaker;
 use twinwell_launch::RoomPlan;
+use twinwell_league_client::network::Network;
 use twinwell_netplay::Transport;
 use twinwell_play::Replay;
 use twinwell_render::{Image, Offscreen};
@@ -44,11 +45,24 @@ impl Player {
 
     /// Every room that it enters is the hub's.
     pub fn on_network(start: Start, home: Rc<TempDir>, page: Option<Page>, hub: &Hub) -> Self {
+        Self::on_networks(start, home, page, hub, None)
+    }
+
+    /// With no `league`, any attempt to reach one fails the test.
+    pub fn on_networks(
+        start: Start,
+        home: Rc<TempDir>,
+        page: Option<Page>,
+        hub: &Hub,
+        league: Option<Rc<dyn Network>>,
+    ) -> Self {
         let hub = hub.clone();
         let outbox = Outbox::default();
         let mut platform = Platform {
             storage: storage_in(&home),
             connect: Box::new(move |entry| hub.connect(entry)),
+            league_network: Box::new(move |_| Ok(league.clone().expect("this test has no league"))),
+            league: None,
             speaker: Speaker::silent(),
             clipboard: Box::new(outbox.clone()),
             file_picker: None,

@@ -42,7 +42,7 @@ pub fn window(hub: &Hub, home: Rc<TempDir>, start: Start) -> Player {
 pub fn tab(hub: &Hub, home: Rc<TempDir>, start: Start) -> Player {
     let page = Page {
         address: PAGE.into(),
-        is_on_relay: true,
+        server: twinwell_app::PageServer::Relay,
     };
     Player::on_network(start, home, Some(page), hub)
 }

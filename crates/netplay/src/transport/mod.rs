@@ -45,4 +45,4 @@ pub use udp::Udp;
 #[cfg(feature = "webrtc")]
 pub use via::Via;
 #[cfg(feature = "webrtc")]
-pub use webrtc::{WebRtc, doctor};
+pub use webrtc::{WebRtc, WebSocket, WebSocketEvent, doctor};

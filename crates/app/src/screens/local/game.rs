@@ -47,7 +47,7 @@ enum State {
         menu: PauseMenu,
         resumes_as: Clock,
     },
-    Over(Results),
+    Over(Box<Results>),
 }
 
 #[derive(Clone, Copy)]
@@ -241,7 +241,7 @@ impl LocalGame {
         }
         let mut results = Results::new(replay, self.own_seat(), is_best, services);
         results.remark = self.why_no_record().map(String::from);
-        self.state = State::Over(results);
+        self.state = State::Over(Box::new(results));
         self.record_resumable(services);
     }
 

@@ -2,23 +2,23 @@
 
 use egui::{Rect, vec2};
 use twinwell_audio::{Mood, Sound};
-use twinwell_input::{Key, Keyboard};
+use twinwell_input::Keyboard;
 use twinwell_launch::{Link, RoomPlan};
 use twinwell_play::{Online, Seat};
-use twinwell_render::Effects;
-use twinwell_scene::{RoundStart, Scene, play_title};
+use twinwell_scene::play_title;
 use twinwell_settings::Control;
 use twinwell_text::printable;
 
 use super::{
-    address_bar, connection,
+    address_bar,
     failure::Failure,
-    forfeit::{Answer, draw_forfeit_question},
-    interruption::{Interruption, add_countdown, whole_seconds},
+    forfeit::{Answer, draw_forfeit_question, release_keys},
+    interruption::{Interruption, whole_seconds},
     lobby::Lobby,
     progress::{self, Progress, Status},
     quick_match::QuickLobby,
     rules::RulesWatch,
+    wells::Wells,
 };
 use crate::{
     route::Navigation,
@@ -39,10 +39,9 @@ pub(crate) struct OnlineDuel {
     rules: RulesWatch,
     /// Whether we entered by a ticket. A quick match is then in its pair's room, and has no queue.
     came_back: bool,
-    /// The room's count of matches, as of the one that `effects` and `round_start` belong to.
+    /// The room's count of matches, as of the one that `wells` belongs to.
     match_number: u32,
-    effects: Effects,
-    round_start: RoundStart,
+    wells: Wells,
     /// The second of the countdown after a rejoin that was last sounded.
     counted: Option<u64>,
 }
@@ -59,7 +58,7 @@ enum State {
     Playing(Menu),
     /// An online match cannot pause, so it runs on behind this menu.
     AskingToForfeit(Menu),
-    Over(Results),
+    Over(Box<Results>),
     Failed(Failure),
     /// The page is being left.
     Away,
@@ -88,8 +87,7 @@ impl OnlineDuel {
             rules: RulesWatch::default(),
             came_back,
             match_number: 0,
-            effects: Effects::default(),
-            round_start: RoundStart::default(),
+            wells: Wells::default(),
             counted: None,
         }
     }
@@ -128,7 +126,7 @@ impl OnlineDuel {
 
         self.rules.update(&self.online, services.now);
         match &mut self.lobby {
-            AnyLobby::Quick(lobby) => lobby.update(services),
+            AnyLobby::Quick(lobby) => lobby.warm_up.update(services),
             // A creator who reloads comes back as our guest, and should find their rounds here.
             AnyLobby::Room(_) => {
                 if let Some(offered) = self.rules.offered()
@@ -149,12 +147,11 @@ impl OnlineDuel {
         if self.match_number != self.online.room.matches() {
             self.match_number = self.online.room.matches();
             self.plan.file = None;
-            self.effects = Effects::default();
-            self.round_start = RoundStart::default();
+            self.wells = Wells::default();
             self.state = State::Playing(Menu::default());
             let is_rejoined = self.came_back && self.match_number == 1;
             if let AnyLobby::Quick(lobby) = &mut self.lobby {
-                lobby.stop_warm_up();
+                lobby.warm_up.stop();
                 let opponent = &session.replay().header().names[1 - session.seat()];
                 if !is_rejoined {
                     services.tell(format!("Your opponent is {}", printable(opponent)));
@@ -170,21 +167,18 @@ impl OnlineDuel {
         }
 
         let own_seat = session.seat();
-        for event in self.online.events() {
-            self.effects
-                .add(event.seat ^ own_seat, event.what, services.seconds());
-            services.platform.speaker.event(&event, Some(own_seat));
-        }
+        self.wells
+            .show_events(self.online.events(), own_seat, services);
 
         let was_in_match = matches!(self.state, State::Playing(_) | State::AskingToForfeit(_));
         if was_in_match && !self.online.is_in_match() {
             let results = Results::new(session.replay(), Some(own_seat), false, services);
-            self.state = State::Over(results);
+            self.state = State::Over(Box::new(results));
         }
     }
 
     fn draw_rejoining(&mut self, view: &mut View) -> Option<Navigation> {
-        let size = vec2(520.0, progress::HEIGHT + 116.0);
+        let size = vec2(520.0, Status::HEIGHT + 116.0);
         let area = Rect::from_center_size(view.area.center(), size);
         self.status().draw(view, area);
 
@@ -242,39 +236,15 @@ impl OnlineDuel {
     }
 
     fn draw_stage(&mut self, view: &mut View) {
-        let (Some(session), Some(game)) = (self.online.room.session(), self.online.preview())
-        else {
-            return;
-        };
-        let round_start = self
-            .round_start
-            .follow(session.replay(), session.confirmed_state());
-        let mut scene = Scene::new(session.replay(), &game, round_start);
-        scene.confirmed = session.confirmed_state();
-        scene.first_seat = session.seat();
-        scene.own_seat = Some(session.seat());
-        let mut stage = scene.stage();
-        if let Some(time_left) = session.resumes_in() {
-            add_countdown(&mut stage, time_left);
-        }
-        stage.draw(
-            view.canvas,
-            view.area,
-            &self.effects,
-            view.services.seconds(),
-        );
-
-        if self.online.is_in_match() {
-            connection::draw(view, session, self.online.room.spectators());
+        if let (Some(session), Some(game)) = (self.online.room.session(), self.online.preview()) {
+            self.wells
+                .draw(view, session, &game, self.online.room.spectators());
         }
     }
 
     fn ask_to_forfeit(&mut self) {
-        // The menu takes the keys, so the game would never hear them go up.
-        if let Some(keyboard) = self.online.seat.as_mut().and_then(Seat::keyboard) {
-            for key in Key::ALL {
-                keyboard.assume(key, false);
-            }
+        if let Some(seat) = &mut self.online.seat {
+            release_keys(seat);
         }
         self.state = State::AskingToForfeit(Menu::default());
     }
@@ -344,7 +314,7 @@ impl Screen for OnlineDuel {
         {
             self.state = State::Failed(Failure::new(error, services.now));
             if let AnyLobby::Quick(lobby) = &mut self.lobby {
-                lobby.stop_warm_up();
+                lobby.warm_up.stop();
             }
         }
     }
@@ -390,7 +360,7 @@ impl Screen for OnlineDuel {
             (State::Playing(_), _) if !has_menu => {
                 self.online.seat.as_mut().and_then(Seat::keyboard)
             }
-            (State::Lobby, AnyLobby::Quick(lobby)) => lobby.keyboard(),
+            (State::Lobby, AnyLobby::Quick(lobby)) => lobby.warm_up.keyboard(),
             _ => None,
         };
         keyboard.into_iter().collect()
@@ -398,7 +368,7 @@ impl Screen for OnlineDuel {
 
     fn on_shortcut(&mut self, control: Control, services: &mut Services) {
         if let (Control::Restart, AnyLobby::Quick(lobby)) = (control, &mut self.lobby) {
-            lobby.restart_warm_up(services);
+            lobby.warm_up.restart(services);
         }
     }
 
@@ -411,13 +381,7 @@ impl Screen for OnlineDuel {
         match self.state {
             State::Rejoining(_) | State::Lobby | State::Failed(_) => Some(Mood::menu()),
             State::Playing(_) | State::AskingToForfeit(_) => {
-                let session = self.online.room.session()?;
-                let setup = &session.replay().header().setup;
-                Some(Mood::of(
-                    setup,
-                    session.confirmed_state(),
-                    Some(session.seat()),
-                ))
+                Some(Wells::mood(self.online.room.session()?))
             }
             State::Over(_) | State::Away => None,
         }

@@ -1,16 +1,27 @@
 //! The menu over an online match, which asks whether to give it up.
 
 use egui::vec2;
+use twinwell_input::Key;
+use twinwell_play::Seat;
 use twinwell_render::{Text, theme};
 
 use crate::ui::{Menu, Rows, View};
 
-pub(super) enum Answer {
+pub(crate) enum Answer {
     KeepPlaying,
     Forfeit,
 }
 
-pub(super) fn draw_forfeit_question(menu: &mut Menu, view: &mut View) -> Option<Answer> {
+/// The menu takes the keys, so the game would never hear them go up.
+pub(crate) fn release_keys(seat: &mut Seat) {
+    if let Some(keyboard) = seat.keyboard() {
+        for key in Key::ALL {
+            keyboard.assume(key, false);
+        }
+    }
+}
+
+pub(crate) fn draw_forfeit_question(menu: &mut Menu, view: &mut View) -> Option<Answer> {
     let card = view.card(460.0, 234.0);
     let style = Text::bold(28.0, theme::TEXT).centered();
     view.canvas.text(

@@ -12,7 +12,7 @@ use twinwell_text::printable;
 
 use crate::ui::{Menu, Rows, View};
 
-pub(super) enum Interruption {
+pub(crate) enum Interruption {
     Waiting {
         headline: String,
         consequence: &'static str,
@@ -66,7 +66,7 @@ impl Interruption {
     }
 
     /// Returns whether the player chose to stop waiting.
-    pub(super) fn draw(&self, view: &mut View, menu: &mut Menu) -> bool {
+    pub(crate) fn draw(&self, view: &mut View, menu: &mut Menu) -> bool {
         match self {
             Self::Countdown => false,
             Self::Waiting {

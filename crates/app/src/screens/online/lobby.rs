@@ -5,7 +5,7 @@ use twinwell_play::Online;
 use twinwell_settings::Name;
 
 use super::{
-    progress::{self, Status},
+    progress::Status,
     rules::RulesWatch,
     seats::{draw_rules, draw_seats},
 };
@@ -43,7 +43,7 @@ impl Lobby {
         );
         let below = draw_seats(view, page.with_min_x(page.right() - 460.0), plan, online);
         status.draw(view, below);
-        let below = below.with_min_y(below.top() + progress::HEIGHT + 10.0);
+        let below = below.with_min_y(below.top() + Status::HEIGHT + 10.0);
         draw_rules(view, below, online, rules.replaced());
 
         let members = online.room.members();

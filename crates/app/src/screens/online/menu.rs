@@ -60,7 +60,7 @@ impl OnlineMenu {
         let mut via = view.services.settings.online.via;
         let usual_relays = view
             .services
-            .page_relay()
+            .own_relay()
             .unwrap_or("Public Nostr relays".into());
         let mut rows = Rows::new(&mut self.menu, view, area);
         let mut choice = None;

@@ -1,6 +1,7 @@
 //! Online play: finding a room, and being in one as a player or a spectator.
 
 mod address_bar;
+mod broadcast;
 mod connection;
 mod doctor;
 mod duel;
@@ -18,9 +19,21 @@ mod rules;
 mod seats;
 mod spectating;
 mod trouble;
+mod warm_up;
+mod wells;
 
 pub(crate) use doctor::DoctorScreen;
 pub(crate) use duel::OnlineDuel;
 pub(crate) use menu::OnlineMenu;
 pub(crate) use name::NameQuestion;
 pub(crate) use spectating::Spectating;
+
+// A league's matches are shown with the same parts.
+pub(super) use self::{
+    broadcast::Broadcast,
+    forfeit::{Answer, draw_forfeit_question, release_keys},
+    interruption::Interruption,
+    progress::Status,
+    warm_up::WarmUp,
+    wells::Wells,
+};

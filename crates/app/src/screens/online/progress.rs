@@ -11,8 +11,6 @@ use twinwell_text::printable;
 
 use crate::ui::View;
 
-pub(super) const HEIGHT: f32 = 168.0;
-
 const STEPS: [&str; 4] = ["RELAYS", "WAITING", "CONNECTING", "CONNECTED"];
 
 /// What has happened in the room so far.
@@ -32,10 +30,11 @@ enum Company {
     Gone,
 }
 
-pub(super) struct Status {
-    pub(super) headline: String,
+pub(crate) struct Status {
+    pub(crate) headline: String,
     pub(super) advice: String,
-    /// An index into `STEPS`.
+    steps: [&'static str; 4],
+    /// An index into `steps`.
     step: usize,
     color: Color32,
 }
@@ -162,22 +161,30 @@ fn queueing(online: &Online) -> Status {
 }
 
 impl Status {
-    fn new(step: usize, headline: &str, advice: impl Into<String>) -> Self {
+    pub(crate) const HEIGHT: f32 = 168.0;
+
+    /// Its steps are a room's.
+    pub(crate) fn new(step: usize, headline: &str, advice: impl Into<String>) -> Self {
         Self {
             headline: headline.into(),
             advice: advice.into(),
+            steps: STEPS,
             step,
             color: theme::TIDE,
         }
     }
 
-    fn colored(self, color: Color32) -> Self {
+    pub(crate) fn among(self, steps: [&'static str; 4]) -> Self {
+        Self { steps, ..self }
+    }
+
+    pub(crate) fn colored(self, color: Color32) -> Self {
         Self { color, ..self }
     }
 
-    /// Fills [`HEIGHT`] from the top of `area`.
-    pub(super) fn draw(&self, view: &mut View, area: Rect) {
-        let inside = view.side_panel(area.with_max_y(area.top() + HEIGHT));
+    /// Fills [`HEIGHT`](Self::HEIGHT) from the top of `area`.
+    pub(crate) fn draw(&self, view: &mut View, area: Rect) {
+        let inside = view.side_panel(area.with_max_y(area.top() + Self::HEIGHT));
         let style = Text::bold(24.0, self.color).within(inside.width(), 1);
         let at = inside.left_top() + vec2(0.0, 8.0);
         view.canvas.text(at, &self.headline, &style);
@@ -191,15 +198,15 @@ impl Status {
 
     fn draw_steps(&self, view: &mut View, area: Rect) {
         const GAP: f32 = 6.0;
-        let pitch = (area.width() + GAP) / STEPS.len() as f32;
-        let is_done = self.step == STEPS.len() - 1;
+        let pitch = (area.width() + GAP) / self.steps.len() as f32;
+        let is_done = self.step == self.steps.len() - 1;
         let pulse = if is_done || view.canvas.look.reduced_motion {
             1.0
         } else {
             0.7 + 0.3 * (4.0 * view.services.seconds()).cos() as f32
         };
 
-        for (step, label) in STEPS.into_iter().enumerate() {
+        for (step, label) in self.steps.into_iter().enumerate() {
             let (bar_color, label_color) = match step.cmp(&self.step) {
                 Ordering::Less => (self.color.gamma_multiply(0.45), theme::MUTED),
                 Ordering::Equal => (self.color.gamma_multiply(pulse), theme::TEXT),

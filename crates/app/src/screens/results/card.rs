@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use egui::{Rect, vec2};
+use egui::{Color32, Pos2, vec2};
 use twinwell_analysis::Summary;
 use twinwell_audio::Sound;
+use twinwell_league_client::ShortLink;
 use twinwell_play::Replay;
 use twinwell_render::{Text, theme};
 
@@ -25,12 +26,24 @@ const DELAY: Duration = Duration::from_millis(1100);
 
 pub(crate) struct Results {
     headline: Headline,
-    detail: String,
+    /// The line under the headline.
+    pub(crate) detail: String,
     table: Table,
     provenance: ProvenanceLine,
     /// Something that the player should know before playing again.
     pub(crate) remark: Option<String>,
+    pub(crate) rating: Option<Rating>,
+    /// Set if a league has the replay already.
+    pub(crate) short_link: Option<ShortLink>,
     state: State,
+}
+
+/// The player's rating after a ranked duel.
+pub(crate) struct Rating {
+    pub(crate) value: String,
+    pub(crate) change: String,
+    /// The change's.
+    pub(crate) color: Color32,
 }
 
 enum State {
@@ -67,6 +80,8 @@ impl Results {
             detail: verdict::detail(&summary, is_best),
             table: Table::new(replay, &summary, own_seat),
             remark: None,
+            rating: None,
+            short_link: None,
             state: State::Hidden {
                 until: services.now + DELAY,
             },
@@ -83,6 +98,9 @@ impl Results {
     /// For a screen reader.
     pub(crate) fn description(&self) -> String {
         let mut sentences = vec![self.headline.text.as_str(), &self.detail];
+        let rating =
+            (self.rating.as_ref()).map(|it| format!("Your rating is {} ({})", it.value, it.change));
+        sentences.extend(rating.as_deref());
         sentences.extend(self.remark.as_deref());
         sentences.push(&self.provenance.description);
         sentences.join(". ")
@@ -94,6 +112,17 @@ impl Results {
         replay: &Replay,
         again_label: &str,
     ) -> Option<Choice> {
+        self.draw_with(view, replay, again_label, |rows| seed_row(rows, replay))
+    }
+
+    /// `more_rows` draws the menu's last rows before Leave.
+    pub(crate) fn draw_with(
+        &mut self,
+        view: &mut View,
+        replay: &Replay,
+        again_label: &str,
+        more_rows: impl FnOnce(&mut Rows),
+    ) -> Option<Choice> {
         if matches!(self.state, State::Hidden { until } if until <= view.services.now) {
             self.state = State::Shown(Menu::default());
         }
@@ -102,13 +131,18 @@ impl Results {
         };
 
         let card = view.card(900.0, 556.0);
-        let style = Text::bold(54.0, self.headline.color).within(card.width(), 1);
+        let mut headline_width = card.width();
+        if let Some(rating) = &self.rating {
+            headline_width -= 310.0;
+            rating.draw(view, card.right_top());
+        }
+        let style = Text::bold(54.0, self.headline.color).within(headline_width, 1);
         view.canvas.text(
             card.left_top() + vec2(0.0, 26.0),
             &self.headline.text,
             &style,
         );
-        let style = Text::regular(20.0, theme::MUTED);
+        let style = Text::regular(20.0, theme::MUTED).within(headline_width, 1);
         view.canvas
             .text(card.left_top() + vec2(2.0, 78.0), &self.detail, &style);
 
@@ -129,24 +163,37 @@ impl Results {
             .with_min_y(card.top() + 126.0)
             .with_max_y(footer.top() - 20.0);
         self.table.draw(view, body.with_max_x(body.right() - 350.0));
-        draw_menu(
-            menu,
-            view,
-            body.with_min_x(body.right() - 310.0),
-            replay,
-            again_label,
-        )
+        let mut rows = Rows::new(menu, view, body.with_min_x(body.right() - 310.0));
+        let choice = draw_replay_rows(&mut rows, replay, again_label, self.short_link.as_ref());
+        more_rows(&mut rows);
+        if rows.back_button("Leave") {
+            return Some(Choice::Navigate(Navigation::Back));
+        }
+        choice
     }
 }
 
-fn draw_menu(
-    menu: &mut Menu,
-    view: &mut View,
-    area: Rect,
+impl Rating {
+    fn draw(&self, view: &mut View, corner: Pos2) {
+        let style = Text::bold(30.0, self.color).right();
+        let change = view
+            .canvas
+            .text(corner + vec2(0.0, 33.0), &self.change, &style);
+        let at = Pos2::new(change.left() - 14.0, corner.y + 26.0);
+        view.canvas
+            .text(at, &self.value, &Text::bold(54.0, theme::TEXT).right());
+        let style = Text::caption(14.0, theme::MUTED).right();
+        view.canvas
+            .text(corner + vec2(0.0, 78.0), "YOUR RATING", &style);
+    }
+}
+
+fn draw_replay_rows(
+    rows: &mut Rows,
     replay: &Replay,
     again_label: &str,
+    short_link: Option<&ShortLink>,
 ) -> Option<Choice> {
-    let mut rows = Rows::new(menu, view, area);
     let mut choice = None;
     if rows.button(again_label) {
         choice = Some(Choice::PlayAgain);
@@ -155,21 +202,29 @@ fn draw_menu(
         let viewer = Route::watch(replay.clone(), None);
         choice = Some(Choice::Navigate(Navigation::Push(viewer)));
     }
-    if rows.button("Copy a replay link") {
+    if let Some(link) = short_link {
+        if rows.button_with_note("Share", "Copy its short link") {
+            sharing::copy(link.to_string(), "Short link", rows.view.services);
+        }
+    } else if rows.view.services.joined_league().is_some() {
+        if rows.button_with_note("Share", "As a short link") {
+            let card = Route::share(replay.clone().into(), None);
+            choice = Some(Choice::Navigate(Navigation::Push(card)));
+        }
+    } else if rows.button("Copy a replay link") {
         sharing::copy_replay_link(replay, None, rows.view.services);
     }
     if rows.view.services.has_file_picker() && rows.button("Download the replay") {
         sharing::download_replay(replay, rows.view.services);
     }
+    choice
+}
 
+fn seed_row(rows: &mut Rows, replay: &Replay) {
     let header = replay.header();
     let follows_from_seed =
         header.setup.queue().is_empty() && header.setup.board == Default::default();
     if follows_from_seed && rows.button("Copy a seed link") {
         sharing::copy_seed_link(header.seed, header.setup.mode, rows.view.services);
     }
-    if rows.back_button("Leave") {
-        choice = Some(Choice::Navigate(Navigation::Back));
-    }
-    choice
 }

@@ -4,4 +4,4 @@ mod card;
 mod table;
 mod verdict;
 
-pub(super) use card::{Choice, Results};
+pub(super) use card::{Choice, Rating, Results};

@@ -90,7 +90,9 @@ impl Actions {
             self.selects_links = false;
             rows.select_next();
         }
-        replay_sharing_rows(&mut rows, replay, frame);
+        if let Some(route) = replay_sharing_rows(&mut rows, replay, frame) {
+            action = Some(Action::Open(route));
+        }
         if mode == Mode::Duel {
             round_sharing_rows(&mut rows, replay, round);
         }
@@ -124,16 +126,28 @@ fn round_row<'a>(rows: &mut Rows, present: &Round, rounds: &'a [Round]) -> Optio
     rounds.iter().find(|round| round.number == number)
 }
 
-fn replay_sharing_rows(rows: &mut Rows, replay: &Replay, frame: u32) {
-    if rows.button("Copy a replay link") {
-        sharing::copy_replay_link(replay, None, rows.view.services);
-    }
-    if rows.button_with_note("Copy a link to this moment", &format!("Frame {frame}")) {
-        sharing::copy_replay_link(replay, Some(frame), rows.view.services);
+/// With a league the links are short ones, which a card of their own makes.
+fn replay_sharing_rows(rows: &mut Rows, replay: &Rc<Replay>, frame: u32) -> Option<Route> {
+    let has_league = rows.view.services.joined_league().is_some();
+    let (whole, moment) = if has_league {
+        ("Share the replay", "Share this moment")
+    } else {
+        ("Copy a replay link", "Copy a link to this moment")
+    };
+    let is_whole = rows.button(whole);
+    let is_moment = rows.button_with_note(moment, &format!("Frame {frame}"));
+    let mut route = None;
+    if is_whole || is_moment {
+        route = sharing::share(
+            replay.clone(),
+            is_moment.then_some(frame),
+            rows.view.services,
+        );
     }
     if rows.view.services.has_file_picker() && rows.button("Download the replay") {
         sharing::download_replay(replay, rows.view.services);
     }
+    route
 }
 
 fn round_sharing_rows(rows: &mut Rows, replay: &Replay, round: &Round) {

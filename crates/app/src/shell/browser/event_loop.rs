@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use egui::Event;
 use twinwell_audio::Speaker;
-use twinwell_launch::Entry;
+use twinwell_launch::{Entry, league_network};
 use twinwell_storage::LocalStorage;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
@@ -36,7 +36,7 @@ use crate::{
     app::{App, Start},
     controls::ButtonEvent,
     opening::Openable,
-    platform::{Page, Platform},
+    platform::{Page, PageServer, Platform},
     shell::{
         menu_events::MenuEvents,
         surface::{Recoveries, Surface, size_px},
@@ -66,7 +66,7 @@ struct Shell {
 }
 
 /// Starts the game on `canvas`. `ticker` answers each message a few milliseconds later.
-pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool) -> Result<()> {
+pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, server: PageServer) -> Result<()> {
     let event_loop = EventLoop::with_user_event()
         .build()
         .ok()
@@ -76,6 +76,8 @@ pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool)
     let platform = Platform {
         storage: Arc::new(LocalStorage),
         connect: Box::new(Entry::connect),
+        league_network: Box::new(league_network),
+        league: None,
         speaker,
         clipboard: Box::new(PageClipboard {
             canvas: canvas.clone(),
@@ -85,7 +87,7 @@ pub fn run_in_page(canvas: HtmlCanvasElement, ticker: Worker, is_on_relay: bool)
         })),
         page: Some(Page {
             address: page::address(),
-            is_on_relay,
+            server,
         }),
     };
     page::watch(&canvas, &ticker, &proxy);

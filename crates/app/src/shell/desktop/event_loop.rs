@@ -13,7 +13,8 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use twinwell_audio::Speaker;
-use twinwell_launch::Entry;
+use twinwell_launch::{Entry, league_network};
+use twinwell_league_client::LeagueAddress;
 use twinwell_replay::Source;
 use twinwell_storage::Disk;
 use winit::{
@@ -54,6 +55,7 @@ impl std::error::Error for NoWindow {}
 struct Shell {
     state: State,
     proxy: EventLoopProxy<Wake>,
+    league: Option<LeagueAddress>,
     interrupted: &'static AtomicBool,
     failure: Option<anyhow::Error>,
 }
@@ -79,8 +81,13 @@ struct Running {
     title: &'static str,
 }
 
-/// Opens the game, and returns when its window closes or `interrupted` is set.
-pub fn run(start: Start, interrupted: &'static AtomicBool) -> Result<()> {
+/// Opens the game, and returns when its window closes or `interrupted` is set. `league` stands in for
+/// the one in the settings.
+pub fn run(
+    start: Start,
+    league: Option<LeagueAddress>,
+    interrupted: &'static AtomicBool,
+) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(|error| {
         tracing::debug!("{error}");
         NoWindow("there is no display to open a window on".into())
@@ -89,6 +96,7 @@ pub fn run(start: Start, interrupted: &'static AtomicBool) -> Result<()> {
     let mut shell = Shell {
         state: State::Starting(start),
         proxy,
+        league,
         interrupted,
         failure: None,
     };
@@ -115,6 +123,8 @@ impl Shell {
         let platform = Platform {
             storage: Arc::new(Disk::for_user()),
             connect: Box::new(Entry::connect),
+            league_network: Box::new(league_network),
+            league: self.league.clone(),
             speaker: Speaker::open(),
             clipboard: Box::new(menu_events.clone()),
             file_picker: None,

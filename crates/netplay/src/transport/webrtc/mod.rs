@@ -10,6 +10,7 @@
 //!   `attempts`. The transport's `failover` chooses which path carries traffic.
 //! - `platform` is `native` or `browser`: connections, websockets, timers, and what runs the task.
 //! - `doctor` tests the same servers outside any room. Each test is a `probe`.
+//! - `plain_socket` lends the platform's websocket to the league's client.
 //!
 //! Peers share no connection, so one peer's failure ends no other's.
 
@@ -27,6 +28,7 @@ mod mesh;
 #[cfg_attr(not(feature = "nostr"), path = "without_nostr.rs")]
 mod nostr;
 mod pairing;
+mod plain_socket;
 #[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "native/mod.rs")]
 mod platform;
@@ -38,3 +40,4 @@ mod task;
 mod websocket;
 
 pub use handle::WebRtc;
+pub use plain_socket::{WebSocket, WebSocketEvent};
