@@ -154,7 +154,7 @@ pub(crate) fn pause_that_cost_record(game: &LocalMatch) -> Option<Pause> {
 
 fn is_unrehearsed(game: &LocalMatch) -> bool {
     let header = game.replay().header();
-    header.origin == Origin::Live && !header.seed_chosen
+    header.origin == Origin::Live && !header.seed_chosen && !game.has_bot()
 }
 
 /// The result that a game competes with. A game that could be rehearsed or undone has none.

@@ -20,7 +20,8 @@ use common::{
 use egui::{Event, Key};
 use fake_league::{ADDRESS, FakeLeague};
 use twinwell_app::Start;
-use twinwell_launch::RoomPlan;
+use twinwell_bot::{Bot, PacedBot};
+use twinwell_launch::{Plan, RoomPlan};
 use twinwell_netplay::Detail;
 use twinwell_play::Replay;
 use twinwell_render::{Image, Offscreen};
@@ -392,6 +393,27 @@ fn spectating(screenshots: &mut Screenshots) {
     screenshots.take("players-left", &mut spectator);
 }
 
+fn ranked_run(screenshots: &mut Screenshots) {
+    let league = FakeLeague::default();
+    let home = league.member("Ember").home;
+    let mut player = screenshots.film(league.window(home.clone(), game(Mode::Sprint, None), None));
+    league.wait(&mut [&mut player], 1300);
+    screenshots.take("ranked-sprint", &mut player);
+
+    let mut plan = Plan::new(Mode::Sprint);
+    plan.own_bot = Some(PacedBot::at_usual_pace(Bot::Classic));
+    let mut player = screenshots.film(league.window(home, Start::Play(plan.into()), None));
+    league.play_out(&mut player);
+    // A bot in real time plays differently each time, so there is no reference for it.
+    save(&player.photograph(), "ranked-sprint-results");
+
+    league.records().is_down = true;
+    let mut player = screenshots.film(league.window(player.home, game(Mode::Ultra, None), None));
+    league.wait(&mut [&mut player], 3100);
+    player.menu_key(Key::Escape);
+    save(&player.photograph(), "unranked-and-paused");
+}
+
 fn league_menus(screenshots: &mut Screenshots) {
     let league = FakeLeague::default();
     let mut guest = screenshots.film(league.window(home_of(""), Start::Open(ADDRESS.into()), None));
@@ -460,6 +482,7 @@ fn every_screen_looks_as_it_should() {
     spectating(&mut screenshots);
     connection_test(&mut screenshots);
     league_menus(&mut screenshots);
+    ranked_run(&mut screenshots);
     ranked_duel(&mut screenshots);
     assert!(
         screenshots.failures.is_empty(),

@@ -65,7 +65,7 @@ fn the_library_and_the_viewer_say_whose_keys_signed() {
         ),
         (
             witnessed.replay(),
-            format!("Witnessed, Ember {ember} (you), Tide, Witness {league}"),
+            format!("Witnessed, Ember {ember} (you), Tide, Unknown witness {league}"),
         ),
         (
             changed(|duel| duel.names[1] = "Moss").with_signatures_of(&honest),
@@ -90,6 +90,11 @@ fn the_library_and_the_viewer_say_whose_keys_signed() {
 fn the_library_lists_no_script_or_takeover_as_a_forfeit() {
     let played = SignedDuel::default().replay();
     in_library_with(&played).says("Forfeit by Tide");
+    let stopped_signing = SignedDuel {
+        signed_frames: [Some(SignedDuel::FRAMES), Some(120)],
+        ..SignedDuel::default()
+    };
+    in_library_with(&stopped_signing.replay()).says("Unsigned forfeit by Tide");
 
     for (origin, kind, title) in [
         (Origin::Script, "Scripted", "scripted as Ember"),

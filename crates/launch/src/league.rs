@@ -42,8 +42,7 @@ pub fn remember_league_key(
     key: PublicKey,
 ) -> Option<String> {
     let path = storage.data_folder().join(KNOWN_LEAGUES);
-    let bytes = storage.read(&path, MAX_KNOWN_LEAGUES_BYTES).ok().flatten();
-    let mut text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
+    let mut text = known_leagues(storage);
 
     // Older keys stay in the file, since the replays that they signed are checked with them.
     let start = format!("{league} ");
@@ -64,6 +63,21 @@ pub fn remember_league_key(
         known?.fingerprint(),
         key.fingerprint()
     ))
+}
+
+/// The league at which the player has met this key, if any.
+pub fn league_with_key(storage: &dyn Storage, key: PublicKey) -> Option<LeagueAddress> {
+    // Any server can claim a key that it does not hold, so the first that was seen with it counts.
+    let end = format!(" {key}");
+    let text = known_leagues(storage);
+    text.lines()
+        .find_map(|line| line.strip_suffix(&end)?.parse().ok())
+}
+
+fn known_leagues(storage: &dyn Storage) -> String {
+    let path = storage.data_folder().join(KNOWN_LEAGUES);
+    let bytes = storage.read(&path, MAX_KNOWN_LEAGUES_BYTES).ok().flatten();
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
 
 #[cfg(test)]

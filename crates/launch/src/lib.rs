@@ -23,7 +23,9 @@ pub use doctor::start_doctor;
 pub use entry::Entry;
 #[cfg(not(target_family = "wasm"))]
 pub use hosting::Hosting;
-pub use league::{joined_league, league_network, remember_league_key, usual_relays};
+pub use league::{
+    joined_league, league_network, league_with_key, remember_league_key, usual_relays,
+};
 pub use link::{CODE_BASE, Link, RoomLink, page_of, relay_of};
 pub use plan::{Plan, Rival};
 pub use ranked_marker::RankedMarker;

@@ -1,10 +1,10 @@
 //! The match loop for a game whose seats are all on this machine.
 
-use std::{ops::Range, time::Duration};
+use std::{mem, ops::Range, time::Duration};
 
 use twinwell_analysis::{Analysis, declare_bots};
 use twinwell_core::Simulation;
-use twinwell_replay::{Ending, Error, Origin, Playhead};
+use twinwell_replay::{Ending, Error, Origin, Playhead, signing::Signatures};
 use twinwell_sim::{Event, Game, Input, Setup};
 use twinwell_storage::{Destination, Saver};
 
@@ -88,6 +88,10 @@ impl LocalMatch {
 
     pub fn has_ended(&self) -> bool {
         self.replay.ending().is_some()
+    }
+
+    pub fn has_bot(&self) -> bool {
+        self.seats.iter().any(|seat| matches!(seat, Seat::Cpu(_)))
     }
 
     /// `None` if the game has run in real time from its first frame.
@@ -178,6 +182,40 @@ impl LocalMatch {
         true
     }
 
+    /// Gives a game that is still in its countdown another seed and name. The clock runs on, and
+    /// keys that are down stay down.
+    pub fn deal_again(&mut self, header: Header, destination: Destination) -> Result<(), Error> {
+        let is_counting_down = self.replay.frames() < self.setup().countdown_frames.into();
+        if !is_counting_down || header.setup != *self.setup() {
+            return Err(Error::BadSetup("only a countdown's seed can be changed"));
+        }
+        let replay = copy_frames(&self.replay, self.replay.frames(), header)?;
+        // With no piece placed, this removes its file.
+        self.stop(Ending::Interrupted);
+
+        let seats = mem::take(&mut self.seats);
+        let holes = mem::replace(&mut self.holes, Holes::Secret);
+        *self = Self {
+            clock: self.clock,
+            first_pause: self.first_pause,
+            ..Self::continuing(replay, seats, holes, destination)
+        };
+        Ok(())
+    }
+
+    /// Takes the signatures from another copy of this game, which has ended, and saves it again.
+    /// Returns whether they hold for it. If not, it stays as it was.
+    pub fn take_signatures(&mut self, signed: &Replay) -> bool {
+        let mut replay = self.replay.clone();
+        replay.copy_sections_from(signed);
+        if !matches!(Signatures::read(&replay), Ok(Some(_))) {
+            return false;
+        }
+        self.replay = replay;
+        self.saver.save_again(&self.replay);
+        true
+    }
+
     /// Ends the match where it stands, and saves it.
     pub fn stop(&mut self, ending: Ending) {
         self.replay.finish(ending, &self.game);
@@ -221,4 +259,16 @@ impl LocalMatch {
             seat.rest();
         }
     }
+}
+
+/// The first `frames` of `source`, played again under another header.
+pub(crate) fn copy_frames(source: &Replay, frames: u32, header: Header) -> Result<Replay, Error> {
+    let mut game = header.start();
+    let mut copy = Replay::new(header)?;
+    for frame in 0..frames {
+        let inputs = [source.input(0, frame), source.input(1, frame)];
+        game.step(&copy.header().setup, &inputs, &mut |_| {});
+        copy.push(&inputs, &game);
+    }
+    Ok(copy)
 }

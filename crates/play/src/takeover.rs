@@ -8,11 +8,11 @@ use twinwell_replay::{Origin, Playhead};
 use twinwell_sim::{Game, Mode, Recorded};
 use twinwell_storage::Destination;
 
+use crate::Replay;
 use crate::holes::Holes;
-use crate::local::LocalMatch;
+use crate::local::{LocalMatch, copy_frames};
 use crate::recording::Recording;
 use crate::seat::Seat;
-use crate::{Header, Replay};
 
 const ALREADY_RECORDED: &str =
     "one seat is already a recording here; take the other, against the recording";
@@ -103,16 +103,4 @@ impl Rival {
             }
         }
     }
-}
-
-/// The first `frames` of `source`, played again under another header.
-fn copy_frames(source: &Replay, frames: u32, header: Header) -> Result<Replay> {
-    let mut game = header.start();
-    let mut copy = Replay::new(header)?;
-    for frame in 0..frames {
-        let inputs = [source.input(0, frame), source.input(1, frame)];
-        game.step(&copy.header().setup, &inputs, &mut |_| {});
-        copy.push(&inputs, &game);
-    }
-    Ok(copy)
 }

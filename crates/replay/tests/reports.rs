@@ -8,7 +8,11 @@ use std::fs;
 use fragile::{Bug, Fragile, panicking_at, record};
 use program::{Folder, Output};
 use serde_json::{Value, json};
-use twinwell_replay::{Failure, Replay, tool};
+use twinwell_replay::{
+    Failure, Replay,
+    signing::{Secret, SecretKey, Signatures, Signer},
+    tool,
+};
 
 #[test]
 fn main_of_the_game() {
@@ -215,4 +219,51 @@ fn on_github_each_failure_is_one_annotation_and_nothing_else_is_a_command() {
 
     let refused = folder.verify_on_github("all --html all/a,##[warning].twr");
     assert_eq!((refused.status, commands(&refused.stderr).len()), (2, 0));
+}
+
+#[test]
+fn any_game_has_its_signatures_checked_and_shown() {
+    let mut signed = record(Bug::None, 25);
+    let key = SecretKey::from_bytes([1; 32]);
+    let signer = Signer::new(key.public(), false, &Secret::from_bytes([2; 32]));
+    let mut signatures = Signatures::new(signed.header(), vec![signer; 2]).unwrap();
+    let endorsement = signatures.sign(&signed, 0, 60, &key);
+    signatures.accept(&signed, 0, endorsement).unwrap();
+    signatures.attach(&mut signed).unwrap();
+    let mut moved = record(
+        Bug::Breaks {
+            from: 999,
+            until: 999,
+        },
+        25,
+    );
+    signatures.attach(&mut moved).unwrap();
+    let folder = Folder::with(&[("a.twr", signed), ("b.twr", moved)]);
+
+    let whose = format!("key {} signed 60 of 100 frames", key.public().fingerprint());
+    let changed = "its signatures are for a match with another setup";
+    assert_has(&folder.run("fragile info all/a.twr").stdout, &[&whose]);
+    assert_has(&folder.run("fragile info all/b.twr").stdout, &[changed]);
+    let info: Value = folder
+        .run("fragile info all/a.twr --json")
+        .stdout
+        .parse()
+        .unwrap();
+    assert_eq!(info["signatures"]["players"][0]["signed_frames"], 60);
+    assert_eq!(info["signatures"]["players"][1]["id"], Value::Null);
+
+    let output = folder.verify("all");
+    assert_has(&output.stdout, &[&whose, changed, "2 verified, 1 failed"]);
+    let output = folder.verify_on_github("all --signed --html a.html");
+    assert_eq!(output.status, 1);
+    assert_eq!(output.stdout.matches("::error ").count(), 3);
+    assert_has(
+        &folder.read("a.html"),
+        &[
+            "verify --signed",
+            "player 2 did not sign it",
+            &whose,
+            changed,
+        ],
+    );
 }

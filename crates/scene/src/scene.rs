@@ -67,6 +67,7 @@ impl<'a> Scene<'a> {
             name: printable(&header.names[seat]),
             is_own: self.own_seat == Some(seat),
             is_out: is_same_round && self.confirmed.player(seat).is_out(),
+            hides_queue: false,
             figures: figures(&header.setup, self.game, seat, self.round_start[seat]),
             countdown_frames: self.game.countdown_frames(),
             banner: self.banner(seat),

@@ -78,6 +78,19 @@ impl Saver {
         *self = Self::start(destination, replay);
     }
 
+    /// Replaces a finished game's file, as when its signatures have come.
+    pub fn save_again(&mut self, replay: &Replay) {
+        let (State::Saved(path), Some(storage)) = (&self.state, self.destination.storage()) else {
+            return;
+        };
+        let written = replay
+            .to_bytes()
+            .and_then(|bytes| Ok(storage.write(path, &bytes)?));
+        if let Err(error) = written {
+            self.warn(&error);
+        }
+    }
+
     /// Where the replay is, finished or not.
     pub fn path(&self) -> Option<&Path> {
         match &self.state {

@@ -232,7 +232,14 @@ fn describe(path: &Path, services: &Services) -> Description {
         && summary.provenance.kind().is_as_played()
         && let Some(name) = replay.header().names.get(usize::from(seat))
     {
-        notes.push(format!("Forfeit by {}", printable(name)));
+        let is_unproven = summary.provenance.kind() == ReplayKind::PartlySigned
+            && !summary.players[usize::from(seat)].proof.signed_to_end;
+        let forfeit = if is_unproven {
+            "Unsigned forfeit"
+        } else {
+            "Forfeit"
+        };
+        notes.push(format!("{forfeit} by {}", printable(name)));
     } else if matches!(
         summary.ended,
         Ended::Unfinished | Ended::Interrupted | Ended::Desync
@@ -247,8 +254,8 @@ fn describe(path: &Path, services: &Services) -> Description {
         provenance: Some(ProvenanceLine::new(
             &replay,
             &summary.provenance,
-            services.own_id(),
             0,
+            services,
         )),
     }
 }

@@ -3,13 +3,14 @@
 
 use egui::{Color32, Rect, pos2};
 use twinwell_analysis::{Provenance, ReplayKind, clock_time};
+use twinwell_launch::league_with_key;
 use twinwell_play::Replay;
 use twinwell_render::{Canvas, Text, theme};
 use twinwell_replay::signing::{PlayerProof, PublicKey};
 use twinwell_sim::TICKS_PER_FRAME;
 use twinwell_text::{capitalized, printable};
 
-use crate::ui::Badge;
+use crate::{services::Services, ui::Badge};
 
 const ROW_PITCH: f32 = 28.0;
 const TEXT_SIZE: f32 = 16.0;
@@ -38,13 +39,16 @@ impl ProvenanceLine {
     pub(super) fn new(
         replay: &Replay,
         provenance: &Provenance,
-        own_id: Option<PublicKey>,
         left_seat: usize,
+        services: &Services,
     ) -> Self {
         let kind = provenance.kind();
         let proof = &provenance.proof;
+        let own_id = services.own_id();
+        let storage = &*services.platform.storage;
+        let league = proof.witness.and_then(|key| league_with_key(storage, key));
         let mut line = Self {
-            badges: vec![Badge::new(kind.label(), color_of(kind))],
+            badges: vec![Badge::new(kind.label(), color_of(kind, league.is_some()))],
             groups: Vec::new(),
             description: capitalized(kind.label()),
         };
@@ -68,10 +72,15 @@ impl ProvenanceLine {
             }
         }
         if let Some(witness) = proof.witness {
-            line.add_group(vec![
-                Part::Words("Witness".into(), theme::MUTED),
-                Part::Words(witness.fingerprint(), theme::TEXT),
-            ]);
+            let mut group = match league {
+                Some(league) => vec![
+                    Part::Words("Witness".into(), theme::MUTED),
+                    Part::Words(league.host().into(), theme::GOOD),
+                ],
+                None => vec![Part::Words("Unknown witness".into(), theme::EMBER)],
+            };
+            group.push(Part::Words(witness.fingerprint(), theme::TEXT));
+            line.add_group(group);
         }
         line
     }
@@ -169,10 +178,12 @@ fn bot_badge() -> Badge {
     Badge::new("bot", theme::TIDE)
 }
 
-fn color_of(kind: ReplayKind) -> Color32 {
+/// Anybody can be a witness, so only a league that the player has joined earns the good colour.
+fn color_of(kind: ReplayKind, knows_witness: bool) -> Color32 {
     match kind {
-        ReplayKind::Signed | ReplayKind::Witnessed => theme::GOOD,
-        ReplayKind::PartlySigned => theme::EMBER,
+        ReplayKind::Signed => theme::GOOD,
+        ReplayKind::Witnessed if knows_witness => theme::GOOD,
+        ReplayKind::Witnessed | ReplayKind::PartlySigned => theme::EMBER,
         ReplayKind::Broken => theme::DANGER,
         ReplayKind::Scripted | ReplayKind::Takeover => theme::piece(twinwell_sim::Piece::T),
         ReplayKind::Unsigned => theme::MUTED,

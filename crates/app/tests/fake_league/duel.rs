@@ -14,7 +14,10 @@ use twinwell_play::{Header, Replay};
 use twinwell_replay::signing::{Secret, Signatures, Signer};
 use twinwell_sim::Game;
 
-use super::api::{DATE, Records};
+use super::{
+    api::{DATE, Records},
+    run::Run,
+};
 
 const MATCH_ID: &str = "m7h2d5rw";
 const GRACE: Duration = Duration::from_secs(20);
@@ -37,6 +40,7 @@ struct Connection {
     replies: VecDeque<Vec<u8>>,
     /// For a spectator: how many frames they have.
     watched_frames: Option<u32>,
+    run: Option<Run>,
 }
 
 struct Duel {
@@ -67,7 +71,7 @@ impl Duels {
         self.follow_duel(records);
     }
 
-    fn on_request(&mut self, index: usize, request: Request, records: &Records) {
+    fn on_request(&mut self, index: usize, request: Request, records: &mut Records) {
         let connection = &mut self.connections[index];
         let seat = self.duel.as_ref().and_then(|duel| {
             let mut players = duel.players.iter();
@@ -75,7 +79,37 @@ impl Duels {
         });
         match (request, self.duel.as_mut(), seat) {
             (Request::Hello { token, .. }, ..) => {
-                connection.player = token.map(|token| records.owner_of(&token).unwrap());
+                connection.player = token.as_ref().and_then(|token| records.owner_of(token));
+                if token.is_some() && connection.player.is_none() {
+                    let problem = json!({ "code": "signed_out", "message": "sign in again" });
+                    connection.send(Reply::Refused(from_value(problem).unwrap()));
+                }
+            }
+            (
+                Request::StartRun {
+                    number,
+                    mode,
+                    entry,
+                },
+                ..,
+            ) => {
+                if let Some(player) = connection.player {
+                    let (run, ticket) = Run::issue(number, mode, entry, &records.players[player]);
+                    connection.run = Some(run);
+                    connection.send(ticket);
+                }
+            }
+            (
+                Request::RunInputs {
+                    inputs,
+                    endorsement,
+                },
+                ..,
+            ) => {
+                let run = connection.run.as_mut().unwrap();
+                if let Some(verdict) = run.play(&inputs, endorsement, records) {
+                    connection.send(verdict);
+                }
             }
             (Request::Queue { .. }, _, Some(_)) => connection.send(go_to_match()),
             (Request::Queue { entry, .. }, ..) => {

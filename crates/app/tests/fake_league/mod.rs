@@ -1,4 +1,4 @@
-//! A league in memory, on a simulated clock. `api` answers its HTTP, and `duel` its websocket.
+//! A league in memory, on a simulated clock. `api` answers its HTTP, and `duel` and `run` its websocket.
 //! `season` fills it with results.
 
 #![allow(
@@ -9,6 +9,7 @@
 
 mod api;
 mod duel;
+mod run;
 mod season;
 
 use std::{
@@ -26,8 +27,8 @@ use twinwell_league_client::{
 };
 
 use self::duel::{Dial, Duels};
-#[allow(unused_imports, reason = "only the screenshots use a season")]
-pub use self::{api::Records, season::add_a_season};
+#[allow(unused_imports, reason = "each test file uses its own part")]
+pub use self::{api::Records, run::RUN_SEED, season::add_a_season};
 use crate::common::{Hub, Player, ms, rooms::home_of};
 
 pub const ADDRESS: &str = "https://league.test";
@@ -77,6 +78,14 @@ impl FakeLeague {
     pub fn choose(&self, player: &mut Player, label: &str) {
         player.choose(label);
         self.settle(player);
+    }
+
+    /// Lets a bot's solo game run until its results show.
+    pub fn play_out(&self, player: &mut Player) {
+        while player.app.title() != "Results" {
+            assert!(player.now < Duration::from_secs(600), "it never ends");
+            self.wait(&mut [player], 1000);
+        }
     }
 
     pub fn settle(&self, player: &mut Player) {

@@ -31,6 +31,7 @@ pub struct RankedRuns {
     phase: Phase,
     /// A league that has refused us, or is out of reach, is tried again only for a new run.
     wants_connection: bool,
+    is_signed_out: bool,
 }
 
 /// What has become of the latest run.
@@ -69,6 +70,7 @@ impl RankedRuns {
             number: 0,
             phase: Phase::Idle,
             wants_connection: true,
+            is_signed_out: false,
         }
     }
 
@@ -96,6 +98,11 @@ impl RankedRuns {
             Phase::Ranked(result) => RunStage::Ranked(result),
             Phase::Unranked(reason) => RunStage::Unranked(reason),
         }
+    }
+
+    /// Whether the league has refused the token. Sign in again, and start afresh.
+    pub fn is_signed_out(&self) -> bool {
+        self.is_signed_out
     }
 
     /// Handles the network. Call it between runs too, to keep the connection.
@@ -152,6 +159,8 @@ impl RankedRuns {
 
     fn disconnect(&mut self, error: &LiveError) {
         self.wants_connection = false;
+        self.is_signed_out =
+            matches!(error, LiveError::Refused { code, .. } if code == "signed_out");
         self.line.reset();
         if self.is_under_way() {
             self.fail(&error.to_string());

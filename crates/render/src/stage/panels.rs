@@ -113,6 +113,9 @@ fn draw_hold(canvas: &mut Canvas, grid: &WellGrid, view: &WellView) {
 
 fn draw_next(canvas: &mut Canvas, grid: &WellGrid, view: &WellView) {
     draw_titled_box(canvas, grid, grid.rect(NEXT_BOX), "NEXT");
+    if view.hides_queue {
+        return;
+    }
     for (index, &piece) in view.player().previews().iter().enumerate() {
         let center = grid.at(NEXT_PIECE_X, FIRST_PIECE_Y - PIECE_SPACING * index as f32);
         canvas.piece(center, grid.points(PIECE_BLOCK_SIZE), piece, None);

@@ -13,6 +13,8 @@ pub struct WellView<'a> {
     pub is_own: bool,
     /// Whether the player is knocked out. Online, this waits for the frame to be confirmed.
     pub is_out: bool,
+    /// Leaves the box of next pieces empty.
+    pub hides_queue: bool,
     /// From the top down.
     pub figures: Vec<Figure>,
     /// Until play starts or goes on. At 0 there is no countdown.

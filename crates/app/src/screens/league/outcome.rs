@@ -37,6 +37,7 @@ impl Outcome {
         results.short_link = Some(account.league().short_link(&record.id, None));
         let (change, color) = words::rating_change(own.rating_before, own.rating_after);
         results.rating = Some(Rating {
+            name: "Your rating",
             value: format!("{:.0}", own.rating_after),
             change,
             color,

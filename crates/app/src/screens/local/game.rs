@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_input::Keyboard;
-use twinwell_launch::{Plan, Rival};
+use twinwell_launch::Plan;
 use twinwell_play::{Holes, LocalMatch, Pause, Seat};
 use twinwell_render::Effects;
-use twinwell_replay::{Ending, Origin};
+use twinwell_replay::Ending;
 use twinwell_scene::{RoundStart, Scene, play_title};
 use twinwell_settings::Control;
 use twinwell_sim::Mode;
@@ -17,6 +17,8 @@ use twinwell_storage::Destination;
 use super::{
     pause_menu::{PauseChoice, PauseMenu},
     race::Race,
+    ranking::Ranking,
+    recipe::Recipe,
 };
 use crate::{
     opening::open_saved_replay,
@@ -34,6 +36,7 @@ pub(crate) struct LocalGame {
     recipe: Recipe,
     state: State,
     race: Option<Race>,
+    ranking: Ranking,
     effects: Effects,
     round_start: RoundStart,
     /// What Resume offered before this game, and offers again unless this one is left unfinished.
@@ -63,33 +66,6 @@ impl State {
             menu: PauseMenu::new(heading),
             resumes_as,
         }
-    }
-}
-
-/// How to start the game, the first time and at each restart.
-enum Recipe {
-    Plan(Box<Plan>),
-    Takeover(Takeover),
-}
-
-impl Recipe {
-    /// `None` if it cannot start. The player has then been told why.
-    fn start(&self, services: &mut Services) -> Option<LocalMatch> {
-        match self {
-            Self::Plan(plan) => {
-                services.or_warn(plan.start(&services.settings, services.library()))
-            }
-            Self::Takeover(takeover) => services.or_warn(takeover.start(services.library())),
-        }
-    }
-
-    fn race(&self) -> Option<Race> {
-        if let Self::Plan(plan) = self
-            && let Rival::Replay(sprint) = &plan.rival
-        {
-            return Some(Race::new(sprint.clone()));
-        }
-        None
     }
 }
 
@@ -144,8 +120,13 @@ impl LocalGame {
     }
 
     fn new(game: LocalMatch, recipe: Recipe, state: State, services: &mut Services) -> Self {
+        let mut ranking = Ranking::default();
+        if matches!(state, State::Playing(_)) {
+            ranking.begin(&game, services);
+        }
         let screen = Self {
             game,
+            ranking,
             race: recipe.race(),
             recipe,
             state,
@@ -173,7 +154,7 @@ impl LocalGame {
 
     /// Records which game Resume offers. That is also done as a game starts, in case of a crash.
     fn record_resumable(&self, services: &mut Services) {
-        if !self.is_solo() || self.game.replay().header().origin == Origin::Cpu {
+        if !self.is_solo() || self.game.has_bot() {
             return;
         }
         let unfinished = match self.game.saver.path() {
@@ -189,6 +170,9 @@ impl LocalGame {
         };
         self.game.stop(Ending::Interrupted);
         self.game = fresh;
+        if matches!(self.recipe, Recipe::Plan(_)) {
+            self.ranking.begin(&self.game, services);
+        }
         self.state = State::Playing(Clock::Running);
         self.effects = Effects::default();
         self.round_start = RoundStart::default();
@@ -239,10 +223,28 @@ impl LocalGame {
                 is_best = records.submit(&self.game);
             });
         }
-        let mut results = Results::new(replay, self.own_seat(), is_best, services);
-        results.remark = self.why_no_record().map(String::from);
+        let results = Results::new(replay, self.own_seat(), is_best, services);
         self.state = State::Over(Box::new(results));
         self.record_resumable(services);
+    }
+
+    fn update_ranking(&mut self, services: &mut Services) {
+        let seed = self.game.replay().header().seed;
+        let was_ranked = self.ranking.is_ranked();
+        self.ranking.update(&mut self.game, services);
+        // A ticket gives the game another seed, and so another file.
+        if self.game.replay().header().seed != seed {
+            self.record_resumable(services);
+        }
+
+        let why_no_record = self.why_no_record();
+        if let State::Over(results) = &mut self.state {
+            results.remark = why_no_record.map(String::from).or(self.ranking.remark());
+            if self.ranking.is_ranked() && !was_ranked {
+                self.ranking.add_to(results);
+                results.on_signed(self.game.replay(), services);
+            }
+        }
     }
 
     fn why_no_record(&self) -> Option<&'static str> {
@@ -261,6 +263,7 @@ impl LocalGame {
         scene.first_seat = self.own_seat().unwrap_or(0);
 
         let mut stage = scene.stage();
+        stage.wells[0].hides_queue = self.ranking.hides_queue();
         if let Some(race) = &self.race {
             race.add_to(&mut stage, &preview);
         }
@@ -284,7 +287,7 @@ impl Screen for LocalGame {
 
     fn detail(&self) -> Option<String> {
         match &self.state {
-            State::Playing(_) => None,
+            State::Playing(_) => self.ranking.remark(),
             State::Paused { .. } => self.why_no_record().map(String::from),
             State::Over(results) => Some(results.description()),
         }
@@ -303,10 +306,14 @@ impl Screen for LocalGame {
         if matches!(self.state, State::Playing(Clock::Running)) {
             self.play_frames(services);
         }
+        self.update_ranking(services);
     }
 
     fn draw(&mut self, view: &mut View) -> Option<Navigation> {
         self.draw_stage(view);
+        if !matches!(self.state, State::Over(_)) {
+            self.ranking.draw(view);
+        }
         if matches!(self.state, State::Playing(_)) && view.menu_button() {
             self.pause();
         }
@@ -367,6 +374,9 @@ impl Screen for LocalGame {
     }
 
     fn close(&mut self, services: &mut Services) -> Closing {
+        if self.ranking.is_worth_waiting(services.now) {
+            return Closing::Pending;
+        }
         let is_duel_under_way = !self.is_solo() && self.game.saver.has_new_pieces(self.game.game());
         let ending = match self.own_seat() {
             Some(seat) if is_duel_under_way => Ending::Forfeit(seat as u8),

@@ -5,6 +5,8 @@ mod game;
 mod new_game;
 mod pause_menu;
 mod race;
+mod ranking;
+mod recipe;
 
 pub(crate) use game::LocalGame;
 pub(crate) use new_game::NewGame;

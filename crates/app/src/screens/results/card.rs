@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use egui::{Color32, Pos2, vec2};
-use twinwell_analysis::Summary;
+use twinwell_analysis::{Provenance, Summary};
 use twinwell_audio::Sound;
 use twinwell_league_client::ShortLink;
 use twinwell_play::Replay;
@@ -38,8 +38,10 @@ pub(crate) struct Results {
     state: State,
 }
 
-/// The player's rating after a ranked duel.
+/// The player's rating after a ranked duel, or their place after a ranked run.
 pub(crate) struct Rating {
+    /// Such as "Your rating".
+    pub(crate) name: &'static str,
     pub(crate) value: String,
     pub(crate) change: String,
     /// The change's.
@@ -70,12 +72,7 @@ impl Results {
         services.platform.speaker.play(sound);
         let left_seat = own_seat.unwrap_or(0);
         Self {
-            provenance: ProvenanceLine::new(
-                replay,
-                &summary.provenance,
-                services.own_id(),
-                left_seat,
-            ),
+            provenance: ProvenanceLine::new(replay, &summary.provenance, left_seat, services),
             headline: Headline::of(&summary, own_seat),
             detail: verdict::detail(&summary, is_best),
             table: Table::new(replay, &summary, own_seat),
@@ -88,6 +85,11 @@ impl Results {
         }
     }
 
+    /// For a solo game whose signatures have come since its end.
+    pub(crate) fn on_signed(&mut self, replay: &Replay, services: &Services) {
+        self.provenance = ProvenanceLine::new(replay, &Provenance::of(replay), 0, services);
+    }
+
     pub(crate) fn title(&self) -> &'static str {
         match self.state {
             State::Hidden { .. } => "Game over",
@@ -98,8 +100,7 @@ impl Results {
     /// For a screen reader.
     pub(crate) fn description(&self) -> String {
         let mut sentences = vec![self.headline.text.as_str(), &self.detail];
-        let rating =
-            (self.rating.as_ref()).map(|it| format!("Your rating is {} ({})", it.value, it.change));
+        let rating = self.rating.as_ref().map(Rating::description);
         sentences.extend(rating.as_deref());
         sentences.extend(self.remark.as_deref());
         sentences.push(&self.provenance.description);
@@ -174,6 +175,14 @@ impl Results {
 }
 
 impl Rating {
+    fn description(&self) -> String {
+        let mut text = format!("{} is {}", self.name, self.value);
+        if !self.change.is_empty() {
+            text += &format!(" ({})", self.change);
+        }
+        text
+    }
+
     fn draw(&self, view: &mut View, corner: Pos2) {
         let style = Text::bold(30.0, self.color).right();
         let change = view
@@ -184,7 +193,7 @@ impl Rating {
             .text(at, &self.value, &Text::bold(54.0, theme::TEXT).right());
         let style = Text::caption(14.0, theme::MUTED).right();
         view.canvas
-            .text(corner + vec2(0.0, 78.0), "YOUR RATING", &style);
+            .text(corner + vec2(0.0, 78.0), &self.name.to_uppercase(), &style);
     }
 }
 

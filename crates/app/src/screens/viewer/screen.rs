@@ -81,7 +81,7 @@ impl Viewer {
             frame_fraction: 0.0,
             last_update: None,
             timeline: Timeline::new(&replay),
-            provenance: ProvenanceLine::new(&replay, &provenance, services.own_id(), 0),
+            provenance: ProvenanceLine::new(&replay, &provenance, 0, services),
             replay,
         }
     }

@@ -8,7 +8,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Context, Result, bail};
@@ -39,6 +39,8 @@ use crate::{
 };
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(3);
+/// If the calendar gains this much on the app's clock, the machine has slept.
+const SHORTEST_SLEEP: Duration = Duration::from_secs(2);
 
 /// There is no display, or nothing that can draw on it.
 #[derive(Debug)]
@@ -71,6 +73,8 @@ struct Running {
     app: App,
     /// When the app's clock read zero.
     origin: Instant,
+    /// When the app was last updated, on its own clock and on the calendar's.
+    last_update: (Duration, SystemTime),
     /// `None` after the graphics have failed for good.
     render_thread: Option<RenderThread>,
     recoveries: Recoveries,
@@ -133,6 +137,7 @@ impl Shell {
         Ok(Running {
             app: App::new(start, platform),
             origin: Instant::now(),
+            last_update: (Duration::ZERO, SystemTime::now()),
             render_thread: Some(render_thread),
             recoveries: Recoveries::default(),
             menu_events,
@@ -254,7 +259,14 @@ impl Running {
     }
 
     fn update(&mut self) {
-        self.app.update(self.origin.elapsed());
+        let now = self.origin.elapsed();
+        let (app_time, calendar_time) = self.last_update;
+        // On Linux and macOS the app's clock stops while the machine sleeps. That is a pause too.
+        if calendar_time.elapsed().unwrap_or_default() > now - app_time + SHORTEST_SLEEP {
+            self.app.lose_focus(now);
+        }
+        self.last_update = (now, SystemTime::now());
+        self.app.update(now);
     }
 
     fn show_title(&mut self) {
