@@ -14,7 +14,8 @@ pub(crate) fn ticks_to_ms(ticks: u32) -> u64 {
     u64::from(ticks) * 1000 / u64::from(TICKS_PER_SECOND)
 }
 
-pub(crate) fn format_ms(ms: u64) -> String {
+/// Milliseconds as `1:02.345`.
+pub fn format_ms(ms: u64) -> String {
     let seconds = ms / 1000;
     format!("{}:{:02}.{:03}", seconds / 60, seconds % 60, ms % 1000)
 }

@@ -16,7 +16,7 @@ mod summary_text;
 mod timeline;
 
 pub use bots::declare_bots;
-pub use clock::clock_time;
+pub use clock::{clock_time, format_ms};
 pub use ended::Ended;
 pub use finesse::finesse_faults;
 pub use hole_check::HoleCheck;

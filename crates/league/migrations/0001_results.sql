@@ -91,6 +91,7 @@ CREATE TABLE opponents (
     last_played BIGINT NOT NULL,
     PRIMARY KEY (player, opponent)
 );
+CREATE INDEX opponents_by_matches ON opponents (player, (wins + losses) DESC, opponent);
 
 CREATE TABLE runs (
     number INTEGER PRIMARY KEY,

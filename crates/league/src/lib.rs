@@ -15,6 +15,7 @@ mod metrics;
 pub mod names;
 mod operator;
 mod options;
+mod pages;
 mod rate_limits;
 pub mod ratings;
 mod server;

@@ -17,6 +17,8 @@ pub(crate) struct RateLimits {
     pub(crate) new_players: RateLimit<IpAddr>,
     pub(crate) uploads_by_address: RateLimit<IpAddr>,
     pub(crate) uploads_by_player: RateLimit<PlayerId>,
+    /// Playing a replay for its page, or drawing its picture.
+    pub(crate) playbacks: RateLimit<IpAddr>,
     /// Renaming, blocking and deleting, each of which waits for the disk.
     pub(crate) changes_by_player: RateLimit<PlayerId>,
 }
@@ -29,6 +31,7 @@ impl RateLimits {
             new_players: RateLimit::new("new players", 100, SECOND * 120),
             uploads_by_address: RateLimit::new("uploads", 60, SECOND * 5),
             uploads_by_player: RateLimit::new("uploads", 30, SECOND * 10),
+            playbacks: RateLimit::new("replays", 120, SECOND * 2),
             changes_by_player: RateLimit::new("changes", 60, SECOND),
         }
     }
@@ -40,6 +43,7 @@ impl RateLimits {
         self.new_players.forget_idle();
         self.uploads_by_address.forget_idle();
         self.uploads_by_player.forget_idle();
+        self.playbacks.forget_idle();
         self.changes_by_player.forget_idle();
     }
 }

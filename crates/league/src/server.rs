@@ -23,7 +23,7 @@ use crate::{
     league::League,
     live,
     options::Options,
-    status,
+    pages, status,
     store::{Location, Store},
     web,
 };
@@ -53,6 +53,7 @@ impl Server {
         let router = Router::new()
             .merge(api::router(api::routes()))
             .merge(live::start(&league, &mut tasks).await?)
+            .merge(pages::router(&league))
             .merge(status::router())
             .merge(web::router());
 

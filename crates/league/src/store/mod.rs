@@ -24,6 +24,7 @@ mod queue;
 mod replays;
 mod rows;
 mod runs;
+mod search;
 mod secrets;
 mod sessions;
 

@@ -10,6 +10,7 @@ mod cheating;
 mod crashes;
 mod ladder;
 mod operator;
+mod pages;
 mod ranked_duels;
 mod ranked_runs;
 mod results;
