@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(default_value_t = DEFAULT_LISTEN, value_parser = listen)]
     pub listen: SocketAddr,
     /// The league's public address, such as https://league.example; may be repeated
-    #[arg(long = "url", env = "TWINWELL_LEAGUE_URL", value_name = "URL")]
+    #[arg(long = "url", env = "TWINWELL_LEAGUE_URLS", value_name = "URL")]
     #[arg(value_delimiter = ',', value_parser = public_url)]
     pub urls: Vec<Url>,
     /// Where players reach this node, if there are several [default: the first --url, or else --listen]

@@ -94,7 +94,10 @@ impl From<UploadError> for ApiError {
     fn from(error: UploadError) -> Self {
         let (status, code) = match error {
             UploadError::Busy => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
-            UploadError::TooLong => (StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+            UploadError::TooLarge | UploadError::TooLong => {
+                (StatusCode::PAYLOAD_TOO_LARGE, "too_large")
+            }
+            UploadError::TooSlow => (StatusCode::REQUEST_TIMEOUT, "too_slow"),
             UploadError::Bad(_) => (StatusCode::BAD_REQUEST, "bad_replay"),
         };
         Self::new(status, code, error)

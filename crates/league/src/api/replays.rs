@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::{
     Extension, Json,
-    body::{self, Body, Bytes, HttpBody},
+    body::{Body, HttpBody},
     extract::{Path, State},
     http::{
         StatusCode,
@@ -24,10 +24,9 @@ use super::{
 use crate::{
     league::League,
     store::{Account, ReplayKind},
-    uploads::MAX_UPLOAD_BYTES,
+    uploads::{MAX_UPLOAD_BYTES, UploadError},
 };
 
-const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(30);
 /// As large as a replay file can be.
 const MAX_DISCARDED_BYTES: usize = 16 << 20;
@@ -59,8 +58,7 @@ pub(super) async fn share_replay(
             return Err(refusal);
         }
     };
-    let file = read_upload(body).await?;
-    league.uploads.check(file.clone()).await?;
+    let file = league.uploads.receive(body).await?;
     Ok(Json(league.store.share(account.id, &file).await?))
 }
 
@@ -137,7 +135,7 @@ async fn admit_upload(
     league.rate_limits.uploads_by_player.count(account.id)?;
     league.rate_limits.uploads_by_address.count_caller(caller)?;
     if declared_bytes > MAX_UPLOAD_BYTES as u64 {
-        return Err(too_large());
+        return Err(UploadError::TooLarge.into());
     }
     // Keys are free, so a quota for each player would not keep the disk from filling.
     if league.store.shared_bytes().await? >= u64::from(league.options.max_shared_mib) << 20 {
@@ -160,24 +158,5 @@ async fn discard(body: Body) {
         && let Some(Ok(chunk)) = chunks.next().await
     {
         discarded += chunk.len();
-    }
-}
-
-fn too_large() -> ApiError {
-    let mebibytes = MAX_UPLOAD_BYTES >> 20;
-    let message = format!("a shared replay can be at most {mebibytes} MiB");
-    ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
-}
-
-async fn read_upload(body: Body) -> ApiResult<Bytes> {
-    match timeout(UPLOAD_TIMEOUT, body::to_bytes(body, MAX_UPLOAD_BYTES)).await {
-        Ok(Ok(file)) => Ok(file),
-        // Or the connection broke, and nobody reads the answer.
-        Ok(Err(_)) => Err(too_large()),
-        Err(_elapsed) => Err(ApiError::new(
-            StatusCode::REQUEST_TIMEOUT,
-            "too_slow",
-            "the upload took too long",
-        )),
     }
 }

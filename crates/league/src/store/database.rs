@@ -36,8 +36,8 @@ pub type Transaction = sqlx::Transaction<'static, Any>;
 pub struct Store {
     location: Location,
     pool: AnyPool,
-    /// SQLite has one writer at a time. With one connection for them, writers wait in turn and leave
-    /// the others to readers. On PostgreSQL it is `pool`.
+    /// One connection, for the transactions that run one at a time. They wait for it in turn, and
+    /// leave `pool` to the others.
     writer: AnyPool,
 }
 
@@ -74,7 +74,7 @@ impl Store {
     /// so never begin a second while you hold one.
     pub async fn begin(&self) -> Result<Transaction> {
         if self.is_postgres() {
-            return Ok(self.writer.begin().await?);
+            return Ok(self.pool.begin().await?);
         }
         Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
     }
@@ -116,8 +116,10 @@ impl Store {
             Location::Postgres(url) => {
                 // A pool would try again until its time-out, and then not say what was wrong.
                 AnyConnection::connect(url.as_str()).await?.close().await?;
-                let pool = new_pool(url.as_str(), POSTGRES_CONNECTIONS, POSTGRES_SETTINGS)?;
-                (pool.clone(), pool)
+                (
+                    new_pool(url.as_str(), POSTGRES_CONNECTIONS, POSTGRES_SETTINGS)?,
+                    new_pool(url.as_str(), 1, POSTGRES_SETTINGS)?,
+                )
             }
         };
         Ok(Self {

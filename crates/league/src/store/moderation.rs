@@ -1,5 +1,7 @@
 //! What only the operator does: banning a player, voiding results, and deleting a player's data.
 
+use std::time::Duration;
+
 use sqlx::{AnyConnection, Row};
 use twinwell_league_api::http::Ended;
 
@@ -13,6 +15,9 @@ use super::{
     runs::update_best_runs,
 };
 use crate::{clock, ratings::Rating};
+
+/// SQLite's lock has no queue. Without a pause, a running league might never find it free.
+const PAUSE_BETWEEN_MATCHES: Duration = Duration::from_millis(10);
 
 /// How many results were made void.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +114,7 @@ impl Store {
         let mut matches = 0;
         for id in ids {
             matches += u64::from(self.void_match(&id).await?);
+            tokio::time::sleep(PAUSE_BETWEEN_MATCHES).await;
         }
 
         let mut transaction = self.begin_exclusive().await?;
@@ -133,6 +139,7 @@ impl Store {
         for statement in [
             "DELETE FROM sessions WHERE player = $1",
             "DELETE FROM blocks WHERE blocker = $1 OR blocked = $1",
+            "DELETE FROM walkouts WHERE player = $1",
             "DELETE FROM best_runs WHERE player = $1",
             "DELETE FROM runs WHERE player = $1",
             "DELETE FROM replays WHERE owner = $1",

@@ -30,6 +30,23 @@ fn a_new_match_does_not_shift_the_pages_of_a_list() {
 }
 
 #[test]
+fn a_page_has_50_items_unless_asked_and_never_more_than_100() {
+    let node = Node::start();
+    node.execute(
+        "WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids WHERE id < 101)
+         INSERT INTO players (id, name, joined, last_played, rating, deviation, volatility, listed_until)
+         SELECT id, 'someone', 0, 0, 1500, 60, 0.06, 99999999999 FROM ids",
+    );
+    for (query, length) in [("", 50), ("limit=1000", 100), ("after=100", 1)] {
+        let page: Page<Value> = node.get(&format!("/api/leaderboards/duel?{query}")).json();
+        assert_eq!(
+            (page.items.len(), page.next.is_some()),
+            (length, length > 1)
+        );
+    }
+}
+
+#[test]
 fn every_refusal_is_a_problem_that_any_page_may_read() {
     let node = Node::start();
     let json = node.with_header("content-type", "application/json");

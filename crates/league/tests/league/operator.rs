@@ -8,7 +8,7 @@ use std::{
 };
 
 use twinwell_league::Options;
-use twinwell_league_api::http::{Blocked, Ended, HeadToHead, Match, Player, RatingPoint, Shared};
+use twinwell_league_api::http::{Ended, HeadToHead, Match, Player, RatingPoint, Shared};
 use twinwell_sim::Mode;
 
 use crate::common::{
@@ -241,6 +241,7 @@ fn deleting_a_player_leaves_only_their_opponents_matches() {
         alice.send("POST", "/api/replays", &file).json::<Shared>()
     });
     bob.send("PUT", "/api/blocks/alice", &[]);
+    node.execute("INSERT INTO walkouts (player, date) SELECT id, joined FROM players");
     let rating = node.player("bob").rating;
 
     operate(&node.database, &["delete", "--share", &reported.id]).unwrap();
@@ -254,7 +255,8 @@ fn deleting_a_player_leaves_only_their_opponents_matches() {
         assert_eq!(node.get(&format!("/api/replays/{id}")).status, 404);
     }
     assert!(node.board("sprint").is_empty());
-    assert_eq!(bob.all::<Blocked>("/api/blocks", 9), []);
+    assert_eq!(node.count("SELECT COUNT(*) FROM blocks"), 0);
+    assert_eq!(node.count("SELECT COUNT(*) FROM walkouts"), 1);
 
     let matches: Vec<Match> = node.all("/api/players/bob/matches", 9);
     let gone = &matches[0].players[1];

@@ -32,6 +32,27 @@ fn a_key_registers_once_and_keeps_its_name() {
 }
 
 #[test]
+fn another_program_can_sign_in_as_the_openapi_document_says() {
+    let node = Node::start();
+    let key = new_key();
+    let challenge = node.challenge();
+    let mut message = hex::decode(challenge.league.to_string()).unwrap();
+    for text in ["localhost", &challenge.challenge, "双子"] {
+        message.push(text.len() as u8);
+        message.extend(text.as_bytes());
+    }
+    let answer = serde_json::json!({
+        "key": key.public().to_string(),
+        "name": "双子",
+        "host": "localhost",
+        "challenge": challenge.challenge,
+        "signature": key.sign("twinwell league 1, sign-in", &message),
+    });
+    node.send_json("POST", "/api/sessions", &answer)
+        .json::<Session>();
+}
+
+#[test]
 fn an_answer_is_good_once_even_when_sent_to_two_nodes_at_once() {
     let first = Node::start();
     let second = Node::on(&first.database, Options::default());
