@@ -40,7 +40,7 @@ fn league_screen(route: LeagueRoute, services: &mut Services) -> Option<Box<dyn 
         LeagueRoute::Join(invitation) => Box::new(JoinLeague::new(invitation, services)),
         LeagueRoute::Home => Box::new(LeagueHome::new(services)?),
         LeagueRoute::Duel(plan) => Box::new(RankedDuel::new(*plan, services)?),
-        LeagueRoute::Ladder => Box::new(Ladder::new(services.league()?)),
+        LeagueRoute::Ladder => Box::new(Ladder::new(&services.account()?)),
         LeagueRoute::Profile(name) => Box::new(Profile::new(services.account()?, name)),
         LeagueRoute::BlockedPlayers => Box::new(BlockedPlayers::new(services.account()?)),
         LeagueRoute::LiveMatches => Box::new(LiveMatches::new(services.league()?, services.now)),

@@ -129,7 +129,7 @@ fn a_taken_name_leads_to_choosing_another() {
     }
     let mut player = league.member("Ember");
     enter_queue(&league, &mut player);
-    player.says("Choose a name. The league says \u{FFFD}name_taken");
+    player.says("Choose a name. That name is taken");
     type_text(&mut player, "Emberly");
     league.settle(&mut player);
     assert_eq!(player.app.title(), "Choose a name");
@@ -176,7 +176,7 @@ fn a_short_link_is_made_with_no_name_opens_at_its_frame_and_can_be_deleted() {
     owner.says("The link is deleted");
     friend.app.open(Openable::Text(link));
     league.settle(&mut friend);
-    friend.says("Menu. Cannot open https://league.test/r/k3x9q2m0?f=600: the league says");
+    friend.says("Menu. Cannot open https://league.test/r/k3x9q2m0?f=600: no\u{FFFD}[2J");
 }
 
 #[test]
@@ -192,6 +192,20 @@ fn the_stand_in_name_gives_way_to_the_one_chosen_later() {
     type_text(&mut player, "Moss");
     league.settle(&mut player);
     assert_eq!(league.records().names(), ["Moss"]);
+}
+
+#[test]
+fn a_key_from_another_machine_keeps_its_name_and_is_not_asked_for_one() {
+    let league = FakeLeague::default();
+    let mut player = league.member("Player");
+    let key = PlayerKey::load(&twinwell_storage::Disk::in_folder(player.home.path()));
+    league
+        .records()
+        .register("Ember", key.unwrap().unwrap().public());
+    league.choose(&mut player, "Ranked");
+    player.says("Ember, rated 1500?");
+    league.choose(&mut player, "Ranked duel");
+    player.says("Looking for an opponent");
 }
 
 #[test]

@@ -130,9 +130,9 @@ fn wait_for_verdict(ranked: &mut Ranked) -> Result {
         if ranked.duel.verdict().is_some() {
             return Ok(());
         }
-        let situation = Situation::of(ranked, now);
+        let situation = Situation::of(ranked);
         if told.replace(situation) != Some(situation) {
-            situation.announce(ranked, now);
+            situation.announce(ranked);
         }
 
         if situation != Situation::CutOff {
@@ -164,8 +164,8 @@ enum Situation {
 }
 
 impl Situation {
-    fn of(ranked: &Ranked, now: Duration) -> Self {
-        match (ranked.duel.stage(), ranked.waiting_for(now)) {
+    fn of(ranked: &Ranked) -> Self {
+        match (ranked.duel.stage(), ranked.waiting_for()) {
             (DuelStage::Connecting, _) => Self::Connecting,
             (DuelStage::Queued(queue), _) => Self::Queued {
                 players: queue.players,
@@ -177,7 +177,7 @@ impl Situation {
         }
     }
 
-    fn announce(self, ranked: &Ranked, now: Duration) {
+    fn announce(self, ranked: &Ranked) {
         let player = |seat: usize| {
             let player = &ranked.duel.players()[seat];
             format!("{} ({:.0})", printable(&player.name), player.rating)
@@ -193,7 +193,7 @@ impl Situation {
                 frame => info!("The match resumes, at frame {frame}"),
             },
             Self::WaitingFor { seat } => {
-                let (_, grace) = ranked.waiting_for(now).unwrap_or_default();
+                let (_, grace) = ranked.waiting_for().unwrap_or_default();
                 let seconds = grace.as_secs_f64().round();
                 info!(
                     "Waiting for {}, who forfeits in {seconds} seconds",

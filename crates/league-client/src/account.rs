@@ -80,6 +80,27 @@ impl Account {
         })
     }
 
+    /// The name that the league has for this key, unless that is none or the stand-in. It registers
+    /// nobody. A key that has been moved from another machine has one already.
+    pub fn registered_name(&self) -> Pending<Option<String>> {
+        let account = self.clone();
+        Pending::new(async move {
+            // No league registers a blank name.
+            match account.session_as(Some("")).await {
+                Ok(Session { player, .. }) => {
+                    Ok((player.name != Self::stand_in_name(&player.id)).then_some(player.name))
+                }
+                Err(error) if error.is_about_name() => Ok(None),
+                Err(error) => Err(error),
+            }
+        })
+    }
+
+    /// The name that the player is signed in under, if they are.
+    pub fn signed_in_name(&self) -> Option<String> {
+        Some(self.session.borrow().as_ref()?.player.name.clone())
+    }
+
     /// What a ranked game needs.
     pub fn credentials(&self) -> Pending<Credentials> {
         let account = self.clone();

@@ -6,7 +6,6 @@
 
 use std::{mem, time::Duration};
 
-use twinwell_league_api::live::Hold;
 use twinwell_league_client::live::{DuelStage, LiveError, RankedDuel, Watching};
 use twinwell_replay::Ending;
 use twinwell_sim::{Event, Game, Input};
@@ -17,13 +16,17 @@ use crate::holes::Holes;
 use crate::seat::Seat;
 use crate::session::{certain_events, preview_of};
 
+/// A shorter wait is over before anybody could read of it.
+const NOTICEABLE_WAIT: Duration = Duration::from_secs(1);
+
 /// A player in a league's queue, and then in its match.
 pub struct Ranked {
     pub duel: RankedDuel,
     pub seat: Seat,
     pub file: FinalFile,
-    /// The latest hold, and when we heard of it.
-    hold: Option<(Hold, Duration)>,
+    /// Since when the league has been waiting for somebody.
+    held_since: Option<Duration>,
+    now: Duration,
     has_bot_failed: bool,
 }
 
@@ -47,7 +50,8 @@ impl Ranked {
             duel,
             seat,
             file: FinalFile::new(destination),
-            hold: None,
+            held_since: None,
+            now: Duration::ZERO,
             has_bot_failed: false,
         }
     }
@@ -67,9 +71,8 @@ impl Ranked {
             (self.seat).input(turn.setup, turn.state, turn.seat, &turn.span, holes)
         })?;
 
-        if self.hold.map(|(hold, _)| hold) != self.duel.hold() {
-            self.hold = self.duel.hold().map(|hold| (hold, now));
-        }
+        self.now = now;
+        self.held_since = self.duel.hold().map(|_| self.held_since.unwrap_or(now));
         self.resign_if_bot_failed();
         if let (Some(session), Some((_, replay))) = (self.duel.session(), self.duel.verdict()) {
             self.file.save(replay, session.confirmed_state());
@@ -78,10 +81,10 @@ impl Ranked {
     }
 
     /// The seat that the match is waiting for, and how long its player has before they forfeit.
-    pub fn waiting_for(&self, now: Duration) -> Option<(usize, Duration)> {
-        let (hold, heard_at) = self.hold?;
-        let grace = Duration::from_millis(hold.grace_left_ms);
-        Some((hold.seat, grace.saturating_sub(now - heard_at)))
+    pub fn waiting_for(&self) -> Option<(usize, Duration)> {
+        let hold = self.duel.hold()?;
+        let is_noticeable = self.now >= self.held_since? + NOTICEABLE_WAIT;
+        is_noticeable.then_some((hold.seat, Duration::from_millis(hold.grace_left_ms)))
     }
 
     /// The state to draw.

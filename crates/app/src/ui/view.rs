@@ -130,7 +130,7 @@ impl<'a> View<'a> {
         let body = card.with_min_y(card.top() + 84.0);
         let menu = body
             .with_min_y(body.top() + text_height)
-            .with_max_y(card.bottom() + 1.0);
+            .with_max_y(card.bottom() + 7.0);
         (body.with_max_y(menu.top()), menu)
     }
 

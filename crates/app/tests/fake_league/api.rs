@@ -68,7 +68,10 @@ impl Records {
         let (status, body) = match self.route(request) {
             Ok(body) => (200, body),
             Err((status, code)) => {
-                let message = format!("the league says \u{1b}{code}");
+                let message = match code {
+                    "name_taken" => "that name is taken",
+                    _ => "no\u{1b}[2J",
+                };
                 (status, to_json(json!({ "code": code, "message": message })))
             }
         };
@@ -162,6 +165,9 @@ impl Records {
     }
 
     fn check_is_free(&self, name: &str) -> Result<(), Refusal> {
+        if name.is_empty() {
+            return Err((400, "bad_name"));
+        }
         if self.players.iter().any(|it| it.name == name) {
             return Err((409, "name_taken"));
         }

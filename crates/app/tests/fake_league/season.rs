@@ -41,10 +41,10 @@ pub fn add_a_season(records: &mut Records) {
         records.live.push(from_value(live).unwrap());
     }
 
-    let mut rng = Mulberry32::new(3);
+    let mut rng = Mulberry32::new(8);
     let ember = &mut records.players[0];
     for index in 0..30 {
-        let (has_won, stake) = (rng.below(3) > 0, f64::from(12 + rng.below(20)));
+        let (has_won, stake) = (rng.below(5) > 1, f64::from(12 + rng.below(20)));
         let before = ember.rating;
         ember.rating += if has_won { stake } else { -stake };
         ember.wins += u32::from(has_won);

@@ -52,7 +52,8 @@ struct Entered {
 
 enum State {
     Naming(NameCard),
-    SigningIn(Pending<Admission>),
+    /// It gives `None` for a player who has no name yet.
+    SigningIn(Pending<Option<Admission>>),
     Queueing,
     Playing,
     /// The match runs on behind this menu.
@@ -70,10 +71,7 @@ impl RankedDuel {
     pub(crate) fn new(plan: RankedPlan, services: &mut Services) -> Option<Self> {
         let account = services.account_as(plan.name.as_deref())?;
         Some(Self {
-            state: match account.chosen_name() {
-                Some(_) => State::SigningIn(Admission::ask(account.clone())),
-                None => State::Naming(NameCard::default()),
-            },
+            state: State::SigningIn(sign_in(account.clone())),
             plan,
             account,
             queue: Queue::default(),
@@ -103,7 +101,12 @@ impl RankedDuel {
 
     fn fail(&mut self, problem: impl std::fmt::Display) {
         self.queue.warm_up.stop();
-        self.state = State::Failed(ProblemCard::new("There is no ranked duel", problem));
+        self.state = State::Failed(ProblemCard::new("The duel cannot be played", problem));
+    }
+
+    fn ask_for_name(&mut self, card: NameCard) {
+        self.queue.warm_up.stop();
+        self.state = State::Naming(card);
     }
 
     fn follow_sign_in(&mut self, services: &mut Services) {
@@ -112,11 +115,10 @@ impl RankedDuel {
         };
         let admission = match pending.take() {
             None => return,
-            Some(Ok(admission)) => admission,
+            Some(Ok(Some(admission))) => admission,
+            Some(Ok(None)) => return self.ask_for_name(NameCard::default()),
             Some(Err(error)) if error.is_about_name() => {
-                self.queue.warm_up.stop();
-                self.state = State::Naming(NameCard::because(&error));
-                return;
+                return self.ask_for_name(NameCard::because(&error));
             }
             Some(Err(error)) => return self.fail(error),
         };
@@ -186,7 +188,7 @@ impl RankedDuel {
     fn draw_match(&mut self, view: &mut View) -> Option<Navigation> {
         let ranked = &mut self.entered.as_mut()?.ranked;
         let session = ranked.duel.session()?;
-        self.wells.draw(view, session, &ranked.preview()?, 0);
+        self.wells.draw(view, session, &ranked.preview()?);
 
         match &mut self.state {
             State::Over(outcome) => {
@@ -202,8 +204,9 @@ impl RankedDuel {
                 self.state = State::Playing;
             }
             _ => {
-                if let Some(halt) = Halt::of(ranked, view.services.now) {
-                    halt.draw(view);
+                match Halt::of(ranked) {
+                    Some(halt) => halt.draw(view),
+                    None => online::draw_connection(view, session, 0),
                 }
                 if view.menu_button() {
                     release_keys(&mut ranked.seat);
@@ -213,6 +216,15 @@ impl RankedDuel {
         }
         None
     }
+}
+
+fn sign_in(account: Account) -> Pending<Option<Admission>> {
+    Pending::new(async move {
+        if account.chosen_name().is_none() && account.registered_name().await?.is_none() {
+            return Ok(None);
+        }
+        Admission::ask(account).await.map(Some)
+    })
 }
 
 impl Screen for RankedDuel {
@@ -235,7 +247,9 @@ impl Screen for RankedDuel {
                 let stage = self.ranked().map(|ranked| ranked.duel.stage());
                 Some(queue::status(stage).headline)
             }
-            State::Playing | State::AskingToForfeit(_) => Halt::description(self.ranked()?),
+            State::Playing | State::AskingToForfeit(_) => {
+                Some(Halt::of(self.ranked()?)?.description())
+            }
             State::Leaving { .. } | State::Away => None,
         }
     }

@@ -1,8 +1,6 @@
 //! What a ranked player is told while their match stands still. Only the league decides whose
 //! time is being counted, so this repeats what it says.
 
-use std::time::Duration;
-
 use egui::vec2;
 use twinwell_play::Ranked;
 use twinwell_render::{Text, theme};
@@ -22,11 +20,11 @@ pub(super) enum Halt {
 }
 
 impl Halt {
-    pub(super) fn of(ranked: &Ranked, now: Duration) -> Option<Self> {
+    pub(super) fn of(ranked: &Ranked) -> Option<Self> {
         if ranked.duel.is_cut_off() {
             return Some(Self::CutOff);
         }
-        let (seat, time_left) = ranked.waiting_for(now)?;
+        let (seat, time_left) = ranked.waiting_for()?;
         let (headline, consequence) = waiting_words(ranked, seat)?;
         Some(Self::Waiting(Interruption::Waiting {
             headline,
@@ -37,12 +35,11 @@ impl Halt {
     }
 
     /// For a screen reader.
-    pub(super) fn description(ranked: &Ranked) -> Option<String> {
-        if ranked.duel.is_cut_off() {
-            return Some(CUT_OFF.into());
+    pub(super) fn description(&self) -> String {
+        match self {
+            Self::CutOff => CUT_OFF.into(),
+            Self::Waiting(interruption) => interruption.description(),
         }
-        let (headline, consequence) = waiting_words(ranked, ranked.duel.hold()?.seat)?;
-        Some(format!("{headline}. {}", consequence.trim_end_matches('.')))
     }
 
     pub(super) fn draw(&self, view: &mut View) {

@@ -28,6 +28,8 @@ pub(crate) struct LeagueHome {
     account: Account,
     menu: Menu,
     overview: Remote<Overview>,
+    /// What showed before the player went to another screen. It stays until the new one comes.
+    earlier: Option<Overview>,
     /// Set while another screen is over this one, since a rating or a name may change there.
     is_stale: bool,
     is_code_saved: bool,
@@ -50,29 +52,30 @@ impl LeagueHome {
             ),
             account,
             menu: Menu::default(),
+            earlier: None,
             is_stale: false,
         })
     }
 
+    fn shown(&self) -> Option<&Overview> {
+        match &self.overview {
+            Remote::Loading(_) => self.earlier.as_ref(),
+            overview => overview.ready(),
+        }
+    }
+
     fn own_player(&self) -> Option<&Player> {
-        let (player, _) = self.overview.ready()?.own.as_ref()?;
+        let (player, _) = self.shown()?.own.as_ref()?;
         Some(player)
     }
 
     fn draw_panel(&self, view: &mut View, panel: Rect) {
         let inside = view.side_panel(panel);
-        match &self.overview {
-            Remote::Loading(_) => view.paragraph(inside, "Reaching the league…", theme::MUTED),
-            Remote::Failed(error) => view.paragraph(inside, &sentence(error), theme::DANGER),
-            Remote::Ready(Overview { own: None, .. }) => {
-                view.paragraph(inside, WELCOME, theme::MUTED)
-            }
-            Remote::Ready(Overview {
-                own: Some((player, matches)),
-                ..
-            }) => {
-                standing::draw(view, inside, player, matches);
-            }
+        match (self.shown().map(|it| &it.own), self.overview.error()) {
+            (Some(Some((player, matches))), _) => standing::draw(view, inside, player, matches),
+            (Some(None), _) => view.paragraph(inside, WELCOME, theme::MUTED),
+            (None, Some(error)) => view.paragraph(inside, &sentence(error), theme::DANGER),
+            (None, None) => view.paragraph(inside, "Reaching the league…", theme::MUTED),
         }
     }
 
@@ -129,7 +132,7 @@ impl LeagueHome {
 fn ask_for_overview(account: Account) -> Pending<Overview> {
     Pending::new(async move {
         let league = account.league().introduction().await?;
-        if account.chosen_name().is_none() {
+        if account.chosen_name().is_none() && account.registered_name().await?.is_none() {
             return Ok(Overview { league, own: None });
         }
         match account.named_session().await {
@@ -172,10 +175,14 @@ impl Screen for LeagueHome {
             let Some(fresh) = Self::new(view.services) else {
                 return Some(Navigation::Back);
             };
-            self.menu = std::mem::replace(self, fresh).menu;
+            let stale = std::mem::replace(self, fresh);
+            self.menu = stale.menu;
+            if let Remote::Ready(overview) = stale.overview {
+                self.earlier = Some(overview);
+            }
         }
         let host = self.account.league().address().host();
-        let subtitle = match self.overview.ready() {
+        let subtitle = match self.shown() {
             Some(overview) => format!("{}  ·  {host}", printable(&overview.league.name)),
             None => host.into(),
         };

@@ -16,8 +16,7 @@ use crate::{
 };
 
 const MAX_ADDRESS_CHARACTERS: usize = 1000;
-const WHAT_IT_IS: &str = "A league has ranked games, a ladder and short links, and anyone can host \
-    one. It learns your name and your public key, and sees your ranked games.";
+const WHAT_IT_IS: &str = "A league has ranked games, a ladder and short links.\nIt learns your name and public key, and sees your ranked games.";
 
 pub(crate) struct JoinLeague {
     menu: Menu,

@@ -2,7 +2,7 @@
 
 use egui::{Rect, pos2};
 use twinwell_league_api::http::Standing;
-use twinwell_league_client::League;
+use twinwell_league_client::{Account, League};
 use twinwell_render::{Text, theme};
 use twinwell_sim::Mode;
 use twinwell_text::printable;
@@ -25,6 +25,7 @@ const RESULT_X: f32 = 980.0;
 
 pub(crate) struct Ladder {
     league: League,
+    own_name: Option<String>,
     /// An index into `BOARDS`.
     board: usize,
     standings: List<Standing>,
@@ -32,15 +33,16 @@ pub(crate) struct Ladder {
 }
 
 impl Ladder {
-    pub(crate) fn new(league: League) -> Self {
-        Self::at(league, 0)
+    pub(crate) fn new(account: &Account) -> Self {
+        Self::at(account.league().clone(), account.signed_in_name(), 0)
     }
 
-    fn at(league: League, board: usize) -> Self {
+    fn at(league: League, own_name: Option<String>, board: usize) -> Self {
         let asked = league.clone();
         Self {
             standings: List::new(move |paging| asked.leaderboard(BOARDS[board], paging)),
             league,
+            own_name,
             board,
             menu: Menu::default(),
         }
@@ -70,7 +72,7 @@ impl Ladder {
 }
 
 /// Returns whether it was pressed.
-fn draw_row(rows: &mut Rows, standing: &Standing, own_name: &str) -> bool {
+fn draw_row(rows: &mut Rows, standing: &Standing, own_name: Option<&str>) -> bool {
     let (detail, result) = match &standing.run {
         Some(run) => (words::day(&run.date), words::run_result(run)),
         None => (
@@ -90,7 +92,7 @@ fn draw_row(rows: &mut Rows, standing: &Standing, own_name: &str) -> bool {
     ];
     if standing.is_bot {
         cells.push(Cell::Badge(Badge::new("Bot", theme::MUTED)));
-    } else if standing.name == own_name {
+    } else if own_name == Some(&standing.name) {
         cells.push(Cell::Badge(Badge::new("You", theme::EMBER)));
     }
     rows.table_row(&printable(&standing.name), NAME_X..560.0, &cells)
@@ -118,16 +120,15 @@ impl Screen for Ladder {
         let page = view.page("Ladder", subtitle);
         let tabs = pos2(page.right(), page.top() - 84.0);
         if let Some(board) = draw_tabs(view, tabs, &TABS, self.board) {
-            *self = Self::at(self.league.clone(), board);
+            *self = Self::at(self.league.clone(), self.own_name.take(), board);
         }
         self.draw_headings(view, page);
 
         let if_empty = self.if_empty();
-        let own_name = view.services.settings.name().to_owned();
         let mut rows = Rows::new(&mut self.menu, view, page.with_min_y(page.top() + 28.0));
         let mut route = None;
         for standing in &self.standings.items {
-            if draw_row(&mut rows, standing, &own_name) {
+            if draw_row(&mut rows, standing, self.own_name.as_deref()) {
                 route = Some(match &standing.run {
                     Some(run) => LeagueRoute::Replay(self.league.short_link(&run.id, None)),
                     None => LeagueRoute::Profile(standing.name.clone()),

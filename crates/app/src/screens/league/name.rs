@@ -87,6 +87,7 @@ impl NameCard {
             }
             Err(error) => {
                 self.problem = Some(sentence(&error));
+                self.menu = Menu::default();
                 None
             }
         }

@@ -27,7 +27,7 @@ pub(crate) struct Profile {
     name: String,
     player: Remote<Player>,
     matches: List<Match>,
-    /// Only for somebody else, and only for a player who has a name to play under.
+    /// Only for somebody else, and only for a player who is signed in.
     block: Option<BlockRow>,
     renaming: Option<NameCard>,
     menu: Menu,
@@ -140,7 +140,7 @@ impl Screen for Profile {
 
     fn update(&mut self, services: &mut Services) {
         let has_come = self.player.update().is_some();
-        if has_come && !self.is_own() && self.account.chosen_name().is_some() {
+        if has_come && !self.is_own() && self.account.signed_in_name().is_some() {
             self.block = Some(BlockRow::for_anyone(self.account.clone(), &self.name));
         }
         if let Some(block) = &mut self.block {

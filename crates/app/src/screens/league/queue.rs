@@ -44,7 +44,7 @@ impl Queue {
         if !self.warm_up.is_on() {
             let panel = page.with_min_x(page.right() - 460.0);
             let player = entered.map(|(player, _)| player);
-            draw_briefing(view, panel.with_max_y(page.top() + 356.0), player);
+            draw_briefing(view, panel.with_max_y(page.top() + 326.0), player);
         }
 
         let area = left.with_min_y(left.top() + Status::HEIGHT + 16.0);

@@ -81,7 +81,7 @@ impl ShareCard {
             return;
         };
         let field = area.with_max_y(area.top() + 52.0);
-        view.canvas.panel(field, 9.0, theme::INK);
+        view.canvas.painter.rect_filled(field, 9.0, theme::INK);
         let style = Text::bold(21.0, theme::TIDE)
             .centered()
             .within(field.width() - 24.0, 1);

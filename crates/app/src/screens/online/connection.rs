@@ -11,7 +11,7 @@ use crate::ui::View;
 const SLOW_ROLLBACK_FRAMES: f32 = 17.0;
 
 /// Draws two small lines under the wells.
-pub(super) fn draw(view: &mut View, session: &Session<Game>, spectators: usize) {
+pub(crate) fn draw(view: &mut View, session: &Session<Game>, spectators: usize) {
     let stats = session.stats();
     let bottom = view.area.center_bottom() - vec2(0.0, 18.0);
 

@@ -10,7 +10,7 @@ use twinwell_settings::Control;
 use twinwell_text::printable;
 
 use super::{
-    address_bar,
+    address_bar, connection,
     failure::Failure,
     forfeit::{Answer, draw_forfeit_question, release_keys},
     interruption::{Interruption, whole_seconds},
@@ -236,9 +236,13 @@ impl OnlineDuel {
     }
 
     fn draw_stage(&mut self, view: &mut View) {
-        if let (Some(session), Some(game)) = (self.online.room.session(), self.online.preview()) {
-            self.wells
-                .draw(view, session, &game, self.online.room.spectators());
+        let (Some(session), Some(game)) = (self.online.room.session(), self.online.preview())
+        else {
+            return;
+        };
+        self.wells.draw(view, session, &game);
+        if self.online.is_in_match() {
+            connection::draw(view, session, self.online.room.spectators());
         }
     }
 

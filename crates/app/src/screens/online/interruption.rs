@@ -54,7 +54,7 @@ impl Interruption {
     }
 
     /// For a screen reader, which would never finish a sentence that changed every second.
-    pub(super) fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         match self {
             Self::Waiting {
                 headline,

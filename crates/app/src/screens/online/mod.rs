@@ -31,6 +31,7 @@ pub(crate) use spectating::Spectating;
 // A league's matches are shown with the same parts.
 pub(super) use self::{
     broadcast::Broadcast,
+    connection::draw as draw_connection,
     forfeit::{Answer, draw_forfeit_question, release_keys},
     interruption::Interruption,
     progress::Status,

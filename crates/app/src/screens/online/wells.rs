@@ -6,7 +6,7 @@ use twinwell_render::Effects;
 use twinwell_scene::{RoundStart, Scene};
 use twinwell_sim::{Event, Game};
 
-use super::{connection, interruption::add_countdown};
+use super::interruption::add_countdown;
 use crate::{services::Services, ui::View};
 
 /// For one match.
@@ -33,13 +33,7 @@ impl Wells {
     }
 
     /// `game` is the session's state, with the presses so far.
-    pub(crate) fn draw(
-        &mut self,
-        view: &mut View,
-        session: &Session<Game>,
-        game: &Game,
-        spectators: usize,
-    ) {
+    pub(crate) fn draw(&mut self, view: &mut View, session: &Session<Game>, game: &Game) {
         let replay = session.replay();
         let round_start = self.round_start.follow(replay, session.confirmed_state());
         let mut scene = Scene::new(replay, game, round_start);
@@ -57,10 +51,6 @@ impl Wells {
             &self.effects,
             view.services.seconds(),
         );
-
-        if replay.ending().is_none() {
-            connection::draw(view, session, spectators);
-        }
     }
 
     pub(crate) fn mood(session: &Session<Game>) -> Mood {
