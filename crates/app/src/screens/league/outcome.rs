@@ -3,6 +3,7 @@
 use twinwell_league_api::http::{Ended, Match};
 use twinwell_league_client::Account;
 use twinwell_play::Replay;
+use twinwell_replay::signing::PublicKey;
 use twinwell_storage::PlayerKey;
 use twinwell_text::printable;
 
@@ -20,7 +21,9 @@ const CODE_ADVICE: &str = "Your rating belongs to your key. Save its recovery co
 pub(super) struct Outcome {
     pub(super) results: Results,
     block: BlockRow,
-    pub(super) is_code_saved: bool,
+    key: PublicKey,
+    /// `None` once the player has gone to save it, until they are back.
+    is_code_saved: Option<bool>,
 }
 
 impl Outcome {
@@ -43,15 +46,16 @@ impl Outcome {
             color,
         });
 
-        let storage = &*services.platform.storage;
-        let is_code_saved = PlayerKey::is_code_saved(storage, account.key().public());
+        let key = account.key().public();
+        let is_code_saved = PlayerKey::is_code_saved(&*services.platform.storage, key);
         if !is_code_saved {
             services.tell(CODE_ADVICE);
         }
         Self {
             results,
             block: BlockRow::for_opponent(account.clone(), &opponent.name),
-            is_code_saved,
+            key,
+            is_code_saved: Some(is_code_saved),
         }
     }
 
@@ -60,12 +64,15 @@ impl Outcome {
     }
 
     pub(super) fn draw(&mut self, view: &mut View, replay: &Replay) -> Option<Choice> {
+        let look = || PlayerKey::is_code_saved(&*view.services.platform.storage, self.key);
+        let is_code_saved = *self.is_code_saved.get_or_insert_with(look);
         let mut wants_code = false;
         let choice = self.results.draw_with(view, replay, "Play again", |rows| {
             self.block.draw(rows);
-            wants_code = !self.is_code_saved && rows.button("Save your recovery code");
+            wants_code = !is_code_saved && rows.button("Save your recovery code");
         });
         if wants_code {
+            self.is_code_saved = None;
             return Some(Choice::Navigate(Navigation::Push(Route::PlayerKey)));
         }
         choice
