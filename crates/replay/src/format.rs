@@ -16,7 +16,7 @@ use crate::{
     packing,
     replay::{End, MAX_FRAMES, SETUP_LIMIT},
     seat_change::seat_changes_within,
-    sections::{MAX_SECTIONS, SECTION_LIMIT, Section, SectionTag},
+    sections::SectionTag,
 };
 
 const HEADER: u8 = 1;
@@ -139,13 +139,10 @@ impl<G: Simulation> Replay<G> {
                     self.read_end(&record)?;
                     break;
                 }
-                FIRST_SECTION.. if self.sections.len() < MAX_SECTIONS => {
-                    self.sections.push(Section {
-                        tag: SectionTag(record.tag),
-                        payload: record.payload.to_vec(),
-                    });
+                // A journal appends a section again when it changes, so the last one counts.
+                FIRST_SECTION.. => {
+                    self.set_section(SectionTag(record.tag), record.payload.to_vec())?;
                 }
-                FIRST_SECTION.. => return Err(SECTION_LIMIT),
                 _ => return Err(record.damaged("a record is of no known kind")),
             }
         }

@@ -8,7 +8,7 @@ use std::{
 
 use twinwell_core::Simulation;
 
-use crate::{Error, Replay, container::Writer};
+use crate::{Error, Replay, container::Writer, sections::Section};
 
 /// Keeps a replay on disk while it is played, so that a crash loses at most its last second.
 ///
@@ -21,6 +21,8 @@ pub struct Journal {
     file: Option<File>,
     writer: Writer,
     written_frames: u32,
+    /// The extra sections, as the file has them.
+    written_sections: Vec<Section>,
 }
 
 impl Journal {
@@ -70,6 +72,7 @@ impl Journal {
             file,
             writer: replay.write_header()?,
             written_frames: 0,
+            written_sections: Vec::new(),
         };
         journal.flush()?;
         journal.update(replay)?;
@@ -81,8 +84,8 @@ impl Journal {
         &self.path
     }
 
-    /// Call this every frame. It appends to the file once a second of play is waiting, and
-    /// reports only the first error.
+    /// Call this every frame. It appends to the file once a second of play is waiting, along with
+    /// any extra section that has changed. It reports only the first error.
     pub fn update<G: Simulation>(&mut self, replay: &Replay<G>) -> Result<(), Error> {
         let is_due = replay.frames >= self.written_frames + G::FRAMES_PER_SECOND;
         // An input that cannot be stored is reported at once.
@@ -103,8 +106,24 @@ impl Journal {
         };
         replay.write_frames(self.written_frames..storable_frames, &mut self.writer)?;
         self.written_frames = storable_frames;
+        // Signatures hold only in a file that has all that they cover. So sections follow their
+        // frames, and those of a replay that has ended wait for `finish` to write its ending.
+        if storable_frames == replay.frames && replay.end.is_none() {
+            self.append_changed_sections(&replay.sections)?;
+        }
         self.flush()?;
         replay.check_inputs_fit()
+    }
+
+    fn append_changed_sections(&mut self, sections: &[Section]) -> Result<(), Error> {
+        for section in sections {
+            if !self.written_sections.contains(section) {
+                self.writer.record(section.tag.0, &section.payload)?;
+                self.written_sections.retain(|old| old.tag != section.tag);
+                self.written_sections.push(section.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the journal with the compact file, atomically.

@@ -2,10 +2,10 @@
 
 use twinwell_core::Simulation;
 
-use crate::{Error, Replay};
-
-pub(crate) const MAX_SECTIONS: usize = 256;
-pub(crate) const SECTION_LIMIT: Error = Error::TooLarge("256 extra sections");
+use crate::{
+    Error, Replay,
+    container::{FILE_LIMIT, MAX_FILE_BYTES},
+};
 
 /// Names an extra section of a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,9 @@ pub struct SectionTag(pub(crate) u8);
 impl SectionTag {
     /// Tags from 128 to 191 are the platform's own.
     #[cfg(feature = "signing")]
-    pub(crate) const SIGNATURES: Self = Self(128);
+    pub(crate) const PREAMBLE: Self = Self(128);
+    #[cfg(feature = "signing")]
+    pub(crate) const SIGNATURES: Self = Self(129);
     const FIRST_OF_GAMES: u8 = 192;
 
     /// One of a game's own 64 sections. Keep a number's meaning once you have stored any.
@@ -27,7 +29,7 @@ impl SectionTag {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Section {
     pub(crate) tag: SectionTag,
     pub(crate) payload: Vec<u8>,
@@ -36,18 +38,23 @@ pub(crate) struct Section {
 impl<G: Simulation> Replay<G> {
     /// An extra section's bytes. They come from a file, and no signature covers them.
     pub fn section(&self, tag: SectionTag) -> Option<&[u8]> {
-        let newest = self.sections.iter().rfind(|section| section.tag == tag)?;
-        Some(&newest.payload)
+        let section = self.sections.iter().find(|section| section.tag == tag)?;
+        Some(&section.payload)
     }
 
     /// Adds an extra section, or replaces it. It is saved in the file and in its link, and a program
     /// that does not know it keeps it. A [`branch`](Self::branch) has none.
+    ///
+    /// A [`Journal`](crate::Journal) appends a section again whenever it has changed, so keep what
+    /// changes often in a small one.
     pub fn set_section(&mut self, tag: SectionTag, payload: Vec<u8>) -> Result<(), Error> {
-        self.remove_section(tag);
-        if self.sections.len() == MAX_SECTIONS {
-            return Err(SECTION_LIMIT);
+        if payload.len() > MAX_FILE_BYTES {
+            return Err(FILE_LIMIT);
         }
-        self.sections.push(Section { tag, payload });
+        match self.sections.iter_mut().find(|section| section.tag == tag) {
+            Some(section) => section.payload = payload,
+            None => self.sections.push(Section { tag, payload }),
+        }
         Ok(())
     }
 

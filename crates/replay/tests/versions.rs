@@ -160,6 +160,40 @@ fn an_old_replay_verifies_under_new_rules_and_again_once_saved_by_them() {
     }
 }
 
+#[cfg(feature = "signing")]
+#[test]
+fn an_old_replay_is_still_signed_under_new_rules_and_once_saved_by_them() {
+    use twinwell_replay::signing::{Secret, SecretKey, Signatures, Signer};
+
+    let mut old = race::<first::Race>(252, &[first::Move::Step, first::Move::Rest]);
+    let key = SecretKey::from_bytes([1; 32]);
+    let secret = Secret::from_bytes([2; 32]);
+    let signer = Signer::new(key.public(), false, &secret);
+    let mut signatures = Signatures::new(old.header(), vec![signer]).unwrap();
+    signatures.reveal(0, secret).unwrap();
+    let endorsement = signatures.sign(&old, 0, old.frames(), &key);
+    signatures.accept(&old, 0, endorsement).unwrap();
+    signatures.attach(&mut old).unwrap();
+
+    let mut file = old.to_bytes().unwrap();
+    for _ in 0..2 {
+        let upgraded = Replay::<second::Race>::from_bytes(&file).unwrap();
+        let read = Signatures::read(&upgraded).unwrap().unwrap();
+        assert!(read.is_signed_to_end(0));
+        file = upgraded.to_bytes().unwrap();
+    }
+
+    // Under the new rules, the same inputs would be another race.
+    let course = second::Course {
+        rules: 2,
+        goal: 252,
+    };
+    let mut forged = race::<second::Race>(course, &[second::Move::Step, second::Move::Rest]);
+    signatures.attach(&mut forged).unwrap();
+    let error = Signatures::read(&forged).err().unwrap();
+    assert!(error.to_string().contains("another setup"), "{error}");
+}
+
 #[test]
 fn an_old_build_refuses_a_new_replay_by_its_version() {
     let new = race::<second::Race>(

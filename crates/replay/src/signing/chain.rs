@@ -7,7 +7,6 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use twinwell_core::Simulation;
 
-use super::preamble::Preamble;
 use crate::{Replay, seat_change::seat_changes_within};
 
 #[derive(Clone)]
@@ -21,15 +20,17 @@ pub(super) struct Chain {
 }
 
 impl Chain {
-    pub(super) fn new(preamble: &Preamble) -> Self {
-        let mut hash = Sha256::new();
-        take_in(&mut hash, preamble);
+    pub(super) fn new(encoded_preamble: &[u8], seats: usize) -> Self {
         Self {
-            preamble: hash.finalize().into(),
+            preamble: Sha256::digest(encoded_preamble).into(),
             frames: 0,
-            inputs: vec![Sha256::new(); preamble.signers.len()],
+            inputs: vec![Sha256::new(); seats],
             seat_changes: Sha256::new(),
         }
+    }
+
+    pub(super) fn preamble_hash(&self) -> [u8; 32] {
+        self.preamble
     }
 
     /// Moves to the point after so many of the replay's frames. Going back starts it again.

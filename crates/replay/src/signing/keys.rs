@@ -80,6 +80,16 @@ impl fmt::Debug for SecretKey {
 pub struct PublicKey([u8; 32]);
 
 impl PublicKey {
+    /// The key with this Ed25519 encoding. Bytes that encode no key have signed nothing.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// Its Ed25519 encoding.
+    pub fn to_bytes(&self) -> [u8; 32] {
+        self.0
+    }
+
     /// Its first 16 digits, as in `3f9a-12bc-77de-0a41`, for people to compare.
     pub fn fingerprint(&self) -> String {
         let groups: Vec<_> = self.0[..FINGERPRINT_BYTES]

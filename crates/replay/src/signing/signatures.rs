@@ -1,6 +1,7 @@
 //! A match's signatures: collecting them as it is played, and checking them in its replay.
 
 use serde::{Deserialize, Serialize};
+use twinwell_codec::decode_prefix;
 use twinwell_core::Simulation;
 
 use super::{
@@ -31,15 +32,17 @@ pub struct Endorsement {
 /// It holds only what has been checked. Give its methods the same match's replay each time.
 #[derive(Clone)]
 pub struct Signatures {
+    /// Encoded. It holds the setup, which can be large, so it has a section that never changes.
+    preamble: Vec<u8>,
+    signers: Vec<Signer>,
     stored: Stored,
     /// One for each seat, since each player has signed to a different frame.
     chains: Vec<Chain>,
 }
 
-/// The replay's section.
+/// The section that changes as the match goes on.
 #[derive(Clone, Serialize, Deserialize)]
 struct Stored {
-    preamble: Preamble,
     seats: Vec<Seat>,
     witness: Option<(PublicKey, Signature)>,
 }
@@ -53,23 +56,33 @@ struct Seat {
 impl Signatures {
     /// For a match that is about to start, with a signer for each seat.
     pub fn new<G: Simulation>(header: &Header<G>, signers: Vec<Signer>) -> Result<Self, Error> {
-        Ok(Self::empty(Preamble::new(header, signers)?))
+        let preamble = Preamble::new(header, signers)?;
+        Ok(Self::empty(encode(&preamble)?, preamble.signers))
     }
 
     /// Reads a replay's signatures, and checks every one. It is `None` for an unsigned replay.
     pub fn read<G: Simulation>(replay: &Replay<G>) -> Result<Option<Self>, SignatureError> {
-        let Some(section) = replay.section(SectionTag::SIGNATURES) else {
+        let section = replay.section(SectionTag::SIGNATURES);
+        let Some(encoded_preamble) = replay.section(SectionTag::PREAMBLE) else {
+            return match section {
+                Some(_) => Err(SignatureError::Malformed),
+                None => Ok(None),
+            };
+        };
+        // A later release may add to the end of either.
+        let (preamble, _): (Preamble, _) =
+            decode_prefix(encoded_preamble).ok_or(SignatureError::Malformed)?;
+        preamble.check(replay.header())?;
+        // A crash can cut a file between the two.
+        let Some(section) = section else {
             return Ok(None);
         };
-        // A later release may add to the end.
-        let (stored, _): (Stored, _) =
-            twinwell_codec::decode_prefix(section).ok_or(SignatureError::Malformed)?;
-        stored.preamble.check(replay.header())?;
+        let (stored, _): (Stored, _) = decode_prefix(section).ok_or(SignatureError::Malformed)?;
         if stored.seats.len() != replay.seats() {
             return Err(SignatureError::Malformed);
         }
 
-        let mut checked = Self::empty(stored.preamble);
+        let mut checked = Self::empty(encoded_preamble.to_vec(), preamble.signers);
         for (index, seat) in stored.seats.into_iter().enumerate() {
             if let Some(secret) = seat.secret {
                 checked.reveal(index, secret)?;
@@ -89,12 +102,26 @@ impl Signatures {
 
     /// Stores them in the replay, in place of any that it has.
     pub fn attach<G: Simulation>(&self, replay: &mut Replay<G>) -> Result<(), Error> {
+        if replay.section(SectionTag::PREAMBLE) != Some(&self.preamble) {
+            replay.set_section(SectionTag::PREAMBLE, self.preamble.clone())?;
+        }
         replay.set_section(SectionTag::SIGNATURES, encode(&self.stored)?)
+    }
+
+    /// Makes a replay an unsigned one.
+    pub fn detach<G: Simulation>(replay: &mut Replay<G>) {
+        replay.remove_section(SectionTag::PREAMBLE);
+        replay.remove_section(SectionTag::SIGNATURES);
+    }
+
+    /// A hash of the match's header and signers, which every signature covers. No two matches share one.
+    pub fn match_hash(&self) -> [u8; 32] {
+        self.chains[0].preamble_hash()
     }
 
     /// Who claims each seat.
     pub fn signers(&self) -> &[Signer] {
-        &self.stored.preamble.signers
+        &self.signers
     }
 
     /// How many frames this seat's player has signed. `None` if they have signed nothing.
@@ -209,12 +236,13 @@ impl Signatures {
         Ok(())
     }
 
-    fn empty(preamble: Preamble) -> Self {
-        let seats = preamble.signers.len();
+    fn empty(preamble: Vec<u8>, signers: Vec<Signer>) -> Self {
+        let seats = signers.len();
         Self {
-            chains: vec![Chain::new(&preamble); seats],
+            chains: vec![Chain::new(&preamble, seats); seats],
+            preamble,
+            signers,
             stored: Stored {
-                preamble,
                 seats: vec![Seat::default(); seats],
                 witness: None,
             },

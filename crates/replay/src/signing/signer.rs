@@ -23,10 +23,15 @@ pub struct Signer {
 impl Signer {
     /// A player who has made this secret for the match.
     pub fn new(key: PublicKey, is_bot: bool, secret: &Secret) -> Self {
+        Self::with_commitment(key, is_bot, secret.commitment())
+    }
+
+    /// Another player, of whose secret we know only the [commitment](Secret::commitment).
+    pub fn with_commitment(key: PublicKey, is_bot: bool, commitment: [u8; 32]) -> Self {
         Self {
             key,
             is_bot,
-            commitment: secret.commitment(),
+            commitment,
         }
     }
 }
@@ -50,7 +55,8 @@ impl Secret {
         u64::from_le_bytes(*hash.first_chunk().expect("a hash has 32 bytes"))
     }
 
-    pub(super) fn commitment(&self) -> [u8; 32] {
+    /// A hash that gives nothing away, and that no other secret has.
+    pub fn commitment(&self) -> [u8; 32] {
         self.keyed_hash(&[b"commitment"])
     }
 
