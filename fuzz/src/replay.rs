@@ -1,7 +1,10 @@
 //! Replay files.
 
 use twinwell_analysis::{Summary, finesse_faults};
-use twinwell_replay::{Failure, Replay};
+use twinwell_replay::{
+    Failure, Replay,
+    signing::{SignatureError, Signatures},
+};
 use twinwell_sim::Game;
 
 /// Longer games are parsed but not played, to leave the fuzzer its speed.
@@ -29,6 +32,11 @@ pub(crate) fn check_accepted(replay: &Replay<Game>) {
     let reopened = Replay::<Game>::from_bytes(&saved).expect("a saved replay opens");
     assert_eq!(reopened.frames(), replay.frames());
     assert_eq!(reopened.ending(), replay.ending());
+    let signed_frames = |replay: &Replay<Game>| {
+        let signatures = Signatures::read(replay)?;
+        Ok::<_, SignatureError>(signatures.map(|it| [0, 1].map(|seat| it.signed_frames(seat))))
+    };
+    assert_eq!(signed_frames(&reopened), signed_frames(replay));
     let result = replay.verify();
     assert!(!matches!(result, Err(Failure::Panic { .. })), "{result:?}");
     assert_eq!(reopened.verify().ok(), result.ok());

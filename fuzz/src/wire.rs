@@ -1,14 +1,17 @@
 //! Packets from another peer.
 //!
 //! Random bytes would never get past the greeting. So two players and a spectator play a short,
-//! real match, and the fuzzer's bytes say how one player's packets are tampered with on their way.
+//! real, signed match, and the fuzzer's bytes say how one player's packets are tampered with on their way.
 
 use std::{cell::RefCell, collections::VecDeque, rc::Rc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use twinwell_core::Simulation;
 use twinwell_netplay::{Channel, Incoming, PeerId, Profile, Room, Transport};
-use twinwell_replay::Ending;
+use twinwell_replay::{
+    Ending,
+    signing::{SecretKey, Signatures},
+};
 
 const PEERS: usize = 3;
 const SPECTATOR: usize = 2;
@@ -45,10 +48,14 @@ pub fn check(bytes: &[u8]) -> bool {
         }
     }
 
+    if let Some(broadcast) = rooms[SPECTATOR].broadcast() {
+        Signatures::read(broadcast.replay()).expect("a spectator keeps no wrong signature");
+    }
     let Some(session) = rooms[honest].session() else {
         return false;
     };
     let replay = session.replay();
+    Signatures::read(replay).expect("an honest peer keeps no wrong signature");
     if replay.ending().is_some() {
         replay.verify().expect("an honest peer's replay verifies");
     }
@@ -71,7 +78,9 @@ fn enter_rooms(tamperer: usize, edits: Vec<Edit>) -> Vec<Room<Sum>> {
         let mut room = if index == SPECTATOR {
             Room::spectate(wire)
         } else {
-            Room::join(wire, &Profile::new("Player", 45)).expect("the profile is valid")
+            let mut profile = Profile::new("Player", 45);
+            profile.key = Some(SecretKey::from_bytes([index as u8; 32]));
+            Room::join(wire, &profile).expect("the profile is valid")
         };
         room.set_ready(true);
         rooms.push(room);

@@ -73,6 +73,11 @@ pub enum Error {
     /// The setup was refused.
     #[error("the match cannot be played: {0}; check the settings on both sides")]
     BadSetup(String),
+    /// One player plays only signed matches, and another has no key.
+    #[error(
+        "one side plays only signed matches, and the other has no key to sign with; update, or play someone else"
+    )]
+    Unsigned,
     /// A peer broke the protocol while the match was being agreed.
     #[error("the other side {0}; try again, or play someone else")]
     Protocol(String),

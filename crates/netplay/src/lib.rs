@@ -14,7 +14,7 @@
 //! own such as Steam's, and [`MemoryNetwork`] for tests.
 //!
 //! All features are on by default. `webrtc` adds [`WebRtc`], `nostr` lets its peers meet on Nostr
-//! relays, and `tool` adds the module of that name.
+//! relays, `signing` lets players who have keys sign their matches, and `tool` adds the module of that name.
 //!
 //! Each decision is a [`tracing`] event at the debug level. The events hold no room code, password
 //! or peer's address.
@@ -31,6 +31,7 @@ mod random;
 mod record;
 mod room;
 mod session;
+mod signing;
 pub mod soak;
 mod stretch;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use twinwell_core::Simulation;
 use twinwell_replay::{Ending, Error, Replay, SeatChange, play_frame};
 
+#[derive(Clone)]
 pub(crate) struct Record<G: Simulation> {
     replay: Replay<G>,
     /// The state after the replay's frames. States can be heavy, so they are shared and not copied.
@@ -16,6 +17,7 @@ pub(crate) struct Record<G: Simulation> {
     held_back: Option<LastFrame<G>>,
 }
 
+#[derive(Clone)]
 struct LastFrame<G: Simulation> {
     inputs: Vec<G::Input>,
     after: Arc<G>,
@@ -39,6 +41,11 @@ impl<G: Simulation> Record<G> {
 
     pub(crate) fn replay(&self) -> &Replay<G> {
         &self.replay
+    }
+
+    /// For its extra sections. Frames go through [`push`](Self::push).
+    pub(crate) fn replay_mut(&mut self) -> &mut Replay<G> {
+        &mut self.replay
     }
 
     pub(crate) fn setup(&self) -> &G::Setup {
@@ -124,5 +131,12 @@ impl<G: Simulation> Record<G> {
             self.state = last.after;
         }
         self.replay.finish(ending, &self.state);
+    }
+
+    /// The replay as [`finish`](Self::finish) would leave it.
+    pub(crate) fn replay_ended_as(&self, ending: Ending) -> Replay<G> {
+        let mut copy = self.clone();
+        copy.finish(ending);
+        copy.replay
     }
 }

@@ -162,6 +162,12 @@ pub(crate) enum Timer {
     JoinLead,
     /// A joiner begins to play, even if it has yet to hear from everyone.
     FirstTicks,
+    /// In a signed match, we sign the frames so far.
+    Signature,
+    /// We send our latest signature again, in case it was lost.
+    SignatureRepeat,
+    /// We take no more inputs from an opponent who has left this much play unsigned.
+    SignatureLag,
     /// A player who has left their page forfeits.
     Away,
     /// A match that confirms no frame may be interrupted, and by default is. A cut of 15 seconds must
@@ -246,6 +252,9 @@ impl Timer {
             Self::Application => 30_000,
             Self::JoinLead => 500,
             Self::FirstTicks => 250,
+            Self::Signature => 1_000,
+            Self::SignatureRepeat => 500,
+            Self::SignatureLag => 4_000,
             Self::Away => 15_000,
             Self::GiveUp => 18_000,
             Self::ClosingAnswer => 3_000,

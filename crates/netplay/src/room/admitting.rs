@@ -172,6 +172,7 @@ impl Applicant {
             header: None,
             stretch,
             end: None,
+            signatures: None,
         };
         peers.tell(self.peer, &Message::Part(part));
     }

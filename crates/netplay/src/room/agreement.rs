@@ -4,6 +4,9 @@
 //! only once all have committed. The seed is the hash of the shares, so nobody can choose or foresee it.
 //!
 //! With its share, a player sends each opponent half of a key. The keys make up its ticket.
+//!
+//! For a signed match, a player commits to its secrets along with its share. So it cannot search for
+//! a secret that suits the seed.
 
 use std::time::Duration;
 
@@ -16,9 +19,10 @@ use super::{peer::RemotePlayer, peers::Peers, profile, setup::players_to_start};
 use crate::{
     Error, Pacing, PeerId, Session, Ticket,
     random::random_bytes,
+    signing::{Key, Pledge, Signing},
     timer::{Deadline, Timer},
     wire::{
-        Entry, FRAGMENT_BYTES, MAX_SEATS, Message, Participant, Rank, Reveal, Start, Token,
+        Commit, Entry, FRAGMENT_BYTES, MAX_SEATS, Message, Participant, Rank, Reveal, Start, Token,
         to_bytes,
     },
 };
@@ -34,6 +38,8 @@ pub(super) struct Agreement<G: Simulation> {
     share: Bytes32,
     /// Ours, for each opponent in seat order.
     key_halves: Vec<Bytes32>,
+    /// `None` if we have no key.
+    pledge: Option<Pledge>,
     deadline: Deadline,
     awaiting: Awaiting,
 }
@@ -42,19 +48,21 @@ enum Awaiting {
     /// The creator can reach every guest, but we may still be connecting to another.
     Connections,
     Commitments,
-    /// With each seat's commitment as it was when our share left. A later one could choose the seed.
-    Shares(Vec<Bytes32>),
+    /// With each peer's commitment as it was when our share left. A later one could choose the seed.
+    Shares(Vec<Commit>),
 }
 
 impl<G: Simulation> Agreement<G> {
     pub(super) fn new(
         start: Start,
         rank: usize,
+        key: Option<&Key>,
         peers: &Peers,
         now: Duration,
     ) -> Result<Self, Error> {
         Ok(Self {
             header: header_without_seed(&start, peers)?,
+            pledge: key.map(|key| Pledge::new(key, start.entries[rank].names.len())),
             key_halves: (1..start.entries.len()).map(|_| random_bytes()).collect(),
             start,
             rank,
@@ -106,24 +114,28 @@ impl<G: Simulation> Agreement<G> {
             return Ok(None);
         };
         let match_id = self.start.match_id;
-        let hash = self.commitment(self.rank, &self.share);
+        let commit = Commit {
+            match_id,
+            hash: self.commitment(self.rank, &self.share),
+            secrets: self.pledge.iter().flat_map(Pledge::commitments).collect(),
+        };
 
         if let Awaiting::Connections = self.awaiting {
             debug!(match_id, "committing to our share of the seed");
             for &opponent in &opponents {
-                peers.tell(opponent, &Message::Commit { match_id, hash });
+                peers.tell(opponent, &Message::Commit(commit.clone()));
             }
             self.awaiting = Awaiting::Commitments;
         }
         if let Awaiting::Commitments = self.awaiting
             && let Some(mut commitments) = collect(peers, &opponents, |player| {
-                let commitment = player.commitment?;
-                (commitment.match_id == match_id).then_some(commitment.hash)
+                let commit = player.commitment.clone();
+                commit.filter(|commit| commit.match_id == match_id)
             })
         {
             debug!(match_id, "revealing our share of the seed");
             self.reveal(peers, &opponents);
-            commitments.insert(self.rank, hash);
+            commitments.insert(self.rank, commit);
             self.awaiting = Awaiting::Shares(commitments);
         }
         if let Awaiting::Shares(commitments) = &self.awaiting
@@ -136,18 +148,51 @@ impl<G: Simulation> Agreement<G> {
             header.seed = self.start.chosen_seed.unwrap_or(drawn_seed);
             let replay = Replay::new(header).map_err(|error| Error::BadSetup(error.to_string()))?;
             let mut others = participants(&self.start);
-            let ticket = self.ticket(&others, &reveals, G::seating(&replay.header().setup));
+            let mut ticket = self.ticket(&others, &reveals, G::seating(&replay.header().setup));
             let own = others.remove(self.rank);
-            let session = Session::new(
+            let signing = self.signing(replay.header(), &own, commitments)?;
+            if let (Some(signing), Some(key)) = (&signing, self.start.entries[self.rank].key) {
+                ticket.set_signing(key, signing.kept());
+            }
+            let mut session = Session::new(
                 ticket,
                 replay,
                 own,
                 others.into_iter().zip(opponents).collect(),
                 now,
             );
+            if let Some(signing) = signing {
+                session.sign_with(signing);
+            }
             return Ok(Some(session));
         }
         Ok(None)
+    }
+
+    /// `None` for a match that is not signed.
+    fn signing(
+        &self,
+        header: &Header<G>,
+        own: &Participant,
+        commits: &[Commit],
+    ) -> Result<Option<Signing>, Error> {
+        let entries = &self.start.entries;
+        let Some(pledge) = &self.pledge else {
+            return Ok(None);
+        };
+        if !is_signed::<G>(entries, &header.setup) {
+            return Ok(None);
+        }
+        let mut secrets = Vec::new();
+        for (entry, commit) in entries.iter().zip(commits) {
+            if commit.secrets.len() != entry.names.len() {
+                return Err(Error::Protocol("did not commit to a secret".into()));
+            }
+            secrets.push(&commit.secrets[..]);
+        }
+        Signing::begin(pledge.clone(), &own.seats, header, entries, &secrets)
+            .map(Some)
+            .map_err(|error| Error::BadSetup(error.to_string()))
     }
 
     fn reveal(&self, peers: &mut Peers, opponents: &[PeerId]) {
@@ -194,11 +239,11 @@ impl<G: Simulation> Agreement<G> {
         Some(opponents)
     }
 
-    fn draw_seed(&self, commitments: &[Bytes32], reveals: &[Reveal]) -> Result<u32, Error> {
+    fn draw_seed(&self, commitments: &[Commit], reveals: &[Reveal]) -> Result<u32, Error> {
         let mut shares: Vec<_> = reveals.iter().map(|reveal| reveal.share).collect();
         shares.insert(self.rank, self.share);
         for (rank, share) in shares.iter().enumerate() {
-            if commitments[rank] != self.commitment(rank, share) {
+            if commitments[rank].hash != self.commitment(rank, share) {
                 return Err(Error::Protocol(
                     "changed its share of the seed, or saw other rules".into(),
                 ));
@@ -245,6 +290,11 @@ fn participants(start: &Start) -> Vec<Participant> {
     participants
 }
 
+/// Where players come and go, no fixed set of signers could cover the match.
+fn is_signed<G: Simulation>(entries: &[Entry], setup: &G::Setup) -> bool {
+    G::seating(setup) == Seating::Fixed && entries.iter().all(|entry| entry.key.is_some())
+}
+
 /// `None` until we have every player's setup.
 fn header_without_seed<G: Simulation>(
     start: &Start,
@@ -278,6 +328,10 @@ fn header_without_seed<G: Simulation>(
         return Err(bad_setup(
             "the agreed setup is for another number of players",
         ));
+    }
+    let must_be_signed = start.entries.iter().any(|entry| entry.signed_only);
+    if must_be_signed && !is_signed::<G>(&start.entries, &header.setup) {
+        return Err(Error::Unsigned);
     }
     header.empty_seats = (names.len()..seats).collect();
     names.resize(seats, String::new());

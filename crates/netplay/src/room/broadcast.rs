@@ -6,6 +6,7 @@ use twinwell_replay::{Ending, Replay};
 
 use crate::{
     record::Record,
+    signing::Watcher,
     stretch,
     wire::{MatchId, Part},
 };
@@ -14,6 +15,7 @@ use crate::{
 pub struct Broadcast<G: Simulation> {
     id: MatchId,
     record: Record<G>,
+    signatures: Watcher,
 }
 
 impl<G: Simulation> Broadcast<G> {
@@ -34,7 +36,11 @@ impl<G: Simulation> Broadcast<G> {
     }
 
     pub(super) fn from_record(id: MatchId, record: Record<G>) -> Self {
-        Self { id, record }
+        Self {
+            id,
+            record,
+            signatures: Watcher::default(),
+        }
     }
 
     pub(super) fn into_record(self) -> Record<G> {
@@ -46,6 +52,10 @@ impl<G: Simulation> Broadcast<G> {
         self.record.is_complete()
     }
 
+    pub(super) fn final_signatures(&self) -> usize {
+        self.signatures.final_signatures()
+    }
+
     pub(super) fn id(&self) -> MatchId {
         self.id
     }
@@ -54,8 +64,16 @@ impl<G: Simulation> Broadcast<G> {
         self.replay().ending().is_some()
     }
 
-    /// Plays the frames of a part that we do not have yet.
+    /// A signature may come after the ending.
     pub(super) fn extend(&mut self, part: &Part) {
+        self.play(part);
+        if let Some(report) = &part.signatures {
+            self.signatures.on_report(report, self.record.replay_mut());
+        }
+    }
+
+    /// Plays the frames of a part that we do not have yet.
+    fn play(&mut self, part: &Part) {
         if self.has_ended() {
             return;
         }

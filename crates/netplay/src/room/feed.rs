@@ -29,6 +29,8 @@ pub(super) struct Feed {
     /// Whether the spectator has acknowledged the last part.
     wants_more: bool,
     next_part: Deadline,
+    /// The revision of the match's signatures that it has been sent.
+    sent_signatures: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +58,7 @@ impl Feed {
             progress: Progress::NothingSent,
             wants_more: false,
             next_part: Deadline::default(),
+            sent_signatures: 0,
         }
     }
 
@@ -64,8 +67,10 @@ impl Feed {
     }
 
     /// Whether the spectator has acknowledged the whole of this match.
-    pub(super) fn has_all_of(&self, match_id: MatchId) -> bool {
-        self.progress == Progress::SentAll(match_id) && self.wants_more
+    pub(super) fn has_all_of<G: Simulation>(&self, session: &Session<G>) -> bool {
+        self.progress == Progress::SentAll(session.id())
+            && self.sent_signatures == session.signatures_revision()
+            && self.wants_more
     }
 
     /// A spectator who was watching the previous match gets the end of that first.
@@ -85,7 +90,10 @@ impl Feed {
         }
         let previous = previous.filter(|previous| !previous.has_left());
         let part = match (self.progress, previous) {
-            (Progress::SentAll(match_id), _) if match_id == latest.id() => None,
+            (Progress::SentAll(match_id), _) if match_id == latest.id() => {
+                let has_late_signature = self.sent_signatures != latest.signatures_revision();
+                has_late_signature.then(|| self.take_frames(latest, latest.replay().frames()))
+            }
             (
                 Progress::Sending {
                     match_id,
@@ -110,6 +118,7 @@ impl Feed {
 
     fn begin_match<G: Simulation>(&mut self, session: &Session<G>) -> Option<Part> {
         let replay = session.replay();
+        self.sent_signatures = 0;
         match replay.branch(0, replay.header().origin).to_bytes() {
             Ok(header) => Some(Part {
                 header: Some(header),
@@ -118,6 +127,7 @@ impl Feed {
             Err(error) => {
                 tracing::warn!("spectators cannot be sent this match: {error}");
                 self.progress = Progress::SentAll(session.id());
+                self.sent_signatures = session.signatures_revision();
                 None
             }
         }
@@ -129,7 +139,10 @@ impl Feed {
         session: &Session<G>,
         sent_frames: u32,
     ) -> Option<Part> {
-        if sent_frames >= session.delivered_frames() && !session.has_ended() {
+        if sent_frames >= session.delivered_frames()
+            && self.sent_signatures == session.signatures_revision()
+            && !session.has_ended()
+        {
             return None;
         }
         Some(self.take_frames(session, sent_frames))
@@ -146,7 +159,14 @@ impl Feed {
             header: None,
             stretch,
             end: None,
+            signatures: None,
         };
+        // They are of no use to a spectator who lacks the frames that they cover.
+        let revision = session.signatures_revision();
+        if frame >= session.delivered_frames() && self.sent_signatures != revision {
+            part.signatures = session.signatures_report();
+            self.sent_signatures = revision;
+        }
         self.progress = Progress::Sending {
             match_id,
             sent_frames: frame,

@@ -20,6 +20,7 @@ use super::{
 use crate::{
     Error, PeerId, Session,
     random::random_bytes,
+    signing::Key,
     timer::{Deadline, Timer},
     wire::{Activity, Entry, MatchId, Message, SetupHash, Start, Status, Token},
 };
@@ -44,6 +45,7 @@ pub(super) struct Lobby<G: Simulation> {
 struct Proposal {
     entry: Entry,
     setup: EncodedSetup,
+    key: Option<Key>,
     chosen_seed: Option<u32>,
     date: Option<u64>,
     seats: usize,
@@ -78,6 +80,7 @@ impl Proposal {
         Ok(Self {
             entry,
             setup,
+            key: profile.signing_key(),
             chosen_seed: if profile.own_rules_only {
                 None
             } else {
@@ -141,6 +144,10 @@ impl<G: Simulation> Lobby<G> {
 
     pub(super) fn setup(&self) -> &EncodedSetup {
         &self.proposal.setup
+    }
+
+    pub(super) fn key(&self) -> Option<&Key> {
+        self.proposal.key.as_ref()
     }
 
     pub(super) fn has_fixed_seats(&self) -> bool {
@@ -224,13 +231,15 @@ impl<G: Simulation> Lobby<G> {
             .entries
             .iter()
             .position(|entry| *entry == self.proposal.entry);
-        let creators_token = peers.get(creator).and_then(Peer::token);
+        // It must sign with the key that the lobby has shown.
+        let shown = peers.get(creator).and_then(Peer::latest_status);
+        let identity = |entry: &Entry| (entry.token, entry.key, entry.is_bot);
         if let Some(rank) = rank
             && self.is_ready()
-            && Some(start.entries[0].token) == creators_token
+            && shown.is_some_and(|shown| identity(&shown.entry) == identity(&start.entries[0]))
             && let Some(rules) = Rules::of_start(&start, peers)
         {
-            let agreement = Agreement::new(start, rank, peers, now)?;
+            let agreement = Agreement::new(start, rank, self.key(), peers, now)?;
             self.see_rules(peers, creator, rules);
             if self.is_ready() && peers.get(creator).is_some() {
                 debug!(match_id, rank, "accepting a match");
@@ -275,6 +284,9 @@ impl<G: Simulation> Lobby<G> {
         has_free_seats: bool,
         now: Duration,
     ) -> Result<Option<Session<G>>, Error> {
+        if has_free_seats {
+            self.turn_away_those_we_cannot_sign_with(peers);
+        }
         self.follow_creator(peers);
         if peers.stage() == Stage::Waiting {
             self.alone_deadline.get_or_insert(Timer::Alone.start(now));
@@ -329,6 +341,18 @@ impl<G: Simulation> Lobby<G> {
             && *ready == self.is_ready()
             && *is_creator == matches!(self.position, Position::Creator)
             && *activity == self.activity
+    }
+
+    /// Each side does this, so that both can say why.
+    fn turn_away_those_we_cannot_sign_with(&self, peers: &mut Peers) {
+        let is_unfit = |peer: &&Peer| {
+            peer.status()
+                .is_some_and(|status| status.entry.cannot_sign_with(&self.proposal.entry))
+        };
+        let unfit: Vec<PeerId> = peers.iter().filter(is_unfit).map(|peer| peer.id).collect();
+        for peer in unfit {
+            peers.turn_away_politely(peer, Error::Unsigned);
+        }
     }
 
     fn see_rules(&mut self, peers: &mut Peers, creator: PeerId, rules: Rules) {
@@ -438,7 +462,7 @@ impl<G: Simulation> Lobby<G> {
         for guest in guests {
             peers.tell(guest, &Message::Start(start.clone()));
         }
-        let agreement = Agreement::new(start, 0, peers, now)?;
+        let agreement = Agreement::new(start, 0, self.key(), peers, now)?;
         self.readiness = Readiness::Agreeing(Box::new(agreement), self.proposal.rules());
         Ok(())
     }

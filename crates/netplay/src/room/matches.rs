@@ -43,7 +43,7 @@ impl<G: Simulation> Matches<G> {
 
     pub(super) fn can_leave(&self, peers: &Peers, now: Duration) -> bool {
         let spectators_have_it = peers.iter().all(|peer| match &peer.identity {
-            Identity::Spectator { feed, .. } => feed.has_all_of(self.latest.id()),
+            Identity::Spectator { feed, .. } => feed.has_all_of(&self.latest),
             Identity::Unknown | Identity::Player(_) => true,
         });
         let owes_spectators =

@@ -91,7 +91,8 @@ impl<G: Simulation> Room<G> {
     /// If the opponents still have the match, it becomes our [`session`](Self::session), and goes on
     /// after a countdown. It may have ended meanwhile. Their copy must agree with `saved`, which is
     /// the replay as far as it was stored here. If nobody has the match, this is like [`join`](Self::join).
-    /// So it is in a game whose players may leave, where nobody's seat is kept.
+    /// So it is in a game whose players may leave, where nobody's seat is kept, and if the match is
+    /// signed but the profile has another key than it had.
     pub fn rejoin(
         transport: impl Transport + 'static,
         profile: &Profile<G>,
@@ -385,6 +386,15 @@ impl<G: Simulation, T: Transport> Room<G, T> {
         match &self.role {
             Role::Player(_) => None,
             Role::Spectator(spectator) => spectator.broadcast(),
+        }
+    }
+
+    /// How many seats have signed the ending of the session's or the broadcast's replay. A player who
+    /// was cut off as the match ended may do so later, so save the replay again if this grows.
+    pub fn final_signatures(&self) -> usize {
+        match self.session() {
+            Some(session) => session.final_signatures(),
+            None => self.broadcast().map_or(0, Broadcast::final_signatures),
         }
     }
 

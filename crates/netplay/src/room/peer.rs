@@ -7,7 +7,7 @@ use crate::{
     PeerId, Route,
     ping::Ping,
     timer::{Deadline, Timer},
-    wire::{Activity, Greeting, MatchId, Reveal, SetupHash, Status, Token},
+    wire::{Activity, Commit, Greeting, Reveal, SetupHash, Status, Token},
 };
 
 pub(super) struct Peer {
@@ -66,15 +66,8 @@ pub(super) struct RemotePlayer {
     /// The last that it sent.
     pub(super) received_setup: Option<EncodedSetup>,
     /// Another guest's can arrive before the creator's `Start`, so the latest of each is kept here.
-    pub(super) commitment: Option<SeedCommitment>,
+    pub(super) commitment: Option<Commit>,
     pub(super) reveal: Option<Reveal>,
-}
-
-/// The hash of a player's share of one match's seed.
-#[derive(Clone, Copy)]
-pub(super) struct SeedCommitment {
-    pub(super) match_id: MatchId,
-    pub(super) hash: [u8; 32],
 }
 
 impl RemotePlayer {

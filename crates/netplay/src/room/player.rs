@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     Advice, Error, PeerId, Session, Ticket, Turn,
+    signing::Key,
     timer::{Timer, Waits},
     wire::{Activity, Claim, Message, Token},
 };
@@ -44,8 +45,13 @@ impl<G: Simulation> Player<G> {
     }
 
     pub(super) fn with_ticket(mut self, ticket: Ticket, saved: Option<Replay<G>>) -> Self {
-        if ticket.has_keys() && ticket.pacing().check::<G>().is_ok() {
-            self.match_state = MatchState::Rejoining(Box::new(Rejoining::new(ticket, saved)));
+        let key = self.lobby.key().cloned();
+        let can_sign = ticket
+            .signing()
+            .is_none_or(|signing| key.as_ref().map(Key::public) == Some(signing.key));
+        if ticket.has_keys() && ticket.pacing().check::<G>().is_ok() && can_sign {
+            let rejoining = Rejoining::new(ticket, key, saved);
+            self.match_state = MatchState::Rejoining(Box::new(rejoining));
         }
         self
     }

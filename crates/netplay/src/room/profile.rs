@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use twinwell_core::Simulation;
+use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Header;
+#[cfg(feature = "signing")]
+use twinwell_replay::signing::{PublicKey, SecretKey};
 
 use super::setup::EncodedSetup;
 use crate::{
     Error, Pacing, Route,
+    signing::Key,
     wire::{Activity, Entry, MAX_SEATS, Status, Token},
 };
 
@@ -29,10 +32,18 @@ pub struct Profile<G: Simulation> {
     /// For play with strangers: turns away a creator whose [rules](Simulation::shared_rules) are not
     /// this player's own, or who has chosen the seed. This player's own `seed` is then not used.
     pub own_rules_only: bool,
+    /// What this player and their companions sign with. A match is signed if every peer has a key,
+    /// and the game's [`seating`](Simulation::seating) is fixed. Its replay then proves who played it.
+    #[cfg(feature = "signing")]
+    pub key: Option<SecretKey>,
+    /// Turns away players who have no key, rather than play them unsigned.
+    pub signed_only: bool,
+    /// Tells the others that a program plays for this player. A signed replay says so too.
+    pub is_bot: bool,
 }
 
 impl<G: Simulation> Profile<G> {
-    /// A profile for one player, with no chosen seed and no date.
+    /// A profile for one player, with no chosen seed, no date and no key.
     pub fn new(name: impl Into<String>, setup: G::Setup) -> Self {
         Self {
             name: name.into(),
@@ -42,7 +53,19 @@ impl<G: Simulation> Profile<G> {
             seed: None,
             date: None,
             own_rules_only: false,
+            #[cfg(feature = "signing")]
+            key: None,
+            signed_only: false,
+            is_bot: false,
         }
+    }
+
+    pub(super) fn signing_key(&self) -> Option<Key> {
+        #[cfg(feature = "signing")]
+        if let Some(key) = &self.key {
+            return Some(Key(key.clone()));
+        }
+        None
     }
 
     /// The profile as it is sent, if the other players would accept it.
@@ -55,7 +78,15 @@ impl<G: Simulation> Profile<G> {
             names,
             setup: setup.hash,
             pacing: self.pacing.unwrap_or(Pacing::default_of::<G>()),
+            key: self.signing_key().as_ref().map(Key::public),
+            is_bot: self.is_bot,
+            signed_only: self.signed_only,
         };
+        if self.signed_only && (entry.key.is_none() || G::seating(&self.setup) != Seating::Fixed) {
+            return Err(Error::BadSetup(
+                "a signed match needs a key, and seats that are fixed".into(),
+            ));
+        }
         check::<G>(&entry).map_err(|problem| Error::BadSetup(problem.into()))?;
         if !self.companions.is_empty() && entry.names.len() > G::players(&self.setup) {
             return Err(Error::BadSetup(
@@ -79,6 +110,11 @@ pub struct Member<G: Simulation> {
     pub name: String,
     /// The names of the other players on their machine.
     pub companions: Vec<String>,
+    /// The key that they say is theirs. Only their signature in a replay proves it.
+    #[cfg(feature = "signing")]
+    pub key: Option<PublicKey>,
+    /// Whether they say that a program plays for them.
+    pub is_bot: bool,
     /// Their proposed setup.
     pub setup: G::Setup,
     /// Their proposed input delay and window.
@@ -107,6 +143,9 @@ impl<G: Simulation> Member<G> {
             id: MemberId(status.entry.token),
             name: names[0].clone(),
             companions: names[1..].to_vec(),
+            #[cfg(feature = "signing")]
+            key: status.entry.key.map(PublicKey::from_bytes),
+            is_bot: status.entry.is_bot,
             setup: setup.decode::<G>(),
             pacing: status.entry.pacing,
             seed: status.chosen_seed,

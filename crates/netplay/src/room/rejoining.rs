@@ -13,6 +13,7 @@ use super::{peer::Peer, peers::Peers};
 use crate::{
     Error, PeerId, Session, Ticket,
     session::HandedOver,
+    signing::Key,
     timer::{Deadline, Timer},
     wire::{Claim, Handover},
 };
@@ -21,6 +22,7 @@ pub(super) struct Rejoining<G: Simulation> {
     pub(super) ticket: Ticket,
     /// We cannot be ready for a new match until we know that the old one is gone.
     pub(super) is_ready_otherwise: bool,
+    key: Option<Key>,
     saved: Option<Replay<G>>,
     /// The time of the first update.
     since: Option<Duration>,
@@ -48,10 +50,11 @@ pub(super) enum Progress<G: Simulation> {
 }
 
 impl<G: Simulation> Rejoining<G> {
-    pub(super) fn new(ticket: Ticket, saved: Option<Replay<G>>) -> Self {
+    pub(super) fn new(ticket: Ticket, key: Option<Key>, saved: Option<Replay<G>>) -> Self {
         Self {
             ticket,
             is_ready_otherwise: false,
+            key,
             saved,
             since: None,
             opponents: Vec::new(),
@@ -121,7 +124,9 @@ impl<G: Simulation> Rejoining<G> {
             }
         }
         if !copies.is_empty() && copies.len() == self.ticket.opponents() {
-            return match Session::rejoined(self.ticket.clone(), &copies, now, peers.outbox()) {
+            let ticket = self.ticket.clone();
+            return match Session::rejoined(ticket, self.key.as_ref(), &copies, now, peers.outbox())
+            {
                 Some(session) => Progress::Rejoined(Box::new(session)),
                 None => refuse_copy(peers),
             };

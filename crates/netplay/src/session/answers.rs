@@ -1,6 +1,6 @@
 //! The steps of closing a match, and what an opponent has answered to them.
 
-use twinwell_replay::Moment;
+use twinwell_replay::{Ending, Moment};
 
 use crate::wire::{Checkpoint, Reason};
 
@@ -10,6 +10,8 @@ pub(super) enum Step {
     AwaitingCheckpoints,
     AwaitingMoments,
     AwaitingStates,
+    /// We have signed this ending. The replay gets it along with the others' signatures.
+    AwaitingSignatures(Ending),
     /// The replay has its ending. We stay only until the others have theirs.
     Decided,
 }
@@ -27,6 +29,7 @@ pub(super) struct Answers {
     pub(super) sent_state: Option<(u32, Vec<u8>)>,
     /// Its own.
     pub(super) state: Option<(u32, Vec<u8>)>,
+    pub(super) has_signed_ending: bool,
     /// It has its verdict, or has left for good.
     pub(super) needs_nothing: bool,
     /// It has left or missed a deadline, so our verdict does not wait for it.
@@ -44,6 +47,7 @@ impl Answers {
             }
             Step::AwaitingMoments => self.has_sent_all_moments,
             Step::AwaitingStates => self.sent_state.is_none() || self.state.is_some(),
+            Step::AwaitingSignatures(_) => self.has_signed_ending,
             Step::Decided => self.needs_nothing,
         }
     }

@@ -6,7 +6,8 @@
 //! 1. sends a `Close` with its reason and last inputs, and waits for the others';
 //! 2. plays every frame for which all seats gave an input, sends a `Checkpoint` of the result, and
 //!    waits for the others';
-//! 3. if the games have diverged, sends its last states for the report, and waits for the others'.
+//! 3. if the games have diverged, sends its last states for the report, and waits for the others';
+//! 4. if the match is signed, signs its ending, and waits for the others' signatures.
 //!
 //! All players then hold the same inputs and reasons, so all write the same replay. A player who
 //! misses an answer never names a winner that the rules have not, unless the opponent left its page.
@@ -99,6 +100,9 @@ impl<G: Simulation> Closing<G> {
         if shared.record.is_complete() && shared.may_lack_inputs_of_a_third() {
             send_last_frames(shared, outbox);
         }
+        if let Some(signatures) = &mut shared.signatures {
+            signatures.sign_last_frames(&shared.record);
+        }
         let mut closing = Self::new(shared, own_reason, last_prediction);
         if let Stop::Desync(frame) = stop {
             closing.on_desync(shared, frame, outbox);
@@ -145,7 +149,14 @@ impl<G: Simulation> Closing<G> {
     }
 
     /// For a player who has rejoined a match that had ended.
-    pub(super) fn already_decided(shared: &Shared<G>, outbox: &mut Outbox) -> Self {
+    pub(super) fn already_decided(shared: &mut Shared<G>, outbox: &mut Outbox) -> Self {
+        // That we gave up while we were gone is only an opponent's word, so we do not sign it.
+        if let Some(ending) = shared.record.replay().ending()
+            && !matches!(ending, Ending::Forfeit(seat) if shared.own.seats.contains(&seat.into()))
+        {
+            sign_ending(shared, ending, outbox);
+            shared.check_signatures();
+        }
         let mut closing = Self::new(shared, Reason::Stopping, Prediction::confirmed(shared));
         closing.step = Step::Decided;
         for opponent in 0..shared.opponents.len() {
@@ -187,8 +198,9 @@ impl<G: Simulation> Closing<G> {
         self.answers[opponent].needs_nothing |= is_for_good;
     }
 
-    pub(super) fn on_opponent_decided(&mut self, opponent: usize) {
-        self.answers[opponent].needs_nothing = true;
+    /// Unlike the message, this copy can overtake the opponent's last signature.
+    pub(super) fn on_decided_datagram(&mut self, shared: &Shared<G>, opponent: usize) {
+        self.answers[opponent].needs_nothing |= has_signed_ending(shared, opponent);
     }
 
     /// What we sent over its old connection may never have arrived.
@@ -255,6 +267,9 @@ impl<G: Simulation> Closing<G> {
 
     /// Takes each step whose answers are in.
     pub(super) fn update(&mut self, shared: &mut Shared<G>, outbox: &mut Outbox) {
+        for (opponent, answers) in self.answers.iter_mut().enumerate() {
+            answers.has_signed_ending = has_signed_ending(shared, opponent);
+        }
         while self.step != Step::Decided && self.is_step_done(shared.now) {
             for (opponent, answers) in shared.opponents.iter().zip(&mut self.answers) {
                 if !answers.are_in_for(self.step) {
@@ -293,6 +308,9 @@ impl<G: Simulation> Closing<G> {
     }
 
     fn send_close(&self, shared: &Shared<G>, opponent: usize, outbox: &mut Outbox) {
+        if let Some(signatures) = &shared.signatures {
+            signatures.tell(&shared.opponents[opponent], outbox);
+        }
         let close = own_close(shared, opponent, self.own_reason);
         shared.opponents[opponent].tell(&Message::Close(close), outbox);
     }
@@ -305,6 +323,9 @@ impl<G: Simulation> Closing<G> {
         let match_id = shared.id;
         opponent.tell(&Message::Decided { match_id }, outbox);
         for _ in 0..DECIDED_COPIES {
+            if let Some(signatures) = &shared.signatures {
+                signatures.repeat_ending(opponent, outbox);
+            }
             opponent.send_unreliably(to_bytes(&Datagram::Decided { match_id }), outbox);
         }
     }
@@ -357,7 +378,7 @@ impl<G: Simulation> Closing<G> {
                     self.on_desync(shared, frame, outbox);
                     Step::AwaitingMoments
                 }
-                None => decide(shared, self.ending_by_reasons(shared)),
+                None => sign_ending(shared, self.ending_by_reasons(shared), outbox),
             },
             Step::AwaitingMoments => {
                 let own_moments = self.own_moments.as_deref().unwrap_or_default();
@@ -366,13 +387,15 @@ impl<G: Simulation> Closing<G> {
                 }
                 Step::AwaitingStates
             }
-            Step::AwaitingStates => decide(shared, Ending::Desync),
+            Step::AwaitingStates => sign_ending(shared, Ending::Desync, outbox),
+            Step::AwaitingSignatures(ending) => decide(shared, ending),
             Step::Decided => unreachable!("there is no step after the verdict"),
         }
     }
 
     fn on_desync(&mut self, shared: &Shared<G>, frame: u32, outbox: &mut Outbox) {
-        if self.knows_of_desync() || self.step == Step::Decided {
+        let is_too_late = matches!(self.step, Step::AwaitingSignatures(_) | Step::Decided);
+        if self.knows_of_desync() || is_too_late {
             return;
         }
         debug!(frame, "the games have diverged");
@@ -425,8 +448,26 @@ fn send_last_frames<G: Simulation>(shared: &Shared<G>, outbox: &mut Outbox) {
     shared.tell_opponents(&Message::LastFrames { match_id, stretch }, outbox);
 }
 
+/// In an unsigned match, the step that follows has nothing to wait for.
+fn sign_ending<G: Simulation>(shared: &mut Shared<G>, ending: Ending, outbox: &mut Outbox) -> Step {
+    if let Some(signatures) = &mut shared.signatures {
+        signatures.sign_ending(&shared.record, ending);
+        for opponent in &shared.opponents {
+            signatures.tell_of_ending(opponent, outbox);
+        }
+    }
+    Step::AwaitingSignatures(ending)
+}
+
+fn has_signed_ending<G: Simulation>(shared: &Shared<G>, opponent: usize) -> bool {
+    let seat = shared.opponents[opponent].seat();
+    let signatures = shared.signatures.as_ref();
+    signatures.is_none_or(|signatures| signatures.signing.has_sent_ending(seat))
+}
+
 fn decide<G: Simulation>(shared: &mut Shared<G>, ending: Ending) -> Step {
     shared.finish(ending);
+    shared.check_signatures();
     let replay = shared.record.replay();
     debug!(ending = ?replay.ending(), frames = replay.frames(), stats = ?shared.stats, "the match has ended");
     Step::Decided

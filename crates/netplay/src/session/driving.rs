@@ -20,7 +20,7 @@ use crate::{
     outbox::Outbox,
     record::Record,
     timer::{Timer, Waits},
-    wire::{Close, Datagram, MatchId, Message, Reason, Stretch},
+    wire::{Close, Datagram, MatchId, Message, Reason, Signed, Stretch},
 };
 
 impl<G: Simulation> Session<G> {
@@ -87,6 +87,22 @@ impl<G: Simulation> Session<G> {
         })
     }
 
+    /// Grows whenever the replay's signatures change. It stays at 0 in an unsigned match.
+    pub(crate) fn signatures_revision(&self) -> u32 {
+        let signatures = self.shared.signatures.as_ref();
+        signatures.map_or(0, |signatures| signatures.signing.revision())
+    }
+
+    pub(crate) fn final_signatures(&self) -> usize {
+        let signatures = self.shared.signatures.as_ref();
+        signatures.map_or(0, |signatures| signatures.signing.final_signatures())
+    }
+
+    /// The signatures, as a spectator is sent them.
+    pub(crate) fn signatures_report(&self) -> Option<Vec<u8>> {
+        Some(self.shared.signatures.as_ref()?.signing.report())
+    }
+
     pub(crate) fn is_opponent(&self, peer: PeerId) -> bool {
         self.shared.opponent_index(peer).is_some()
     }
@@ -143,8 +159,9 @@ impl<G: Simulation> Session<G> {
                 playing.on_waiting(shared, opponent, waiting);
             }
             (Phase::Closing(closing), Datagram::Decided { match_id }) if match_id == shared.id => {
-                closing.on_opponent_decided(opponent);
+                closing.on_decided_datagram(shared, opponent);
             }
+            (_, Datagram::Signed(signed)) => self.on_signed(opponent, &signed),
             // A heartbeat, or a datagram that is early or late.
             _ => {}
         }
@@ -172,6 +189,10 @@ impl<G: Simulation> Session<G> {
         };
         if let Message::Away(close) = message {
             self.on_away(opponent, close);
+            return;
+        }
+        if let Message::Signed(signed) = &message {
+            self.on_signed(opponent, signed);
             return;
         }
         if message.closing_match() != Some(self.shared.id) {
@@ -245,6 +266,9 @@ impl<G: Simulation> Session<G> {
             opponent.sync = TimeSync::default();
             opponent.unchecked = None;
             opponent.away = None;
+            if let Some(signatures) = &mut shared.signatures {
+                signatures.signing.on_rejoined(&opponent.participant.seats);
+            }
         }
 
         match &mut self.phase {
@@ -317,6 +341,29 @@ impl<G: Simulation> Session<G> {
         }
         if let Phase::Closing(closing) = &mut self.phase {
             closing.update(&mut self.shared, outbox);
+        } else {
+            self.sign_in_play(outbox);
+        }
+        self.shared.check_signatures();
+    }
+
+    fn sign_in_play(&mut self, outbox: &mut Outbox) {
+        let frames = self.delivered_frames();
+        let shared = &mut self.shared;
+        if let Some(signatures) = &mut shared.signatures {
+            signatures.sign_in_play(
+                &shared.record,
+                frames,
+                &shared.opponents,
+                shared.now,
+                outbox,
+            );
+        }
+    }
+
+    fn on_signed(&mut self, opponent: usize, signed: &Signed) {
+        if let Some(signatures) = &mut self.shared.signatures {
+            signatures.on_signed(&self.shared.opponents[opponent], signed);
         }
     }
 

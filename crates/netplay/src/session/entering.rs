@@ -14,6 +14,7 @@ use super::{
     opponent::Opponent,
     playing::{Clock, Playing},
     shared::Shared,
+    signatures::Signatures,
     starting::Starting,
     ticket::Ticket,
 };
@@ -21,6 +22,7 @@ use crate::{
     PeerId,
     outbox::Outbox,
     record::Record,
+    signing::{Key, Signing},
     timer::Timer,
     wire::{Admission, Participant, Token},
 };
@@ -40,6 +42,12 @@ impl<G: Simulation> Session<G> {
         debug!(match_id = shared.id, seat = shared.seat(), ?shared.pacing, "the match is agreed");
         let clock = Clock::Starting(Starting::new_match(&mut shared));
         Self::playing_from(shared, clock, 0)
+    }
+
+    /// Makes a new match a signed one.
+    pub(crate) fn sign_with(&mut self, signing: Signing) {
+        self.shared.signatures = Some(Signatures::new(signing, self.shared.id));
+        self.shared.check_signatures();
     }
 
     /// Enters a running match. `None` if the admission is unsound.
@@ -67,6 +75,7 @@ impl<G: Simulation> Session<G> {
     /// Takes up a match again, from the opponents' copies in seat order. `None` if those are unsound.
     pub(crate) fn rejoined(
         ticket: Ticket,
+        key: Option<&Key>,
         copies: &[&HandedOver<G>],
         now: Duration,
         outbox: &mut Outbox,
@@ -74,14 +83,14 @@ impl<G: Simulation> Session<G> {
         let Restored {
             mut shared,
             frames_behind,
-        } = handover::restore(ticket, copies, now)?;
+        } = handover::restore(ticket, key, copies, now)?;
         debug!(
             match_id = shared.id,
             frames = shared.record.frames(),
             "we have rejoined the match"
         );
         if shared.record.replay().ending().is_some() {
-            let phase = Phase::Closing(Box::new(Closing::already_decided(&shared, outbox)));
+            let phase = Phase::Closing(Box::new(Closing::already_decided(&mut shared, outbox)));
             return Some(Self {
                 shared,
                 phase,

@@ -9,11 +9,12 @@ use twinwell_codec::{InputBytes, decode};
 use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Replay;
 
-use super::{opponent::Opponent, shared::Shared, ticket::Ticket};
+use super::{opponent::Opponent, shared::Shared, signatures::Signatures, ticket::Ticket};
 use crate::{
     PeerId,
     outbox::Outbox,
     record::Record,
+    signing::{Key, Signing},
     wire::{Handover, Message, Participant, Rank, to_bytes},
 };
 
@@ -114,6 +115,7 @@ pub(super) struct Restored<G: Simulation> {
 /// `copies` are in seat order. With several, each may have been delivered inputs that the rest lack.
 pub(super) fn restore<G: Simulation>(
     ticket: Ticket,
+    key: Option<&Key>,
     copies: &[&HandedOver<G>],
     now: Duration,
 ) -> Option<Restored<G>> {
@@ -145,6 +147,16 @@ pub(super) fn restore<G: Simulation>(
     if let Some(ending) = longest.ending() {
         shared.finish(ending);
         shared.clear_events();
+    }
+    if let Some(ticket) = shared.ticket.signing() {
+        let signing = Signing::resume(key?, &ticket.kept, &shared.own.seats, longest)?;
+        let signatures = Signatures::new(signing, shared.id);
+        // Otherwise an opponent could drop the signatures, and have us sign a past that it made up.
+        if !signatures.cover(&shared.record, shared.pacing) {
+            return None;
+        }
+        shared.signatures = Some(signatures);
+        shared.check_signatures();
     }
     // This compares the checksums too.
     if shared.record.replay().to_bytes().ok()? != longest.to_bytes().ok()? {

@@ -21,6 +21,7 @@ mod playing;
 mod rollback;
 mod roster;
 mod shared;
+mod signatures;
 mod starting;
 mod stats;
 #[cfg(test)]
@@ -128,6 +129,9 @@ impl<G: Simulation> Session<G> {
     }
 
     /// The confirmed frames. The match has ended once this has an ending.
+    ///
+    /// In a signed match it holds each player's latest signature, and by its ending their
+    /// [final ones](crate::Room::final_signatures).
     pub fn replay(&self) -> &Replay<G> {
         self.shared.record.replay()
     }

@@ -148,6 +148,11 @@ impl<G: Simulation> Playing<G> {
     }
 
     pub(super) fn on_tick(&mut self, shared: &mut Shared<G>, index: usize, bytes: &[u8]) {
+        if !shared.signs_in_time(index) {
+            let seat = shared.opponents[index].seat();
+            trace!(seat, "ignoring a tick, since its sender has not signed");
+            return;
+        }
         let acknowledged_before = shared.opponents[index].acknowledged_frames;
         let tick = match ticks::receive_tick(shared, index, bytes) {
             Ok(tick) => tick,
@@ -296,6 +301,12 @@ impl<G: Simulation> Playing<G> {
                 seat,
                 player,
                 span: span.clone(),
+                seed: shared.record.replay().header().seed,
+                #[cfg(feature = "signing")]
+                secret: shared
+                    .signatures
+                    .as_ref()
+                    .map(|it| it.signing.secret(player)),
             });
             if InputBytes::of(given).is_none() {
                 let frame = shared.own_frames() + 1;

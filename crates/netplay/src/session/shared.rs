@@ -8,8 +8,8 @@ use twinwell_core::{Seating, Simulation};
 use twinwell_replay::{Ending, SeatChange, seat_changes_within};
 
 use super::{
-    history::History, input_log::InputLog, opponent::Opponent, stats::Stats, ticket::Ticket,
-    turn::Certainty,
+    history::History, input_log::InputLog, opponent::Opponent, signatures::Signatures,
+    stats::Stats, ticket::Ticket, turn::Certainty,
 };
 use crate::{
     Pacing, PeerId,
@@ -54,6 +54,8 @@ pub(super) struct Shared<G: Simulation> {
     schedule: Vec<SeatChange>,
     pub(super) record: Record<G>,
     pub(super) history: History<G>,
+    /// `None` unless the peers sign the match.
+    pub(super) signatures: Option<Signatures>,
     /// The events that this update has produced.
     pub(super) events: Vec<(G::Event, Certainty)>,
     /// Those of them that are confirmed, by frame.
@@ -87,6 +89,7 @@ impl<G: Simulation> Shared<G> {
             schedule: Vec::new(),
             history: History::new(&record),
             record,
+            signatures: None,
             events: Vec::new(),
             confirmed_events: Vec::new(),
             held_back_events: Vec::new(),
@@ -109,6 +112,20 @@ impl<G: Simulation> Shared<G> {
     /// How many frames we have this opponent's inputs for.
     pub(super) fn frames_from(&self, opponent: usize) -> u32 {
         self.inputs[self.opponents[opponent].seat()].frames()
+    }
+
+    /// Whether this opponent has signed enough of its inputs for us to take more.
+    pub(super) fn signs_in_time(&self, index: usize) -> bool {
+        self.signatures.as_ref().is_none_or(|signatures| {
+            signatures.keeps_up::<G>(&self.opponents[index], self.frames_from(index), self.pacing)
+        })
+    }
+
+    /// Stores in the replay the signatures that it now has the frames for.
+    pub(super) fn check_signatures(&mut self) {
+        if let Some(signatures) = &mut self.signatures {
+            signatures.signing.check(self.record.replay_mut());
+        }
     }
 
     /// Whether one player's going ends the match for all.

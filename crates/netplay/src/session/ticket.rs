@@ -9,6 +9,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use twinwell_codec::decode;
+#[cfg(feature = "signing")]
+use twinwell_replay::signing::PublicKey;
 
 use crate::{
     Pacing,
@@ -16,7 +18,7 @@ use crate::{
 };
 
 /// Starts a stored ticket. The last byte is the format's version.
-const MAGIC: &[u8; 5] = b"TWTK\x01";
+const MAGIC: &[u8; 5] = b"TWTK\x02";
 
 /// What a player needs to [rejoin](crate::Room::rejoin) a match. Whoever has it can take the seat.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +31,16 @@ pub struct Ticket {
     /// The key that we share with each seat's peer. Our own is unused. Where the rest play on without
     /// a player, there are neither keys nor owners: that player comes back as a newcomer.
     keys: Vec<[u8; 32]>,
+    /// `None` if the match is not signed.
+    signing: Option<TicketSigning>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct TicketSigning {
+    /// The public half of what we sign with.
+    pub(crate) key: [u8; 32],
+    /// Our secrets, and whatever else it takes to go on signing.
+    pub(crate) kept: Vec<u8>,
 }
 
 /// One direction of the connection over which a claim travels.
@@ -77,6 +89,12 @@ impl Ticket {
         self.seat.into()
     }
 
+    /// For a signed match: the key that the player must [rejoin](crate::Room::rejoin) with.
+    #[cfg(feature = "signing")]
+    pub fn key(&self) -> Option<PublicKey> {
+        Some(PublicKey::from_bytes(self.signing.as_ref()?.key))
+    }
+
     /// `peers` has each peer's seats, and the key that we share with it, in seat order.
     pub(crate) fn new(
         match_id: MatchId,
@@ -101,7 +119,16 @@ impl Ticket {
             pacing,
             owners: Vec::new(),
             keys: Vec::new(),
+            signing: None,
         }
+    }
+
+    pub(crate) fn set_signing(&mut self, key: [u8; 32], kept: Vec<u8>) {
+        self.signing = Some(TicketSigning { key, kept });
+    }
+
+    pub(crate) fn signing(&self) -> Option<&TicketSigning> {
+        self.signing.as_ref()
     }
 
     pub(crate) fn has_keys(&self) -> bool {

@@ -3,6 +3,8 @@
 use std::{ops::Range, time::Duration};
 
 use twinwell_core::Simulation;
+#[cfg(feature = "signing")]
+use twinwell_replay::signing::Secret;
 
 /// What a player needs to choose a frame's input.
 #[non_exhaustive]
@@ -17,6 +19,12 @@ pub struct Turn<'a, G: Simulation> {
     pub player: usize,
     /// The time that the frame covers, on the clock given to [`Room::update`](crate::Room::update).
     pub span: Range<Duration>,
+    /// The match's seed.
+    pub seed: u32,
+    /// In a signed match, this player's secret. [Draw](Secret::draw) from it whatever chance goes
+    /// into their inputs, so that opponents cannot foresee it, and anyone can check it afterwards.
+    #[cfg(feature = "signing")]
+    pub secret: Option<&'a Secret>,
 }
 
 /// Each frame's events are reported once when it is first played, and once when it is confirmed.

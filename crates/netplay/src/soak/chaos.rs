@@ -1,5 +1,5 @@
 //! A match through every kind of fault at once: delay, bursts of loss, cuts, clock skew, changes of
-//! route, crashes, and spectators who come and go.
+//! route, crashes, and spectators who come and go. The players sign it, if they can.
 //!
 //! The faults are ones that a match must survive. So none starts while the match has long been
 //! stalled, and only one player is without the match at a time.
@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Replay;
+#[cfg(feature = "signing")]
+use twinwell_replay::signing::SecretKey;
 
 use super::{
     guard::{Rooms, guarded},
@@ -215,6 +217,10 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         let transport = Planted::<G>::new(self.internet.start(index), is_faulty);
         let mut profile = Profile::new(format!("Seat {index}"), self.chaos.setup.clone());
         profile.seed = Some(self.chaos.seed);
+        #[cfg(feature = "signing")]
+        {
+            profile.key = Some(SecretKey::from_bytes([index as u8; 32]));
+        }
 
         let mut room = if player.is_none() {
             self.incidents.spectators += 1;
@@ -255,7 +261,12 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
         room.update(
             (self.now - *started).mul_f64(*clock_rate),
             |turn| match player {
-                Some(player) => player(turn),
+                // Secrets are random, and the same seed must give the same match.
+                Some(player) => player(Turn {
+                    #[cfg(feature = "signing")]
+                    secret: None,
+                    ..turn
+                }),
                 None => G::Input::default(),
             },
         )?;
@@ -377,8 +388,22 @@ mod tests {
         );
     }
 
+    #[cfg(feature = "signing")]
     #[test]
-    fn so_do_three() {
+    fn both_have_signed_all_of_it() {
+        use twinwell_replay::signing::Signatures;
+
+        for seed in 80..120 {
+            for player in play::<Tally>(seed, false).players {
+                let signatures = Signatures::read(&player.replay).unwrap().unwrap();
+                let are_signed = [0, 1].map(|seat| signatures.is_signed_to_end(seat));
+                assert_eq!(are_signed, [true; 2], "seed {seed}");
+            }
+        }
+    }
+
+    #[test]
+    fn three_players_end_with_one_replay_too() {
         for seed in 0..20 {
             assert_eq!(play::<Tally<1, 3>>(seed, false).fault, None, "seed {seed}");
         }

@@ -1,6 +1,8 @@
 //! What a simulated match ended with, and whether that is right.
 
 use twinwell_core::{Seating, Simulation};
+#[cfg(feature = "signing")]
+use twinwell_replay::signing::{SignatureError, Signatures};
 use twinwell_replay::{Ending, Failure, Origin, Replay};
 
 use crate::{Session, Stats};
@@ -37,6 +39,10 @@ pub enum Fault {
     /// The peers agree, but playback does not.
     #[error("its replay fails to verify: {0}")]
     Playback(Failure),
+    /// A player's replay holds a signature that is wrong.
+    #[cfg(feature = "signing")]
+    #[error("a replay fails to verify: {0}")]
+    Signature(SignatureError),
     /// A player was left waiting, long after every time limit.
     #[error("the match hung")]
     Hang,
@@ -75,6 +81,12 @@ pub fn fault<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<Fault> {
     {
         Some(Fault::ReplaysDiffer)
     } else {
+        #[cfg(feature = "signing")]
+        for outcome in outcomes {
+            if let Err(error) = Signatures::read(&outcome.replay) {
+                return Some(Fault::Signature(error));
+            }
+        }
         longest.verify().err().map(Fault::Playback)
     }
 }
@@ -87,16 +99,24 @@ pub(super) fn longest_replay<G: Simulation>(outcomes: &[Outcome<G>]) -> Option<&
 /// Whether a replay is the same file as the whole match's. That of someone who missed the end, as
 /// a leaver or a spectator may, need only be its start.
 pub(super) fn agrees_with<G: Simulation>(replay: &Replay<G>, whole: &Replay<G>) -> bool {
-    let file = |replay: &Replay<G>| replay.to_bytes().ok();
     let has_missed_the_end = match replay.ending() {
         None | Some(Ending::Interrupted) => true,
         Some(Ending::Forfeit(_)) => G::seating(&replay.header().setup) != Seating::Fixed,
         Some(_) => false,
     };
     if has_missed_the_end {
-        let start = |of: &Replay<G>| file(&of.branch(replay.frames(), Origin::Live));
+        let start = |of: &Replay<G>| unsigned_file(&of.branch(replay.frames(), Origin::Live));
         start(replay) == start(whole)
     } else {
-        file(replay) == file(whole)
+        unsigned_file(replay) == unsigned_file(whole)
     }
+}
+
+/// A player who is cut off as the match ends may never get its last signature to the others.
+fn unsigned_file<G: Simulation>(replay: &Replay<G>) -> Option<Vec<u8>> {
+    #[cfg(feature = "signing")]
+    let replay = &mut replay.clone();
+    #[cfg(feature = "signing")]
+    Signatures::detach(replay);
+    replay.to_bytes().ok()
 }

@@ -13,6 +13,16 @@ pub(crate) enum Datagram {
     Decided {
         match_id: MatchId,
     },
+    Signed(Signed),
+}
+
+/// The sender's signature of a match.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Signed {
+    pub(crate) match_id: MatchId,
+    /// An encoded list, with an `Endorsement` and perhaps a `Secret` for each of the sender's seats.
+    #[serde(with = "serde_bytes")]
+    pub(crate) seats: Vec<u8>,
 }
 
 /// Sent once a frame before a match starts, and before it resumes.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use twinwell_replay::{Ending, SeatChange};
 
 use super::{
+    datagram::Signed,
     greeting::Token,
     ids::{MatchId, SetupHash},
     membership::{Admission, Rank, Snapshot, ViewChange},
@@ -33,11 +34,7 @@ pub(crate) enum Message {
     Cancel {
         match_id: MatchId,
     },
-    /// The hash of the sender's share of the seed.
-    Commit {
-        match_id: MatchId,
-        hash: [u8; 32],
-    },
+    Commit(Commit),
     /// Once every seat has committed.
     Reveal(Reveal),
     /// The sender is leaving the room for good.
@@ -109,6 +106,8 @@ pub(crate) enum Message {
         tokens: Vec<Token>,
     },
     Admit(Admission),
+    /// In a signed match: ahead of a `Close`, and again for the ending.
+    Signed(Signed),
 }
 
 impl Message {
@@ -133,6 +132,16 @@ pub(crate) struct Fragment {
     #[serde(with = "serde_bytes")]
     pub(crate) bytes: Vec<u8>,
     pub(crate) is_last: bool,
+}
+
+/// What the sender binds itself to before anyone knows the seed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Commit {
+    pub(crate) match_id: MatchId,
+    /// Of its share of the seed.
+    pub(crate) hash: [u8; 32],
+    /// If it has a key: the commitment to each of its players' secrets.
+    pub(crate) secrets: Vec<[u8; 32]>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -195,6 +204,17 @@ pub(crate) struct Entry {
     pub(crate) names: Vec<String>,
     pub(crate) setup: SetupHash,
     pub(crate) pacing: Pacing,
+    /// Its public key. A match is signed if every entry has one, and the seats are fixed.
+    pub(crate) key: Option<[u8; 32]>,
+    pub(crate) is_bot: bool,
+    pub(crate) signed_only: bool,
+}
+
+impl Entry {
+    /// Whether a match between the two would be unsigned against the wish of either.
+    pub(crate) fn cannot_sign_with(&self, other: &Self) -> bool {
+        (self.signed_only || other.signed_only) && (self.key.is_none() || other.key.is_none())
+    }
 }
 
 /// A proposed match.
@@ -258,6 +278,9 @@ pub(crate) struct Part {
     pub(crate) stretch: Stretch,
     /// In the last part only.
     pub(crate) end: Option<End>,
+    /// A signed match's signatures, whenever they have changed.
+    #[serde(with = "serde_bytes")]
+    pub(crate) signatures: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -17,13 +17,13 @@ mod witness;
 #[cfg(feature = "webrtc")]
 pub(crate) use self::greeting::PROTOCOL_VERSION;
 pub(crate) use self::{
-    datagram::{Datagram, Stamps, Timing, Waiting},
+    datagram::{Datagram, Signed, Stamps, Timing, Waiting},
     encoding::{read, to_bytes},
     greeting::{Greeting, Token, another_version},
     ids::{MatchId, SetupHash},
     membership::{Admission, Joiner, Leaver, Motion, Participant, Rank, Snapshot, ViewChange},
     message::{
-        Activity, Checkpoint, Claim, Close, End, Entry, FRAGMENT_BYTES, Fragment, Handover,
+        Activity, Checkpoint, Claim, Close, Commit, End, Entry, FRAGMENT_BYTES, Fragment, Handover,
         MAX_MESSAGE_BYTES, MAX_PACKET_BYTES, MAX_SEATS, MAX_STATE_BYTES, Message, Part, Reason,
         Reveal, Start, Status, Stretch,
     },

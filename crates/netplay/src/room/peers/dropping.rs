@@ -56,6 +56,12 @@ impl Peers {
         self.dismiss(id, "we cannot play with it");
     }
 
+    /// The connection stays open for a moment, so that the peer gets what tells it why.
+    pub(in crate::room) fn turn_away_politely(&mut self, id: PeerId, error: Error) {
+        self.report(id, error);
+        self.refuse(id, "it is incompatible");
+    }
+
     pub(in crate::room) fn refuse_as_full(&mut self, id: PeerId) {
         // It overtakes any long message, whose fragments we would no longer hear answers to.
         self.outbox

@@ -9,12 +9,12 @@ use crate::{
     Channel, Detail, Error, Incoming, PeerId, Transport,
     room::{
         mailbox::GameMessage,
-        peer::{Connection, Identity, Peer, SeedCommitment},
+        peer::{Connection, Identity, Peer},
     },
     timer::Timer,
     wire::{
-        Datagram, FRAGMENT_BYTES, Fragment, MAX_MESSAGE_BYTES, MAX_PACKET_BYTES, Message, is_tick,
-        read, to_bytes,
+        Datagram, FRAGMENT_BYTES, Fragment, MAX_MESSAGE_BYTES, MAX_PACKET_BYTES, MAX_SEATS,
+        Message, is_tick, read, to_bytes,
     },
 };
 
@@ -143,8 +143,7 @@ impl Peers {
         let theirs = match self.greeting.read_theirs(bytes) {
             Ok(greeting) => greeting,
             Err(error) => {
-                self.report(id, error);
-                self.refuse(id, "it is incompatible");
+                self.turn_away_politely(id, error);
                 return;
             }
         };
@@ -240,8 +239,10 @@ impl Peers {
             (_, Message::FragmentReceived) => self.outbox.on_fragment_received(id),
             (_, Message::WantSetup) => self.send_setup(id),
             (Identity::Spectator { feed, .. }, Message::More) => feed.on_more(),
-            (Identity::Player(player), Message::Commit { match_id, hash }) => {
-                player.commitment = Some(SeedCommitment { match_id, hash });
+            (Identity::Player(player), Message::Commit(commit))
+                if commit.secrets.len() <= MAX_SEATS =>
+            {
+                player.commitment = Some(commit);
             }
             (Identity::Player(player), Message::Reveal(reveal)) => player.reveal = Some(reveal),
             (Identity::Player(_), message) => {

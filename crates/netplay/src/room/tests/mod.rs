@@ -14,4 +14,6 @@ mod pacing;
 mod party;
 mod quick_match;
 mod rejoining;
+#[cfg(feature = "signing")]
+mod signing;
 mod spectators;

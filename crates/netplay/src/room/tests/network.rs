@@ -48,7 +48,11 @@ pub(super) struct Tap {
     pub(super) disconnected: Vec<PeerId>,
     pub(super) advice: Vec<Advice>,
     pub(super) is_dropped: bool,
+    /// Changes each packet that it sends, or drops it.
+    pub(super) rewrite: Option<Rewrite>,
 }
+
+pub(super) type Rewrite = Box<dyn FnMut(Channel, Vec<u8>) -> Option<Vec<u8>>>;
 
 struct Tapped {
     inner: Impaired<Memory>,
@@ -65,7 +69,14 @@ impl Transport for Tapped {
     }
 
     fn send(&mut self, peer: PeerId, channel: Channel, bytes: Vec<u8>) {
-        if !self.tap.borrow().is_dead {
+        let mut tap = self.tap.borrow_mut();
+        let bytes = match &mut tap.rewrite {
+            Some(rewrite) => rewrite(channel, bytes),
+            None => Some(bytes),
+        };
+        if let Some(bytes) = bytes
+            && !tap.is_dead
+        {
             self.inner.send(peer, channel, bytes);
         }
     }
@@ -123,6 +134,16 @@ impl<G: TestGame> Network<G> {
     /// `roles` is in order of arrival: `P` is a ready player, `p` one who is not ready, and `S` a
     /// spectator. Each proposes `frames` plus its index. Those past `links` get the usual link.
     pub(super) fn of_game(roles: &str, frames: u32, links: &[Conditions]) -> Self {
+        Self::with_profiles(roles, frames, links, |_, _| {})
+    }
+
+    /// `adjust` is given each player's index and profile.
+    pub(super) fn with_profiles(
+        roles: &str,
+        frames: u32,
+        links: &[Conditions],
+        adjust: impl Fn(usize, &mut Profile<G>),
+    ) -> Self {
         let mut peers = Vec::new();
         let mesh = Memory::mesh(roles.len());
         for (index, (memory, role)) in mesh.into_iter().zip(roles.chars()).enumerate() {
@@ -133,7 +154,8 @@ impl<G: TestGame> Network<G> {
                 tap: tap.clone(),
             };
 
-            let profile = Profile::new(format!("p{index}"), frames + index as u32);
+            let mut profile = Profile::new(format!("p{index}"), frames + index as u32);
+            adjust(index, &mut profile);
             let mut room = match role {
                 'S' => Room::spectate(transport),
                 _ => Room::join(transport, &profile).unwrap(),
@@ -154,6 +176,15 @@ impl<G: TestGame> Network<G> {
             peers,
             now: Duration::ZERO,
             rng: Mulberry32::new(1),
+        }
+    }
+
+    /// A perfect link on another network, which this peer's tap steers.
+    #[cfg(feature = "signing")]
+    pub(super) fn tapped(&self, index: usize, memory: Memory) -> impl Transport + use<G> {
+        Tapped {
+            inner: Impaired::new(memory, Conditions::default(), 0),
+            tap: self.peers[index].tap.clone(),
         }
     }
 

@@ -22,6 +22,17 @@ struct Table {
 
 type Stored = (Ticket, Replay<Tally>);
 
+/// These matches are signed wherever that is built in. Every player has the same key.
+fn profile(frames: u32) -> Profile<Tally> {
+    #[allow(unused_mut, reason = "only a key changes it")]
+    let mut profile = Profile::new("", frames);
+    #[cfg(feature = "signing")]
+    {
+        profile.key = Some(twinwell_replay::signing::SecretKey::from_bytes([1; 32]));
+    }
+    profile
+}
+
 impl Table {
     fn in_match(frames: u32) -> Self {
         let mut table = Self {
@@ -42,13 +53,13 @@ impl Table {
     }
 
     fn join(&mut self, machine: usize, frames: u32) {
-        let room = Room::join(self.internet.start(machine), &Profile::new("", frames));
+        let room = Room::join(self.internet.start(machine), &profile(frames));
         self.rooms[machine].insert(room.unwrap()).set_ready(true);
     }
 
     fn rejoin(&mut self, machine: usize, (ticket, saved): Stored) {
         let transport = self.internet.start(machine);
-        let room = Room::rejoin(transport, &Profile::new("", 60), ticket, Some(saved));
+        let room = Room::rejoin(transport, &profile(60), ticket, Some(saved));
         self.rooms[machine].insert(room.unwrap()).set_ready(true);
     }
 
@@ -96,6 +107,12 @@ impl Table {
         assert_eq!(self.ending(0), Some(ending));
         let file = |machine| self.session(machine).replay().to_bytes().unwrap();
         assert_eq!(file(0), file(1));
+        #[cfg(feature = "signing")]
+        {
+            let signed = super::signing::signed_to_end(self.session(0).replay());
+            // Only a player who stayed away forfeits here, and they do not sign the opponent's word for it.
+            assert_eq!(signed, [true, ending != Ending::Forfeit(1)]);
+        }
     }
 }
 

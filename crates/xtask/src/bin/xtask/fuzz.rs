@@ -34,7 +34,7 @@ impl Target {
     fn samples(self) -> (&'static [&'static str], &'static str) {
         match self {
             Self::Link => (&["frozen/v1", "fuzz/samples"], "txt"),
-            Self::Replay => (&["frozen/v1", "replays/v1"], "twr"),
+            Self::Replay => (&["frozen/v1", "replays/v1", "fuzz/samples"], "twr"),
             Self::Script => (&["frozen/v1", "crates/formats/tests/rules"], "json"),
             Self::Settings => (&["frozen/v1"], "toml"),
             // Every input is valid: it is a list of edits to real packets.
