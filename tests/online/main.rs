@@ -10,3 +10,4 @@ mod lobbies;
 mod matches;
 mod peers;
 mod rejoining;
+mod signing;

@@ -3,7 +3,6 @@
 use std::{
     fmt,
     sync::{Mutex, PoisonError},
-    time::Duration,
 };
 
 use indicatif::ProgressBar;
@@ -124,13 +123,7 @@ impl Soak {
     }
 
     fn setup(&self) -> Setup {
-        let entrant = Entrant {
-            name: String::new(),
-            handling: Cpu::handling(),
-            first_to: self.first_to,
-            seed: None,
-        };
-        entrant.profile(Duration::ZERO).setup
+        Entrant::setup(Cpu::handling(), self.first_to)
     }
 }
 

@@ -76,6 +76,7 @@ impl Commentary {
                 (true, None) => info!("You have your seat back, at frame {}", replay.frames()),
                 (true, Some(_)) => info!("The match ended while you were gone"),
             }
+            announce_keys(online);
             *self = match online.room.session() {
                 Some(session) => {
                     let route = session.stats().route;
@@ -208,6 +209,16 @@ fn halt_of(session: &Session<Game>) -> Option<(Halt, Duration)> {
         Some((Halt::OpponentAway, time))
     } else {
         Some((Halt::LinkCut, time))
+    }
+}
+
+fn announce_keys(online: &Online) {
+    for member in online.room.members() {
+        if let Some(key) = member.key {
+            let name = printable(&member.name);
+            let bot = if member.is_bot { ", a bot," } else { "" };
+            info!("{name}{bot} signs with key {}", key.fingerprint());
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Entry {
     pub(crate) destination: Destination,
     pub(crate) conditions: Conditions,
     pub(crate) wait: Duration,
+    /// Shown once the room is entered.
+    pub(crate) warning: Option<String>,
 }
 
 pub(crate) enum Role {
@@ -45,6 +47,9 @@ impl Entry {
             Role::Player(player) => player.enter(transport, self.destination)?,
         };
         online.room.set_wait(self.wait);
+        if let Some(warning) = self.warning {
+            online.warn(warning);
+        }
         Ok(online)
     }
 }

@@ -6,9 +6,10 @@ use twinwell_bot::{Cpu, PacedBot};
 use twinwell_input::Keyboard;
 use twinwell_netplay::{Address, Conditions, Error, Profile, Transport, Via};
 use twinwell_play::{Entrant, Online, PlayedBy, Seat, TicketFile, Venue};
+use twinwell_replay::signing::SecretKey;
 use twinwell_settings::Settings;
 use twinwell_sim::Game;
-use twinwell_storage::{Destination, SharedStorage};
+use twinwell_storage::{Destination, PlayerKey, PlayerKeyError, SharedStorage};
 use twinwell_text::printable;
 
 use crate::{
@@ -46,6 +47,8 @@ pub struct RoomPlan {
     /// The relay that this machine runs for the room. It lasts as long as the plan.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) own_relay: Option<std::rc::Rc<twinwell_relay::Relay>>,
+    /// A temporary one, until the player's own is [loaded](Self::load_key).
+    key: SecretKey,
     /// As this machine reaches them.
     relays: Vec<String>,
     ice: Vec<String>,
@@ -96,6 +99,7 @@ impl RoomPlan {
             file: None,
             #[cfg(not(target_family = "wasm"))]
             own_relay: None,
+            key: PlayerKey::generate(),
             relays,
             ice: ice.into(),
             earlier: None,
@@ -139,6 +143,8 @@ impl RoomPlan {
         let earlier = self.earlier.as_ref().map(|earlier| earlier.first_to);
         Entrant {
             name: self.claimant().shown_name(settings),
+            key: self.key.clone(),
+            is_bot: self.own_bot.is_some(),
             handling: if self.own_bot.is_some() {
                 Cpu::handling()
             } else {
@@ -170,6 +176,12 @@ impl RoomPlan {
         self.with_settings(address, settings)
     }
 
+    /// Plays under the key in this storage, which is made on first use.
+    pub fn load_key(&mut self, storage: &SharedStorage) -> Result<(), PlayerKeyError> {
+        self.key = PlayerKey::load_or_create(&**storage)?;
+        Ok(())
+    }
+
     /// Prepares to enter. If this player has lost a seat in this room, they first ask for it back.
     pub fn entry(
         &mut self,
@@ -184,7 +196,14 @@ impl RoomPlan {
             self.return_to(ticket);
         }
 
+        let mut warning = None;
+        if !self.spectates
+            && let Err(error) = self.load_key(storage)
+        {
+            warning = Some(format!("playing with a temporary key: {error}"));
+        }
         let mut entry = self.plain_entry(settings, Destination::library(storage), now)?;
+        entry.warning = warning;
         if let Role::Player(player) = &mut entry.role {
             let mut venue = self.venue(settings)?;
             if let Some(ticket) = &ticket {
@@ -311,6 +330,7 @@ impl RoomPlan {
             },
             conditions: self.conditions.clone(),
             wait: self.wait,
+            warning: None,
         })
     }
 

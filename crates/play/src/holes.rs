@@ -67,3 +67,29 @@ impl Tried {
         tried
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use twinwell_sim::{Action, Edge};
+
+    use super::*;
+
+    #[test]
+    fn a_frame_with_two_locks_gets_its_hole_though_it_seems_not_to_attack() {
+        let mut setup = Setup::new(Mode::Duel);
+        setup.countdown_frames = 0;
+        let game = Game::start(&setup, 1);
+        let secret = Secret::from_bytes([2; 32]);
+        let hole = next_hole(&secret, 1, &game, 0);
+        assert_ne!(hole, 0, "an input with no hole reads as 0");
+
+        for (drops, expected) in [(1, 0), (2, hole)] {
+            let mut input = Input::default();
+            for drop in 0..drops {
+                input.push(Edge::new(5 * drop, Action::HardDrop));
+            }
+            Holes::Committed { secret, seed: 1 }.add_to(&mut input, &setup, &game, 0);
+            assert_eq!(input.hole(), expected);
+        }
+    }
+}

@@ -4,7 +4,7 @@
 use std::{mem, thread, time::Duration};
 
 use twinwell_netplay::{Error, Profile, Room, Session, Transport};
-use twinwell_replay::Ending;
+use twinwell_replay::{Ending, signing::SecretKey};
 use twinwell_sim::{Event, Game, Input};
 use twinwell_storage::{Destination, Saver};
 
@@ -30,6 +30,8 @@ pub struct Online {
     /// The room's count of matches, as of the one that `saver` and `phase` belong to.
     match_number: u32,
     phase: Phase,
+    /// How many players had signed that match's ending when it was last saved.
+    saved_signatures: usize,
     warnings: Vec<String>,
 }
 
@@ -71,10 +73,18 @@ impl Online {
         destination: Destination,
         stored: TicketFile,
     ) -> Result<Self, Error> {
-        let Some(ticket) = stored.ticket() else {
-            stored.end_replay();
-            stored.discard();
-            return Self::join(transport, profile, seat, destination);
+        let own_key = profile.key.as_ref().map(SecretKey::public);
+        let ticket = match stored.ticket() {
+            Some(ticket) if ticket.key().is_none() || ticket.key() == own_key => ticket,
+            unusable => {
+                stored.end_replay();
+                stored.discard();
+                let mut online = Self::join(transport, profile, seat, destination)?;
+                if unusable.is_some() {
+                    online.warn("your last match cannot be rejoined, since you had another key");
+                }
+                return Ok(online);
+            }
         };
         // Any ending in the file is our own guess, made in case we never came back.
         let saved = stored
@@ -102,6 +112,7 @@ impl Online {
             destination,
             match_number: 0,
             phase: Phase::Lobby,
+            saved_signatures: 0,
             warnings: Vec::new(),
         }
     }
@@ -212,6 +223,11 @@ impl Online {
         self.room.session().into_iter().flat_map(certain_events)
     }
 
+    /// Adds to the warnings that the player is shown.
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
     pub fn take_warnings(&mut self) -> Vec<String> {
         mem::take(&mut self.warnings)
     }
@@ -228,13 +244,14 @@ impl Online {
             let Some(seat) = &mut self.seat else {
                 return Input::default();
             };
-            seat.input(
-                turn.setup,
-                turn.state,
-                turn.seat,
-                &turn.span,
-                &mut Holes::Secret,
-            )
+            let mut holes = match turn.secret {
+                Some(&secret) => Holes::Committed {
+                    secret,
+                    seed: turn.seed,
+                },
+                None => Holes::Secret,
+            };
+            seat.input(turn.setup, turn.state, turn.seat, &turn.span, &mut holes)
         })
     }
 
@@ -309,7 +326,12 @@ impl Online {
                 self.tickets.discard();
                 self.phase = Phase::Lobby;
             }
+        } else if self.room.final_signatures() > self.saved_signatures
+            && let Some((replay, _)) = confirmed(&self.room)
+        {
+            self.saver.save_again(replay);
         }
+        self.saved_signatures = self.room.final_signatures();
         self.warnings.extend(self.saver.take_warnings());
     }
 

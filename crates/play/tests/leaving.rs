@@ -1,4 +1,4 @@
-//! Whoever leaves a room in mid-match keeps a replay that has an ending.
+//! Whoever leaves a room in mid-match keeps a replay that has an ending, and its signatures.
 
 use std::{
     cell::RefCell, collections::VecDeque, panic, path::Path, rc::Rc, sync::Arc, time::Duration,
@@ -7,7 +7,10 @@ use std::{
 use twinwell_bot::{Bot, Cpu};
 use twinwell_netplay::{Channel, Incoming, PeerId, Transport, Via};
 use twinwell_play::{Entrant, Online, PlayedBy, Replay, Seat, TicketFile, Venue};
-use twinwell_replay::Ending;
+use twinwell_replay::{
+    Ending,
+    signing::{SecretKey, Signatures},
+};
 use twinwell_storage::{Destination, Memory, SharedStorage, Storage};
 
 const STEP: Duration = Duration::from_millis(10);
@@ -66,6 +69,8 @@ impl Duel {
         let storage = Arc::new(Memory::default());
         let entrant = Entrant {
             name: "Bot".into(),
+            key: SecretKey::from_bytes([1; 32]),
+            is_bot: true,
             handling: Cpu::handling(),
             first_to: 1,
             seed: Some(1),
@@ -123,10 +128,20 @@ impl Duel {
         (stored, unheld.len())
     }
 
-    /// The file must also verify, and hold more than the countdown.
-    fn saved_ending(&self, index: usize) -> Option<Ending> {
+    /// Both players must have signed all but its last moments.
+    fn saved(&self, index: usize) -> Replay {
         let name = index.to_string();
         let replay: Replay = self.storage.open_replay(Path::new(&name)).unwrap().replay;
+        let signatures = Signatures::read(&replay).unwrap().expect("it is signed");
+        for seat in [HOST, GUEST] {
+            assert!(signatures.signed_frames(seat).unwrap() + 150 > replay.frames());
+        }
+        replay
+    }
+
+    /// The file must also verify, and hold more than the countdown.
+    fn saved_ending(&self, index: usize) -> Option<Ending> {
+        let replay = self.saved(index);
         assert!(replay.verify().unwrap().player(0).stats().pieces > 0);
         replay.ending()
     }
@@ -165,6 +180,27 @@ fn a_player_who_waits_for_the_verdict_keeps_it() {
     duel.run_for(Duration::from_secs(1));
     duel.peers[GUEST] = None;
     assert_eq!(duel.saved_ending(GUEST), Some(Ending::Forfeit(GUEST as u8)));
+}
+
+#[test]
+fn a_signature_that_comes_after_the_verdict_is_saved_too() {
+    let mut duel = Duel::in_mid_match();
+    duel.peer(HOST).room.resign();
+    duel.run_for(STEP);
+    let frozen = duel.peers[GUEST].take();
+    duel.run_for(Duration::from_secs(4));
+    let is_signed_by_guest = |replay: &Replay| {
+        let signatures = Signatures::read(replay).unwrap().unwrap();
+        signatures.is_signed_to_end(GUEST)
+    };
+    assert_eq!(duel.saved_ending(HOST), Some(Ending::Forfeit(HOST as u8)));
+    assert!(!is_signed_by_guest(&duel.saved(HOST)));
+
+    duel.peers[GUEST] = frozen;
+    duel.run_for(Duration::from_secs(1));
+    for index in [HOST, GUEST, SPECTATOR] {
+        assert!(is_signed_by_guest(&duel.saved(index)), "peer {index}");
+    }
 }
 
 #[test]
@@ -212,8 +248,7 @@ fn a_panic_is_a_crash_so_the_opponent_is_told_nothing_and_the_ticket_stays() {
     .unwrap_err();
 
     assert_eq!(duel.tickets(), (2, 1));
-    let saved = duel.storage.open_replay(Path::new(&GUEST.to_string()));
-    assert_eq!(saved.unwrap().replay.ending(), None);
+    assert_eq!(duel.saved(GUEST).ending(), None);
     duel.run_for(Duration::from_secs(16));
     assert!(duel.peer(HOST).is_in_match());
     assert!(!duel.peer(HOST).room.session().unwrap().is_opponent_away());

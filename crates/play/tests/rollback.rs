@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use common::{mash, states, stormy_duel};
 use ggrs::{GgrsRequest, SessionBuilder};
-use twinwell_analysis::{Analysis, MarkKind};
+use twinwell_analysis::{Analysis, MarkKind, has_right_hole};
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
-use twinwell_netplay::{Conditions, soak};
-use twinwell_play::{Entrant, Holes, Replay, Seat};
+use twinwell_netplay::{Conditions, Impaired, MemoryNetwork, soak};
+use twinwell_play::{Entrant, Holes, Online, Replay, Seat};
+use twinwell_replay::signing::{SecretKey, Signatures};
 use twinwell_sim::{Event, Game, Input, Setup};
+use twinwell_storage::Destination;
 
 /// How many frames would show a player another well than the true one, if the opponent's last
 /// `window` inputs were guessed wrongly.
@@ -190,13 +192,7 @@ impl<const FRAMES: u32> Simulation for Windowed<FRAMES> {
 }
 
 fn fault_at_one_second_of_ping<const WINDOW: u32>() -> Option<String> {
-    let entrant = Entrant {
-        name: String::new(),
-        handling: Cpu::handling(),
-        first_to: 1,
-        seed: None,
-    };
-    let mut setup = entrant.profile(Duration::ZERO).setup;
+    let mut setup = Entrant::setup(Cpu::handling(), 1);
     setup.handling[1] = Cpu::handling();
     let mut conditions = Conditions::default();
     conditions.delay = Duration::from_millis(500);
@@ -219,4 +215,49 @@ fn the_rewrite_counter_fires_only_when_the_window_is_too_wide() {
             .unwrap()
             .contains("rewrote")
     );
+}
+
+#[test]
+fn online_holes_follow_from_each_players_secret_whatever_is_rolled_back() {
+    let network = MemoryNetwork::new();
+    let mut conditions = Conditions::default();
+    conditions.delay = Duration::from_millis(150);
+    conditions.loss = 0.1;
+    let mut players = [1, 2].map(|number| {
+        let entrant = Entrant {
+            name: String::new(),
+            key: SecretKey::from_bytes([number as u8; 32]),
+            is_bot: true,
+            handling: Cpu::handling(),
+            first_to: 99,
+            seed: Some(1),
+        };
+        let transport = Impaired::new(network.enter(), conditions.clone(), number);
+        let seat = Seat::Cpu(Cpu::new(Bot::Medium, 10.0, number));
+        let profile = entrant.profile(Duration::ZERO);
+        let mut player = Online::join(transport, &profile, seat, Destination::Nowhere).unwrap();
+        player.room.set_ready(true);
+        player
+    });
+    for step in 0..3500 {
+        for player in &mut players {
+            player.update(Duration::from_millis(10) * step).unwrap();
+        }
+        if step == 3000 {
+            players[0].room.resign();
+        }
+    }
+
+    let (replay, last) = players[1].confirmed().unwrap();
+    let signatures = Signatures::read(replay).unwrap().unwrap();
+    let states = common::states(replay);
+    for seat in [0, 1] {
+        assert!(last.player(seat).stats().attacks > 10);
+        let secret = signatures.secret(seat).unwrap();
+        for (frame, pair) in states.windows(2).enumerate() {
+            let input = replay.input(seat, frame as u32);
+            let is_right = has_right_hole(secret, 1, [&pair[0], &pair[1]], seat, input);
+            assert!(is_right, "seat {seat}, frame {frame}");
+        }
+    }
 }

@@ -84,8 +84,10 @@ impl Player {
     }
 
     /// Enters a room over a transport of the test's own.
-    pub fn enter(&mut self, plan: RoomPlan, transport: impl Transport + 'static) {
-        let library = Destination::library(&storage_in(&self.home));
+    pub fn enter(&mut self, mut plan: RoomPlan, transport: impl Transport + 'static) {
+        let storage = storage_in(&self.home);
+        plan.load_key(&storage).unwrap();
+        let library = Destination::library(&storage);
         let online = plan.enter_by(transport, &Settings::default(), library, self.now);
         self.app.show_room(plan, online.unwrap());
     }

@@ -7,8 +7,6 @@ mod plain_ggrs;
 mod rooms;
 mod samples;
 
-use std::time::Duration;
-
 use twinwell_bot::{Bot, Cpu};
 use twinwell_core::{Mulberry32, Simulation};
 use twinwell_netplay::Profile;
@@ -25,13 +23,9 @@ fn main() {
     let mut ours = Samples::default();
     let mut plain = Samples::default();
     for seed in 0..DUELS {
-        let entrant = Entrant {
-            name: "classic".into(),
-            handling: Cpu::handling(),
-            first_to: 99,
-            seed: Some(seed),
-        };
-        let profile = entrant.profile(Duration::ZERO);
+        // Unsigned, as plain ggrs is.
+        let mut profile = Profile::new("classic", Entrant::setup(Cpu::handling(), 99));
+        profile.seed = Some(seed);
         let duel = play_beforehand(&profile, seed);
         rooms::play(&profile, &duel, &mut ours);
         plain_ggrs::play(&duel, &mut plain);

@@ -13,6 +13,8 @@ use crate::ui::View;
 
 const CARD_HEIGHT: f32 = 88.0;
 const CARD_PITCH: f32 = 100.0;
+const NAME_WIDTH: f32 = 230.0;
+const TAG_PITCH: f32 = 54.0;
 
 /// The local player comes first. Returns the space under the seats.
 pub(super) fn draw_seats(view: &mut View, area: Rect, plan: &RoomPlan, online: &Online) -> Rect {
@@ -43,11 +45,18 @@ fn draw_seat(
     };
     canvas.outline(card, 14.0, 1.5, color);
 
-    let style = Text::bold(28.0, color).within(230.0, 1);
+    let has_two_tags = member.is_local && member.is_bot;
+    let name_width = NAME_WIDTH - if has_two_tags { TAG_PITCH } else { 0.0 };
+    let style = Text::bold(28.0, color).within(name_width, 1);
     let at = card.left_center() + vec2(26.0, -13.0);
     let name = canvas.text(at, &printable(&member.name), &style);
+    let mut at = name.right_center() + vec2(36.0, 1.0);
     if member.is_local {
-        canvas.tag(name.right_center() + vec2(36.0, 1.0), "YOU", 13.0, color);
+        canvas.tag(at, "YOU", 13.0, color);
+        at.x += TAG_PITCH;
+    }
+    if member.is_bot {
+        canvas.tag(at, "BOT", 13.0, theme::MUTED);
     }
     let role = if plan.is_quick_match() {
         &format!("Asks for first to {}", member.setup.first_to)
@@ -59,7 +68,16 @@ fn draw_seat(
     let at = card.left_center() + vec2(26.0, 20.0);
     canvas.text(at, role, &Text::regular(17.0, theme::MUTED));
 
-    let at = card.right_center() - vec2(24.0, 0.0);
+    if let Some(key) = member.key {
+        let at = card.right_center() + vec2(-24.0, 20.0);
+        canvas.text(
+            at,
+            &key.fingerprint(),
+            &Text::regular(17.0, theme::MUTED).right(),
+        );
+    }
+
+    let at = card.right_center() - vec2(24.0, 13.0);
     if member.ready {
         canvas.text(at, "READY", &Text::caption(17.0, theme::GOOD).right());
     } else {
