@@ -14,8 +14,10 @@ impl Key {
     }
 }
 
+/// The field is private, here and in `Signing`, so that the compiler does not warn of unreachable
+/// code wherever they are used.
 #[derive(Clone)]
-pub(crate) enum Pledge {}
+pub(crate) struct Pledge(Key);
 
 impl Pledge {
     pub(crate) fn new(key: &Key, _players: usize) -> Self {
@@ -23,11 +25,11 @@ impl Pledge {
     }
 
     pub(crate) fn commitments(&self) -> Vec<[u8; 32]> {
-        match *self {}
+        match self.0 {}
     }
 }
 
-pub(crate) enum Signing {}
+pub(crate) struct Signing(Key);
 
 impl Signing {
     pub(crate) fn begin<G: Simulation>(
@@ -37,7 +39,7 @@ impl Signing {
         _entries: &[Entry],
         _commitments: &[&[[u8; 32]]],
     ) -> Result<Self, Error> {
-        match pledge {}
+        match pledge.0 {}
     }
 
     pub(crate) fn resume<G: Simulation>(
@@ -50,31 +52,31 @@ impl Signing {
     }
 
     pub(crate) fn kept(&self) -> Vec<u8> {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn signed_frames(&self, _seat: usize) -> u32 {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn has_forged(&self, _seat: usize) -> bool {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn has_sent_ending(&self, _seat: usize) -> bool {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn final_signatures(&self) -> usize {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn revision(&self) -> u32 {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn report(&self) -> Vec<u8> {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn sign<G: Simulation>(
@@ -83,19 +85,19 @@ impl Signing {
         _frames: u32,
         _reveals_secrets: bool,
     ) -> Vec<u8> {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn on_signed(&mut self, _seats: &[usize], _bytes: &[u8]) {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn on_rejoined(&mut self, _seats: &[usize]) {
-        match *self {}
+        match self.0 {}
     }
 
     pub(crate) fn check<G: Simulation>(&mut self, _replay: &mut Replay<G>) {
-        match *self {}
+        match self.0 {}
     }
 }
 
