@@ -16,7 +16,7 @@ use crate::{
     packing,
     replay::{End, MAX_FRAMES, SETUP_LIMIT},
     seat_change::seat_changes_within,
-    sections::SectionTag,
+    section::SectionTag,
 };
 
 const HEADER: u8 = 1;

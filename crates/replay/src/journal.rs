@@ -8,7 +8,7 @@ use std::{
 
 use twinwell_core::Simulation;
 
-use crate::{Error, Replay, container::Writer, sections::Section};
+use crate::{Error, Replay, container::Writer, section::Section};
 
 /// Keeps a replay on disk while it is played, so that a crash loses at most its last second.
 ///

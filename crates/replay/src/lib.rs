@@ -33,6 +33,7 @@ mod replay;
 mod rollback_check;
 mod seat_change;
 mod seats;
+mod section;
 mod sections;
 #[cfg(feature = "signing")]
 pub mod signing;
@@ -53,7 +54,7 @@ pub use link::link_frame;
 pub use playhead::Playhead;
 pub use replay::Replay;
 pub use seat_change::SeatChange;
-pub use sections::SectionTag;
+pub use section::SectionTag;
 pub use source::{Opened, Source};
 #[doc(hidden)]
 pub use {

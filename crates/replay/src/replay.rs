@@ -7,7 +7,7 @@ use twinwell_core::Simulation;
 
 use crate::{
     Ending, Error, Header, Origin, SeatChange, encoding::encode_setup,
-    seat_change::seat_changes_within, sections::Section,
+    seat_change::seat_changes_within, section::Section,
 };
 
 /// An input that differs from its prediction.
