@@ -72,7 +72,7 @@ fn draw_seat(
         let at = card.right_center() + vec2(-24.0, 20.0);
         canvas.text(
             at,
-            &key.fingerprint(),
+            &format!("Key {}", key.fingerprint()),
             &Text::regular(17.0, theme::MUTED).right(),
         );
     }
