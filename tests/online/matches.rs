@@ -18,7 +18,10 @@ fn play_lagging_match() -> Vec<u8> {
     let creator = format!("{BAD_NETWORK} --pps 8 --seed 5 --first-to 1");
     let guest = format!("{BAD_NETWORK} --pps 3");
     let peers = duel(&home, &url, [&creator, &guest]);
-    // A match that has begun no longer needs it.
+    // A match that goes directly no longer needs the relay. On a busy machine it may begin through it.
+    for peer in &peers {
+        peer.wait_for_line("The match goes directly");
+    }
     drop(relay);
 
     let [a, b] = peers.map(|peer| peer.end().says(0, "chosen by the room's creator").json());
