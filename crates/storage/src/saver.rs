@@ -69,19 +69,6 @@ impl Saver {
         }
     }
 
-    /// Replaces the finished file, for a replay that has gained a signature. A pipe keeps what it got.
-    pub fn save_again(&mut self, replay: &Replay) {
-        if let (State::Saved(path), Some(storage)) = (&self.state, self.destination.storage())
-            && storage.exists(path)
-            && storage.lasting_path(path).is_some()
-            && let Err(error) = replay
-                .to_bytes()
-                .and_then(|bytes| Ok(storage.write(path, &bytes)?))
-        {
-            self.warn(&error);
-        }
-    }
-
     /// Starts the same file again, for a replay that has been rewound.
     pub fn restart(&mut self, replay: &Replay) {
         let destination = match self.path() {
@@ -96,6 +83,10 @@ impl Saver {
         let (State::Saved(path), Some(storage)) = (&self.state, self.destination.storage()) else {
             return;
         };
+        // A pipe keeps what it got, and a file that was deleted stays so.
+        if !storage.exists(path) || storage.lasting_path(path).is_none() {
+            return;
+        }
         let written = replay
             .to_bytes()
             .and_then(|bytes| Ok(storage.write(path, &bytes)?));
