@@ -168,20 +168,22 @@ fn a_live_match_can_be_watched_and_its_link_then_leads_to_its_result() {
 #[test]
 fn pages_follow_a_rename_a_deletion_and_a_voiding() {
     let node = Node::start();
-    let game = RankedMatch::between(&node, ["Ada", "Bo"]);
+    let game = RankedMatch::between(&node, ["Adaline", "Bolivar"]);
     let path = format!("/matches/{}", game.id);
     let deleted_key = game.players[1].key.public().fingerprint();
-    Html::get(&node, &path).says("Ada wins").says(&deleted_key);
+    Html::get(&node, &path)
+        .says("Adaline wins")
+        .says(&deleted_key);
 
     let store = node.store();
-    let [ada, bo] = ["Ada", "Bo"].map(|name| node.account(name).id);
+    let [ada, bo] = ["Adaline", "Bolivar"].map(|name| node.account(name).id);
     node.block_on(store.rename(ada, &Name::new("Eve").unwrap()))
         .unwrap();
     node.block_on(store.delete_player(bo)).unwrap();
     for path in [&path, "/players/Eve", "/"] {
         let page = Html::get(&node, path);
         page.says("Deleted player").never_says(&deleted_key);
-        page.never_says("Ada").never_says("Bo ");
+        page.never_says("Adaline").never_says("Bolivar");
         assert!(!page.links().iter().any(|link| link.contains("Deleted")));
     }
 

@@ -85,6 +85,12 @@ impl Browser {
     }
 
     fn wait_for_page(&self, address: &str) {
+        // Ask the browser first, since a script fails if its page is left while it runs.
+        wait_for(address, || {
+            let tabs = self.devtools.call("Target.getTargets", json!({}));
+            let mut tabs = tabs["targetInfos"].as_array().unwrap().iter();
+            tabs.any(|tab| tab["url"] == address).then_some(())
+        });
         let state = "document.readyState == 'complete' && location.href";
         wait_for(address, || {
             (self.devtools.eval(state) == address).then_some(())
@@ -207,7 +213,9 @@ fn every_page_fits_both_screens_logs_no_error_and_has_no_dead_link() {
         }
 
         let devtools = &browser.devtools;
-        devtools.eval("document.forms[0].q.value = 'TIDE'; document.forms[0].submit()");
+        devtools.eval(
+            "document.forms[0].q.value = 'TIDE'; setTimeout(() => document.forms[0].submit())",
+        );
         browser.wait_for_page(&format!("{}/players?q=TIDE", node.url));
         assert_eq!(
             devtools.eval("document.querySelector('main .name').innerText"),
