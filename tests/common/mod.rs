@@ -7,6 +7,7 @@
     reason = "each test file uses its own part"
 )]
 
+pub mod devtools;
 mod home;
 mod menu;
 mod namespace;
