@@ -3,6 +3,8 @@
 use twinwell_sim::{Handling, Mode, Setup};
 
 pub const FIRST_TO: u8 = 3;
+/// Nobody with a longer ping is paired. They could play only those next to the server, and so choose their opponents.
+pub const MAX_PING_MS: u32 = 350;
 
 pub fn duel_setup(handling: [Handling; 2]) -> Setup {
     let mut setup = Setup::new(Mode::Duel);

@@ -21,6 +21,8 @@ pub(crate) struct RateLimits {
     pub(crate) playbacks: RateLimit<IpAddr>,
     /// Renaming, blocking and deleting, each of which waits for the disk.
     pub(crate) changes_by_player: RateLimit<PlayerId>,
+    /// For ranked runs. A sprinter restarts often, but a program could search for a good seed.
+    pub(crate) tickets: RateLimit<PlayerId>,
 }
 
 impl RateLimits {
@@ -33,6 +35,7 @@ impl RateLimits {
             uploads_by_player: RateLimit::new("uploads", 30, SECOND * 10),
             playbacks: RateLimit::new("replays", 120, SECOND * 2),
             changes_by_player: RateLimit::new("changes", 60, SECOND),
+            tickets: RateLimit::new("ranked runs", 60, SECOND * 2),
         }
     }
 
@@ -45,6 +48,7 @@ impl RateLimits {
         self.uploads_by_player.forget_idle();
         self.playbacks.forget_idle();
         self.changes_by_player.forget_idle();
+        self.tickets.forget_idle();
     }
 }
 

@@ -2,7 +2,12 @@
 //!
 //! Checking takes up to a second, so it is done off the async threads, and one at a time.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    net::IpAddr,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 use axum::body::{Body, Bytes};
 use futures_util::StreamExt;
@@ -18,6 +23,8 @@ const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 /// Of all the files that are on their way. It counts bytes that have come, so that a silent
 /// connection takes none of it.
 const MAX_BYTES_ARRIVING: usize = 64 << 20;
+/// So that one address cannot take all of that with uploads that it never finishes.
+const MAX_AT_ONCE_FROM_AN_ADDRESS: usize = 3;
 /// With the one that is being checked.
 const MAX_WAITING: usize = 16;
 
@@ -37,6 +44,8 @@ pub(crate) enum UploadError {
 
 pub(crate) struct UploadChecker {
     bytes_arriving: Semaphore,
+    /// Each upload that is under way holds a clone of its address's.
+    addresses: Mutex<HashMap<IpAddr, Arc<()>>>,
     places: Semaphore,
     turn: Arc<Semaphore>,
 }
@@ -45,17 +54,36 @@ impl UploadChecker {
     pub(crate) fn new() -> Self {
         Self {
             bytes_arriving: Semaphore::new(MAX_BYTES_ARRIVING),
+            addresses: Mutex::default(),
             places: Semaphore::new(MAX_WAITING),
             turn: Arc::new(Semaphore::new(1)),
         }
     }
 
     /// Returns the file, if it may be shared.
-    pub(crate) async fn receive(&self, body: Body) -> Result<Bytes, UploadError> {
+    pub(crate) async fn receive(
+        &self,
+        body: Body,
+        from: Option<IpAddr>,
+    ) -> Result<Bytes, UploadError> {
+        let _counted = from.map(|address| self.count(address)).transpose()?;
         let reading = timeout(UPLOAD_TIMEOUT, self.read(body));
         let file = reading.await.map_err(|_| UploadError::TooSlow)??;
         self.check(file.clone()).await?;
         Ok(file)
+    }
+
+    fn count(&self, address: IpAddr) -> Result<Arc<()>, UploadError> {
+        let mut addresses = self
+            .addresses
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        addresses.retain(|_, uploads| Arc::strong_count(uploads) > 1);
+        let uploads = addresses.entry(address).or_default();
+        if Arc::strong_count(uploads) > MAX_AT_ONCE_FROM_AN_ADDRESS {
+            return Err(UploadError::Busy);
+        }
+        Ok(uploads.clone())
     }
 
     async fn read(&self, body: Body) -> Result<Bytes, UploadError> {
@@ -134,6 +162,23 @@ mod tests {
         assert!(matches!(refused, Err(UploadError::Busy)));
         arriving.pop();
         assert_eq!(checker.read(Body::from("x")).await.unwrap(), "x");
+    }
+
+    #[tokio::test]
+    async fn one_address_cannot_keep_the_others_out() {
+        let checker = UploadChecker::new();
+        let [greedy, other] = [1, 2].map(|last| Some(IpAddr::from([192, 0, 2, last])));
+        let mut arriving = Vec::new();
+        for _ in 0..MAX_AT_ONCE_FROM_AN_ADDRESS {
+            let mut upload = Box::pin(checker.receive(stalled_body(1), greedy));
+            assert!(upload.as_mut().now_or_never().is_none());
+            arriving.push(upload);
+        }
+        let upload = |from| checker.receive(Body::from("x"), from);
+        assert!(matches!(upload(greedy).await, Err(UploadError::Busy)));
+        assert!(matches!(upload(other).await, Err(UploadError::Bad(_))));
+        arriving.pop();
+        assert!(matches!(upload(greedy).await, Err(UploadError::Bad(_))));
     }
 
     #[tokio::test]

@@ -58,7 +58,7 @@ pub(super) async fn share_replay(
             return Err(refusal);
         }
     };
-    let file = league.uploads.receive(body).await?;
+    let file = league.uploads.receive(body, caller.subscriber()).await?;
     Ok(Json(league.store.share(account.id, &file).await?))
 }
 

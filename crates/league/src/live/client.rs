@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
 use tracing::warn;
 use twinwell_core::Simulation;
 use twinwell_league_api::{
@@ -13,7 +14,6 @@ use twinwell_replay::signing::Endorsement;
 use twinwell_sim::{Game, Input, Mode};
 
 use super::{
-    hearing::SeatedConnection,
     node::{Action, DuelEvent, DuelHandle, Node, Waiter},
     outbox::Outbox,
     pairing::time_out_seconds,
@@ -24,8 +24,9 @@ use crate::{
     store::{self, Account, Candidate, PlayerId},
 };
 
-/// A client says how long it waited on earlier connections. Past this, that changes nothing.
-const LONGEST_EARLIER_WAIT_SECONDS: u32 = 60;
+/// A client says how long it has waited already, as for an opponent who never came. More would let it
+/// widen its range at will.
+const LONGEST_EARLIER_WAIT_SECONDS: u32 = 12;
 
 pub(super) struct Client {
     node: Arc<Node>,
@@ -41,7 +42,6 @@ enum Activity {
     Seated {
         duel: DuelHandle,
         seat: usize,
-        _counted: SeatedConnection,
     },
     /// With the client's number for the run.
     Running(u32, Box<Run>),
@@ -155,9 +155,13 @@ impl Client {
         Ok(())
     }
 
+    fn token(&self) -> Option<&str> {
+        self.token.as_ref()?.as_deref()
+    }
+
     /// It is read again each time, since a rating changes and a key can be banned.
     async fn account(&self) -> Result<Account, Failure> {
-        let account = match self.token.as_ref().and_then(Option::as_deref) {
+        let account = match self.token() {
             Some(token) => self.node.league.store.account_by_token(token).await?,
             None => None,
         };
@@ -213,26 +217,41 @@ impl Client {
     }
 
     async fn enter(&mut self, match_id: &str, has_match: bool) -> Result<(), Failure> {
-        let account = self.account().await?;
         let Some(duel) = self.node.duel(match_id) else {
+            self.account().await?;
             if !self.say_where_it_is(match_id).await? {
                 self.outbox.send(&Reply::Cancelled);
             }
             return Ok(());
         };
-        let seat = duel.players.iter().position(|&player| player == account.id);
-        let seat =
-            seat.ok_or_else(|| refused("not_yours", "you are not a player of that match"))?;
-        self.set_activity(Activity::Seated {
-            duel,
-            seat,
-            _counted: self.node.hearing.count_seated(),
-        });
+        let seat = self.seat_in(match_id, &duel).await?;
+        self.set_activity(Activity::Seated { duel, seat });
         if !self.try_to_act(Action::Enter { has_match }).await {
             // It has only just ended. The client will ask again, and be told how.
             self.outbox.close();
         }
         Ok(())
+    }
+
+    /// Coming back needs no database, so that a player cannot time out because that is down.
+    async fn seat_in(&self, match_id: &str, duel: &DuelHandle) -> Result<usize, Failure> {
+        let token_hash = self.token().map(|token| Sha256::digest(token).into());
+        if token_hash.is_some()
+            && let Some(seat) = duel
+                .token_hashes
+                .iter()
+                .position(|known| *known == token_hash)
+        {
+            return Ok(seat);
+        }
+        let account = self.account().await?;
+        let seat = duel.players.iter().position(|&player| player == account.id);
+        let seat =
+            seat.ok_or_else(|| refused("not_yours", "you are not a player of that match"))?;
+        if let Some(duel) = self.node.tables().duels.get_mut(match_id) {
+            duel.token_hashes[seat] = token_hash;
+        }
+        Ok(seat)
     }
 
     async fn watch(&mut self, match_id: &str) -> Result<(), Failure> {
@@ -281,7 +300,7 @@ impl Client {
     }
 
     async fn try_to_act(&self, action: Action) -> bool {
-        let Activity::Seated { duel, seat, .. } = &self.activity else {
+        let Activity::Seated { duel, seat } = &self.activity else {
             return false;
         };
         let event = DuelEvent::FromPlayer {
@@ -295,6 +314,12 @@ impl Client {
     async fn start_run(&mut self, number: u32, mode: Mode, entry: Entry) -> Result<(), Failure> {
         let account = self.account().await?;
         self.check_entry(entry)?;
+        if let Err(too_often) = self.node.league.rate_limits.tickets.count(account.id) {
+            self.set_activity(Activity::Idle);
+            let verdict = Err(too_often.to_string());
+            self.outbox.send(&Reply::RunVerdict { number, verdict });
+            return Ok(());
+        }
         let issued = Run::issue(&account, mode, entry, self.node.now());
         let (run, replay) = issued.map_err(|problem| refused("bad_request", problem))?;
         let id = run.id.clone();

@@ -1,7 +1,7 @@
-//! Notices when this node's own network has failed, so that no player is blamed for it.
+//! Notices when this node's own network or proxy has failed, so that no player is blamed for it.
 //!
 //! From inside one match, that looks just like both players leaving. But players of different matches
-//! do not all fall silent in the same second with their connections still open.
+//! do not all fall silent in the same second.
 
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -20,7 +20,7 @@ pub(super) struct Hearing(Arc<Mutex<State>>);
 struct State {
     seated_players: u32,
     last_heard: Duration,
-    /// As of `last_heard`, since silent connections are closed after a while.
+    /// As of `last_heard`, since an outage may close the connections.
     seated_when_heard: u32,
 }
 
@@ -33,7 +33,7 @@ impl Hearing {
         SeatedConnection(self.clone())
     }
 
-    /// Some client has sent a message, or has closed its connection.
+    /// Some client has sent a message.
     pub(super) fn on_heard(&self, now: Duration) {
         let mut state = self.state();
         state.last_heard = now;

@@ -72,7 +72,7 @@ async fn upgrade(
         .max_frame_size(MAX_REQUEST_BYTES)
         .read_buffer_size(READ_BUFFER_BYTES)
         .on_upgrade(async move |websocket| {
-            socket::serve(websocket, node).await;
+            socket::serve(websocket, node, caller.subscriber()).await;
             drop(permit);
         })
 }

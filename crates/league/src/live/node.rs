@@ -48,6 +48,8 @@ pub(super) struct Waiter {
 #[derive(Clone)]
 pub(super) struct DuelHandle {
     pub(super) players: [PlayerId; 2],
+    /// Of the token with which each seat was last entered.
+    pub(super) token_hashes: [Option<[u8; 32]>; 2],
     pub(super) inbox: mpsc::Sender<DuelEvent>,
 }
 

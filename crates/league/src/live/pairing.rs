@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use twinwell_league_api::ranked::MAX_PING_MS;
+
 use crate::store::{Candidate, PlayerId};
 
 const FIRST_RATING_RANGE: f64 = 100.0;
@@ -34,6 +36,7 @@ pub(super) fn pair(
     now: i64,
 ) -> Vec<[Candidate; 2]> {
     let mut free: Vec<_> = candidates.iter().rev().collect();
+    free.retain(|candidate| candidate.ping_ms <= MAX_PING_MS);
     let mut pairs = Vec::new();
     while let Some(first) = free.pop() {
         let gap = |other: &Candidate| (first.rating - other.rating).abs();
@@ -135,6 +138,14 @@ mod tests {
         queue[0].ping_ms = 300;
         queue[1].ping_ms = 300;
         assert_eq!(pairs_at(1000, &queue, &[]), [[1, 3]]);
+    }
+
+    #[test]
+    fn a_long_ping_is_no_way_to_meet_only_ones_own_puppet() {
+        let mut queue = [candidate(1, 1500.0), candidate(2, 1500.0)];
+        queue[0].ping_ms = 495;
+        queue[1].ping_ms = 1;
+        assert!(pairs_at(1000, &queue, &[]).is_empty());
     }
 
     #[test]

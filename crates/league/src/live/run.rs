@@ -1,7 +1,8 @@
 //! One ranked sprint or ultra. The league plays the inputs as they come, and believes only its own result.
 //!
 //! The ticket lives in its connection, and is used up by the run. Its seed is new, so the run cannot
-//! have been rehearsed. Its inputs must keep to the league's clock, so it cannot be slowed or paused.
+//! have been rehearsed. Its inputs must keep to the league's clock, so it cannot be paused, or
+//! slowed by more than a few seconds.
 
 use std::time::Duration;
 
@@ -22,7 +23,7 @@ use crate::{
 
 /// How late an input may be in mid-run. A lost packet holds up those behind it.
 const LONGEST_DELAY: Duration = Duration::from_secs(3);
-/// How late the last input may be. It is all that slowing the game down could gain.
+/// How late the last input may be. A modified client can gain this, and the countdown that it skips.
 const LONGEST_FINAL_DELAY: Duration = Duration::from_millis(1500);
 /// The countdown may have begun before the ticket came, and clocks drift.
 const LONGEST_LEAD: Duration =

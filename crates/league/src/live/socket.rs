@@ -1,6 +1,6 @@
 //! Serves one websocket: reads its requests within the limits, writes its replies, and measures its ping.
 
-use std::{num::NonZeroU32, sync::Arc, time::Duration};
+use std::{collections::VecDeque, net::IpAddr, num::NonZeroU32, sync::Arc, time::Duration};
 
 use axum::extract::ws::{Message, WebSocket};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -16,9 +16,10 @@ use super::{
     node::Node,
     outbox::{Outbox, Outgoing},
 };
+use crate::ids::random_bytes;
 
 const PING_INTERVAL: Duration = Duration::from_secs(1);
-/// A client answers every ping, so one that is silent for this long is gone.
+/// A client that leaves a ping unanswered for this long is gone.
 const SILENCE: Duration = Duration::from_secs(15);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A player sends 62 requests a second.
@@ -34,17 +35,19 @@ struct Connection {
     outbox: Outbox,
     outgoing: mpsc::Receiver<Outgoing>,
     rate: DefaultDirectRateLimiter,
-    last_heard: Duration,
+    /// What the client's requests are counted under, unless it is on this machine.
+    subscriber: Option<IpAddr>,
+    /// Each has a random number, so that it cannot be answered early, and when it was sent.
+    unanswered_pings: VecDeque<(u64, Duration)>,
 }
 
 enum End {
     /// The outbox has its last messages, and then a close.
     AfterOutbox,
-    ByClient,
     Now(&'static str),
 }
 
-pub(super) async fn serve(socket: WebSocket, node: Arc<Node>) {
+pub(super) async fn serve(socket: WebSocket, node: Arc<Node>, subscriber: Option<IpAddr>) {
     node.metrics.sockets.inc();
     let (outbox, outgoing) = Outbox::new();
     let mut client = Client::new(node.clone(), outbox.clone());
@@ -53,7 +56,8 @@ pub(super) async fn serve(socket: WebSocket, node: Arc<Node>) {
         outbox,
         outgoing,
         rate: RateLimiter::direct(Quota::per_second(REQUESTS_PER_SECOND).allow_burst(BURST)),
-        last_heard: node.now(),
+        subscriber,
+        unanswered_pings: VecDeque::new(),
         node: node.clone(),
     };
 
@@ -61,7 +65,6 @@ pub(super) async fn serve(socket: WebSocket, node: Arc<Node>) {
     drop(client);
     match end {
         End::AfterOutbox => connection.write_the_rest().await,
-        End::ByClient => node.hearing.on_heard(node.now()),
         End::Now(reason) => debug!(reason, "ending a live connection"),
     }
     node.metrics.sockets.dec();
@@ -81,7 +84,7 @@ impl Connection {
                 () = &mut overflowed => Err(End::Now("it reads too slowly")),
                 message = self.socket.recv() => match message {
                     Some(Ok(message)) => self.read(message, client).await,
-                    Some(Err(_)) | None => Err(End::ByClient),
+                    Some(Err(_)) | None => Err(End::Now("it broke")),
                 },
             };
             if let Err(end) = step {
@@ -92,34 +95,34 @@ impl Connection {
 
     async fn read(&mut self, message: Message, client: &mut Client) -> Result<(), End> {
         let now = self.node.now();
-        self.last_heard = now;
         self.node.hearing.on_heard(now);
 
         let request = match &message {
             Message::Binary(bytes) => Request::from_bytes(bytes),
-            Message::Close(_) => return Err(End::ByClient),
+            Message::Close(_) => return Err(End::Now("the client has closed it")),
             _ => None,
         };
-        let cost = match request {
+        let reads_database = matches!(
+            request,
             Some(
                 Request::Queue { .. }
-                | Request::Enter { .. }
-                | Request::StartRun { .. }
-                | Request::Watch { .. },
-            ) => DATABASE_COST,
-            _ => NonZeroU32::MIN,
-        };
-        if !matches!(self.rate.check_n(cost), Ok(Ok(()))) {
-            return Err(End::Now("it sends too much"));
-        }
+                    | Request::Enter { .. }
+                    | Request::StartRun { .. }
+                    | Request::Watch { .. }
+            )
+        );
+        self.count_request(reads_database)?;
 
         // A later version's request is skipped.
         let Some(request) = request else {
             return Ok(());
         };
-        if let Request::Pong(sent_us) = request {
-            self.outbox
-                .note_round_trip(now.saturating_sub(Duration::from_micros(sent_us)));
+        if let Request::Pong(number) = request
+            && let Some((_, sent_at)) = self
+                .unanswered_pings
+                .pop_front_if(|(sent, _)| *sent == number)
+        {
+            self.outbox.note_round_trip(now - sent_at);
         }
         if client.on_request(request).await {
             Ok(())
@@ -128,12 +131,39 @@ impl Connection {
         }
     }
 
-    fn ping(&self) -> Result<(), End> {
-        let now = self.node.now();
-        if now > self.last_heard + SILENCE {
-            return Err(End::Now("it is silent"));
+    fn count_request(&self, reads_database: bool) -> Result<(), End> {
+        let cost = if reads_database {
+            DATABASE_COST
+        } else {
+            NonZeroU32::MIN
+        };
+        if !matches!(self.rate.check_n(cost), Ok(Ok(()))) {
+            return Err(End::Now("it sends too much"));
         }
-        self.outbox.send(&Reply::Ping(now.as_micros() as u64));
+        if reads_database
+            && let Some(subscriber) = self.subscriber
+            && self
+                .node
+                .league
+                .rate_limits
+                .requests
+                .count(subscriber)
+                .is_err()
+        {
+            return Err(End::Now("its address asks too often"));
+        }
+        Ok(())
+    }
+
+    fn ping(&mut self) -> Result<(), End> {
+        let now = self.node.now();
+        let oldest_ping = self.unanswered_pings.front();
+        if oldest_ping.is_some_and(|&(_, sent_at)| now > sent_at + SILENCE) {
+            return Err(End::Now("it answers no pings"));
+        }
+        let number = u64::from_le_bytes(random_bytes());
+        self.unanswered_pings.push_back((number, now));
+        self.outbox.send(&Reply::Ping(number));
         Ok(())
     }
 

@@ -34,13 +34,13 @@ pub(super) async fn run(node: &Node) {
         }
         last_beat = node.now();
 
-        if let Err(error) = save_progress(node).await {
-            warn!("cannot save the live matches: {error}");
-        }
         if node.now() > healthy_since + life / 2
             && let Err(error) = void_orphans(node).await
         {
             warn!("cannot void the matches of a dead node: {error}");
+        }
+        if let Err(error) = save_progress(node).await {
+            warn!("cannot save the live matches: {error}");
         }
     }
 }
@@ -55,7 +55,7 @@ async fn save_progress(node: &Node) -> Result<()> {
 
 /// A result that was stored just before its node died stands, since a match is stored only once.
 async fn void_orphans(node: &Node) -> Result<()> {
-    node.league.store.forget_dead_nodes().await?;
+    node.league.store.forget_dead_nodes(&node.id).await?;
     for orphan in node.league.store.orphans().await? {
         let id = orphan.id.clone();
         if let Some(duel) = void_result(orphan) {

@@ -22,11 +22,13 @@ impl Store {
     }
 
     /// Forgets the nodes that are dead, and whoever was queueing on them. Their matches become orphans.
-    pub(crate) async fn forget_dead_nodes(&self) -> Result<()> {
-        let now = self.database_time().await?;
+    ///
+    /// It goes by this node's own last heartbeat, so a database that stalls makes nobody seem dead.
+    pub(crate) async fn forget_dead_nodes(&self, own_node: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
-        sqlx::query("DELETE FROM nodes WHERE seen < $1")
-            .bind(now - NODE_LIFE_SECONDS)
+        sqlx::query("DELETE FROM nodes WHERE seen < (SELECT seen FROM nodes WHERE id = $1) - $2")
+            .bind(own_node)
+            .bind(NODE_LIFE_SECONDS)
             .execute(&mut *transaction)
             .await?;
         sqlx::query("DELETE FROM queue WHERE node NOT IN (SELECT id FROM nodes)")

@@ -89,10 +89,16 @@ impl Store {
         Ok(account)
     }
 
-    /// Renames a player for the operator.
+    /// Renames a player for the operator. It counts as their change of the day.
     pub async fn rename(&self, player: PlayerId, name: &Name) -> Result<()> {
         let mut transaction = self.begin_exclusive().await?;
         set_name(&mut transaction, player, name).await?;
+        let query = sqlx::query("UPDATE players SET renamed = $2 WHERE id = $1");
+        query
+            .bind(player)
+            .bind(clock::now())
+            .execute(&mut *transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 

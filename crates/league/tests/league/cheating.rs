@@ -162,6 +162,32 @@ fn a_malformed_tick_loses_and_never_reaches_the_opponent() {
 }
 
 #[test]
+fn asking_for_the_match_again_and_again_ends_the_connection() {
+    let node = Node::start();
+    let mut players = [node.sign_in("Honest").queue(Style::Idle)];
+    let mut cheater = Raw::queue(&node.sign_in("Cheater"));
+    let mut enter = None;
+    let mut handovers = 0;
+    play_until(&mut players, |_| {
+        match cheater.poll() {
+            Err(_) => return true,
+            Ok(Some(Reply::GoTo { match_id, .. })) => {
+                let has_match = false;
+                enter = Some(Request::Enter {
+                    match_id,
+                    has_match,
+                });
+            }
+            Ok(Some(Reply::Seated(_))) => handovers += 1,
+            Ok(_) => return false,
+        }
+        cheater.send(enter.as_ref().unwrap());
+        false
+    });
+    assert!(handovers <= 2, "{handovers}");
+}
+
+#[test]
 fn not_turning_up_shows_no_seed_and_puts_the_opponent_back_in_the_queue() {
     let node = Node::start();
     let mut players = [node.sign_in("Honest").queue(Style::Idle)];

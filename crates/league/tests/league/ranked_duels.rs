@@ -13,7 +13,7 @@ use twinwell_replay::{Ending, signing::Signatures};
 
 use crate::common::{
     Node,
-    duelist::{Duelist, Style, entry, play_until},
+    duelist::{Duelist, Style, entry, play_until, wait_until},
     wire::Link,
 };
 
@@ -158,6 +158,45 @@ fn a_player_who_crashes_is_taken_back_to_their_match() {
             .unwrap()
             .is_signed_to_end(seat)
     );
+}
+
+#[test]
+fn a_player_gets_back_in_while_the_database_fails() {
+    let node = Node::start();
+    let link = Link::default();
+    let mut players = [
+        Duelist::new(
+            node.sign_in("Cut").credentials(),
+            entry(),
+            link.clone(),
+            Style::Idle,
+        ),
+        node.sign_in("Other").queue(Style::Idle),
+    ];
+    play_until(&mut players, |[cut, _]| cut.frames() > 10);
+    node.execute("ALTER TABLE sessions RENAME TO out_of_reach");
+    link.cut();
+    play_until(&mut players, |[cut, _]| cut.frames() > 100 || cut.is_over());
+    assert!(players[0].is_playing());
+}
+
+/// As when the proxy in front of it dies.
+#[test]
+fn nobody_loses_when_every_connection_breaks_at_once() {
+    let node = Node::with(Options {
+        grace_seconds: 3.0,
+        ..Options::default()
+    });
+    let mut players =
+        ["North", "East", "South", "West"].map(|name| node.sign_in(name).queue(Style::Idle));
+    play_until(&mut players, |players| {
+        players.iter().all(|it| it.frames() > 10)
+    });
+    drop(players);
+
+    let stored = || node.get("/api/matches").json::<Page<Match>>().items;
+    wait_until(|| stored().len() == 2);
+    assert!(stored().iter().all(|record| record.ended == Ended::Void));
 }
 
 #[test]

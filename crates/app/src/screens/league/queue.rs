@@ -1,7 +1,11 @@
 //! The wait for a ranked opponent, with a well to warm up in.
 
 use egui::{Align2, Rect, vec2};
-use twinwell_league_api::{http::Player, live::QueueStatus, ranked::FIRST_TO};
+use twinwell_league_api::{
+    http::Player,
+    live::QueueStatus,
+    ranked::{FIRST_TO, MAX_PING_MS},
+};
 use twinwell_league_client::live::DuelStage;
 use twinwell_render::{Text, theme};
 use twinwell_text::printable;
@@ -73,6 +77,12 @@ fn advice(queue: QueueStatus) -> String {
         Some(range) => format!("Within {range} of your rating, and widening"),
         None => "Any rating will do now".into(),
     };
+    if queue.ping_ms > MAX_PING_MS {
+        return format!(
+            "Your ping is {} ms.\nNobody is paired until it is {MAX_PING_MS} ms or less.",
+            queue.ping_ms
+        );
+    }
     format!("{range}.\n{waiting}. Your ping is {} ms.", queue.ping_ms)
 }
 

@@ -23,6 +23,7 @@ use twinwell_netplay::Verdict;
 
 use self::{audience::Audience, referee::Referee};
 use super::{
+    hearing::SeatedConnection,
     node::{Action, DuelEvent, DuelHandle, Node},
     outbox::{Encoded, Outbox},
 };
@@ -42,6 +43,8 @@ struct Duel {
     inbox: mpsc::Receiver<DuelEvent>,
     /// Each seat's latest connection.
     connections: [Option<Outbox>; 2],
+    /// One for each of those that is open, while the match is played.
+    counted: [Option<SeatedConnection>; 2],
     audience: Audience,
 }
 
@@ -49,6 +52,7 @@ pub(super) fn spawn(node: &Arc<Node>, id: String, pair: [Candidate; 2]) {
     let (sender, inbox) = mpsc::channel(INBOX_EVENTS);
     let handle = DuelHandle {
         players: [pair[0].player, pair[1].player],
+        token_hashes: [None; 2],
         inbox: sender,
     };
     node.tables().duels.insert(id.clone(), handle);
@@ -59,6 +63,7 @@ pub(super) fn spawn(node: &Arc<Node>, id: String, pair: [Candidate; 2]) {
         pair,
         inbox,
         connections: [None, None],
+        counted: [None, None],
         audience: Audience::default(),
     };
     tokio::spawn(duel.run());
@@ -91,6 +96,7 @@ impl Duel {
         }
         let mut referee = self.deal().await?;
         let verdict = self.play(&mut referee).await;
+        self.counted = [None, None];
         self.collect_signatures(&mut referee).await;
         if let Verdict::TimedOut(seat) | Verdict::Cheated(seat, _) = verdict {
             self.add_walkout(seat).await;
@@ -172,6 +178,11 @@ impl Duel {
     }
 
     fn update(&mut self, referee: &mut Referee) {
+        for seat in 0..2 {
+            self.counted[seat] = self
+                .is_connected(seat)
+                .then(|| self.node.hearing.count_seated());
+        }
         let now = self.node.now();
         match self.node.hearing.cut_off_for(now) {
             _ if self.node.league.is_stopping() => referee.void(),

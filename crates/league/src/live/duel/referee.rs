@@ -35,6 +35,8 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 const MAX_FRAMES: u32 = 60 * 60 * Game::FRAMES_PER_SECOND;
 /// Checking a signature costs as much as a hundred ticks, and a player sends one a second.
 const SIGNATURE_INTERVAL: Duration = Duration::from_millis(500);
+/// A handover encodes the whole replay, while the opponent's ticks wait.
+const HANDOVER_INTERVAL: Duration = Duration::from_secs(1);
 
 type Connections = [Option<Outbox>; 2];
 
@@ -45,6 +47,7 @@ pub(super) struct Referee {
     players: Vec<LivePlayer>,
     /// For each seat: when its next signature will be looked at.
     next_signature: [Duration; 2],
+    next_handover: [Duration; 2],
     /// For each seat: whether it has had its one try at signing the ending.
     has_answered_ending: [bool; 2],
     was_held: bool,
@@ -88,6 +91,7 @@ impl Referee {
             secrets: deal.secrets,
             players: players.collect(),
             next_signature: [now; 2],
+            next_handover: [now; 2],
             has_answered_ending: [false; 2],
             was_held: false,
             next_save: now + SAVE_INTERVAL * u32::from(share) / 256,
@@ -227,6 +231,12 @@ impl Referee {
         let Some(connection) = &connections[seat] else {
             return;
         };
+        if now < self.next_handover[seat] {
+            // The client will connect again after a pause.
+            connection.close();
+            return;
+        }
+        self.next_handover[seat] = now + HANDOVER_INTERVAL;
         match self.witness.hand_over(seat, now) {
             Ok(handover) => connection.send(&Reply::Seated(Seated {
                 handover,
