@@ -3,7 +3,7 @@
 mod common;
 mod fake_league;
 
-use common::{Player, game};
+use common::{Player, game, rooms::home_of};
 use egui::Key;
 use fake_league::{ADDRESS, FakeLeague, RUN_SEED};
 use twinwell_analysis::Provenance;
@@ -29,7 +29,7 @@ fn sprint_by_a_bot() -> Start {
 #[test]
 fn a_finished_sprint_shows_its_place_and_is_saved_as_the_league_signed_it() {
     let league = FakeLeague::default();
-    let mut player = runner(&league, sprint_by_a_bot());
+    let mut player = league.window_by_flag(home_of("Ember"), sprint_by_a_bot());
     league.play_out(&mut player);
     player.says("Your place in the league is #3 (New best)");
     player.says("Witness league.test");
@@ -97,7 +97,7 @@ fn a_ticket_that_comes_late_leaves_the_pieces_alone() {
 #[test]
 fn a_pause_makes_a_run_unranked() {
     let league = FakeLeague::default();
-    let mut player = runner(&league, sprint_by_a_bot());
+    let mut player = league.window_by_flag(home_of("Ember"), sprint_by_a_bot());
     league.wait(&mut [&mut player], 4000);
     player.menu_key(Key::Escape);
     player.choose("Play");
@@ -117,9 +117,13 @@ fn an_expired_session_is_renewed_within_the_countdown() {
 }
 
 #[test]
-fn a_chosen_seed_or_another_mode_never_reaches_the_league() {
+fn a_chosen_seed_another_mode_or_a_bot_that_is_only_watched_never_reaches_the_league() {
     let league = FakeLeague::default();
-    for start in [game(Mode::Sprint, Some(1)), game(Mode::Marathon, None)] {
+    for start in [
+        game(Mode::Sprint, Some(1)),
+        game(Mode::Marathon, None),
+        sprint_by_a_bot(),
+    ] {
         let mut player = runner(&league, start);
         league.wait(&mut [&mut player], 100);
         assert_eq!(player.app.description(), "Get ready");

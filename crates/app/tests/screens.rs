@@ -402,7 +402,7 @@ fn ranked_run(screenshots: &mut Screenshots) {
 
     let mut plan = Plan::new(Mode::Sprint);
     plan.own_bot = Some(PacedBot::at_usual_pace(Bot::Classic));
-    let mut player = screenshots.film(league.window(home, Start::Play(plan.into()), None));
+    let mut player = screenshots.film(league.window_by_flag(home, Start::Play(plan.into())));
     league.play_out(&mut player);
     // A bot in real time plays differently each time, so there is no reference for it.
     save(&player.photograph(), "ranked-sprint-results");

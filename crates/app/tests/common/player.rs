@@ -45,16 +45,17 @@ impl Player {
 
     /// Every room that it enters is the hub's.
     pub fn on_network(start: Start, home: Rc<TempDir>, page: Option<Page>, hub: &Hub) -> Self {
-        Self::on_networks(start, home, page, hub, None)
+        Self::on_networks(start, home, page, hub, None, None)
     }
 
-    /// With no `league`, any attempt to reach one fails the test.
+    /// With no `league`, any attempt to reach one fails the test. `league_flag` is `--league`.
     pub fn on_networks(
         start: Start,
         home: Rc<TempDir>,
         page: Option<Page>,
         hub: &Hub,
         league: Option<Rc<dyn Network>>,
+        league_flag: Option<&str>,
     ) -> Self {
         let hub = hub.clone();
         let outbox = Outbox::default();
@@ -62,7 +63,7 @@ impl Player {
             storage: storage_in(&home),
             connect: Box::new(move |entry| hub.connect(entry)),
             league_network: Box::new(move |_| Ok(league.clone().expect("this test has no league"))),
-            league: None,
+            league: league_flag.map(|address| address.parse().unwrap()),
             speaker: Speaker::silent(),
             clipboard: Box::new(outbox.clone()),
             file_picker: None,

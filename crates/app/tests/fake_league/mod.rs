@@ -57,7 +57,13 @@ impl FakeLeague {
     /// A game whose network has only this league on it.
     pub fn window(&self, home: Rc<TempDir>, start: Start, page: Option<Page>) -> Player {
         let network = Rc::new(self.clone());
-        Player::on_networks(start, home, page, &Hub::default(), Some(network))
+        Player::on_networks(start, home, page, &Hub::default(), Some(network), None)
+    }
+
+    /// A game that was started with `--league`.
+    pub fn window_by_flag(&self, home: Rc<TempDir>, start: Start) -> Player {
+        let (hub, network) = (Hub::default(), Rc::new(self.clone()));
+        Player::on_networks(start, home, None, &hub, Some(network), Some(ADDRESS))
     }
 
     /// Lets time pass for the league and these players, and then draws a picture for each.

@@ -85,7 +85,9 @@ impl Ranking {
             standard == *setup
         });
         let is_fresh = game.first_pause().is_none() && !game.replay().header().seed_chosen;
-        if !is_standard || !is_fresh || services.joined_league().is_none() {
+        // A league marks a key that a bot has played for. Watching a bot must not do that by accident.
+        let is_meant = !game.has_bot() || services.platform.league.is_some();
+        if !is_standard || !is_fresh || !is_meant || services.joined_league().is_none() {
             return;
         }
         let Some(account) = services.account() else {
