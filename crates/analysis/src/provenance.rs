@@ -82,6 +82,17 @@ impl Provenance {
         }
     }
 
+    /// Its kind for someone who does not know its witness. Anybody can be one, so that proves nothing.
+    pub fn kind_without_witness(&self) -> ReplayKind {
+        match self.kind() {
+            ReplayKind::Witnessed if self.proof.players.iter().any(|it| it.id.is_some()) => {
+                ReplayKind::PartlySigned
+            }
+            ReplayKind::Witnessed => ReplayKind::Unsigned,
+            kind => kind,
+        }
+    }
+
     /// Why it is [broken](ReplayKind::Broken), if it is.
     pub fn problem(&self) -> Option<String> {
         match &self.holes {

@@ -7,6 +7,7 @@ use twinwell_league_api::http::Shared;
 use twinwell_league_client::{Account, Paging, ShortLink};
 use twinwell_replay::Source;
 use twinwell_settings::Settings;
+use twinwell_text::printable;
 
 use crate::{
     failure::{Result, bad_input},
@@ -136,7 +137,7 @@ impl fmt::Display for Uploads {
             return out.write_str("You have no short links");
         }
         for upload in &self.links {
-            writeln!(out, "{}  {}", upload.link, upload.date)?;
+            writeln!(out, "{}  {}", upload.link, printable(&upload.date))?;
         }
         Ok(())
     }

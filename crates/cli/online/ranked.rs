@@ -180,7 +180,8 @@ impl Situation {
     fn announce(self, ranked: &Ranked) {
         let player = |seat: usize| {
             let player = &ranked.duel.players()[seat];
-            format!("{} ({:.0})", printable(&player.name), player.rating)
+            let bot = if player.is_bot { ", a bot" } else { "" };
+            format!("{} ({:.0}{bot})", printable(&player.name), player.rating)
         };
         match self {
             Self::Connecting => info!("Connecting"),

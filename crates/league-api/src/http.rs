@@ -269,6 +269,8 @@ pub struct LiveMatch {
 pub struct LivePlayer {
     pub name: String,
     pub rating: f64,
+    /// Whether a program plays this match for them.
+    pub is_bot: bool,
     /// How many they had won a few seconds ago.
     pub rounds: u8,
 }

@@ -8,7 +8,7 @@ use std::{mem, time::Duration};
 
 use twinwell_league_client::live::{DuelStage, LiveError, RankedDuel, Watching};
 use twinwell_replay::Ending;
-use twinwell_sim::{Event, Game, Input};
+use twinwell_sim::{Event, Game};
 use twinwell_storage::{Destination, Saver};
 
 use crate::Replay;
@@ -61,12 +61,8 @@ impl Ranked {
         if self.duel.stage() != DuelStage::Playing {
             self.seat.rest();
         }
-        let seed = self.duel.session().map(|it| it.replay().header().seed);
         self.duel.update(now, |turn, &secret| {
-            // The match has begun in this very update, so nothing has been pressed in it.
-            let Some(seed) = seed else {
-                return Input::default();
-            };
+            let seed = turn.seed;
             let holes = &mut Holes::Committed { secret, seed };
             (self.seat).input(turn.setup, turn.state, turn.seat, &turn.span, holes)
         })?;

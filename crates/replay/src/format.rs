@@ -92,6 +92,10 @@ struct EndV1 {
 impl<G: Simulation> Replay<G> {
     /// The contents of a `.twr` file. The same game always gives the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        Ok(self.write_all()?.bytes)
+    }
+
+    pub(crate) fn write_all(&self) -> Result<Writer, Error> {
         let mut writer = self.write_header()?;
         for first in (0..self.frames).step_by(FRAMES_A_RECORD as usize) {
             self.write_frames(first..self.frames.min(first + FRAMES_A_RECORD), &mut writer)?;
@@ -106,7 +110,7 @@ impl<G: Simulation> Replay<G> {
             };
             writer.record(END, &encode(&stored)?)?;
         }
-        Ok(writer.bytes)
+        Ok(writer)
     }
 
     /// Reads as far as the ending, or as the file goes.

@@ -7,8 +7,12 @@ use std::{
 };
 
 use twinwell_core::Simulation;
+use twinwell_files::write_atomically;
 
 use crate::{Error, Replay, container::Writer, section::Section};
+
+/// The first release refuses a file with more records of extra sections than this, even of one tag.
+const MAX_SECTION_RECORDS: usize = 256;
 
 /// Keeps a replay on disk while it is played, so that a crash loses at most its last second.
 ///
@@ -23,6 +27,8 @@ pub struct Journal {
     written_frames: u32,
     /// The extra sections, as the file has them.
     written_sections: Vec<Section>,
+    /// Those that have been replaced included.
+    section_records: usize,
 }
 
 impl Journal {
@@ -73,6 +79,7 @@ impl Journal {
             writer: replay.write_header()?,
             written_frames: 0,
             written_sections: Vec::new(),
+            section_records: 0,
         };
         journal.flush()?;
         journal.update(replay)?;
@@ -109,6 +116,9 @@ impl Journal {
         // Signatures hold only in a file that has all that they cover. So sections follow their
         // frames, and those of a replay that has ended wait for `finish` to write its ending.
         if storable_frames == replay.frames && replay.end.is_none() {
+            if self.section_records + replay.sections.len() > MAX_SECTION_RECORDS {
+                return self.rewrite(replay);
+            }
             self.append_changed_sections(&replay.sections)?;
         }
         self.flush()?;
@@ -119,10 +129,23 @@ impl Journal {
         for section in sections {
             if !self.written_sections.contains(section) {
                 self.writer.record(section.tag.0, &section.payload)?;
+                self.section_records += 1;
                 self.written_sections.retain(|old| old.tag != section.tag);
                 self.written_sections.push(section.clone());
             }
         }
+        Ok(())
+    }
+
+    /// Replaces the file with its compact form, atomically, and goes on from there.
+    fn rewrite<G: Simulation>(&mut self, replay: &Replay<G>) -> Result<(), Error> {
+        // Windows cannot replace a file that is open.
+        self.file = None;
+        self.writer = replay.write_all()?;
+        write_atomically(&self.path, &std::mem::take(&mut self.writer.bytes))?;
+        self.file = Some(File::options().append(true).open(&self.path)?);
+        self.written_sections.clone_from(&replay.sections);
+        self.section_records = replay.sections.len();
         Ok(())
     }
 

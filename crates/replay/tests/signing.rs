@@ -352,7 +352,11 @@ fn a_journal_that_is_cut_anywhere_keeps_signatures_that_hold() {
     let start = Replay::<Walk>::with_checkpoints(Header::new(Fault::None, 1), 25).unwrap();
     let mut signatures = unsigned(start.header(), 1);
     let mut journal = Journal::create(&path, &start).unwrap();
+    let mut early_file = Vec::new();
     record_with(Fault::None, 1, FRAMES, |replay| {
+        if replay.frames() == 12_000 {
+            early_file = std::fs::read(&path).unwrap();
+        }
         if replay.frames().is_multiple_of(60) {
             let mut replay = replay.clone();
             sign(&mut signatures, &replay, 0, replay.frames());
@@ -363,13 +367,27 @@ fn a_journal_that_is_cut_anywhere_keeps_signatures_that_hold() {
     drop(journal);
 
     let file = std::fs::read(&path).unwrap();
-    assert!(file.len() < 300 * 200, "the preamble is written only once");
-    for length in (100..900).chain([file.len()]) {
-        let replay = Replay::<Walk>::from_bytes(&file[..length]).unwrap();
+    assert!(
+        early_file.len() < 200 * 200,
+        "the preamble is written only once"
+    );
+    // The first release reads no more than 256.
+    let mut section_records = 0;
+    let mut records = &file[5..];
+    while let &[tag, low, middle, high, ..] = records {
+        section_records += usize::from(tag >= 128);
+        records = &records[9 + u32::from_le_bytes([low, middle, high, 0]) as usize..];
+    }
+    assert!((3..=256).contains(&section_records), "{section_records}");
+
+    let cuts = (100..900).map(|length| &early_file[..length]);
+    for cut in cuts.chain([&file[..]]) {
+        let length = cut.len();
+        let replay = Replay::<Walk>::from_bytes(cut).unwrap();
         let read = Signatures::read(&replay).unwrap();
         let signed_frames = read.and_then(|read| read.signed_frames(0)).unwrap_or(0);
         assert!(signed_frames + 60 >= replay.frames(), "cut at {length}");
-        assert!(length < file.len() || signed_frames == FRAMES);
+        assert!(cut != file || signed_frames == FRAMES);
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, Rect, vec2};
 use twinwell_analysis::{Ended, ReplayKind, Summary};
+use twinwell_launch::league_with_key;
 use twinwell_render::theme;
 use twinwell_replay::{Ending, Source};
 use twinwell_sim::Mode;
@@ -232,7 +233,10 @@ fn describe(path: &Path, services: &Services) -> Description {
         && summary.provenance.kind().is_as_played()
         && let Some(name) = replay.header().names.get(usize::from(seat))
     {
-        let is_unproven = summary.provenance.kind() == ReplayKind::PartlySigned
+        let (proof, storage) = (&summary.provenance.proof, &*services.platform.storage);
+        let league = proof.witness.and_then(|key| league_with_key(storage, key));
+        let is_unproven = !proof.is_unsigned()
+            && league.is_none()
             && !summary.players[usize::from(seat)].proof.signed_to_end;
         let forfeit = if is_unproven {
             "Unsigned forfeit"

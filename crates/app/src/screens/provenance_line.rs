@@ -63,12 +63,18 @@ impl ProvenanceLine {
         if let Some(remark) = explanation(kind) {
             line.add_remark(remark, theme::MUTED);
         }
+        let must_have_signed = !proof.is_unsigned() && league.is_none();
         for side in 0..proof.players.len() {
             let seat = side ^ left_seat;
             let player = &proof.players[seat];
             if !proof.is_unsigned() || player.bot {
                 let name = printable(&replay.header().names[seat]);
-                line.add_player(Part::Name(name, theme::SIDES[side]), player, own_id, kind);
+                line.add_player(
+                    Part::Name(name, theme::SIDES[side]),
+                    player,
+                    own_id,
+                    must_have_signed,
+                );
             }
         }
         if let Some(witness) = proof.witness {
@@ -122,7 +128,7 @@ impl ProvenanceLine {
         name: Part,
         player: &PlayerProof,
         own_id: Option<PublicKey>,
-        kind: ReplayKind,
+        must_have_signed: bool,
     ) {
         let muted = |text: &str| Part::Words(text.into(), theme::MUTED);
         let mut group = vec![name];
@@ -136,7 +142,7 @@ impl ProvenanceLine {
                 let (to_the_second, _) = time.split_once('.').unwrap_or((&time, ""));
                 group.push(muted(&format!("until {to_the_second}")));
             }
-        } else if kind == ReplayKind::PartlySigned {
+        } else if must_have_signed {
             group.push(muted("did not sign"));
         }
         if player.bot {

@@ -216,6 +216,7 @@ impl Duel {
 
     fn live_players(&self, records: &Records) -> Vec<LivePlayer> {
         let players = self.players.map(|player| LivePlayer {
+            is_bot: false,
             name: records.players[player].name.clone(),
             rating: records.players[player].rating,
             rounds: 0,

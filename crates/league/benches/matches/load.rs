@@ -123,9 +123,6 @@ fn play_ranked(server: &Process, players: usize) -> Figures {
 
 fn play(duel: &mut RankedDuel, cpu: &mut Cpu, Plug(network, index): &Plug, now: Duration) {
     let began = Instant::now();
-    let seed = duel
-        .session()
-        .map_or(0, |session| session.replay().header().seed);
     let updated = duel.update(now, |turn, secret| {
         // Each new input leads to one tick for the opponent.
         network.borrow_mut().ends[*index]
@@ -133,7 +130,7 @@ fn play(duel: &mut RankedDuel, cpu: &mut Cpu, Plug(network, index): &Plug, now: 
             .push_back(began);
         let mut input = cpu.input(turn.setup, turn.state, turn.seat);
         if !input.edges().is_empty() {
-            input.set_hole(next_hole(secret, seed, turn.state, turn.seat));
+            input.set_hole(next_hole(secret, turn.seed, turn.state, turn.seat));
         }
         input
     });

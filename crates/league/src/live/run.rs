@@ -212,7 +212,8 @@ mod tests {
 
     #[test]
     fn a_run_that_is_slowed_paused_or_rushed_does_not_count() {
-        let clocks: [(fn(f64) -> f64, _); 3] = [
+        type Arrival = fn(f64) -> f64;
+        let clocks: [(Arrival, _); 3] = [
             (|time| time * 1.1, "slowed"),
             (|time| if time > 9.0 { time + 8.0 } else { time }, "paused"),
             (|_| 0.1, "faster"),

@@ -4,7 +4,7 @@
 
 use twinwell_analysis::{Ended, ReplayKind, Summary};
 use twinwell_league_api::http::{self, Match};
-use twinwell_replay::Origin;
+use twinwell_replay::{Origin, signing::PublicKey};
 use twinwell_sim::Mode;
 use twinwell_text::{capitalized, printable};
 
@@ -50,11 +50,15 @@ pub(super) struct Seat {
 
 impl Caption {
     /// Only a match can do without its replay's summary.
-    pub(super) fn of(record: &Record, summary: Option<&Summary>) -> Option<Self> {
+    pub(super) fn of(
+        record: &Record,
+        summary: Option<&Summary>,
+        league: PublicKey,
+    ) -> Option<Self> {
         Some(match record {
             Record::Match(game) => Self::of_match(game),
             Record::Run { run, player } => Self::of_run(run, player, summary?),
-            Record::Upload { .. } => Self::of_upload(summary?),
+            Record::Upload { .. } => Self::of_upload(summary?, league),
         })
     }
 
@@ -116,18 +120,19 @@ impl Caption {
         }
     }
 
-    fn of_upload(summary: &Summary) -> Self {
+    fn of_upload(summary: &Summary, league: PublicKey) -> Self {
         let mut seats = Vec::new();
         for player in &summary.players {
-            let key = player
-                .proof
-                .id
-                .map(|id| format!("key {}", id.fingerprint()));
+            let note = match player.proof.id {
+                None => "no key".into(),
+                Some(id) if player.proof.signed_to_end => format!("key {}", id.fingerprint()),
+                Some(id) => format!("key {}, not to the end", id.fingerprint()),
+            };
             seats.push(Seat {
                 name: printable(&player.name),
                 has_page: false,
                 rating: None,
-                note: key.unwrap_or("no key".into()),
+                note,
             });
         }
         let (figure, ending) = match &summary.players[..] {
@@ -147,7 +152,12 @@ impl Caption {
             (_, Some(seat)) => (Some(seat), "wins"),
             (_, None) => (None, "No winner"),
         };
-        let mut labels = vec![provenance.kind().label()];
+        let kind = if provenance.proof.witness == Some(league) {
+            provenance.kind()
+        } else {
+            provenance.kind_without_witness()
+        };
+        let mut labels = vec![kind.label()];
         labels.extend(bot_label(
             provenance.has_bot() || summary.origin == Origin::Cpu,
         ));

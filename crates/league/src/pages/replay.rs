@@ -120,7 +120,8 @@ impl Wanted {
         let playback = self.jobs.playback(&self.id, self.frame).await?;
         let summary = playback.as_ref().map(|it| &it.summary);
         Ok(Found {
-            caption: Caption::of(&record, summary).ok_or(Problem::NoReplay)?,
+            caption: Caption::of(&record, summary, self.league.key.public())
+                .ok_or(Problem::NoReplay)?,
             record,
             playback,
         })

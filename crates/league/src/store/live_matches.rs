@@ -37,6 +37,7 @@ macro_rules! select_begun_matches {
         concat!(
             "SELECT live.id, live.date,
                  first.name AS name0, first.rating AS rating0, seat0.rounds AS rounds0,
+                 seat0.is_bot AS is_bot0, seat1.is_bot AS is_bot1,
                  second.name AS name1, second.rating AS rating1, seat1.rounds AS rounds1
              FROM live_matches live
              JOIN live_seats seat0 ON seat0.match_id = live.id AND seat0.seat = 0
@@ -172,13 +173,14 @@ fn venue_of(row: &AnyRow) -> sqlx::Result<Venue> {
 
 fn live_match_of(row: &AnyRow) -> sqlx::Result<LiveMatch> {
     let mut players = Vec::new();
-    for [name, rating, rounds] in [
-        ["name0", "rating0", "rounds0"],
-        ["name1", "rating1", "rounds1"],
+    for [name, rating, is_bot, rounds] in [
+        ["name0", "rating0", "is_bot0", "rounds0"],
+        ["name1", "rating1", "is_bot1", "rounds1"],
     ] {
         players.push(LivePlayer {
             name: row.try_get(name)?,
             rating: row.try_get(rating)?,
+            is_bot: row.flag(is_bot)?,
             rounds: row.number(rounds)?,
         });
     }

@@ -14,7 +14,7 @@ use super::{
     opponent::Opponent,
     playing::{Clock, Playing},
     shared::Shared,
-    signatures::Signatures,
+    signatures::SigningSchedule,
     starting::Starting,
     ticket::Ticket,
 };
@@ -46,7 +46,7 @@ impl<G: Simulation> Session<G> {
 
     /// Makes a new match a signed one.
     pub(crate) fn sign_with(&mut self, signing: Signing) {
-        self.shared.signatures = Some(Signatures::new(signing, self.shared.id));
+        self.shared.signatures = Some(SigningSchedule::new(signing, self.shared.id));
         self.shared.check_signatures();
     }
 

@@ -9,7 +9,7 @@ use twinwell_codec::{InputBytes, decode};
 use twinwell_core::{Seating, Simulation};
 use twinwell_replay::Replay;
 
-use super::{opponent::Opponent, shared::Shared, signatures::Signatures, ticket::Ticket};
+use super::{opponent::Opponent, shared::Shared, signatures::SigningSchedule, ticket::Ticket};
 use crate::{
     PeerId,
     outbox::Outbox,
@@ -150,7 +150,7 @@ pub(super) fn restore<G: Simulation>(
     }
     if let Some(ticket) = shared.ticket.signing() {
         let signing = Signing::resume(key?, &ticket.kept, &shared.own.seats, longest)?;
-        let signatures = Signatures::new(signing, shared.id);
+        let signatures = SigningSchedule::new(signing, shared.id);
         // Otherwise an opponent could drop the signatures, and have us sign a past that it made up.
         if !signatures.cover(&shared.record, shared.pacing) {
             return None;

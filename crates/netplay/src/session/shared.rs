@@ -8,7 +8,7 @@ use twinwell_core::{Seating, Simulation};
 use twinwell_replay::{Ending, SeatChange, seat_changes_within};
 
 use super::{
-    history::History, input_log::InputLog, opponent::Opponent, signatures::Signatures,
+    history::History, input_log::InputLog, opponent::Opponent, signatures::SigningSchedule,
     stats::Stats, ticket::Ticket, turn::Certainty,
 };
 use crate::{
@@ -55,7 +55,7 @@ pub(super) struct Shared<G: Simulation> {
     pub(super) record: Record<G>,
     pub(super) history: History<G>,
     /// `None` unless the peers sign the match.
-    pub(super) signatures: Option<Signatures>,
+    pub(super) signatures: Option<SigningSchedule>,
     /// The events that this update has produced.
     pub(super) events: Vec<(G::Event, Certainty)>,
     /// Those of them that are confirmed, by frame.

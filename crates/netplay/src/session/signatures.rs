@@ -21,7 +21,7 @@ use crate::{
     wire::{Datagram, MatchId, Message, Signed, to_bytes},
 };
 
-pub(super) struct Signatures {
+pub(super) struct SigningSchedule {
     pub(super) signing: Signing,
     match_id: MatchId,
     /// Our latest signature of frames. Empty until the first.
@@ -31,7 +31,7 @@ pub(super) struct Signatures {
     next_send: Deadline,
 }
 
-impl Signatures {
+impl SigningSchedule {
     pub(super) fn new(signing: Signing, match_id: MatchId) -> Self {
         Self {
             signing,

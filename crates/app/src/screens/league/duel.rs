@@ -163,8 +163,9 @@ impl RankedDuel {
             let (storage, league) = (&*services.platform.storage, self.account.league().address());
             self.marker = RankedMarker::create(storage, league, &opponent.name);
             let name = printable(&opponent.name);
+            let bot = if opponent.is_bot { "a bot " } else { "" };
             services.tell(format!(
-                "Your opponent is {name}, rated {:.0}",
+                "Your opponent is {name}, {bot}rated {:.0}",
                 opponent.rating
             ));
             services.platform.speaker.play(Sound::OpponentFound);

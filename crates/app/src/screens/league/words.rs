@@ -1,6 +1,7 @@
 //! A league's numbers and dates, as its screens write them.
 
 use egui::Color32;
+use twinwell_analysis::format_ms;
 use twinwell_league_api::http::{Player, Run};
 use twinwell_render::theme;
 use twinwell_text::printable;
@@ -26,7 +27,7 @@ pub(super) fn rating_change(before: f64, after: f64) -> (String, Color32) {
 /// A sprint's time, or an ultra's score.
 pub(super) fn run_result(run: &Run) -> String {
     match run.time_ms {
-        Some(ms) => format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000),
+        Some(ms) => format_ms(ms),
         None => run.score.to_string(),
     }
 }

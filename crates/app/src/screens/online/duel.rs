@@ -41,6 +41,8 @@ pub(crate) struct OnlineDuel {
     came_back: bool,
     /// The room's count of matches, as of the one that `wells` belongs to.
     match_number: u32,
+    /// The room's count of last signatures, as of what the results show.
+    final_signatures: usize,
     wells: Wells,
     /// The second of the countdown after a rejoin that was last sounded.
     counted: Option<u64>,
@@ -87,6 +89,7 @@ impl OnlineDuel {
             rules: RulesWatch::default(),
             came_back,
             match_number: 0,
+            final_signatures: 0,
             wells: Wells::default(),
             counted: None,
         }
@@ -174,7 +177,12 @@ impl OnlineDuel {
         if was_in_match && !self.online.is_in_match() {
             let results = Results::new(session.replay(), Some(own_seat), false, services);
             self.state = State::Over(Box::new(results));
+        } else if let State::Over(results) = &mut self.state
+            && self.online.room.final_signatures() > self.final_signatures
+        {
+            results.on_signed(session.replay(), services);
         }
+        self.final_signatures = self.online.room.final_signatures();
     }
 
     fn draw_rejoining(&mut self, view: &mut View) -> Option<Navigation> {

@@ -30,6 +30,7 @@ pub(crate) struct Results {
     pub(crate) detail: String,
     table: Table,
     provenance: ProvenanceLine,
+    left_seat: usize,
     /// Something that the player should know before playing again.
     pub(crate) remark: Option<String>,
     pub(crate) rating: Option<Rating>,
@@ -73,6 +74,7 @@ impl Results {
         let left_seat = own_seat.unwrap_or(0);
         Self {
             provenance: ProvenanceLine::new(replay, &summary.provenance, left_seat, services),
+            left_seat,
             headline: Headline::of(&summary, own_seat),
             detail: verdict::detail(&summary, is_best),
             table: Table::new(replay, &summary, own_seat),
@@ -85,9 +87,10 @@ impl Results {
         }
     }
 
-    /// For a solo game whose signatures have come since its end.
+    /// For a game whose signatures have come since its end.
     pub(crate) fn on_signed(&mut self, replay: &Replay, services: &Services) {
-        self.provenance = ProvenanceLine::new(replay, &Provenance::of(replay), 0, services);
+        self.provenance =
+            ProvenanceLine::new(replay, &Provenance::of(replay), self.left_seat, services);
     }
 
     pub(crate) fn title(&self) -> &'static str {

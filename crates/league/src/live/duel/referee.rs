@@ -76,11 +76,15 @@ impl Referee {
         grace: Duration,
         now: Duration,
     ) -> Self {
-        let players = accounts.iter().map(|account| LivePlayer {
-            name: account.name.clone(),
-            rating: account.rating,
-            rounds: 0,
-        });
+        let players = accounts
+            .iter()
+            .zip(pair)
+            .map(|(account, candidate)| LivePlayer {
+                is_bot: candidate.entry.is_bot,
+                name: account.name.clone(),
+                rating: account.rating,
+                rounds: 0,
+            });
         // As they were at the pairing, which has checked that the window covers them.
         let round_trips = [0, 1].map(|seat| Duration::from_millis(pair[seat].ping_ms.into()));
         // Matches that start together must not all be saved at the same moment.

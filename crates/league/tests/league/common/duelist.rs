@@ -77,13 +77,8 @@ impl Duelist {
         if self.is_frozen {
             return;
         }
-        // No frame is due in the update that seats us.
-        let seed = self
-            .duel
-            .session()
-            .map_or(0, |it| it.replay().header().seed);
         let updated = self.duel.update(self.started.elapsed(), |turn, secret| {
-            self.style.input(&mut self.cpu, &turn, secret, seed)
+            self.style.input(&mut self.cpu, &turn, secret)
         });
         self.error = updated.err();
     }
@@ -121,7 +116,7 @@ impl Duelist {
 }
 
 impl Style {
-    fn input(self, cpu: &mut Cpu, turn: &Turn<Game>, secret: &Secret, seed: u32) -> Input {
+    fn input(self, cpu: &mut Cpu, turn: &Turn<Game>, secret: &Secret) -> Input {
         let mut input = Input::default();
         match self {
             Self::Idle => {}
@@ -129,7 +124,7 @@ impl Style {
             Self::FakesGarbage => input.set_received(4, 0),
             Self::Attacks | Self::PicksHoles => {
                 input = cpu.input(turn.setup, turn.state, turn.seat);
-                let hole = next_hole(secret, seed, turn.state, turn.seat);
+                let hole = next_hole(secret, turn.seed, turn.state, turn.seat);
                 input.set_hole((hole + u8::from(self == Self::PicksHoles)) % 10);
             }
         }

@@ -91,6 +91,20 @@ impl Played {
         signatures.attach(&mut replay).unwrap();
         replay
     }
+
+    /// The match with a witness's signature, and none of its players'.
+    pub(super) fn only_witnessed(&self, witness: &SecretKey) -> Replay<Game> {
+        let mut replay = self.replay.clone();
+        let claim = |secret| Signer::new(witness.public(), false, secret);
+        let signers = self.secrets.iter().map(claim).collect();
+        let mut signatures = Signatures::new(replay.header(), signers).unwrap();
+        for (seat, &secret) in self.secrets.iter().enumerate() {
+            signatures.reveal(seat, secret).unwrap();
+        }
+        signatures.countersign(&replay, witness).unwrap();
+        signatures.attach(&mut replay).unwrap();
+        replay
+    }
 }
 
 /// Two players, and the ranked match that the first has won.

@@ -102,6 +102,11 @@ fn an_upload_says_what_it_is_and_never_passes_for_a_ranked_result() {
         (as_origin(Origin::Takeover), "takeover", "Taken over"),
         (played.signed(&keys, None), "signed", &whose),
         (self_witnessed, "signed", "not this league's"),
+        (
+            played.only_witnessed(&mallory.key),
+            "unsigned",
+            "not this league's",
+        ),
     ] {
         let id = share(&mallory, &replay);
         let page = Html::get(&node, &format!("/r/{id}"));
