@@ -3,6 +3,7 @@
 use std::{env, ffi::OsString, io, io::Write, path::Path, process};
 
 use clap::{CommandFactory, Parser, error::ErrorKind};
+use twinwell_formats::fumen::is_fumen;
 use twinwell_replay::tool::{DiffCommand, ShrinkCommand, VerifyCommand};
 
 use crate::{
@@ -34,7 +35,7 @@ pub(crate) struct Arguments {
     pub(crate) command: Option<Command>,
     #[command(flatten)]
     pub(crate) league: LeagueFlag,
-    /// A link or a replay file, given in a command's place.
+    /// A link, a fumen or a replay file, given in a command's place.
     #[arg(skip)]
     pub(crate) to_open: Option<String>,
 }
@@ -68,6 +69,7 @@ pub(crate) enum Command {
         "info game.twr",
         "info game.twr --frame 600 --json",
         "info - < game.twr",
+        "info v115@vhAAgH",
     ]))]
     Info(info::Info),
     #[command(after_help = examples(&[
@@ -192,7 +194,8 @@ fn can_be_opened(word: &str) -> bool {
     let is_link = ["http://", "https://", "twinwell:"]
         .iter()
         .any(|start| word.starts_with(start));
-    is_link || (word.ends_with(".twr") && Path::new(word).is_file())
+    let is_code = !word.starts_with('-') && is_fumen(word);
+    is_link || is_code || (word.ends_with(".twr") && Path::new(word).is_file())
 }
 
 fn examples(commands: &[&str]) -> String {

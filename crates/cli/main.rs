@@ -9,6 +9,7 @@ mod bots;
 mod commands;
 mod export;
 mod failure;
+mod fumen_pages;
 mod interrupt;
 mod league;
 mod logging;

@@ -28,10 +28,7 @@ impl OutputFormat {
         if !self.json {
             return print(result);
         }
-        write_stdout(|out| {
-            result.serialize(&mut Serializer::with_formatter(&mut *out, PrintableJson))?;
-            writeln!(out)
-        })
+        print_json(result)
     }
 
     /// Prints a remark for the user. With `--json` it goes to standard error, since standard output
@@ -48,6 +45,13 @@ impl OutputFormat {
 pub(crate) fn print(text: impl Display) -> Result {
     let text = printable_lines(text.to_string().trim_end());
     write_stdout(|out| writeln!(out, "{text}"))
+}
+
+pub(crate) fn print_json(result: &impl Serialize) -> Result {
+    write_stdout(|out| {
+        result.serialize(&mut Serializer::with_formatter(&mut *out, PrintableJson))?;
+        writeln!(out)
+    })
 }
 
 pub(crate) fn write_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {

@@ -42,10 +42,12 @@ fn check_room_or_seed_link(text: &str) -> bool {
 }
 
 fn check_fumen(text: &str) -> bool {
-    let Ok(setup) = fumen::to_setup(text) else {
+    let Ok(practice) = fumen::Practice::from_text(text) else {
         return false;
     };
-    Game::check(&setup).expect("a fumen that opens can be played");
+    Game::check(&practice.setup).expect("a fumen that opens can be played");
+    let diagram = fumen::Diagram::find(text).expect("a fumen that opens has pages");
+    assert_eq!(diagram.pages().count(), diagram.page_count());
     true
 }
 

@@ -6,6 +6,7 @@ mod common;
 mod checking;
 mod doctor;
 mod exports;
+mod fumens;
 mod golden;
 mod key;
 mod mistakes;

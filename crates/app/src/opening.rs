@@ -66,10 +66,7 @@ fn route_to_text(text: &str, services: &mut Services) -> Option<Route> {
             return route_to_link(link, services);
         }
         if fumen::is_fumen(text) {
-            let setup = services.or_warn(fumen::to_setup(text))?;
-            let mut plan = Plan::new(setup.mode);
-            plan.setup = setup;
-            return Some(Route::play(plan));
+            return services.or_warn(Plan::from_fumen(text)).map(Route::play);
         }
         // Mail may have wrapped a long link in a plain address of its own.
         if !twinwell_replay::is_link(text)

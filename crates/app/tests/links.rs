@@ -12,7 +12,8 @@ use twinwell_netplay::MemoryNetwork;
 use twinwell_play::Replay;
 use twinwell_replay::Source;
 use twinwell_settings::Settings;
-use twinwell_sim::{Board, Mode};
+use twinwell_sim::{Board, Mode, Piece};
+use winit::keyboard::KeyCode;
 
 const DUEL: &[u8] = include_bytes!("../../../replays/v1/duel.twr");
 
@@ -87,6 +88,52 @@ fn a_seed_link_from_the_results_deals_the_same_game() {
         board_after_topping_out(&mut paste_on_the_title(&link)),
         board
     );
+}
+
+/// Its second page has a full row, and the quiz `#Q=[S](O)T`.
+const QUIZ: &str = "v115@bhC8DeC8JeAgWEAMn7/DRhJ8AeBADeCAJeAAtWAFLD?mClcJSAVjrSAVG88A4W88AZOBAA";
+
+#[test]
+fn a_pasted_quiz_starts_on_its_own_page_with_its_piece_in_hold_even_after_a_resume() {
+    let mut player = paste_on_the_title(&format!("{QUIZ}\nv110@7eAA4G"));
+    for remark in ["is the first", "page 2", "S starts in hold", "full row"] {
+        player.says(remark);
+    }
+    player.wait(COUNTDOWN);
+    player.drop_pieces(1);
+    player.quit();
+    let game = player.longest_replay().verify().unwrap();
+    assert_eq!(game.player(0).hold(), Some(Piece::S));
+    let board = game.player(0).board().to_string();
+    assert_eq!(board, "....OO....\nG...OO....\n");
+
+    let mut player = Player::in_home(Start::Title, player.home);
+    player.choose("Resume");
+    player.choose("Restart");
+    player.wait(COUNTDOWN);
+    player.tap(KeyCode::KeyC);
+    player.drop_pieces(2);
+    player.quit();
+    let replays = player.saved_replays();
+    let mut games = replays.iter().map(|replay| replay.verify().unwrap());
+    let game = games
+        .find(|game| game.player(0).stats().pieces == 2)
+        .unwrap();
+    assert_eq!(game.player(0).hold(), Some(Piece::O));
+    let board = game.player(0).board().to_string();
+    assert_eq!(board, "....T.....\n...TTT....\n....SS....\nG..SS.....\n");
+}
+
+#[test]
+fn the_practice_menu_takes_a_fumen_with_words_and_lines_after_it() {
+    let mut player = Player::new(Start::Title);
+    player.choose("Practice");
+    player.select("Fumen");
+    let message = format!("{QUIZ} try it\nor v110@7eAA4G");
+    player.app.menu_event(Event::Paste(message));
+    player.draw();
+    player.menu_key(Key::Enter);
+    player.says("quiz on page 2");
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! `twinwell play`: opens the window straight into a game on this machine.
 
 use twinwell_bot::{Bot, PacedBot};
-use twinwell_formats::fumen;
 use twinwell_launch::{Link, Plan, Rival};
 use twinwell_sim::Mode;
 
@@ -63,16 +62,18 @@ fn parse_mode_or_link(text: &str) -> Result<ModeOrLink, String> {
 impl Play {
     pub(crate) fn run(self) -> Result {
         let mut plan = Plan::new(self.game.mode);
-        plan.seed = self.seed.or(self.game.seed);
-
         if let Some(code) = &self.fumen {
             if self.game.mode != Mode::Practice {
                 return Err(bad_input(
                     "--fumen starts a practice game: twinwell play practice --fumen CODE",
                 ));
             }
-            plan.setup = fumen::to_setup(code).map_err(bad_input)?;
+            plan = Plan::from_fumen(code).map_err(bad_input)?;
+            for remark in &plan.remarks {
+                tracing::info!("{remark}");
+            }
         }
+        plan.seed = self.seed.or(self.game.seed);
 
         require_installed(&self.bot)?;
         plan.setup.kicks = Bot::kicks_for(self.bot.as_slice());

@@ -145,7 +145,8 @@ fn a_fumen_of_more_pieces_than_a_queue_holds_deals_its_first_ones() {
     assert!(pieces.len() > 4096);
 
     // The words make the text longer than a mebibyte.
-    let setup = fumen::to_setup(&format!("{}{code}", "look ".repeat(300_000))).unwrap();
+    let text = format!("{}{code}", "look ".repeat(300_000));
+    let setup = fumen::Practice::from_text(&text).unwrap().setup;
     let dealt: String = setup.queue().iter().copied().map(Piece::letter).collect();
     let expected: String = pieces[..4096]
         .iter()

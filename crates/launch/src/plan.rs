@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use twinwell_bot::{Bot, Cpu, PacedBot};
+use twinwell_formats::fumen::Practice;
 use twinwell_input::Keyboard;
 use twinwell_play::{Header, Holes, LocalMatch, Replay, Seat, random};
 use twinwell_replay::Origin;
@@ -20,6 +21,10 @@ pub struct Plan {
     pub rival: Rival,
     /// A bot that plays the first seat.
     pub own_bot: Option<PacedBot>,
+    /// Whether the first piece of the setup's queue starts in hold.
+    pub starts_with_hold: bool,
+    /// Sentences to show as the game starts.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -40,12 +45,25 @@ impl Plan {
             seed: None,
             rival: Rival::Nobody,
             own_bot: None,
+            starts_with_hold: false,
+            remarks: Vec::new(),
         };
         if mode == Mode::Duel {
             plan.rival = Rival::Cpu(PacedBot::at_usual_pace(Bot::Medium));
             plan.setup.first_to = Self::USUAL_FIRST_TO;
         }
         plan
+    }
+
+    /// Practice from the fumen in this text.
+    pub fn from_fumen(pasted: &str) -> anyhow::Result<Self> {
+        let practice = Practice::from_text(pasted)?;
+        Ok(Self {
+            setup: practice.setup,
+            starts_with_hold: practice.starts_with_hold,
+            remarks: practice.remarks,
+            ..Self::new(Mode::Practice)
+        })
     }
 
     pub fn race(sprint: &Replay) -> Self {
@@ -55,7 +73,7 @@ impl Plan {
             setup,
             seed: Some(sprint.header().seed),
             rival: Rival::Replay(sprint.clone().into()),
-            own_bot: None,
+            ..Self::new(Mode::Sprint)
         }
     }
 
@@ -86,7 +104,9 @@ impl Plan {
                 seats.push(Seat::Keys(Keyboard::default()));
             }
         }
-        LocalMatch::new(header, seats, Holes::Secret, destination)
+        let mut game = LocalMatch::new(header, seats, Holes::Secret, destination)?;
+        game.starts_with_hold = self.starts_with_hold;
+        Ok(game)
     }
 
     fn bot_in(&self, seat: usize) -> Option<&PacedBot> {

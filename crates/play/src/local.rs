@@ -12,6 +12,7 @@ use crate::clock::FrameClock;
 use crate::holes::Holes;
 use crate::preview::preview;
 use crate::seat::Seat;
+use crate::starting_hold;
 use crate::{Header, Replay};
 
 /// A solo game or a duel on this machine. It has ended once its replay has an ending.
@@ -24,6 +25,8 @@ pub struct LocalMatch {
     pub saver: Saver,
     clock: FrameClock,
     first_pause: Option<Pause>,
+    /// Whether the first piece of a solo game's queue goes into hold, as `starting_hold.rs` describes.
+    pub starts_with_hold: bool,
 }
 
 /// A way in which a game's clock stood still while its player could look at the well.
@@ -71,6 +74,7 @@ impl LocalMatch {
             saver,
             clock: FrameClock::Stopped,
             first_pause,
+            starts_with_hold: false,
         }
     }
 
@@ -168,10 +172,13 @@ impl LocalMatch {
         let Some(&last_lock) = locks.last() else {
             return false;
         };
+        let first_frame = u32::from(self.setup().countdown_frames);
         // Pieces that locked in one frame can only be taken back together.
         let spawn_frame = match locks.iter().rfind(|&&lock| lock < last_lock) {
             Some(&previous_lock) => previous_lock,
-            None => self.setup().countdown_frames.into(),
+            // The hold is not the player's move, so it stays, unless the lock shares its frame.
+            None if self.starts_with_hold => (first_frame + 1).min(last_lock - 1),
+            None => first_frame,
         };
         playhead.seek(&self.replay, spawn_frame);
 
@@ -224,12 +231,14 @@ impl LocalMatch {
 
     /// Plays the one frame that covers `span`.
     fn step(&mut self, span: &Range<Duration>, events: &mut dyn FnMut(Event)) {
-        let setup = &self.replay.header().setup;
-        let mut inputs = [Input::default(); 2];
-        for (index, seat) in self.seats.iter_mut().enumerate() {
-            inputs[index] = seat.input(setup, &self.game, index, span, &mut self.holes);
+        let mut inputs = self.inputs(span);
+        if self.starts_with_hold
+            && let Some(input) = starting_hold::after_refused_hold(&self.game, &inputs[0])
+        {
+            self.swap_starting_hold(span.start);
+            inputs[0] = input;
         }
-        self.game.step(setup, &inputs, events);
+        self.game.step(&self.replay.header().setup, &inputs, events);
         self.replay.push(&inputs, &self.game);
 
         if let Some(ending) = self.due_ending() {
@@ -240,6 +249,30 @@ impl LocalMatch {
             self.rest_seats();
         }
         self.saver.update(&self.replay, &self.game);
+    }
+
+    fn inputs(&mut self, span: &Range<Duration>) -> [Input; 2] {
+        let setup = &self.replay.header().setup;
+        let mut inputs = [Input::default(); 2];
+        if self.starts_with_hold && self.game.frame() == u32::from(setup.countdown_frames) {
+            // The seat's own presses wait for the next frame.
+            inputs[0] = starting_hold::first_input();
+            return inputs;
+        }
+        for (index, seat) in self.seats.iter_mut().enumerate() {
+            inputs[index] = seat.input(setup, &self.game, index, span, &mut self.holes);
+        }
+        inputs
+    }
+
+    /// Goes back to the first frame, which begins at `now`, with the other piece going into hold.
+    fn swap_starting_hold(&mut self, now: Duration) {
+        (self.replay, self.game) = starting_hold::swapped_start(self.replay.header());
+        self.saver.restart(&self.replay);
+        self.clock = FrameClock::Running {
+            start: now,
+            first_frame: self.replay.frames(),
+        };
     }
 
     /// Why the match cannot go on, if it cannot.

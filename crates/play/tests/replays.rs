@@ -8,9 +8,10 @@ use common::{states, stormy_duel};
 use twinwell_analysis::Analysis;
 use twinwell_bot::PacedBot;
 use twinwell_bot::{Bot, Cpu};
-use twinwell_core::{Mulberry32, Simulation};
+use twinwell_core::Mulberry32;
 use twinwell_formats::{fumen, script};
-use twinwell_play::{Header, Holes, LocalMatch, Opponent, Replay, Seat};
+use twinwell_input::{Key, Keyboard};
+use twinwell_play::{Header, Holes, LocalMatch, Opponent, Replay, Seat, started_with_hold};
 use twinwell_replay::Origin;
 use twinwell_sim::{Board, Mode, Piece, Setup};
 use twinwell_storage::Destination;
@@ -118,38 +119,89 @@ fn a_fumen_has_a_page_for_each_piece_and_each_page_leads_to_the_next() {
     );
 
     let from_halfway = fumen_of(game.replay(), 300..330);
-    let setup = fumen::to_setup(&format!(
+    let setup = fumen::Practice::from_text(&format!(
         "https://fumen.example/?{}&x=1",
         from_halfway.replace('@', "%40")
     ))
-    .unwrap();
+    .unwrap()
+    .setup;
     assert_eq!(&setup.board, states(game.replay())[300].player(0).board());
     assert!(setup.board != Board::default() && setup.queue().len() >= 4);
 }
 
-#[test]
-fn a_quiz_deals_its_pieces_and_a_damaged_fumen_is_refused_without_a_panic() {
-    let mut quiz = ::fumen::Fumen::default();
-    let page = quiz.add_page();
-    page.comment = Some("#Q=[](T)SZI".into());
-    page.field[0][2] = ::fumen::CellColor::Grey;
-    let code = quiz.encode();
-    let setup = fumen::to_setup(&code).unwrap();
-    assert_eq!(setup.queue(), &[Piece::T, Piece::S, Piece::Z, Piece::I][..]);
-    assert_eq!(&*setup.board.to_string(), "..G.......\n");
+/// Of the `moves`, `h` holds, `d` drops, `b` does both in one frame, and `u` undoes.
+fn play_with_starting_hold(queue: &[Piece], moves: &str) -> LocalMatch {
+    let mut setup = Setup::new(Mode::Practice);
+    setup.countdown_frames = 3;
+    setup.set_queue(queue).unwrap();
+    let seats = vec![Seat::Keys(Keyboard::default())];
+    let header = Header::new(setup, 1);
+    let mut game = LocalMatch::new(header, seats, Holes::Secret, Destination::Nowhere).unwrap();
+    game.starts_with_hold = true;
 
-    let mut rng = Mulberry32::new(1);
-    let mut refused = 0;
-    for _ in 0..3000 {
-        let mut bytes = code.clone().into_bytes();
-        let at = 5 + rng.below(bytes.len() as u32 - 5) as usize;
-        bytes[at] = b"AZaz09+/?"[rng.below(9) as usize];
-        bytes.truncate(bytes.len() - rng.below(2) as usize);
-        let setup = fumen::to_setup(std::str::from_utf8(&bytes).unwrap());
-        refused += u32::from(setup.is_err());
-        assert!(setup.map_or(true, |setup| twinwell_sim::Game::check(&setup).is_ok()));
+    let mut now = Duration::ZERO;
+    game.update(now, &mut |_| {});
+    for letter in " ".chars().chain(moves.chars()) {
+        let keys: &[Key] = match letter {
+            'h' => &[Key::Hold],
+            'd' => &[Key::Hard],
+            'b' => &[Key::Hold, Key::Hard],
+            _ => &[],
+        };
+        for &key in keys {
+            let keyboard = game.seats[0].keyboard().unwrap();
+            keyboard.key(key, true, now);
+            keyboard.key(key, false, now);
+        }
+        if letter == 'u' {
+            assert!(game.undo());
+            game.update(now, &mut |_| {});
+        }
+        now += Duration::from_millis(300);
+        game.update(now, &mut |_| {});
     }
-    assert!(refused > 1000);
+    game
+}
+
+#[test]
+fn a_game_that_starts_with_a_piece_in_hold_plays_as_if_it_had_always_been_there() {
+    let mut rng = Mulberry32::new(1);
+    for _ in 0..200 {
+        let queue: Vec<Piece> = (0..9).map(|_| Piece::ALL[rng.below(7) as usize]).collect();
+        let mut moves = ["", "d", "h"][rng.below(3) as usize].to_owned();
+        for _ in 0..rng.below(4) {
+            moves += ["d", "b"][rng.below(2) as usize];
+        }
+        let moves = moves.replace("hb", "hd");
+        let (mut hold, mut current, mut next) = (queue[0], queue[1], 2);
+        for letter in moves.chars() {
+            if letter != 'd' {
+                (hold, current) = (current, hold);
+            }
+            if letter != 'h' {
+                current = queue[next];
+                next += 1;
+            }
+        }
+
+        let game = play_with_starting_hold(&queue, &moves);
+        let player = game.game().player(0);
+        assert_eq!(player.hold(), Some(hold), "{queue:?} {moves}");
+        assert_eq!(player.piece().unwrap().piece, current, "{queue:?} {moves}");
+        assert_eq!(player.previews()[0], queue[next], "{queue:?} {moves}");
+        assert_eq!(states(game.replay()).last(), Some(game.game()));
+        assert!(started_with_hold(game.replay()));
+    }
+}
+
+#[test]
+fn undo_keeps_the_starting_hold_and_it_can_still_be_swapped() {
+    let queue = [Piece::S, Piece::O, Piece::T];
+    for (moves, hold) in [("du", Piece::S), ("duh", Piece::O), ("buh", Piece::S)] {
+        let game = play_with_starting_hold(&queue, moves);
+        assert_eq!(game.game().player(0).hold(), Some(hold), "{moves}");
+        assert_eq!(game.game().player(0).stats().pieces, 0, "{moves}");
+    }
 }
 
 #[test]

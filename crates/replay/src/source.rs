@@ -76,13 +76,22 @@ impl Source {
 
     /// Reads the replay. Standard input can be read only once.
     pub fn open<G: Simulation>(&self) -> Result<Opened<G>, Error> {
+        match self {
+            Self::Link(text) if !is_link(text) => download(text),
+            Self::Link(text) => Opened::from_link(text),
+            Self::File(_) | Self::Stdin => Opened::from_bytes(&self.contents()?),
+        }
+    }
+
+    /// What the file or standard input holds, or the link's own text. It need not be a replay.
+    #[doc(hidden)]
+    pub fn contents(&self) -> Result<Vec<u8>, Error> {
         let bytes = match self {
-            Self::Link(text) if !is_link(text) => return download(text),
-            Self::Link(text) => return Opened::from_link(text),
+            Self::Link(text) => Some(text.clone().into_bytes()),
             Self::File(path) => read_file_at_most(path, MAX_FILE_BYTES)?,
             Self::Stdin => read_at_most(io::stdin(), MAX_FILE_BYTES)?,
         };
-        Opened::from_bytes(&bytes.ok_or(FILE_LIMIT)?)
+        bytes.ok_or(FILE_LIMIT)
     }
 
     /// Lets every command open short links, which only name a replay. The first call holds.

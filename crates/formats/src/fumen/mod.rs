@@ -4,8 +4,15 @@
 //! read and write the format ourselves, and the tests compare the results with that crate's.
 
 mod code;
+mod diagram;
+mod digits;
+mod pasted;
+mod practice;
+mod quiz;
 mod read;
 mod write;
 
-pub use read::{is_fumen, to_setup};
+pub use diagram::{Diagram, Page};
+pub use pasted::is_fumen;
+pub use practice::Practice;
 pub use write::write;

@@ -7,7 +7,7 @@ use std::{
 
 use twinwell_core::Simulation;
 use twinwell_replay::{Playhead, Replay};
-use twinwell_sim::{Board, Cell, Game, Happening, Input, Piece, Placement};
+use twinwell_sim::{Board, Game, Happening, Input, Placement};
 
 use super::code::{
     BITS_PER_DIGIT, DIGITS, EMPTY, Field, NO_CHANGE, OPERATION_DIGITS, Operation, ROWS, RUN_DIGITS,
@@ -93,7 +93,7 @@ impl<W: Write> Writer<W> {
 
     fn add_page(&mut self, board: &Board, placement: Option<Placement>) -> io::Result<()> {
         let placement = placement.filter(is_within_field);
-        let mut operation = placement.map(operation_for).unwrap_or_default();
+        let mut operation = placement.map(Operation::locking).unwrap_or_default();
         if !self.has_pages {
             operation.flags |= Operation::GUIDELINE_COLOURS;
             self.has_pages = true;
@@ -113,7 +113,8 @@ impl<W: Write> Writer<W> {
             self.write_number(operation.to_number(), OPERATION_DIGITS)?;
         }
 
-        self.field = after_lock(field, placement);
+        self.field = field;
+        operation.apply_to(&mut self.field);
         Ok(())
     }
 
@@ -167,45 +168,10 @@ fn is_within_field(placement: &Placement) -> bool {
     placement.cells().iter().all(|&(_, y)| (y as usize) < ROWS)
 }
 
-/// The field that fumen starts the next page from.
-fn after_lock(mut field: Field, placement: Option<Placement>) -> Field {
-    if let Some(placement) = placement {
-        for (x, y) in placement.cells() {
-            field[square(x as usize, y as usize)] = colour_of(Cell::Piece(placement.piece));
-        }
-    }
-
-    let rows_upwards = field.chunks(Board::WIDTH).take(ROWS).rev();
-    let mut cleared = [EMPTY; SQUARES];
-    for (y, row) in rows_upwards.filter(|row| row.contains(&EMPTY)).enumerate() {
-        cleared[square(0, y)..][..Board::WIDTH].copy_from_slice(row);
-    }
-    cleared
-}
-
-fn operation_for(placement: Placement) -> Operation {
-    /// Fumen's number for each of our rotations.
-    const ORIENTATIONS: [usize; 4] = [2, 1, 0, 3];
-
-    // Fumen places a piece by one of its cells. This is that cell, within the piece's box.
-    let (dx, dy) = match (placement.piece, placement.rotation) {
-        (Piece::I, 0 | 3) | (Piece::S | Piece::Z, 0) => (1, 2),
-        (Piece::I, 1) => (2, 2),
-        (Piece::S, 1) => (2, 1),
-        (Piece::O, _) | (Piece::Z, 3) => (0, 1),
-        _ => (1, 1),
-    };
-    Operation {
-        colour: colour_of(Cell::Piece(placement.piece)),
-        orientation: ORIENTATIONS[usize::from(placement.rotation)],
-        square: square((placement.x + dx) as usize, (placement.y + dy) as usize),
-        flags: 0,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use ::fumen::{Fumen, Page};
+    use twinwell_sim::Piece;
 
     use super::*;
 

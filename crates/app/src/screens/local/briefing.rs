@@ -28,7 +28,8 @@ pub(super) fn draw_pieces(view: &mut View, area: Rect, plan: Result<Plan, String
     };
 
     let pieces = plan.setup.queue().iter().copied().chain(Bag::new(seed));
-    for (index, piece) in pieces.take(2 * PIECES_A_ROW).enumerate() {
+    let dealt = pieces.skip(plan.starts_with_hold.into());
+    for (index, piece) in dealt.take(2 * PIECES_A_ROW).enumerate() {
         let x = 28.0 + 58.0 * (index % PIECES_A_ROW) as f32;
         let y = 16.0 + 38.0 * (index / PIECES_A_ROW) as f32;
         view.canvas

@@ -6,7 +6,7 @@ use twinwell_audio::Mood;
 use twinwell_core::Simulation;
 use twinwell_input::Keyboard;
 use twinwell_launch::Plan;
-use twinwell_play::{Holes, LocalMatch, Pause, Seat};
+use twinwell_play::{Holes, LocalMatch, Pause, Seat, started_with_hold};
 use twinwell_render::Effects;
 use twinwell_replay::Ending;
 use twinwell_scene::{RoundStart, Scene, play_title};
@@ -71,6 +71,9 @@ impl State {
 
 impl LocalGame {
     pub(crate) fn start(plan: Box<Plan>, services: &mut Services) -> Option<Self> {
+        if !plan.remarks.is_empty() {
+            services.tell(plan.remarks.join(" "));
+        }
         let recipe = Recipe::Plan(plan);
         let game = recipe.start(services)?;
         Some(Self::new(
@@ -104,12 +107,14 @@ impl LocalGame {
         if header.seed_chosen {
             plan.seed = Some(header.seed);
         }
-        let game = LocalMatch::continuing(
+        plan.starts_with_hold = started_with_hold(&saved);
+        let mut game = LocalMatch::continuing(
             saved.branch(saved.frames(), header.origin),
             vec![Seat::Keys(Keyboard::default())],
             Holes::Secret,
             Destination::File(services.platform.storage.clone(), path.into()),
         );
+        game.starts_with_hold = plan.starts_with_hold;
         let state = State::paused("Welcome back", Clock::Running);
         Some(Self::new(
             game,

@@ -3,7 +3,6 @@
 use egui::Rect;
 use twinwell_bot::{Bot, PacedBot};
 use twinwell_core::Mulberry32;
-use twinwell_formats::fumen;
 use twinwell_launch::{Plan, Rival};
 use twinwell_settings::Within;
 use twinwell_sim::Mode;
@@ -81,8 +80,8 @@ impl NewGame {
     fn plan(&self) -> Result<Plan, String> {
         let mut plan = Plan::new(self.mode);
         if !self.fumen.trim().is_empty() {
-            plan.setup =
-                fumen::to_setup(&self.fumen).map_err(|error| capitalized(&error.to_string()))?;
+            plan =
+                Plan::from_fumen(&self.fumen).map_err(|error| capitalized(&error.to_string()))?;
         }
         plan.seed = if self.uses_daily_seed {
             Some(daily_seed())
