@@ -10,6 +10,7 @@ pub mod link;
 pub mod replay;
 pub mod script;
 pub mod settings;
+pub mod tetrio;
 pub mod wire;
 
 #[cfg(test)]

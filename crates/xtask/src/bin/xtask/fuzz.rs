@@ -16,6 +16,7 @@ pub(crate) enum Target {
     Replay,
     Script,
     Settings,
+    Tetrio,
     Wire,
 }
 
@@ -26,6 +27,7 @@ impl Target {
             Self::Replay => "replay",
             Self::Script => "script",
             Self::Settings => "settings",
+            Self::Tetrio => "tetrio",
             Self::Wire => "wire",
         }
     }
@@ -37,6 +39,7 @@ impl Target {
             Self::Replay => (&["frozen/v1", "replays/v1", "fuzz/samples"], "twr"),
             Self::Script => (&["frozen/v1", "crates/formats/tests/rules"], "json"),
             Self::Settings => (&["frozen/v1"], "toml"),
+            Self::Tetrio => (&["crates/tetrio/tests/samples"], "ttrm"),
             // Every input is valid: it is a list of edits to real packets.
             Self::Wire => (&[], ""),
         }
