@@ -135,11 +135,10 @@ impl Duels {
                 }));
             }
             (Request::Tick(tick), Some(duel), Some(seat)) => {
-                if duel.witness.on_tick(seat, &tick, self.now, |_| Ok(())) {
-                    let (opponent, tick) = (
-                        duel.players[1 - seat],
-                        duel.witness.tick_for(1 - seat, self.now),
-                    );
+                let has_news = duel.witness.on_tick(seat, &tick, self.now, |_| Ok(()));
+                let opponent = duel.players[1 - seat];
+                if has_news {
+                    let tick = duel.witness.tick_for(1 - seat, self.now);
                     self.send_to(opponent, Reply::Tick(tick));
                 }
             }
