@@ -65,7 +65,7 @@ fn a_ranked_duel_outlasts_a_crash_changes_both_ratings_and_is_proved_by_its_repl
     // Long enough for the countdown and some pieces.
     std::thread::sleep(std::time::Duration::from_secs(5));
     drop(crashing);
-    winner.wait_for_line("Waiting for Tide (1500), who forfeits in");
+    winner.wait_for_line("Waiting for Tide (1500, a bot), who forfeits in");
 
     let loser = league.enter(&tide, "Tide", "");
     loser.wait_for_line("The match resumes");
