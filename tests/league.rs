@@ -2,49 +2,8 @@
 
 mod common;
 
-use std::{env, fs};
-
-use common::{Home, Process};
+use common::{Home, league::League};
 use serde_json::Value;
-
-struct League {
-    address: String,
-    key: String,
-    _process: Process,
-    _home: Home,
-}
-
-impl League {
-    fn start(flags: &str) -> Self {
-        let program =
-            env::var_os("TWINWELL_LEAGUE").expect("TWINWELL_LEAGUE names the league's binary");
-        let program = fs::canonicalize(program).unwrap();
-        let home = Home::new();
-        let words = format!("--listen 127.0.0.1:0 --database sqlite://league.db {flags}");
-        let process = home.spawn(&mut home.command(program, &words));
-        let last_word = |part| {
-            process
-                .wait_for_line(part)
-                .rsplit(' ')
-                .next()
-                .unwrap()
-                .to_owned()
-        };
-        Self {
-            address: last_word("Listening on"),
-            key: last_word("Key:"),
-            _process: process,
-            _home: home,
-        }
-    }
-
-    fn enter(&self, home: &Home, name: &str, flags: &str) -> Process {
-        let league = &self.address;
-        home.start(&format!(
-            "duel --ranked --league {league} --headless --name {name} {flags}"
-        ))
-    }
-}
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
@@ -103,6 +62,11 @@ fn a_ranked_duel_outlasts_a_crash_changes_both_ratings_and_is_proved_by_its_repl
         .json();
     assert_eq!(watched["winner"], report["winner"]);
 
+    league.command(&format!("void {link}")).succeeded();
+    moss.run(&format!("info {link}")).says(0, "is void");
+
+    let share = format!("share @duel --league {} --name EMBER", league.address);
+    moss.run(&share).says(1, "taken");
     let taken = league.enter(&moss, "EMBER", "");
     taken.end().says(2, "give another with --name");
 }

@@ -59,7 +59,14 @@ pub(crate) fn download(address: &str) -> Option<io::Result<Download>> {
 
 fn fetch(link: ShortLink) -> io::Result<Download> {
     let network = league_network(&Settings::load(&user_storage())).map_err(io::Error::other)?;
-    let file = League::new(link.league, network).replay(&link.id).wait();
+    let league = League::new(link.league, network);
+    let file = league.replay(&link.id).wait();
+    if file.is_ok() && league.is_void(&link.id).wait().unwrap_or(false) {
+        tracing::warn!(
+            "the league says that match {} is void, and counts for nobody",
+            link.id
+        );
+    }
     Ok(Download {
         bytes: file.map_err(io::Error::other)?,
         frame: link.frame,

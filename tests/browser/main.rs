@@ -9,6 +9,7 @@ mod common;
 mod in_chromium {
     mod doctor;
     mod duels;
+    mod league;
     mod leaving;
     mod page;
 }

@@ -9,6 +9,7 @@
 
 pub mod devtools;
 mod home;
+pub mod league;
 mod menu;
 mod namespace;
 pub mod nostr;

@@ -286,7 +286,7 @@ fn a_closed_page_forfeits_after_15_seconds_and_its_list_says_so() {
     bob.choose("Replays");
     bob.select("Duel");
     bob.draw();
-    bob.says("Forfeit by Bob");
+    bob.says("Unsigned forfeit by Bob");
 }
 
 #[test]

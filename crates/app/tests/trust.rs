@@ -65,7 +65,7 @@ fn the_library_and_the_viewer_say_whose_keys_signed() {
         ),
         (
             witnessed.replay(),
-            format!("Witnessed, Ember {ember} (you), Tide, Unknown witness {league}"),
+            format!("Witnessed, Ember {ember} (you), Tide did not sign, Unknown witness {league}"),
         ),
         (
             changed(|duel| duel.names[1] = "Moss").with_signatures_of(&honest),

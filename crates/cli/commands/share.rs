@@ -71,6 +71,10 @@ impl Share {
         }
         let league = league::joined(&settings)?;
         let account = league::account(league, self.name.as_deref(), &settings)?;
+        if self.name.is_some() {
+            // Otherwise a name that cannot be had would give way to a stand-in, unsaid.
+            account.named_session().wait()?;
+        }
         match &self.file {
             Some(file) => self.format.print(&upload(file, self.frame, &account)?),
             None => self.format.print(&list(&account)?),

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use twinwell_core::Simulation;
 use twinwell_league_api::{
     PROTOCOL_VERSION,
-    http::{self, LiveMatch, Match, Page, Player, Problem, Standing},
+    http::{self, Ended, LiveMatch, Match, Page, Player, Problem, Standing},
 };
 use twinwell_sim::{Game, Mode};
 use twinwell_text::printable_start;
@@ -95,6 +95,13 @@ impl League {
     /// The replay file of a match, a run or a short link.
     pub fn replay(&self, id: &str) -> Pending<Vec<u8>> {
         self.send(self.request("GET", &["replays", id]).for_replay())
+    }
+
+    /// Whether this is the id of a ranked match that counts for nobody. Its replay cannot say so, if the
+    /// operator has voided it since.
+    pub fn is_void(&self, id: &str) -> Pending<bool> {
+        let asked: Pending<Match> = self.json(self.request("GET", &["matches", id]));
+        Pending::new(async move { Ok(asked.await.is_ok_and(|record| record.ended == Ended::Void)) })
     }
 
     /// `path` follows `/api`.

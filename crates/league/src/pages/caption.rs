@@ -43,6 +43,7 @@ pub(super) struct Seat {
     pub(super) name: String,
     /// Whether the name is known to be that of a player of this league.
     pub(super) has_page: bool,
+    pub(super) is_bot: bool,
     pub(super) rating: Option<RatingChange>,
     /// What stands under the name: the rating and its change, or whose key signed.
     pub(super) note: String,
@@ -66,12 +67,15 @@ impl Caption {
         let mut seats = Vec::new();
         for player in &game.players {
             let rating = game.winner.map(|_| RatingChange::of(player));
-            let note = rating.map(|it| format!("{} ({})", it.after, it.text()));
+            let mut notes =
+                Vec::from_iter(rating.map(|it| format!("{} ({})", it.after, it.text())));
+            notes.extend(player.is_bot.then(|| "bot".into()));
             seats.push(Seat {
                 name: player.name.clone(),
                 has_page: !player.is_deleted,
                 rating,
-                note: note.unwrap_or_default(),
+                is_bot: player.is_bot,
+                note: notes.join(", "),
             });
         }
         let (status, badge, outcome) = match game.winner {
@@ -88,7 +92,7 @@ impl Caption {
         Self {
             status,
             badge: badge.into(),
-            labels: bot_label(game.players.iter().any(|player| player.is_bot)),
+            labels: Vec::new(),
             figure: format!("{} – {}", game.players[0].rounds, game.players[1].rounds),
             subject: game.winner,
             outcome: outcome.into(),
@@ -114,6 +118,7 @@ impl Caption {
             seats: vec![Seat {
                 name: player.into(),
                 has_page: true,
+                is_bot: run.is_bot,
                 rating: None,
                 note: String::new(),
             }],
@@ -131,6 +136,7 @@ impl Caption {
             seats.push(Seat {
                 name: printable(&player.name),
                 has_page: false,
+                is_bot: player.proof.bot,
                 rating: None,
                 note,
             });

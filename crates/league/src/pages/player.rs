@@ -5,7 +5,7 @@ use axum::{
     extract::{Path, Query, State},
     response::{Redirect, Response},
 };
-use twinwell_league_api::http::{HeadToHead, Match, MatchPlayer, Player, Run};
+use twinwell_league_api::http::{Ended, HeadToHead, Match, MatchPlayer, Player, Run};
 
 use super::{
     format::{self, RatingChange},
@@ -43,6 +43,7 @@ struct OwnMatch {
     outcome: &'static str,
     opponent: MatchPlayer,
     rounds_won: u8,
+    is_forfeit: bool,
     /// A void match has none.
     change: Option<RatingChange>,
 }
@@ -117,6 +118,7 @@ impl OwnMatch {
             },
             opponent: game.players[1 - seat].clone(),
             rounds_won: own.rounds,
+            is_forfeit: !matches!(game.ended, Ended::Finished | Ended::Void),
             change: game.winner.map(|_| RatingChange::of(own)),
             id: game.id,
             date: game.date,

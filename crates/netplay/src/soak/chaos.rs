@@ -310,7 +310,9 @@ impl<'a, G: Simulation, P: FnMut(Turn<G>) -> G::Input> Run<'a, G, P> {
             .iter()
             .filter_map(|machine| machine.room()?.broadcast());
         let mut watched = broadcasts.map(|broadcast| broadcast.replay());
-        let fault = if has_hung {
+        // A desync ends the match without a player who is down, who then waits in vain.
+        let has_desynced = players.iter().any(|player| player.stats.desyncs > 0);
+        let fault = if has_hung && !has_desynced {
             Some(Fault::Hang)
         } else if let Some(fault) = fault(&players) {
             Some(fault)

@@ -55,7 +55,7 @@ impl BlockRow {
 
     pub(super) fn draw(&mut self, rows: &mut Rows) {
         let (label, note) = if self.is_blocked {
-            ("Unblock", "You are not paired")
+            ("Unblock", "Play them again")
         } else {
             ("Block", "Never play them")
         };

@@ -42,11 +42,11 @@ fn draw_row(rows: &mut Rows, live: &LiveMatch) -> bool {
     let [left, right] = &live.players[..] else {
         return false;
     };
-    let label = format!(
-        "{} against {}",
-        printable(&left.name),
-        printable(&right.name)
-    );
+    let [left_name, right_name] = [left, right].map(|player| {
+        let bot = if player.is_bot { " (bot)" } else { "" };
+        printable(&player.name) + bot
+    });
+    let label = format!("{left_name} against {right_name}");
     let cells = [
         Cell::note(
             850.0,

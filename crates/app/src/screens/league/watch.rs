@@ -69,12 +69,20 @@ impl Screen for WatchLive {
         if matches!(self.state, State::Failed(_)) {
             return;
         }
+        let was_over = self.spectator.watching.verdict().is_some();
         if let Err(error) = self.spectator.update(services.now) {
             self.state = State::Failed(ProblemCard::new("The match cannot be watched", error));
         }
         services.warn_of_each(self.spectator.file.take_warnings());
 
         let watching = &self.spectator.watching;
+        if !was_over
+            && watching
+                .verdict()
+                .is_some_and(|record| record.winner.is_none())
+        {
+            services.tell("This match is void, and counts for nobody");
+        }
         match (&mut self.state, watching.confirmed()) {
             (State::Watching(broadcast), Some((replay, _))) => broadcast.play(replay, services),
             (State::Connecting(_), Some(_)) if watching.verdict().is_some() => {

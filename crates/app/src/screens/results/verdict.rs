@@ -6,6 +6,9 @@ use twinwell_render::theme;
 use twinwell_sim::Mode;
 use twinwell_text::{capitalized, printable};
 
+/// A longer name would push the word "wins" off the card.
+const LONGEST_NAME_IN_HEADLINE: usize = 10;
+
 pub(super) struct Headline {
     pub(super) text: String,
     pub(super) color: Color32,
@@ -20,10 +23,12 @@ impl Headline {
                 return Self::new("You win", theme::EMBER);
             }
             let name_of = |seat: usize| summary.players[seat].name.trim().to_lowercase();
-            if own_seat.is_some_and(|own_seat| name_of(own_seat) == name_of(winner)) {
+            let name = printable(&summary.players[winner].name);
+            let is_too_long = name.chars().count() > LONGEST_NAME_IN_HEADLINE;
+            if own_seat.is_some_and(|own_seat| is_too_long || name_of(own_seat) == name_of(winner))
+            {
                 return Self::new("You lose", theme::TIDE);
             }
-            let name = printable(&summary.players[winner].name);
             return Self::new(format!("{name} wins"), theme::SIDES[winner ^ left_seat]);
         }
         if let Some(time) = summary.time() {
