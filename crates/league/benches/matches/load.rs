@@ -1,22 +1,18 @@
 //! Plays the load, first through the relay and then as ranked matches, and prints what it measures.
 
 use std::{
-    cell::RefCell,
     fs,
     process::{self, Command, Stdio},
-    rc::Rc,
     time::{Duration, Instant},
 };
 
 use sha2::{Digest, Sha256};
-use twinwell_analysis::next_hole;
-use twinwell_bot::{Bot, Cpu};
-use twinwell_league_api::live::{Reply, ReplyReader, SOCKET_PATH};
-use twinwell_league_client::live::{DuelStage, RankedDuel};
+use twinwell_league_api::live::{Reply, ReplyReader};
 
 use crate::{
-    common::{Database, Process, duelist::entry},
-    network::{Network, Plug},
+    common::{Database, Process},
+    network::Network,
+    players::Players,
 };
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -24,7 +20,6 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 const WARM_UP: Duration = Duration::from_secs(5);
 /// Every match is saved twice in this time.
 const MEASURED: Duration = Duration::from_secs(20);
-const PIECES_PER_SECOND: f64 = 2.5;
 const RELAYED_BYTES: usize = 12;
 
 struct Figures {
@@ -58,96 +53,45 @@ pub(crate) fn run(matches: usize) {
 }
 
 fn relay_packets(server: &Process, players: usize) -> Figures {
-    let network = RefCell::new(Network::new(|_| true));
+    let mut network = Network::new(|_| true);
     let mut packets = Vec::new();
     for index in 0..players {
         let opponent = index ^ 1;
-        let url = server.socket_url(&format!("/room{}?key={index:032x}", index / 2));
-        let mut network = network.borrow_mut();
-        network.open(&url);
+        network.open(&server.socket_url(&format!("/room{}?key={index:032x}", index / 2)));
         network.ends[index].opponent = Some(opponent);
         let opponents_id = Sha256::digest((opponent as u128).to_be_bytes());
         packets.push([&opponents_id[..16], &[0; RELAYED_BYTES]].concat());
     }
-
-    let mut turns = Turns::new(players);
-    measure(server, &network, || {
-        if let Some((index, _)) = turns.next_due() {
-            let mut network = network.borrow_mut();
+    measure(
+        server,
+        &mut network,
+        &mut Turns::new(players),
+        |index, network| {
             network.ends[index].unread.clear();
-            network.ends[index].on_the_way.push_back(Instant::now());
-            network.send(index, packets[index].clone());
-        }
-    })
+            network.send_timed(index, packets[index].clone());
+        },
+    )
 }
 
-fn play_ranked(server: &Process, players: usize) -> Figures {
-    let is_tick =
-        |message: &[u8]| matches!(ReplyReader::default().read(message), Some(Reply::Tick(_)));
-    let network = Rc::new(RefCell::new(Network::new(is_tick)));
-    let accounts: Vec<_> = (0..players)
-        .map(|index| server.sign_in(&name_of(index)))
-        .collect();
-    let mut bots = Vec::new();
-    for account in &accounts {
-        let index = network.borrow_mut().open(&server.socket_url(SOCKET_PATH));
-        let plug = Box::new(Plug(network.clone(), index));
-        let cpu = Cpu::new(Bot::Classic, PIECES_PER_SECOND, index as u32);
-        bots.push((RankedDuel::new(plug, account.credentials(), entry()), cpu));
-    }
-
-    let mut turns = Turns::new(players);
-    let mut take_turn = |bots: &mut Vec<(RankedDuel, Cpu)>| {
-        if let Some((index, now)) = turns.next_due() {
-            let (duel, cpu) = &mut bots[index];
-            play(duel, cpu, &Plug(network.clone(), index), now);
-        }
-    };
-    while bots
-        .iter()
-        .any(|(duel, _)| duel.stage() != DuelStage::Playing)
-    {
-        take_turn(&mut bots);
-        network.borrow_mut().receive();
-    }
-    let figures = measure(server, &network, || take_turn(&mut bots));
-
-    let mut stalled_frames = 0;
-    for (duel, _) in &bots {
-        assert_eq!(duel.stage(), DuelStage::Playing, "a match has ended early");
-        stalled_frames += duel.session().unwrap().stats().stalled_frames;
-    }
-    println!("Stalled frames, of all players: {stalled_frames}");
-    figures
-}
-
-fn play(duel: &mut RankedDuel, cpu: &mut Cpu, Plug(network, index): &Plug, now: Duration) {
-    let began = Instant::now();
-    let updated = duel.update(now, |turn, secret| {
-        // Each new input leads to one tick for the opponent.
-        network.borrow_mut().ends[*index]
-            .on_the_way
-            .push_back(began);
-        let mut input = cpu.input(turn.setup, turn.state, turn.seat);
-        if !input.edges().is_empty() {
-            input.set_hole(next_hole(secret, turn.seed, turn.state, turn.seat));
-        }
-        input
+fn play_ranked(server: &Process, count: usize) -> Figures {
+    let mut network = Network::new(|message| {
+        matches!(ReplyReader::default().read(message), Some(Reply::Tick(_)))
     });
-    updated.unwrap();
-
-    let end = &mut network.borrow_mut().ends[*index];
-    if let (None, Some(session)) = (end.opponent, duel.session()) {
-        end.opponent = Some(index_of(&duel.players()[1 - session.seat()].name));
+    let accounts: Vec<_> = (0..count)
+        .map(|index| server.sign_in(&format!("Load {index}")))
+        .collect();
+    let mut players = Players::queue(&accounts, &mut network);
+    let mut turns = Turns::new(count);
+    while !players.are_all_playing() {
+        turns.take_due(&mut network, |index, network| {
+            players.take_turn(index, network)
+        });
     }
-}
-
-fn name_of(index: usize) -> String {
-    format!("Load {index}")
-}
-
-fn index_of(name: &str) -> usize {
-    name["Load ".len()..].parse().unwrap()
+    let figures = measure(server, &mut network, &mut turns, |index, network| {
+        players.take_turn(index, network);
+    });
+    println!("Stalled frames, of all players: {}", players.stalled_frames);
+    figures
 }
 
 /// Gives each player one turn a frame, evenly spread over the frame.
@@ -166,28 +110,29 @@ impl Turns {
         }
     }
 
-    /// A player, and the time on its clock.
-    fn next_due(&mut self) -> Option<(usize, Duration)> {
-        let due = FRAME * self.taken / self.players;
-        if self.started.elapsed() < due {
-            return None;
+    /// Takes a few of the turns that are due, and then reads the network.
+    fn take_due(&mut self, network: &mut Network, mut take_turn: impl FnMut(usize, &mut Network)) {
+        for _ in 0..2 {
+            if self.started.elapsed() >= FRAME * self.taken / self.players {
+                take_turn((self.taken % self.players) as usize, network);
+                self.taken += 1;
+            }
         }
-        let index = self.taken % self.players;
-        self.taken += 1;
-        Some((index as usize, due))
+        network.receive();
     }
 }
 
-fn measure(server: &Process, network: &RefCell<Network>, mut take_turn: impl FnMut()) -> Figures {
+fn measure(
+    server: &Process,
+    network: &mut Network,
+    turns: &mut Turns,
+    mut take_turn: impl FnMut(usize, &mut Network),
+) -> Figures {
     let mut run_for = |time: Duration| {
-        network.borrow_mut().delays.clear();
+        network.delays.clear();
         let started = Instant::now();
         while started.elapsed() < time {
-            // A few at a time, so that the players catch up after a hiccup.
-            for _ in 0..4 {
-                take_turn();
-            }
-            network.borrow_mut().receive();
+            turns.take_due(network, &mut take_turn);
         }
     };
     run_for(WARM_UP);
@@ -195,7 +140,7 @@ fn measure(server: &Process, network: &RefCell<Network>, mut take_turn: impl FnM
     run_for(MEASURED);
     let busy = (cpu_seconds(server) - cpu_before) / MEASURED.as_secs_f64();
 
-    let delays = &mut network.borrow_mut().delays;
+    let delays = &mut network.delays;
     delays.sort_unstable();
     let percentile_ms =
         |percent: usize| delays[delays.len() * percent / 100].as_secs_f64() * 1000.0;

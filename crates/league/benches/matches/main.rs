@@ -1,11 +1,11 @@
 //! A load generator: how much delay a league adds to live ranked matches, on one core.
 //!
-//! The real server has one core, and all the players share another. They are the game's own client,
-//! with bots at the keys, so the server pairs, checks, plays, signs and saves as it really would.
+//! The real server has one core, and all the players share another. They are bots that play real
+//! matches, so the server pairs, checks, plays and saves them as it really would.
 //! Its peer is the relay in the same process, which passes as many packets on without reading them.
 //!
-//! A delay runs from just before a player's frame until its opponent has read the tick. So it includes
-//! the players' own work and waiting, and the server adds less than that.
+//! A delay runs from just before a player sends a tick until its opponent has read it. So it includes
+//! the players' own sockets, and the server adds less than that.
 //!
 //! A number on the command line replaces the count of matches.
 
@@ -17,6 +17,8 @@ mod common;
 mod load;
 #[cfg(target_os = "linux")]
 mod network;
+#[cfg(target_os = "linux")]
+mod players;
 
 fn main() {
     #[cfg(target_os = "linux")]

@@ -1,17 +1,14 @@
 //! All the players' websockets, read as soon as anything comes, and how long each packet took.
 
 use std::{
-    cell::RefCell,
     collections::VecDeque,
     net::TcpStream,
     os::fd::AsRawFd,
-    rc::Rc,
     time::{Duration, Instant},
 };
 
 use mio::{Events, Interest, Poll, Token, unix::SourceFd};
 use tungstenite::{Message, WebSocket};
-use twinwell_league_client::live::{Connector, Socket, SocketEvent};
 
 use crate::common::wire;
 
@@ -25,16 +22,12 @@ pub(crate) struct Network {
 }
 
 pub(crate) struct End {
-    pub(crate) socket: WebSocket<TcpStream>,
+    socket: WebSocket<TcpStream>,
     pub(crate) opponent: Option<usize>,
-    /// When each packet was due that the opponent has yet to get.
-    pub(crate) on_the_way: VecDeque<Instant>,
+    /// When each packet was sent that the opponent has yet to get.
+    on_the_way: VecDeque<Instant>,
     pub(crate) unread: VecDeque<Vec<u8>>,
 }
-
-/// A player's end, as the game's client sees it.
-#[derive(Clone)]
-pub(crate) struct Plug(pub(crate) Rc<RefCell<Network>>, pub(crate) usize);
 
 impl Network {
     pub(crate) fn new(is_timed: fn(&[u8]) -> bool) -> Self {
@@ -74,13 +67,19 @@ impl Network {
             while let Some(message) = wire::read(&mut self.ends[index].socket).unwrap() {
                 if (self.is_timed)(&message)
                     && let Some(opponent) = self.ends[index].opponent
-                    && let Some(due) = self.ends[opponent].on_the_way.pop_front()
+                    && let Some(sent_at) = self.ends[opponent].on_the_way.pop_front()
                 {
-                    self.delays.push(due.elapsed());
+                    self.delays.push(sent_at.elapsed());
                 }
                 self.ends[index].unread.push_back(message);
             }
         }
+    }
+
+    /// For a packet that is passed on to the opponent.
+    pub(crate) fn send_timed(&mut self, index: usize, message: Vec<u8>) {
+        self.ends[index].on_the_way.push_back(Instant::now());
+        self.send(index, message);
     }
 
     pub(crate) fn send(&mut self, index: usize, message: Vec<u8>) {
@@ -88,22 +87,5 @@ impl Network {
             .socket
             .send(Message::binary(message))
             .unwrap();
-    }
-}
-
-impl Connector for Plug {
-    fn connect(&mut self, _url: &str) -> Box<dyn Socket> {
-        Box::new(self.clone())
-    }
-}
-
-impl Socket for Plug {
-    fn send(&mut self, message: Vec<u8>) {
-        self.0.borrow_mut().send(self.1, message);
-    }
-
-    fn poll(&mut self) -> Option<SocketEvent> {
-        let message = self.0.borrow_mut().ends[self.1].unread.pop_front()?;
-        Some(SocketEvent::Message(message))
     }
 }
