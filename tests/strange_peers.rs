@@ -84,6 +84,7 @@ fn a_desync_stops_the_match_and_diff_explains_the_report() {
     in_own_network(|| {
         let home = Home::new();
         let ended = host::<1>(&home, |room| room.session().is_some() && room.can_leave());
+        let ended = ended.says(1, "Diverging has no key, so the match is unsigned");
         let result = ended.says(1, "twinwell diff game.desync.json").json();
         assert_eq!(result["ended"], "desync");
         assert!(result["winner"].is_null());

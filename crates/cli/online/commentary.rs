@@ -214,10 +214,11 @@ fn halt_of(session: &Session<Game>) -> Option<(Halt, Duration)> {
 
 fn announce_keys(online: &Online) {
     for member in online.room.members() {
-        if let Some(key) = member.key {
-            let name = printable(&member.name);
-            let bot = if member.is_bot { ", a bot," } else { "" };
-            info!("{name}{bot} signs with key {}", key.fingerprint());
+        let name = printable(&member.name);
+        let bot = if member.is_bot { ", a bot," } else { "" };
+        match member.key {
+            Some(key) => info!("{name}{bot} signs with key {}", key.fingerprint()),
+            None => info!("{name}{bot} has no key, so the match is unsigned"),
         }
     }
 }

@@ -160,6 +160,8 @@ impl RoomPlan {
         let mut profile = self.entrant(settings).profile(now);
         if self.is_quick_match() {
             profile.own_rules_only = true;
+            // A stranger without a key could choose its holes, and deny the result.
+            profile.signed_only = true;
             profile.seed = None;
         }
         profile

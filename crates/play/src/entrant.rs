@@ -32,8 +32,6 @@ impl Entrant {
     pub fn profile(&self, now: Duration) -> Profile<Game> {
         let mut profile = Profile::new(&self.name, Self::setup(self.handling, self.first_to));
         profile.key = Some(self.key.clone());
-        // An opponent without a key could choose its holes, and deny the result.
-        profile.signed_only = true;
         profile.is_bot = self.is_bot;
         profile.seed = self.seed;
         // The room wants the date at which its clock read zero.

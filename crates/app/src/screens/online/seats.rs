@@ -68,14 +68,12 @@ fn draw_seat(
     let at = card.left_center() + vec2(26.0, 20.0);
     canvas.text(at, role, &Text::regular(17.0, theme::MUTED));
 
-    if let Some(key) = member.key {
-        let at = card.right_center() + vec2(-24.0, 20.0);
-        canvas.text(
-            at,
-            &format!("Key {}", key.fingerprint()),
-            &Text::regular(17.0, theme::MUTED).right(),
-        );
-    }
+    let (key, color) = match member.key {
+        Some(key) => (format!("Key {}", key.fingerprint()), theme::MUTED),
+        None => ("No key: unsigned".into(), theme::DANGER),
+    };
+    let at = card.right_center() + vec2(-24.0, 20.0);
+    canvas.text(at, &key, &Text::regular(17.0, color).right());
 
     let at = card.right_center() - vec2(24.0, 13.0);
     if member.ready {
