@@ -36,7 +36,12 @@ pub fn add_a_season(records: &mut Records) {
         }
     }
     for (rounds, pair) in (0..3).zip(NAMES[4..].chunks(2)) {
-        let player = |seat: usize| json!({ "name": pair[seat], "rating": 1600 + 31 * seat, "rounds": rounds >> seat });
+        let player = |seat: usize| {
+            json!({
+                "name": pair[seat], "is_bot": pair[seat] == "expert",
+                "rating": 1600 + 31 * seat, "rounds": rounds >> seat,
+            })
+        };
         let live = json!({ "id": "live", "date": DATE, "players": [player(0), player(1)] });
         records.live.push(from_value(live).unwrap());
     }
