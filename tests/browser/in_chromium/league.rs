@@ -15,7 +15,7 @@ fn a_leagues_page_has_joined_plays_ranked_and_opens_the_short_link() {
         browser.open(&format!("{}/play/", league.address));
         browser.says("Menu");
         browser.choose("Ranked");
-        browser.says("Twinwell League");
+        browser.says("Tide, rated 1500");
         browser.choose("Ranked duel");
         browser.says("Looking for an opponent");
 
@@ -26,12 +26,15 @@ fn a_leagues_page_has_joined_plays_ranked_and_opens_the_short_link() {
         bot.signal("INT");
         browser.says("You win");
         let report = bot.end().succeeded().json();
-        // With no league named, both players must have signed to the end.
-        home.run("verify --signed match.twr").succeeded();
+        home.run(&format!("verify --league {} match.twr", league.key))
+            .succeeded();
+        let players = report["players"].as_array().unwrap();
+        assert!(players.iter().all(|player| player["id"].is_string()));
 
         drop(browser);
         let newcomer = Chromium::start(WEBGL);
-        newcomer.open(report["ranked"]["link"].as_str().unwrap());
+        let link = report["ranked"]["link"].as_str().unwrap();
+        newcomer.open(&format!("{link}?f=0"));
         newcomer.says("Witness 127.0.0.1");
         assert_eq!(newcomer.eval("location.pathname"), "/play/");
     });

@@ -102,7 +102,7 @@ fn a_page_that_stays_closed_forfeits_and_its_list_says_so() {
         browser.choose("Replays");
         browser.says("Replays");
         browser.select("Duel");
-        browser.says("Forfeit by Ann");
+        browser.says("Unsigned forfeit by Ann");
     });
 }
 
